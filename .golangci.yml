@@ -1,0 +1,23 @@
+version: "2"
+run:
+  build-tags: [libasm]
+formatters:
+  enable: [gofmt, goimports]
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, modernize, nolintlint, revive, unconvert, unparam, usetesting]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    misspell:
+      ignore-rules: [loosing]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        public:
+          files: ["**/perfdata/**", "**/disasm/**", "!$test"]
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal
+              desc: the public packages stand alone

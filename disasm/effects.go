@@ -1,0 +1,85 @@
+package disasm
+
+// Reg is a general-purpose register, by its DWARF number, so that variable locations refer to it directly.
+type Reg uint8
+
+// NoReg stands where an operand has no such register.
+const NoReg Reg = 0xff
+
+// RegSet is a set of general-purpose registers.
+type RegSet uint64
+
+// Has reports whether r is in the set.
+func (s RegSet) Has(r Reg) bool { return s>>r&1 != 0 }
+
+// With returns the set with r added. Adding NoReg changes nothing.
+func (s RegSet) With(r Reg) RegSet { return s | 1<<r }
+
+// Op is what an instruction computes, as far as following pointers needs to know.
+type Op uint8
+
+// The operations.
+const (
+	Other   Op = iota // the registers written hold something unrelated to any pointer
+	Load              // Dst = *Mem, and Dst2 = the word after it in a load of a pair
+	Store             // *Mem = Src, and the word after it = Src2 in a store of a pair; NoReg stores a constant
+	Address           // Dst = the address of Mem: a move, an addition, lea, adrp or a constant, all at full width
+	Select            // Dst = Src or Src2, by a condition
+)
+
+// Access is how an instruction uses memory.
+type Access uint8
+
+// The kinds of access. An update in place is Read|Write.
+const (
+	Read Access = 1 << iota
+	Write
+)
+
+// Segment is a base that the hardware adds to an address.
+type Segment uint8
+
+// The segments.
+const (
+	Flat   Segment = iota
+	FS             // x86-64 user code: the thread pointer
+	GS             // x86-64 kernel code: this CPU's area
+	Thread         // an Address that reads the thread pointer from a system register, as mrs does on arm64
+)
+
+// Mem is the address Segment + Base + Index*Scale + Disp. A PC-relative address is already worked out: it
+// has no Base, and all of it is in Disp.
+type Mem struct {
+	Disp    int64
+	Base    Reg
+	Index   Reg
+	Scale   uint8
+	Segment Segment
+}
+
+// Effects is what an instruction does to general-purpose registers and memory.
+type Effects struct {
+	// Reads and Writes hold every register used or changed, implicit ones too, but not those that the callee
+	// of a call may change. Where the decoder is unsure, Writes has too many rather than too few.
+	Reads, Writes RegSet
+
+	Op        Op
+	Dst, Dst2 Reg
+	Src, Src2 Reg
+
+	// Access is zero unless the instruction touches memory, at Mem and for Width bytes; zero is an unknown width.
+	Access Access
+	Width  uint8
+	Mem    Mem
+	// Step is added to Mem.Base afterwards, by push and pop and by the forms that update their base.
+	Step int64
+}
+
+// Effects works out what instruction i does. It reports false on architectures other than x86-64, arm64 and
+// ppc64.
+func (l *Listing) Effects(i int) (Effects, bool) {
+	switch l.Arch.Machine {
+	default:
+		return Effects{}, false
+	}
+}

@@ -1,0 +1,99 @@
+package disasm
+
+import (
+	"bytes"
+	"math"
+	"sort"
+)
+
+// Code is a stretch of machine code that starts on an instruction, usually one function.
+type Code struct {
+	Arch  Arch
+	Addr  Addr
+	Bytes []byte
+	// Marks lists the changes of mode in address order. Code before the first mark is Native.
+	Marks []Mark
+}
+
+// Mark says that a mode holds from an address on.
+type Mark struct {
+	Addr Addr
+	Mode Mode
+}
+
+// Listing is decoded code. Its instructions cover the bytes exactly, in order.
+type Listing struct {
+	Code
+	Insts []Inst
+
+	text     []byte
+	backends []string
+}
+
+// Decode splits code into instructions, which have no text until a [Chain] fills it in. It cannot fail:
+// bytes that are no instruction become one that every backend declines.
+func Decode(code Code) *Listing {
+	l := new(Listing)
+	l.Reset(code)
+	return l
+}
+
+// Reset decodes other code into the listing's memory.
+func (l *Listing) Reset(code Code) {
+	l.Code, l.Insts, l.text, l.backends = code, l.Insts[:0], l.text[:0], l.backends[:0]
+	if want := len(code.Bytes)/4 + 4; cap(l.Insts) < want {
+		l.Insts = make([]Inst, 0, want)
+	}
+	from, mode := 0, Native
+	for _, mark := range code.Marks {
+		to := int(min(max(mark.Addr, code.Addr)-code.Addr, Addr(len(code.Bytes))))
+		if to > from {
+			l.split(code.Bytes[from:to], code.Addr+Addr(from), mode)
+			from = to
+		}
+		mode = mark.Mode
+	}
+	l.split(code.Bytes[from:], code.Addr+Addr(from), mode)
+}
+
+// Index returns the position of the instruction that holds addr.
+func (l *Listing) Index(addr Addr) (i int, ok bool) {
+	if addr-l.Addr >= Addr(len(l.Bytes)) {
+		return 0, false
+	}
+	return sort.Search(len(l.Insts), func(i int) bool { return l.Insts[i].Addr-l.Addr > addr-l.Addr }) - 1, true
+}
+
+// Encoding returns the bytes of instruction i.
+func (l *Listing) Encoding(i int) []byte {
+	in := &l.Insts[i]
+	return l.Bytes[in.Addr-l.Addr:][:in.Len]
+}
+
+// Text returns the mnemonic of instruction i, with its prefixes, and its operands. For a [Branch] the
+// operands stop short of the destination, but keep the separator before it.
+func (l *Listing) Text(i int) (mnemonic, operands []byte) {
+	in := &l.Insts[i]
+	text := l.text[in.textAt:][:in.textLen]
+	if tab := bytes.IndexByte(text, '\t'); tab >= 0 {
+		return text[:tab], text[tab+1:]
+	}
+	return text, nil
+}
+
+// Backend returns the name of the backend that gave instruction i its text, or "" if there is no text yet.
+func (l *Listing) Backend(i int) string {
+	if in := &l.Insts[i]; in.HasText() {
+		return l.backends[in.backend-1]
+	}
+	return ""
+}
+
+// SetText is how a [Backend] describes instruction i, during its Fill. The text is the mnemonic, then a tab
+// and the operands if there are any, as [Listing.Text] returns them. It is copied.
+func (l *Listing) SetText(i int, text []byte) {
+	in := &l.Insts[i]
+	text = text[:min(len(text), math.MaxUint16)]
+	in.backend, in.textAt, in.textLen = uint8(len(l.backends)), uint32(len(l.text)), uint16(len(text))
+	l.text = append(l.text, text...)
+}

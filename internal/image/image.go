@@ -1,0 +1,86 @@
+// Package image describes a body of code that samples can land in: its symbols, its bytes and its lines, each
+// from its own source. ELF files, kernels, BPF programs and JIT code all take this form, so nothing that
+// reads an Image knows which of them it has.
+//
+// Everything here is safe for concurrent use, does its work on first need, and returns values that do not
+// point into a mapped file.
+package image
+
+import (
+	"time"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/debuginfo"
+)
+
+// Offset is a place in a mapped object that does not depend on where it was mapped: for a file, the offset in
+// the file.
+type Offset uint64
+
+// Image is one build of a body of code. None of its sources is nil.
+type Image struct {
+	Name   string // what the recording calls it: a path, or a name such as [kernel.kallsyms]
+	File   string // where its code was found, if in a file
+	Arch   disasm.Arch
+	Kernel bool
+	// Built is the time after which a source file counts as edited since. It is zero if that is unknown.
+	Built time.Time
+	// Unproven is set when the recording has no build id to prove that this is the code that ran, and the user
+	// has not vouched for it. Samples that miss the starts of its instructions then show that it is not.
+	Unproven bool
+
+	Layout
+	Symbols
+	Text
+	Debug
+}
+
+// Layout places offsets in the image.
+type Layout interface {
+	// Address reports false for an offset that is in no part of the image.
+	Address(Offset) (disasm.Addr, bool)
+}
+
+// Symbols names addresses.
+type Symbols interface {
+	// Function returns the function that holds an address.
+	Function(disasm.Addr) (Symbol, bool)
+	// Symbol returns the function or variable that holds an address. A slot of the global offset table has the
+	// name of what it points to.
+	Symbol(disasm.Addr) (Symbol, bool)
+	// Functions lists every function in address order, each under its best name.
+	Functions() []Symbol
+	// Aliases returns the other names of a function.
+	Aliases(Symbol) []string
+}
+
+// Symbol is a named stretch of an image.
+type Symbol struct {
+	// Name is as the linker saw it, so it may be mangled. It is empty for a function of stripped code, whose
+	// bounds come from unwind tables.
+	Name string
+	Addr disasm.Addr
+	Size uint64
+}
+
+// End returns the first address after the symbol.
+func (s Symbol) End() disasm.Addr { return s.Addr + disasm.Addr(s.Size) }
+
+// Text supplies machine code.
+type Text interface {
+	// Code returns the code from start, which must begin an instruction, up to end or as much of that as there
+	// is. If there is none, the error gives the cause and the remedy.
+	Code(start, end disasm.Addr) (disasm.Code, error)
+}
+
+// Debug leads from code back to source.
+type Debug interface {
+	// Spans returns the source of the code in [start, end), in address order, with gaps where it is unknown.
+	// Having no debug information is no error. With damaged information it returns what it could read as well.
+	Spans(start, end disasm.Addr) ([]debuginfo.Span, error)
+	// DWARF returns the image's variables and types, or nil.
+	DWARF() *debuginfo.Data
+	// Source returns a local path to try for a source file that is not where the compiler saw it, such as a copy
+	// from debuginfod, or "".
+	Source(*debuginfo.File) string
+}

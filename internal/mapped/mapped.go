@@ -1,0 +1,83 @@
+// Package mapped opens the files that recordings and binaries name. Such paths are not trusted, and such
+// files can be cut short by a rebuild while they are mapped.
+package mapped
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrNotRegular is the cause when a path names a directory, a FIFO or a device.
+var ErrNotRegular = errors.New("not a regular file")
+
+// ErrChanged is the cause when a file was rewritten while it was in use.
+var ErrChanged = errors.New("the file changed while it was being read; run the command again")
+
+// OpenRegular opens a file for reading, unless opening or reading it could block or disturb a device.
+func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+	}
+	// The flags cover a path that is swapped after the check.
+	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+	return f, info, err
+}
+
+// File is a regular file mapped into memory for the rest of the run. Read Data only under [Guard].
+type File struct {
+	Path string
+	Info fs.FileInfo
+	Data []byte
+}
+
+// Open maps a regular file.
+func Open(path string) (*File, error) {
+	f, info, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	m := &File{Path: path, Info: info}
+	if info.Size() > 0 {
+		m.Data, err = unix.Mmap(int(f.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+		if err != nil {
+			return nil, &fs.PathError{Op: "map", Path: path, Err: err}
+		}
+	}
+	return m, nil
+}
+
+// Check reports [ErrChanged] if the file was written to since it was mapped. A file that was deleted or
+// replaced by another is still whole in the mapping.
+func (f *File) Check() error {
+	now, err := os.Stat(f.Path)
+	if err == nil && os.SameFile(f.Info, now) && (now.Size() != f.Info.Size() || !now.ModTime().Equal(f.Info.ModTime())) {
+		return fmt.Errorf("%s: %w", f.Path, ErrChanged)
+	}
+	return nil
+}
+
+// Guard runs read, and turns the fault from touching a mapped file that has been cut short into
+// [ErrChanged]. It covers only the calling goroutine.
+func Guard(read func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = ErrChanged
+		default:
+			panic(cause)
+		}
+	}()
+	return read()
+}

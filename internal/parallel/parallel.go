@@ -1,0 +1,72 @@
+// Package parallel spreads independent jobs over the processors.
+package parallel
+
+import (
+	"iter"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work(0) to work(n-1), several at a time, and waits for them.
+func Each(n int, work func(i int)) {
+	var next atomic.Int64
+	drain := func() {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			work(int(i))
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(drain)
+	}
+	drain()
+	helpers.Wait()
+}
+
+// Ordered yields work's result for each job, in the jobs' order. It works only a few jobs ahead of the
+// consumer, so memory stays bounded, and it has stopped by the time the loop over it ends.
+func Ordered[Job, Result any](jobs iter.Seq[Job], work func(Job) Result) iter.Seq[Result] {
+	type task struct {
+		job    Job
+		result chan Result
+	}
+	return func(yield func(Result) bool) {
+		procs := runtime.GOMAXPROCS(0)
+		ahead := 4 * procs
+		tasks := make(chan task, ahead)
+		var workers sync.WaitGroup
+		var stopped atomic.Bool
+		for range procs {
+			workers.Go(func() {
+				for t := range tasks {
+					if !stopped.Load() {
+						t.result <- work(t.job)
+					}
+				}
+			})
+		}
+		defer func() {
+			stopped.Store(true)
+			close(tasks)
+			workers.Wait()
+		}()
+
+		var pending []chan Result
+		for job := range jobs {
+			t := task{job, make(chan Result, 1)}
+			tasks <- t
+			if pending = append(pending, t.result); len(pending) == ahead {
+				if !yield(<-pending[0]) {
+					return
+				}
+				pending = pending[1:]
+			}
+		}
+		for _, result := range pending {
+			if !yield(<-result) {
+				return
+			}
+		}
+	}
+}
