@@ -1,0 +1,20 @@
+// Package builtin is the disassembler that is always there: pure Go, with nothing to load or start. It spells
+// instructions as GNU objdump does, and declines any that it is not sure of.
+package builtin
+
+import "github.com/hotasm/hotasm/disasm"
+
+// Backend is the built-in [disasm.Backend]. Its zero value is ready for use.
+type Backend struct{}
+
+// Name returns "builtin".
+func (Backend) Name() string { return "builtin" }
+
+// Fill gives text to the instructions that the built-in decoders know. It never fails.
+func (Backend) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
+	for _, l := range listings {
+		switch l.Arch.Machine {
+		}
+	}
+	return nil
+}
