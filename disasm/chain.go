@@ -16,6 +16,12 @@ type Backend interface {
 	Fill(listings []*Listing, syntax Syntax) error
 }
 
+// Installation describes the library or program behind a backend.
+type Installation struct {
+	Path, Version string
+	Archs         []Arch // which of the machines that Linux commonly runs on it decodes
+}
+
 // Raw is what [Listing.Backend] reports for data, and for instructions that every backend declined.
 const Raw = "raw"
 
@@ -60,12 +66,14 @@ func (l *Listing) complete() bool {
 
 // fillRaw writes what has no text as the assembler directive that would produce its bytes.
 func (l *Listing) fillRaw() {
-	l.backends = append(l.backends, Raw)
 	var text []byte
 	for i := range l.Insts {
 		in := &l.Insts[i]
 		if in.HasText() {
 			continue
+		}
+		if text == nil {
+			l.backends = append(l.backends, Raw)
 		}
 		enc := l.Encoding(i)
 		if in.Mode == Data && len(enc) == 4 {

@@ -4,10 +4,16 @@ package backends
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/builtin"
+	"github.com/hotasm/hotasm/disasm/capstone"
+	"github.com/hotasm/hotasm/disasm/libasm"
+	"github.com/hotasm/hotasm/disasm/llvm"
+	"github.com/hotasm/hotasm/disasm/objdump"
 )
 
 // Options is the user's choice of disassemblers.
@@ -17,33 +23,46 @@ type Options struct {
 	Syntax  disasm.Syntax
 }
 
-// Status is what this machine has of one backend.
-type Status struct {
-	Name          string
-	Found         bool
-	Path, Version string
-	Archs         []string
-	Remedy        string // how to get what is missing
+// all returns every backend, in the default order.
+func all(opts Options) []disasm.Backend {
+	return []disasm.Backend{
+		builtin.Backend{},
+		&capstone.Backend{Library: os.Getenv("HOTASM_LIBCAPSTONE")},
+		&llvm.Backend{Library: os.Getenv("HOTASM_LIBLLVM")},
+		&libasm.Backend{},
+		&objdump.Backend{Program: opts.Objdump},
+	}
 }
 
 // Names returns every backend's name, in the default order.
-func Names() []string { return []string{"builtin", "capstone", "llvm", "libasm", "objdump"} }
+func Names() []string {
+	var names []string
+	for _, backend := range all(Options{}) {
+		names = append(names, backend.Name())
+	}
+	return names
+}
 
 // Chain returns the backends in the order asked for. It loads none of them.
 func Chain(opts Options) (disasm.Chain, error) {
-	for _, name := range opts.Order {
-		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(Names(), name) {
-			return disasm.Chain{}, fmt.Errorf("unknown disassembler %q: the known ones are %s", name, strings.Join(Names(), ", "))
+	known, names := all(opts), Names()
+	order := slices.DeleteFunc(slices.Clone(opts.Order), func(name string) bool { return strings.TrimSpace(name) == "" })
+	if len(order) == 0 {
+		order = names
+	}
+	if opts.Objdump != "" {
+		order = slices.Concat([]string{"objdump"}, order)
+	}
+	chain := disasm.Chain{Syntax: opts.Syntax}
+	for _, name := range order {
+		name = strings.TrimSpace(name)
+		i := slices.Index(names, strings.ToLower(name))
+		if i < 0 {
+			return disasm.Chain{}, fmt.Errorf("unknown disassembler %q: the known ones are %s", name, strings.Join(names, ", "))
+		}
+		if !slices.Contains(chain.Backends, known[i]) {
+			chain.Backends = append(chain.Backends, known[i])
 		}
 	}
-	return disasm.Chain{Syntax: opts.Syntax}, nil
-}
-
-// Survey looks for every backend, in the default order.
-func Survey(Options) []Status {
-	var all []Status
-	for _, name := range Names() {
-		all = append(all, Status{Name: name})
-	}
-	return all
+	return chain, nil
 }

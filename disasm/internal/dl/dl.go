@@ -1,0 +1,116 @@
+// Package dl loads shared libraries and calls their functions, without cgo. It knows nothing of what the
+// libraries are for.
+package dl
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// ErrAbsent is the error of a search that found no library.
+var ErrAbsent = errors.New("not installed")
+
+// Library is a loaded shared library. It is never unloaded.
+type Library struct {
+	handle uintptr
+}
+
+// Func is a C function whose parameters and result are all integers or pointers.
+type Func uintptr
+
+// Load returns what bind makes of the library in file or, if file is empty, of the first of the named
+// libraries that it accepts. Names are never looked up in the current directory, which may be a stranger's.
+func Load[T any](file string, names []string, bind func(Library) (*T, error)) (*T, error) {
+	if file != "" {
+		path, err := filepath.Abs(file)
+		if err != nil {
+			return nil, err
+		}
+		lib, err := open(path)
+		if err != nil {
+			return nil, fmt.Errorf("loading %s: %w", file, err)
+		}
+		return bindAs(file, lib, bind)
+	}
+	failure := ErrAbsent
+	for _, name := range names {
+		for _, path := range candidates(name, os.Getenv("LD_LIBRARY_PATH")) {
+			lib, err := open(path)
+			if errors.Is(err, errors.ErrUnsupported) {
+				return nil, err
+			} else if err != nil {
+				continue
+			}
+			bound, err := bindAs(path, lib, bind)
+			if err == nil {
+				return bound, nil
+			}
+			failure = err
+		}
+	}
+	return nil, failure
+}
+
+func bindAs[T any](name string, lib Library, bind func(Library) (*T, error)) (*T, error) {
+	bound, err := bind(lib)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return bound, nil
+}
+
+// candidates returns what to ask the dynamic linker for. It takes an empty or relative entry of
+// LD_LIBRARY_PATH to start from the current directory, so it cannot be left to search when there is one.
+func candidates(name, libraryPath string) []string {
+	dirs := filepath.SplitList(libraryPath)
+	relative := func(dir string) bool { return !filepath.IsAbs(dir) }
+	if !slices.ContainsFunc(dirs, relative) {
+		return []string{name}
+	}
+	multiarch, _ := filepath.Glob("/usr/lib/*-linux-gnu") // the pattern is well formed
+	dirs = slices.Concat(slices.DeleteFunc(dirs, relative), []string{"/usr/local/lib"}, multiarch, []string{"/usr/lib64", "/usr/lib"})
+	for i, dir := range dirs {
+		dirs[i] = filepath.Join(dir, name)
+	}
+	return dirs
+}
+
+// Bind looks up several functions, and fails if one is missing.
+func (lib Library) Bind(funcs map[string]*Func) error {
+	for name, fn := range funcs {
+		if *fn = lib.Func(name); *fn == 0 {
+			return fmt.Errorf("it has no function %s", name)
+		}
+	}
+	return nil
+}
+
+// File returns the path of the library that holds the function, or "" if the system does not say.
+func (fn Func) File() string {
+	maps, _ := os.ReadFile("/proc/self/maps")
+	for line := range bytes.Lines(maps) {
+		var from, to Func
+		if _, err := fmt.Sscanf(string(line), "%x-%x", &from, &to); err != nil || fn < from || fn >= to {
+			continue
+		}
+		if path := bytes.IndexByte(line, '/'); path >= 0 {
+			return string(bytes.TrimSpace(line[path:]))
+		}
+	}
+	return ""
+}
+
+// CString returns s as C wants it.
+func CString(s string) *byte { return &append([]byte(s), 0)[0] }
+
+// Text returns the C string at the start of buf.
+func Text(buf []byte) []byte {
+	if end := bytes.IndexByte(buf, 0); end >= 0 {
+		return buf[:end]
+	}
+	return buf
+}
