@@ -1,5 +1,7 @@
 package disasm
 
+import "debug/elf"
+
 // Reg is a general-purpose register, by its DWARF number, so that variable locations refer to it directly.
 type Reg uint8
 
@@ -79,6 +81,8 @@ type Effects struct {
 // ppc64.
 func (l *Listing) Effects(i int) (Effects, bool) {
 	switch l.Arch.Machine {
+	case elf.EM_AARCH64, elf.EM_PPC64:
+		return l.wordEffects(i), true
 	default:
 		return Effects{}, false
 	}

@@ -54,6 +54,7 @@ func (l *Listing) Reset(code Code) {
 		mode = mark.Mode
 	}
 	l.split(code.Bytes[from:], code.Addr+Addr(from), mode)
+	l.link()
 }
 
 // Index returns the position of the instruction that holds addr.

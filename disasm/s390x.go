@@ -1,0 +1,102 @@
+package disasm
+
+// splitS390X appends z/Architecture instructions, whose first two bits give their length.
+func (l *Listing) splitS390X(run []byte, addr Addr) {
+	for len(run) > 0 {
+		size := [4]int{2, 4, 4, 6}[run[0]>>6]
+		if size > len(run) {
+			l.add(addr, len(run))
+			return
+		}
+		var w word // always 48 bits, so that a field lies at the same place whatever the length
+		for i, b := range run[:size] {
+			w |= word(b) << (40 - 8*i)
+		}
+		s390Flow(l.add(addr, size), w)
+		run, addr = run[size:], addr+Addr(size)
+	}
+}
+
+func s390Flow(in *Inst, w word) {
+	const returnAddress = 14
+	mask, sub, short, long := w.U(36, 4), w.U(32, 4), w.S(16, 16)*2, w.S(0, 32)*2
+	switch w.U(40, 8) {
+	case 0x00:
+		in.Flow = Stop
+	case 0x05, 0x0c, 0x0d: // balr, bassm, basr; with register 0 they only save their own address
+		if sub != 0 {
+			in.Flow = Call
+		}
+	case 0x45, 0x4d: // bal, bas
+		in.Flow = Call
+	case 0x06: // bctr
+		if sub != 0 {
+			in.Flow, in.Conditional = Jump, true
+		}
+	case 0x46, 0x86, 0x87: // bct, bxh, bxle
+		in.Flow, in.Conditional = Jump, true
+	case 0x07: // bcr
+		if sub == returnAddress {
+			s390Masked(in, Return, mask)
+		} else if sub != 0 {
+			s390Masked(in, Jump, mask)
+		}
+	case 0x47: // bc
+		s390Masked(in, Jump, mask)
+	case 0x84, 0x85: // brxh, brxle
+		in.branch(Jump, short, true)
+	case 0xa7:
+		s390Relative(in, mask, sub, short)
+	case 0xc0:
+		if sub == 0 { // larl
+			in.refer(long)
+		} else if sub < 6 {
+			s390Relative(in, mask, sub, long)
+		}
+	case 0xc4: // lgrl, strl and the like
+		if 0b1111_1001_1111_0100>>sub&1 != 0 {
+			in.refer(long)
+		}
+	case 0xc6: // exrl, pfdrl, cgrl and the like
+		if 0b1111_0101_1111_0101>>sub&1 != 0 {
+			in.refer(long)
+		}
+	case 0xcc:
+		if sub == 6 { // brcth
+			in.branch(Jump, long, true)
+		}
+	case 0xe3, 0xeb, 0xec:
+		s390Extended(in, w)
+	}
+}
+
+// s390Masked sets the flow of a branch on the condition code, which has a bit in mask for each of its values.
+func s390Masked(in *Inst, flow Flow, mask int64) {
+	if mask != 0 {
+		in.Flow, in.Conditional = flow, mask != 15
+	}
+}
+
+func s390Relative(in *Inst, mask, op, offset int64) {
+	switch op {
+	case 4: // brc; with no condition it is a nop, whose text still ends in a destination
+		in.branch(Next, offset, false)
+		s390Masked(in, Jump, mask)
+	case 5: // bras
+		in.branch(Call, offset, false)
+	case 6, 7: // brct
+		in.branch(Jump, offset, true)
+	}
+}
+
+// s390Extended covers the instructions whose last byte completes the opcode.
+func s390Extended(in *Inst, w word) {
+	switch w.U(40, 8)<<8 | w.U(0, 8) {
+	case 0xec44, 0xec45, 0xec64, 0xec65, 0xec76, 0xec77, 0xec7c, 0xec7d, 0xec7e, 0xec7f: // brxhg, cgrj, cgij
+		in.branch(Jump, w.S(16, 16)*2, true)
+	case 0xe346, 0xeb44, 0xeb45, 0xece4, 0xece5, 0xecf6, 0xecf7, 0xecfc, 0xecfd, 0xecfe, 0xecff: // bctg, bxhg, cgrb
+		in.Flow, in.Conditional = Jump, true
+	case 0xe347: // bic
+		s390Masked(in, Jump, w.U(36, 4))
+	}
+}
