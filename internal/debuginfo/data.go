@@ -1,5 +1,58 @@
-// Package debuginfo reads DWARF.
+// Package debuginfo reads DWARF 2 to 5: lines, inline frames, variables and types. It reads only the units, and
+// the parts of them, that a question needs. It knows nothing of ELF and opens no file: sections come from its
+// caller.
 package debuginfo
 
-// Data is the DWARF of one binary.
-type Data struct{}
+import "encoding/binary"
+
+// Sections supplies the sections of one file. It must be safe for concurrent use.
+type Sections interface {
+	// Section returns a section such as ".debug_info" or ".debug_info.dwo", inflated and relocated, or nil if
+	// there is none. The bytes may be those of a mapped file.
+	Section(name string) ([]byte, error)
+}
+
+// Opener finds the files that a binary's DWARF continues in. It must be safe for concurrent use. Its errors are
+// shown to the user, so they name the file that was wanted.
+type Opener interface {
+	// Supplement opens the file that dwz moved shared entries to. The id is its build id or, with DWARF 5's
+	// .debug_sup, the checksum in its own section of that name; it can be empty.
+	Supplement(link string, id []byte) (Sections, error)
+	// DWO opens a split unit's file. Data checks that it holds the unit with this id.
+	DWO(name, compDir string, id uint64) (Sections, error)
+	// DWP opens the binary's package of split units. It returns nil and no error if there is none.
+	DWP() (Sections, error)
+}
+
+// Data is the DWARF of one binary. It is safe for concurrent use, and nothing that it returns points into a
+// section. Callers share what it returns, so they must not change it.
+type Data struct {
+	// CodeAtZero is to be set, before first use, for an object that has code at address 0. Elsewhere that
+	// address marks what the linker discarded.
+	CodeAtZero bool
+
+	opener    Opener
+	bigEndian bool
+	main      *object
+
+	supplement lazy[*object]
+	dwp        lazy[*splitPackage]
+	listed     lazy[unitIndex] // the units that .debug_aranges lists
+	complete   lazy[unitIndex] // those and all the others
+
+	sources memo[sourceKey, *File]
+}
+
+// New returns the DWARF in a file's sections, without reading any of it yet. The opener may be nil.
+func New(sections Sections, order binary.ByteOrder, opener Opener) *Data {
+	d := &Data{opener: opener, bigEndian: order == binary.BigEndian}
+	d.main = &object{data: d, source: sections}
+	return d
+}
+
+// discarded reports whether an address is one of those that linkers give to code that they left out.
+func (d *Data) discarded(addr uint64, addrSize uint8) bool {
+	return addr <= 1 && !d.CodeAtZero || addr >= maxAddress(addrSize)-1
+}
+
+func maxAddress(size uint8) uint64 { return ^uint64(0) >> (64 - 8*uint(size)) }

@@ -1,0 +1,138 @@
+package debuginfo
+
+import "debug/dwarf"
+
+// maxAttributes bounds the attributes of one entry. They can take no bytes, so without a bound the time to
+// read entries would not follow their size.
+const maxAttributes = 255
+
+// abbrev is the shape that entries with one code share.
+type abbrev struct {
+	attrs []attrSpec
+	// An entry's attributes are skipped by passing each of the steps and then tail more bytes.
+	steps []skipStep
+	tail  uint16
+
+	tag        dwarf.Tag
+	children   bool
+	hasSibling bool
+	hasCode    bool // it has an address or address ranges
+}
+
+// attrSpec says that an attribute lies offset bytes after the first steps values of variable size.
+type attrSpec struct {
+	implicit int64
+	name     uint16
+	form     form
+	offset   uint16
+	steps    uint8
+	size     int8
+}
+
+// skipStep is a run of values of fixed size and the value of variable size that follows them.
+type skipStep struct {
+	fixed uint16
+	form  form
+}
+
+type abbrevKey struct {
+	offset uint64
+	format format
+}
+
+// abbrevTable finds abbreviations by code. Compilers number them from one, in order.
+type abbrevTable struct {
+	dense  []abbrev
+	sparse map[uint64]*abbrev
+}
+
+func (t *abbrevTable) find(code uint64) *abbrev {
+	if code-1 < uint64(len(t.dense)) {
+		return &t.dense[code-1]
+	}
+	return t.sparse[code]
+}
+
+// abbrevTable returns a whole table, which units can share.
+func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
+	return o.abbrevs.get(key, newLazy).get(func() (*abbrevTable, error) {
+		t := &abbrevTable{dense: make([]abbrev, 0, 128)}
+		p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format, batch: 512}
+		for code := p.uleb(); code != 0; code = p.uleb() {
+			a := p.next()
+			if p.failed {
+				break
+			}
+			if code == uint64(len(t.dense))+1 {
+				t.dense = append(t.dense, a)
+				continue
+			}
+			if t.sparse == nil {
+				t.sparse = make(map[uint64]*abbrev)
+			}
+			t.sparse[code] = new(a)
+		}
+		if p.failed {
+			return nil, o.damaged(secAbbrev, key.offset)
+		}
+		return t, nil
+	})
+}
+
+// oneAbbrev returns a single abbreviation, or nil. Of most units only the first entry is ever read.
+func (o *object) oneAbbrev(key abbrevKey, want uint64) *abbrev {
+	p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format, batch: 16}
+	for code := p.uleb(); code != 0; code = p.uleb() {
+		if a := p.next(); code == want && !p.failed {
+			return new(a)
+		}
+		p.attrs, p.steps = p.attrs[:0], p.steps[:0]
+	}
+	return nil
+}
+
+// abbrevParser carves the slices of many abbreviations out of a few allocations.
+type abbrevParser struct {
+	reader
+	format format
+	batch  int
+	attrs  []attrSpec
+	steps  []skipStep
+}
+
+func (p *abbrevParser) next() abbrev {
+	const usualMost = 16
+	if cap(p.attrs)-len(p.attrs) < usualMost {
+		p.attrs, p.steps = make([]attrSpec, 0, p.batch), make([]skipStep, 0, p.batch/4)
+	}
+	firstAttr, firstStep := len(p.attrs), len(p.steps)
+	a := abbrev{tag: dwarf.Tag(p.uleb()), children: p.u8() != 0}
+	for {
+		name, form := dwarf.Attr(min(p.uleb(), 0xffff)), readForm(&p.reader)
+		if name == 0 && form == 0 {
+			a.attrs, a.steps = p.attrs[firstAttr:], p.steps[firstStep:]
+			return a
+		}
+		if len(p.attrs)-firstAttr == maxAttributes {
+			p.fail()
+		}
+		spec := attrSpec{
+			name: uint16(name), form: form, size: int8(p.format.sizeOf(form)),
+			offset: a.tail, steps: uint8(len(p.steps) - firstStep),
+		}
+		switch form {
+		case formImplicitConst:
+			spec.implicit = p.sleb()
+		case formFlagPresent:
+			spec.implicit = 1
+		}
+		p.attrs = append(p.attrs, spec)
+		if spec.size == variableSize {
+			p.steps, a.tail = append(p.steps, skipStep{a.tail, form}), 0
+		} else {
+			a.tail += uint16(spec.size)
+		}
+		a.hasSibling = a.hasSibling || name == dwarf.AttrSibling
+		a.hasCode = a.hasCode || name == dwarf.AttrLowpc || name == dwarf.AttrRanges
+	}
+}

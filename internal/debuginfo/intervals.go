@@ -1,0 +1,92 @@
+package debuginfo
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// extent is the addresses in [start, end).
+type extent struct{ start, end uint64 }
+
+func (e extent) within(outer extent) extent {
+	return extent{max(e.start, outer.start), min(e.end, outer.end)}
+}
+
+type interval[T any] struct {
+	extent
+	value T
+}
+
+// intervals are in address order and do not overlap.
+type intervals[T any] []interval[T]
+
+// flatten orders a list of intervals, none of them empty. Where they overlap, the later in the list wins.
+func flatten[T any](list []interval[T]) intervals[T] {
+	type start struct {
+		addr  uint64
+		index int
+	}
+	ordered := true
+	for i := 1; i < len(list) && ordered; i++ {
+		ordered = list[i-1].end <= list[i].start
+	}
+	if ordered {
+		return list
+	}
+	starts := make([]start, len(list))
+	for i := range list {
+		starts[i] = start{list[i].start, i}
+	}
+	slices.SortFunc(starts, func(a, b start) int { return cmp.Or(cmp.Compare(a.addr, b.addr), a.index-b.index) })
+
+	flat := make(intervals[T], 0, len(list)+len(list)/4)
+	var open []int // the indexes of those that have started, ascending
+	var at uint64
+	previous := -1
+	paintTo := func(limit uint64) {
+		for len(open) > 0 && at < limit {
+			top := open[len(open)-1]
+			end := min(list[top].end, limit)
+			switch {
+			case end <= at:
+				open = open[:len(open)-1]
+				continue
+			case top == previous:
+				flat[len(flat)-1].end = end
+			default:
+				flat = append(flat, interval[T]{extent{at, end}, list[top].value})
+			}
+			at, previous = end, top
+		}
+		at = limit
+	}
+	for _, s := range starts {
+		paintTo(s.addr)
+		i, _ := slices.BinarySearch(open, s.index)
+		open = slices.Insert(open, i, s.index)
+	}
+	paintTo(^uint64(0))
+	return flat
+}
+
+// overlapping returns the intervals that share an address with e.
+func (s intervals[T]) overlapping(e extent) intervals[T] {
+	s = s[sort.Search(len(s), func(i int) bool { return s[i].end > e.start }):]
+	n := 0
+	for n < len(s) && s[n].start < e.end {
+		n++
+	}
+	return s[:n]
+}
+
+// cover reports whether the intervals that overlap e leave no part of it out.
+func (s intervals[T]) cover(e extent) bool {
+	for i := range s {
+		if s[i].start > e.start {
+			return false
+		}
+		e.start = s[i].end
+	}
+	return e.start >= e.end
+}

@@ -1,0 +1,92 @@
+package debuginfo
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/mapped"
+)
+
+// lookup is the working memory of one call of Spans.
+type lookup struct {
+	firstError
+	lines, spans []Span
+	scopes       intervals[*Scope]
+}
+
+var lookups = sync.Pool{New: func() any { return new(lookup) }}
+
+// Spans returns the source of the code in [start, end), in address order, with gaps where it is unknown. If a
+// piece of the debug information is damaged or missing, the error names it and the spans are what the rest gives.
+func (d *Data) Spans(start, end disasm.Addr) ([]Span, error) {
+	if start >= end {
+		return nil, nil
+	}
+	l := lookups.Get().(*lookup)
+	defer lookups.Put(l)
+	l.err, l.spans = nil, l.spans[:0]
+	l.note(mapped.Guard(func() error {
+		x := extent{uint64(start), uint64(end)}
+		units, err := d.unitsAt(x)
+		for _, in := range units {
+			u, err := d.main.unit(secInfo, in.value)
+			if l.note(err); err == nil {
+				l.addUnit(u, in.within(x))
+			}
+		}
+		return err
+	}))
+	if len(l.spans) == 0 {
+		return nil, l.err
+	}
+	return slices.Clone(l.spans), l.err
+}
+
+func (l *lookup) addUnit(u *unit, x extent) {
+	var err error
+	l.lines, err = u.appendLines(l.lines[:0], x)
+	l.note(err)
+	u, err = u.full()
+	l.note(err)
+	functions, err := u.functionsAt(x)
+	l.note(err)
+	l.scopes = l.scopes[:0]
+	for _, f := range functions {
+		l.scopes, err = f.value.appendScopes(l.scopes, f.within(x))
+		l.note(err)
+	}
+	l.merge(x)
+}
+
+// merge lays the scopes over the lines. Either can have gaps.
+func (l *lookup) merge(x extent) {
+	lines, scopes := l.lines, l.scopes
+	for at := disasm.Addr(x.start); len(lines) > 0 || len(scopes) > 0; {
+		s, known := Span{Start: at, End: disasm.Addr(x.end)}, false
+		if len(lines) > 0 {
+			if s.End = lines[0].Start; s.End <= at {
+				s.End, s.Pos, known = lines[0].End, lines[0].Pos, true
+			}
+		}
+		if len(scopes) > 0 {
+			if in := &scopes[0]; disasm.Addr(in.start) > at {
+				s.End = min(s.End, disasm.Addr(in.start))
+			} else {
+				s.End, s.Scope, known = min(s.End, disasm.Addr(in.end)), in.value, true
+			}
+		}
+		if n := len(l.spans) - 1; n >= 0 && l.spans[n].End == at && l.spans[n].Pos == s.Pos && l.spans[n].Scope == s.Scope {
+			l.spans[n].End = s.End
+		} else if known {
+			l.spans = append(l.spans, s)
+		}
+		at = s.End
+		if len(lines) > 0 && lines[0].End <= at {
+			lines = lines[1:]
+		}
+		if len(scopes) > 0 && disasm.Addr(scopes[0].end) <= at {
+			scopes = scopes[1:]
+		}
+	}
+}
