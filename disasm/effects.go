@@ -81,6 +81,8 @@ type Effects struct {
 // ppc64.
 func (l *Listing) Effects(i int) (Effects, bool) {
 	switch l.Arch.Machine {
+	case elf.EM_X86_64:
+		return l.x86Effects(i), true
 	case elf.EM_AARCH64, elf.EM_PPC64:
 		return l.wordEffects(i), true
 	default:

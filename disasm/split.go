@@ -9,6 +9,8 @@ func (l *Listing) split(run []byte, addr Addr, mode Mode) {
 		return
 	}
 	switch l.Arch.Machine {
+	case elf.EM_X86_64, elf.EM_386:
+		l.splitX86(run, addr)
 	case elf.EM_AARCH64:
 		l.splitWords(run, addr, elf.ELFDATA2LSB, arm64Flow)
 	case elf.EM_ARM:

@@ -2,7 +2,11 @@
 // instructions as GNU objdump does, and declines any that it is not sure of.
 package builtin
 
-import "github.com/hotasm/hotasm/disasm"
+import (
+	"debug/elf"
+
+	"github.com/hotasm/hotasm/disasm"
+)
 
 // Backend is the built-in [disasm.Backend]. Its zero value is ready for use.
 type Backend struct{}
@@ -14,6 +18,9 @@ func (Backend) Name() string { return "builtin" }
 func (Backend) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
 	for _, l := range listings {
 		switch l.Arch.Machine {
+		case elf.EM_X86_64, elf.EM_386:
+			fillX86(l, syntax)
+		default:
 		}
 	}
 	return nil

@@ -1,0 +1,136 @@
+package x86
+
+import "math/bits"
+
+// Printer writes instructions as GNU objdump does. Its zero value writes AT&T syntax.
+type Printer struct {
+	Intel bool
+
+	// An index of one byte needs no bounds check, and no instruction's text comes near the end.
+	buf     [256 + 16]byte
+	n       uint8
+	usesREX uint8
+}
+
+// Text returns an instruction's prefixes and mnemonic, then a tab and its operands if it has any, less the
+// target of a direct branch. It returns nil if it is not sure. The next call overwrites the result.
+func (p *Printer) Text(in *Inst) []byte {
+	f := in.Form()
+	if f == nil {
+		return nil
+	}
+	p.n, p.usesREX = 0, f.usesREX
+	if in.Encoding != Legacy {
+		p.encodingName(in, f)
+	}
+	count := p.mnemonic(in, f)
+	mnemonicEnd := p.n
+
+	if !p.Intel && f.operands[1].field == literalOne { // AT&T leaves it out
+		count--
+	}
+	at, step := count-1, -1
+	if p.Intel || f.flags&sameOrder != 0 {
+		at, step = 0, 1
+	}
+	separator := byte('\t')
+	for range count {
+		p.byte(separator)
+		separator = ','
+		if in.Encoding == EVEX {
+			p.evexOperand(in, f, at)
+		} else {
+			p.operand(in, f, f.operands[at])
+		}
+		at += step
+	}
+
+	if (in.prefixes != 0 || in.Encoding == Legacy && p.hasIdleREX(in)) && !p.insertPrefixes(in, f, mnemonicEnd) {
+		return nil
+	}
+	return p.buf[:p.n]
+}
+
+// mnemonic writes the instruction's name, and returns how many operands are left to write.
+func (p *Printer) mnemonic(in *Inst, f *Form) int {
+	name, count := f.names[bit(p.Intel)], int(f.count)
+	if f.predicates != nil {
+		if imm := int(in.byteAt(in.immAt)); imm < len(f.predicates) && f.predicates[imm] != "" {
+			p.string(name[:f.predicateAt])
+			p.string(f.predicates[imm])
+			name, count = name[f.predicateAt:], count-1
+		}
+	}
+	p.string(name)
+
+	const suffixes = "?bw?l???q"
+	switch {
+	case p.Intel:
+		if f.flags&attOperands != 0 {
+			return 0
+		}
+	case f.flags&suffixRegister != 0:
+		p.byte(suffixes[in.bytesIn(f.operands[0].size)])
+	case f.flags&suffixMemory != 0:
+		for _, op := range f.operands[:count] {
+			if in.inMemory(op) {
+				p.byte(suffixes[in.bytesIn(op.memSize)])
+				break
+			}
+		}
+	case in.Encoding != Legacy && in.memory && !in.evexB && in.hidesLength(f):
+		p.byte("xyz"[in.vectorLen])
+	}
+	return count
+}
+
+func (p *Printer) operand(in *Inst, f *Form, op operand) {
+	if f.flags&isIndirect != 0 && !p.Intel {
+		p.byte('*')
+	}
+	switch {
+	case in.inRegister(op):
+		p.register(in, op.class, in.register(op), in.bytesIn(op.size))
+	case op.field < inImm:
+		p.memory(in, f, op)
+	case op.field != literalOne:
+		if !p.Intel {
+			p.byte('$')
+		}
+		p.hex(truncate(uint64(in.immediate(op)), in.bytesIn(op.size)))
+	default:
+		p.byte('1')
+	}
+}
+
+func (p *Printer) byte(b byte) {
+	p.buf[p.n] = b
+	p.n++
+}
+
+func (p *Printer) string(s string) {
+	n := p.n
+	for i := range len(s) { // these are too short to be worth a call to copy
+		p.buf[n] = s[i]
+		n++
+	}
+	p.n = n
+}
+
+func (p *Printer) hex(v uint64) {
+	p.byte('0')
+	p.byte('x')
+	digits := uint8(bits.Len64(v|1)+3) / 4
+	for at := p.n + digits; at != p.n; v >>= 4 {
+		at--
+		p.buf[at] = "0123456789abcdef"[v&15]
+	}
+	p.n += digits
+}
+
+func (p *Printer) decimal(n uint8) {
+	if n >= 10 {
+		p.byte('0' + n/10)
+	}
+	p.byte('0' + n%10)
+}
