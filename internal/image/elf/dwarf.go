@@ -1,0 +1,143 @@
+package elf
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/debuginfo"
+)
+
+func (b *binaryImage) openDWARF() (*debuginfo.Data, error) {
+	f := b.file
+	if !f.HasDWARF() {
+		var err error
+		if f, err = b.debugFile(); f == nil || !f.HasDWARF() {
+			return nil, err
+		}
+	}
+	var open debuginfo.Opener
+	if b.companions != nil {
+		open = opener{b.companions, f}
+	}
+	data := debuginfo.New(debugSections{f}, f.Arch.ByteOrder(), open)
+	if s := f.sectionAt(0); s != nil && s.isCode() && !f.headless {
+		data.CodeAtZero = true
+	}
+	return data, nil
+}
+
+// DWARF implements [image.Debug].
+func (b *binaryImage) DWARF() *debuginfo.Data {
+	data, _ := b.dwarf()
+	return data
+}
+
+// Spans implements [image.Debug]. Go code that has no DWARF gets its lines from the runtime's own table.
+func (b *binaryImage) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err error) {
+	data, err := b.dwarf()
+	if data != nil {
+		if spans, err = data.Spans(start, end); err != nil {
+			err = fmt.Errorf("%s: %w", b.file.Path, err)
+		}
+	}
+	if len(spans) == 0 {
+		if table := b.goTable(); table != nil {
+			err = cmp.Or(err, b.file.guard(func() error { spans = table.spans(start, end); return nil }))
+		}
+	}
+	return spans, err
+}
+
+// Source implements [image.Debug].
+func (b *binaryImage) Source(file *debuginfo.File) string {
+	if b.companions == nil {
+		return ""
+	}
+	return b.companions.Source(file.Path)
+}
+
+// debugSections implements [debuginfo.Sections].
+type debugSections struct{ file *File }
+
+func (d debugSections) Section(name string) (data []byte, err error) {
+	f := d.file
+	err = f.guard(func() error {
+		// Until they are linked, type units have a section each. Other sections refer to the compile unit's by
+		// offset, so it goes first.
+		var parts []*section
+		for i := range f.sections {
+			s := &f.sections[i]
+			if s.kind != elf.SHT_NOBITS && (s.name == name || strings.HasPrefix(s.name, ".z") && s.name[2:] == name[1:]) {
+				parts = append(parts, s)
+			}
+		}
+		slices.SortStableFunc(parts, func(a, b *section) int { return cmp.Compare(a.flags&elf.SHF_GROUP, b.flags&elf.SHF_GROUP) })
+		if !strings.HasPrefix(name, ".debug_info") && !strings.HasPrefix(name, ".debug_types") {
+			parts = parts[:min(1, len(parts))]
+		}
+		stored := 0
+		for i, s := range parts {
+			if stored += len(f.raw(s)); stored > len(f.data) {
+				return fmt.Errorf("its %s sections overlap", name)
+			}
+			part, err := f.contents(s)
+			if err != nil {
+				return err
+			}
+			if i == 0 {
+				data = slices.Clip(part)
+			} else {
+				data = append(data, part...)
+			}
+		}
+		return nil
+	})
+	return data, err
+}
+
+// MayHoldUnit reports whether a split unit's id occurs in a .dwo file, which tells it from another build's.
+func (f *File) MayHoldUnit(id uint64) (found bool) {
+	var want [8]byte
+	f.put(want[:], id)
+	info, _ := debugSections{f}.Section(".debug_info.dwo")
+	try(func() { found = bytes.Contains(info, want[:]) })
+	return found
+}
+
+// IsSupplement reports whether the file is the dwz file with an id: its build id, or the checksum that ends DWARF
+// 5's .debug_sup after a flag that marks the supplement itself.
+func (f *File) IsSupplement(id BuildID) bool {
+	if id == "" || f.BuildID == id {
+		return f.HasDWARF() || f.debugSection("str") != nil
+	}
+	sup, _ := f.Section(".debug_sup")
+	return len(sup) > 2 && sup[2] == 1 && strings.HasSuffix(string(NewBuildID(sup)), string(id))
+}
+
+// opener implements [debuginfo.Opener].
+type opener struct {
+	Companions
+	from *File
+}
+
+func (o opener) Supplement(link string, id []byte) (debuginfo.Sections, error) {
+	return sectionsOf(o.Companions.Supplement(o.from, link, NewBuildID(id)))
+}
+
+func (o opener) DWO(name, compDir string, id uint64) (debuginfo.Sections, error) {
+	return sectionsOf(o.Companions.DWO(name, compDir, id))
+}
+
+func (o opener) DWP() (debuginfo.Sections, error) { return sectionsOf(o.Companions.DWP()) }
+
+func sectionsOf(f *File, err error) (debuginfo.Sections, error) {
+	if f == nil {
+		return nil, err
+	}
+	return debugSections{f}, err
+}

@@ -1,0 +1,103 @@
+package elf
+
+import (
+	"cmp"
+	"debug/elf"
+	"math/bits"
+	"slices"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+)
+
+// Function implements [image.Symbols]. Every byte of a code section is in some function: one that has a symbol,
+// else a PLT stub, else one that the unwind tables delimit, else whatever lies between those.
+func (b *binaryImage) Function(addr disasm.Addr) (image.Symbol, bool) {
+	if sym, ok := b.named().Function(addr); ok {
+		return sym, true
+	}
+	return b.symbolless(addr, b.file.sectionAt(addr))
+}
+
+// Symbol implements [image.Symbols].
+func (b *binaryImage) Symbol(addr disasm.Addr) (image.Symbol, bool) {
+	sym, ok := b.named().Symbol(addr)
+	if ok && !b.got.holds(addr) {
+		return sym, true
+	}
+	s := b.file.sectionAt(addr)
+	if s != nil && s.role == roleGOT {
+		size := disasm.Addr(b.file.wordSize())
+		slot := addr &^ (size - 1)
+		if name := b.slotName(slot); name != "" {
+			return image.Symbol{Name: name, Addr: slot, Size: uint64(size)}, true
+		}
+	}
+	if ok {
+		return sym, true
+	}
+	return b.symbolless(addr, s)
+}
+
+func (b *binaryImage) symbolless(addr disasm.Addr, s *section) (image.Symbol, bool) {
+	if s == nil || !s.isCode() {
+		return image.Symbol{}, false
+	}
+	sym, _ := b.delimit(addr, s)
+	return sym, true
+}
+
+// delimit returns the function around an address of section s that has no symbol, and whether anything but
+// its neighbours shows that there is one.
+func (b *binaryImage) delimit(addr disasm.Addr, s *section) (sym image.Symbol, evident bool) {
+	start, end := s.addr, s.end()
+	if b.mayHoldStubs(s) {
+		if stub, ok := b.stubs().Function(addr); ok {
+			return stub, true
+		}
+		start, end = b.stubs().Gap(addr, start, end)
+	}
+	from, to, framed := b.frames().around(addr)
+	start, end = b.named().Gap(addr, max(start, from), min(end, to))
+	return image.Symbol{Addr: start, Size: uint64(end - start)}, framed
+}
+
+func (b *binaryImage) mayHoldStubs(s *section) bool {
+	return s.role == rolePLT || b.file.Arch.Machine == elf.EM_PPC64 && s.isCode() && b.file.Type != elf.ET_REL
+}
+
+// Functions implements [image.Symbols]. It leaves out the padding between functions.
+func (b *binaryImage) Functions() []image.Symbol {
+	named := b.named().Functions()
+	all := named
+	var at disasm.Addr
+	for _, s := range b.file.placed {
+		if !s.isCode() {
+			continue
+		}
+		for at = max(at, s.addr); at < s.end(); {
+			if len(named) > 0 && named[0].Addr <= at {
+				at, named = max(at, named[0].End()), named[1:]
+				continue
+			}
+			sym, evident := b.delimit(at, s)
+			if evident || sym.Addr == s.addr || !isPadding(sym) {
+				all = append(all, sym)
+			}
+			at = max(at+1, sym.End())
+		}
+	}
+	slices.SortFunc(all, func(a, b image.Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
+	return all
+}
+
+// maxAlignment is the most that compilers align functions to, unless they are told otherwise.
+const maxAlignment = 64
+
+// isPadding reports whether a gap is just what aligning the code after it would leave.
+func isPadding(gap image.Symbol) bool {
+	return gap.Size < 1<<bits.TrailingZeros64(uint64(gap.End())|maxAlignment)
+}
+
+// Aliases implements [image.Symbols].
+func (b *binaryImage) Aliases(sym image.Symbol) []string { return b.named().Aliases(sym) }

@@ -1,0 +1,223 @@
+package locate
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/elf"
+)
+
+// Want is what a recording says of a binary. Only Path is required.
+type Want struct {
+	Path    string
+	BuildID elf.BuildID
+	Inode   uint64
+	// Recorded is a time by which the recording was over.
+	Recorded time.Time
+	// PIDs are processes that mapped it. Those that still run may have it in a mount namespace of their own.
+	PIDs []int
+	// Also lists more local paths where it may be, such as the usual places of a vmlinux. They need a build id.
+	Also []string
+}
+
+// Binary is a file that was found. It implements [elf.Companions].
+type Binary struct {
+	*elf.File
+	// Unproven is set if neither a build id nor the user vouches for the file.
+	Unproven bool
+
+	finder   *Finder
+	recorded string          // its path on the recording machine
+	roots    func() []string // of the processes that mapped it and still run
+}
+
+// Image returns the binary's image, which finds its debug files when it needs them.
+func (b *Binary) Image(name string) *image.Image {
+	img := elf.NewImage(name, b.File, b)
+	img.Unproven = b.Unproven
+	return img
+}
+
+// Open opens a binary that the user named.
+func (f *Finder) Open(path string) (*Binary, error) {
+	file, err := elf.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.Adopt(file, realPath(path)), nil
+}
+
+// Adopt gives a binary that is already open the means to find its debug files. The path is where it is installed.
+func (f *Finder) Adopt(file *elf.File, path string) *Binary {
+	return &Binary{File: file, finder: f, recorded: path, roots: func() []string { return nil }}
+}
+
+// realPath resolves links, since the files that go with a library are beside it and not beside its other names.
+func realPath(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	abs, _ := filepath.Abs(cmp.Or(resolved, path))
+	return cmp.Or(abs, path)
+}
+
+// Find returns the recorded build of a binary, or an error that gives the cause and the remedy.
+func (f *Finder) Find(want Want) (*Binary, error) {
+	want.Path = strings.TrimSuffix(want.Path, " (deleted)")
+	b := &Binary{finder: f, recorded: want.Path, roots: sync.OnceValue(func() []string { return liveRoots(want.PIDs) })}
+	var err error
+	if want.BuildID != "" {
+		b.File, err = b.findBuild(&want)
+	} else {
+		b.File, err = b.findUnidentified(&want)
+		b.Unproven = !f.opts.TrustFiles
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.noteELF(b.File, want.Path, want.BuildID, leafOf(want.Path))
+	return b, nil
+}
+
+func (b *Binary) findBuild(want *Want) (*elf.File, error) {
+	f, id := b.finder, want.BuildID
+	s := search{accept: func(file *elf.File) error {
+		if !file.BuildID.Matches(id) {
+			return anotherBuild(file)
+		}
+		return runnable(file)
+	}}
+	s.try(f.InSymfs(want.Path), onHost(want.Path))
+	s.guess(want.Also...)
+	b.tryProcesses(&s, want.Path)
+	s.guess(f.cache.Path(id, leafOf(want.Path)), f.cache.link(id))
+	for dir := range f.debugDirs(nil) {
+		// The second is usually a file with no code, but it is all that a kernel's debug package has.
+		s.guess(byBuildID(dir, id, ""), byBuildID(dir, id, ".debug"))
+	}
+	for _, dir := range f.opts.DebugDirs {
+		s.guess(under(dir, want.Path), under(dir, filepath.Base(want.Path)))
+	}
+	s.ask(f.servers, id, executable)
+	if s.found != nil {
+		return s.found, nil
+	}
+	remedy := "put that build under --symfs DIR or add it with perf buildid-cache -a FILE"
+	if f.servers == nil {
+		remedy += ", or set DEBUGINFOD_URLS"
+	}
+	return nil, fmt.Errorf("build id %s not found: %w; %s", id, cmp.Or(s.reason, f.missing(want.Path)), remedy)
+}
+
+// findUnidentified goes by the evidence that there is without a build id. A copy under --symfs has a new inode
+// and time, so there the name is all.
+func (b *Binary) findUnidentified(want *Want) (*elf.File, error) {
+	f := b.finder
+	s := search{accept: runnable}
+	if f.symfs != "" {
+		s.try(f.InSymfs(want.Path))
+	} else {
+		s.accept = func(file *elf.File) error { return cmp.Or(runnable(file), want.judge(file)) }
+		s.try(onHost(want.Path))
+		if want.Inode != 0 { // nothing else tells the process from a later one with its pid
+			b.tryProcesses(&s, want.Path)
+		}
+	}
+	if s.found == nil && f.opts.TrustFiles {
+		s.accept, s.reason = runnable, nil
+		s.try(f.InSymfs(want.Path), onHost(want.Path))
+	}
+	if s.found != nil {
+		return s.found, nil
+	}
+	if s.reason == nil {
+		return nil, fmt.Errorf("%w, and the recording has no build id to find it by; put a copy under --symfs DIR", f.missing(want.Path))
+	}
+	return nil, s.reason
+}
+
+// judge tests a file against the recorded inode and time. Devices are no evidence: on btrfs and overlayfs the
+// kernel records one and reports another.
+func (w *Want) judge(file *elf.File) error {
+	// overlayfs keeps the layer in the top bits of the inode numbers that it reports.
+	const inodeBits = 1<<48 - 1
+	const remedy = "the recording has no build id to go by; if it is the same build, pass --trust-files"
+	if stat, ok := file.Info.Sys().(*syscall.Stat_t); ok && w.Inode != 0 && (stat.Ino^w.Inode)&inodeBits != 0 {
+		return fmt.Errorf("%s is not the file that was recorded (inode %d, not %d), and %s", file.Path, stat.Ino, w.Inode, remedy)
+	}
+	if !w.Recorded.IsZero() && file.Info.ModTime().After(w.Recorded) {
+		return fmt.Errorf("%s was changed after the recording, and %s", file.Path, remedy)
+	}
+	return nil
+}
+
+func (b *Binary) tryProcesses(s *search, path string) {
+	if s.found != nil {
+		return
+	}
+	for _, root := range b.roots() {
+		// A process's exe outlives the file's name.
+		s.guess(under(root, path), filepath.Join(filepath.Dir(root), "exe"))
+	}
+}
+
+// maxProcesses bounds the processes that are looked for. A library is mapped by thousands, nearly all alike.
+const maxProcesses = 64
+
+func liveRoots(pids []int) (roots []string) {
+	for _, pid := range slices.Backward(pids[max(0, len(pids)-maxProcesses):]) {
+		root := "/proc/" + strconv.Itoa(pid) + "/root"
+		if _, err := os.Stat(root); err == nil {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// onHost returns a recorded path, unless it is a name such as [vdso], which is not for the current directory.
+func onHost(path string) string {
+	if !filepath.IsAbs(path) {
+		return ""
+	}
+	return path
+}
+
+func runnable(file *elf.File) error {
+	if file.IsDebugFile() {
+		return fmt.Errorf("%s is a separate debug file, which holds no code", file.Path)
+	}
+	return nil
+}
+
+func anotherBuild(file *elf.File) error {
+	if file.BuildID == "" {
+		return fmt.Errorf("%s is another build, with no build id", file.Path)
+	}
+	return fmt.Errorf("%s is another build, %s", file.Path, file.BuildID)
+}
+
+func (f *Finder) missing(path string) error {
+	return &missingError{cmp.Or(f.InSymfs(path), path)}
+}
+
+type missingError struct{ path string }
+
+func (e *missingError) Error() string { return e.path + " does not exist" }
+
+func (e *missingError) Unwrap() error { return fs.ErrNotExist }
+
+// join keeps two reasons on one line. The first may be nil.
+func join(first, second error) error {
+	if first == nil {
+		return second
+	}
+	return fmt.Errorf("%w; %w", first, second)
+}

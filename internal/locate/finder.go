@@ -1,0 +1,181 @@
+// Package locate answers which file holds a build of a binary, and where its debug files are. It looks at the
+// recorded path, under a symfs directory, in containers, in perf's build-id cache and debug directories, and asks
+// debuginfod. A file of another build is never the answer.
+//
+// It knows nothing of recordings, and opens only regular files.
+package locate
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/hotasm/hotasm/internal/image/elf"
+)
+
+// Options says where to look.
+type Options struct {
+	// Symfs is a directory that stands for the recording machine's root. With ",flat" after it, as perf spells
+	// that, its files are known by their base names.
+	Symfs string
+	// DebugDirs are searched before /usr/lib/debug, and in the same way.
+	DebugDirs []string
+	// BuildIDDir is perf's build-id cache. It defaults to [DefaultCache].
+	BuildIDDir string
+	// TrustFiles accepts a file that nothing proves to be the recorded one. It does not override build ids.
+	TrustFiles bool
+	// Progress, if set, is told how a download is going, from any goroutine. total is -1 while it is unknown. The
+	// last call for a download has done == total.
+	Progress func(what string, done, total int64)
+	// Observe, if set, is told of each file that is put to use, from any goroutine.
+	Observe func(Use)
+}
+
+// Use is a file that was found, and where to put a copy so that it is found elsewhere: in the build-id cache if
+// it has an ID, and otherwise at Path under the symfs directory.
+type Use struct {
+	Path    string
+	ID      elf.BuildID
+	Leaf    Leaf
+	Content io.WriterTo
+	ModTime time.Time
+}
+
+// Finder looks for files. It is safe for concurrent use.
+type Finder struct {
+	opts    Options
+	symfs   string
+	flat    bool
+	cache   Cache
+	servers *debuginfod // nil unless the environment names some
+}
+
+// New returns a finder. It uses debuginfod if DEBUGINFOD_URLS is set.
+func New(opts Options) *Finder {
+	f := &Finder{opts: opts, cache: cmp.Or(Cache(opts.BuildIDDir), DefaultCache()), servers: newDebuginfod(opts.Progress)}
+	f.symfs, f.flat = strings.CutSuffix(opts.Symfs, ",flat")
+	f.symfs = strings.TrimSuffix(f.symfs, ",hierarchy")
+	return f
+}
+
+// Cache returns the build-id cache that is searched.
+func (f *Finder) Cache() Cache { return f.cache }
+
+// InSymfs returns where a path of the recording machine is under the symfs directory, or "" if there is none.
+func (f *Finder) InSymfs(path string) string {
+	if f.flat {
+		path = filepath.Base(path)
+	}
+	return under(f.symfs, path)
+}
+
+// Note reports a file that the caller found by its own means to [Options.Observe].
+func (f *Finder) Note(use Use) {
+	if f.opts.Observe != nil {
+		f.opts.Observe(use)
+	}
+}
+
+func (f *Finder) noteELF(file *elf.File, path string, id elf.BuildID, leaf Leaf) {
+	f.Note(Use{Path: path, ID: id, Leaf: leaf, Content: file, ModTime: file.Info.ModTime()})
+}
+
+// under places a path in a directory, which its dots cannot lead out of. It returns "" for no directory.
+func under(dir, path string) string {
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, filepath.Clean("/"+path))
+}
+
+// systemDebugDir is where distributions install debug files.
+const systemDebugDir = "/usr/lib/debug"
+
+// debugDirs lists the directories that are laid out like /usr/lib/debug, on this machine and under other roots.
+func (f *Finder) debugDirs(roots []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, dir := range f.opts.DebugDirs {
+			if !yield(dir) {
+				return
+			}
+		}
+		if f.symfs != "" && !yield(under(f.symfs, systemDebugDir)) || !yield(systemDebugDir) {
+			return
+		}
+		for _, root := range roots {
+			if !yield(under(root, systemDebugDir)) {
+				return
+			}
+		}
+	}
+}
+
+// byBuildID returns a build's path in a directory that has a .build-id tree.
+func byBuildID(dir string, id elf.BuildID, suffix string) string {
+	if dir == "" || len(id) < 4 {
+		return ""
+	}
+	return filepath.Join(dir, ".build-id", string(id[:2]), string(id[2:])+suffix)
+}
+
+// search tries paths until one holds an acceptable file. Once it has, trying more does nothing.
+type search struct {
+	// accept returns why a file is not the one, or nil.
+	accept func(*elf.File) error
+	found  *elf.File
+	// reason is why the first file that should have been the one was not.
+	reason error
+}
+
+// errUseless rejects a file without blaming it.
+var errUseless = errors.New("it is of no use")
+
+// try opens paths where the wanted file belongs. Empty ones are skipped.
+func (s *search) try(paths ...string) {
+	for _, path := range paths {
+		if s.found != nil || path == "" {
+			continue
+		}
+		file, err := elf.Open(path)
+		if err == nil {
+			err = s.accept(file)
+		}
+		switch {
+		case err == nil:
+			s.found = file
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, errUseless):
+		default:
+			s.reason = cmp.Or(s.reason, err)
+		}
+	}
+}
+
+// guess opens paths where some other file is no surprise.
+func (s *search) guess(paths ...string) {
+	reason := s.reason
+	s.try(paths...)
+	s.reason = reason
+}
+
+// ask turns to debuginfod, if there is a server and nothing has been found.
+func (s *search) ask(servers *debuginfod, id elf.BuildID, kind artifact) {
+	if s.found != nil || servers == nil || id == "" {
+		return
+	}
+	path, err := servers.fetch(request{id: id, kind: kind}, func(path string) error {
+		file, err := elf.Open(path)
+		if err == nil {
+			err = s.accept(file)
+		}
+		return err
+	})
+	if s.try(path); err != nil {
+		s.reason = join(s.reason, err)
+	}
+}
