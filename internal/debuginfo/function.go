@@ -31,7 +31,7 @@ func (u *unit) findFunctions(thorough bool) (intervals[*function], error) {
 	c := u.root.walk()
 	for c.next() {
 		if c.hasCode && c.tag == dwarf.TagSubprogram {
-			f := &function{entry: c.entry}
+			f := u.found.get(c.offset, func() *function { return &function{entry: c.entry} })
 			faults.note(c.eachRange(func(x extent) { list = append(list, interval[*function]{x, f}) }))
 		}
 		if c.hasSibling && !thorough && c.tag != dwarf.TagNamespace && c.tag != dwarf.TagModule {

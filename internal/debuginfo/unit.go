@@ -48,6 +48,7 @@ type unit struct {
 	header    lazy[*lineHeader]
 	lines     lazy[intervals[lineChunk]]
 	functions [2]lazy[intervals[*function]] // by thoroughness
+	found     memo[int, *function]          // by offset, so that both searches give the same ones
 	origins   memo[int, *lazy[Scope]]
 }
 
