@@ -51,7 +51,7 @@ func (l *Listing) x86Effects(i int) (e Effects) {
 	for _, op := range operands {
 		switch op.Kind {
 		case x86.Register:
-			if op.Access&x86.Read != 0 {
+			if op.Access&x86.Read != 0 || op.Size < 4 { // a narrower write keeps the rest
 				e.reads(x86Reg(op.Reg))
 			}
 			if op.Access&x86.Write != 0 {
@@ -65,7 +65,7 @@ func (l *Listing) x86Effects(i int) (e Effects) {
 	if enc.IsRelative() {
 		e.Mem.Disp = int64(l.Insts[i].Target)
 	}
-	e.x86Implied(form.Role, operands, enc.Repeats())
+	e.x86Implied(form.Role, operands, &enc)
 	if len(operands) > 0 {
 		e.x86Transfer(form.Role, operands[0], operands[len(operands)-1], enc.HasWideAddress())
 	}
@@ -86,7 +86,7 @@ func (e *Effects) x86Memory(op x86.Operand, role x86.Role) {
 		return
 	case x86.String:
 		e.writes(e.Mem.Base)
-	case x86.Prefetch:
+	case x86.Vague:
 		op.Size = 0
 	default:
 	}
@@ -101,12 +101,8 @@ func (e *Effects) x86Memory(op x86.Operand, role x86.Role) {
 }
 
 // x86Implied adds the uses of memory that no operand names, and the count of a string instruction.
-func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, repeats bool) {
-	width := uint8(x86Word)
-	if len(operands) > 0 && operands[0].Size == 2 && role != x86.Return {
-		width = 2
-	}
-	switch role {
+func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, enc *x86.Inst) {
+	switch width := enc.StackSize(); role {
 	case x86.Push:
 		e.x86Stack(Write, width, -int64(width))
 	case x86.Pop, x86.Return:
@@ -120,7 +116,7 @@ func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, repeats bool
 	case x86.MaskedStore:
 		e.Access, e.Width, e.Mem = Write, operands[0].Size, x86Mem(x86RDI, 0)
 	case x86.String:
-		if repeats {
+		if enc.Repeats() {
 			e.Reads, e.Writes = e.Reads.With(x86RCX), e.Writes.With(x86RCX)
 		}
 	default:

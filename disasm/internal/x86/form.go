@@ -51,7 +51,7 @@ const (
 	Return
 	Leave
 	String
-	Prefetch    // or a flush: it is about a cache line, whatever size its operand claims
+	Vague       // it reaches past its operand: to a whole cache line, or along a string of bits
 	MaskedStore // to where %rdi points
 	Hint        // it does nothing with its operands
 )

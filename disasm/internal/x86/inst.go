@@ -162,6 +162,14 @@ func (in *Inst) nativeSize() uint8 {
 	return 4
 }
 
+// StackSize returns how many bytes a push or a pop moves.
+func (in *Inst) StackSize() uint8 {
+	if in.operandSize() == 2 {
+		return 2
+	}
+	return in.nativeSize()
+}
+
 func (in *Inst) addressSize() uint8 {
 	if in.prefixes&prefixAddr != 0 {
 		return in.nativeSize() / 2

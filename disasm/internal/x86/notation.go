@@ -123,7 +123,7 @@ func (f *Form) noteUses(op operand) {
 var roleNames = [...]string{
 	Move: "move", Extend: "extend", LoadAddress: "lea", Add: "add", Subtract: "sub", Increment: "inc",
 	Decrement: "dec", Xor: "xor", ConditionalMove: "select", Push: "push", Pop: "pop", Call: "call",
-	Return: "return", Leave: "leave", String: "string", Prefetch: "prefetch", MaskedStore: "masked", Hint: "hint",
+	Return: "return", Leave: "leave", String: "string", Vague: "vague", MaskedStore: "masked", Hint: "hint",
 }
 
 var flagNames = [...]struct {

@@ -92,10 +92,7 @@ func (in *Inst) bytesIn(s size) uint8 {
 	case 'p':
 		return min(in.operandSize(), 4) + 2
 	case 's':
-		if in.operandSize() == 2 {
-			return 2
-		}
-		return in.nativeSize()
+		return in.StackSize()
 	case 'n':
 		return in.nativeSize()
 	case 'a':

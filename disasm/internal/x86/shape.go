@@ -61,7 +61,7 @@ const shapes64 = "" +
 const shapes0F = "" +
 	"mmmmx.....x.xm.^" + // 00
 	"mmmmmmmmmmmmmmmm" + // 10
-	"rrrrxxxxmmmmmmmm" + // 20
+	"rrrrrxrxmmmmmmmm" + // 20
 	"......x.^x^xxxxx" + // 30
 	"mmmmmmmmmmmmmmmm" + // 40
 	"mmmmmmmmmmmmmmmm" + // 50

@@ -73,7 +73,7 @@ func (p *Printer) mnemonic(in *Inst, f *Form) int {
 		p.byte(suffixes[in.bytesIn(f.operands[0].size)])
 	case f.flags&suffixMemory != 0:
 		for _, op := range f.operands[:count] {
-			if in.inMemory(op) {
+			if in.inMemory(op) && (in.long || op.memSize != 'y') { // which has one size in 32-bit mode
 				p.byte(suffixes[in.bytesIn(op.memSize)])
 				break
 			}

@@ -18,7 +18,7 @@ func (p *Printer) insertPrefixes(in *Inst, f *Form, mnemonicEnd uint8) bool {
 		return false
 	}
 	shown := in.shownPrefixes(f)
-	if f.flags&isConditional != 0 && segments&(prefixCS|prefixDS) != 0 {
+	if f.flags&isConditional != 0 && !p.Intel && segments&(prefixCS|prefixDS) != 0 {
 		end := p.n
 		p.string([...]string{",pn", ",pt"}[bit(segments == prefixDS)])
 		p.moveTail(end, mnemonicEnd)
@@ -82,8 +82,8 @@ func (in *Inst) shownPrefixes(f *Form) prefixSet {
 func (in *Inst) prefixWord(f *Form, prefix prefixSet, repeated bool) string {
 	branches := f.flags&(isBranch|isIndirect) != 0 || f.Role == Return
 	switch prefix {
-	case prefixData: // padding: a second one, or one that W overrides
-		if repeated || in.rex&rexW != 0 && (f.uses&prefixData != 0 || f.Role == Call) {
+	case prefixData: // padding: a second one, or one that W overrides in a sequence for thread-local storage
+		if repeated || in.rex&rexW != 0 && (f.Role == LoadAddress || f.Role == Move || f.Role == Call) {
 			return "data16"
 		}
 	case prefixAddr: // padding, from a linker that made a call direct or from hand-tuned code
