@@ -103,16 +103,7 @@ func (lib *library) Open(isa outside.ISA) outside.Decoder {
 	}
 	// Some global tables are sorted by the first instruction printed, which must not happen on two threads.
 	h.decode(make([]byte, 8), 0)
-	decode := func(code []byte, addr disasm.Addr) ([]byte, int) {
-		if misreads(isa, lib.major, code) {
-			return nil, 0
-		}
-		return h.decode(code, addr)
-	}
-	if outside.IsX86(isa.Arch) {
-		return outside.JoinPrefixes(decode)
-	}
-	return decode
+	return guarded(h.decode, isa)
 }
 
 func (h *handle) decode(code []byte, addr disasm.Addr) ([]byte, int) {

@@ -70,7 +70,37 @@ func target(isa outside.ISA, major int32) (arch, mode uintptr, ok bool) {
 	return 0, 0, false
 }
 
-// misreads reports whether code is of a kind that Capstone gives the right length but the wrong text.
-func misreads(isa outside.ISA, major int32, code []byte) bool {
+// guarded makes decode decline what Capstone gives the right length but the wrong text.
+func guarded(decode outside.Decoder, isa outside.ISA) outside.Decoder {
+	switch isa.Machine {
+	case elf.EM_X86_64, elf.EM_386:
+		return outside.Declining(outside.JoinPrefixes(decode), isa.Arch, misreadsX86)
+	case elf.EM_PPC64, elf.EM_PPC:
+		order := isa.ByteOrder()
+		return func(code []byte, addr disasm.Addr) ([]byte, int) {
+			// A bc that is always taken, such as the bcl 20,31 that finds the PC, comes out as bdnz.
+			const mask, always = 0xfe800000, 0x42800000
+			if len(code) == 4 && order.Uint32(code)&mask == always {
+				return nil, 0
+			}
+			return decode(code, addr)
+		}
+	}
+	return decode
+}
+
+func misreadsX86(e outside.Escaped) bool {
+	switch e.Opcode {
+	case 0x01, 0x09: // vmgexit as vmmcall, stui as wrpkru, wbnoinvd as wbinvd
+		return e.Selector != 0
+	case 0x1a, 0x1b, 0x1c: // MPX and cldemote as nop
+		return true
+	case 0xae: // tpause and umwait as mfence, incssp as lfence, ptwrite as xsave
+		fsgsbase := e.Selector == 0xf3 && e.Registers() && e.ModRM < 0xe0
+		flush := e.Selector == 0x66 && !e.Registers()
+		return e.Selector != 0 && !fsgsbase && !flush
+	case 0xc7: // rdpid as rdseed, senduipi as rdrand
+		return e.Selector == 0xf3 && e.Registers()
+	}
 	return false
 }

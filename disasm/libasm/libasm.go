@@ -7,6 +7,7 @@ package libasm
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/internal/outside"
@@ -31,7 +32,7 @@ func (b *Backend) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
 // Probe describes the library that was linked in.
 func (b *Backend) Probe() (disasm.Installation, error) {
 	if !linked {
-		return disasm.Installation{}, errors.New("not in this build")
+		return disasm.Installation{}, fmt.Errorf("not in this build: %w", errors.ErrUnsupported)
 	}
 	return disasm.Installation{Version: version(), Archs: b.pool.Archs(open)}, nil
 }

@@ -82,18 +82,26 @@ func open(isa outside.ISA) outside.Decoder {
 		return nil
 	}
 	b := new(C.buffers)
-	return func(code []byte, addr disasm.Addr) ([]byte, int) {
-		if x86 && misreads(code, isa.Arch) {
-			return nil, 0
-		}
+	decode := func(code []byte, addr disasm.Addr) ([]byte, int) {
 		copy(unsafe.Slice((*byte)(&b.code[0]), len(b.code)), code)
 		length := C.decode_one(context, b, C.size_t(len(code)), C.GElf_Addr(addr))
 		text := unsafe.Slice((*byte)(unsafe.Pointer(&b.text)), b.text_len)
 		return bytes.TrimRight(text, ", "), int(length)
 	}
+	if x86 {
+		return outside.Declining(decode, isa.Arch, misreads)
+	}
+	return decode
 }
 
-// misreads reports whether x86 code is of a kind that libasm takes for something else, with no error.
-func misreads(code []byte, arch disasm.Arch) bool {
+// misreads reports what libasm gives the right length but the wrong text. What it prints as "pop %cs", such as
+// adcx and the SHA instructions, has the wrong length as well.
+func misreads(e outside.Escaped) bool {
+	switch e.Opcode {
+	case 0x01, 0x18, 0xc7: // rdtscp as invlpg, xgetbv as lgdt, rdrand as vmptrld
+		return e.Registers()
+	case 0xae, 0xb6, 0xb7, 0xbe, 0xbf: // tpause as mfence, movzbw as movzbl
+		return e.Selector != 0
+	}
 	return false
 }

@@ -153,7 +153,7 @@ func (lib *library) Open(isa outside.ISA) outside.Decoder {
 	lib.setOptions.Call(context, hexImmediates)
 	h := &handle{print: lib.print, context: context}
 	if outside.IsX86(isa.Arch) {
-		return outside.JoinPrefixes(h.decode)
+		return llvmtarget.X86(h.decode, isa.Arch)
 	}
 	return h.decode
 }

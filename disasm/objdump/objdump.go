@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/internal/llvmtarget"
 	"github.com/hotasm/hotasm/disasm/internal/outside"
 )
 
@@ -81,6 +82,10 @@ func (batch batch) fill(p program) error {
 		for from, to := range outside.Holes(l, batch.isa.Mode) {
 			start, end := l.Insts[from].Addr, l.Insts[to-1].End()
 			pieces = append(pieces, piece{start, l.Bytes[start-l.Addr : end-l.Addr], &answers[i]})
+			if p.flavour == llvm && batch.isa.Mode == disasm.Thumb {
+				// llvm-objdump would carry an unfinished IT block on into the next section.
+				pieces = append(pieces, piece{code: []byte(strings.Repeat(outside.ThumbNop, 4)), lines: new(lines)})
+			}
 		}
 	}
 	for chunk := range slices.Chunk(pieces, maxPieces) {
@@ -89,7 +94,11 @@ func (batch batch) fill(p program) error {
 		}
 	}
 	for i, l := range batch.listings {
-		outside.Fill(l, batch.isa.Mode, answers[i].decode)
+		decode := answers[i].decode
+		if p.flavour == llvm && outside.IsX86(l.Arch) {
+			decode = llvmtarget.X86(decode, l.Arch)
+		}
+		outside.Fill(l, batch.isa.Mode, decode)
 	}
 	return nil
 }

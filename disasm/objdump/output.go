@@ -47,12 +47,14 @@ type parser struct {
 	current *piece
 	partial []byte // a line that has not ended yet
 	count   int    // of instructions
+	err     error
 }
 
 func (p *parser) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
 		if len(p.partial)+len(line) > maxLine {
-			return 0, errors.New("its output is not a listing")
+			p.err = errors.New("its output is not a listing")
+			return 0, p.err
 		}
 		if p.partial = append(p.partial, line...); line[len(line)-1] == '\n' {
 			p.parse(bytes.TrimSpace(p.partial))

@@ -2,6 +2,7 @@ package objdump
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"debug/elf"
 	"errors"
@@ -105,6 +106,10 @@ func (p program) options(isa outside.ISA) []string {
 
 // disassemble runs the program once, and leaves its answers in the pieces' lines.
 func (p program) disassemble(isa outside.ISA, pieces []piece) error {
+	// llvm-objdump crashes on some of its experimental targets, and for BPF it prints no addresses.
+	if _, ok := llvmtarget.For(isa, llvmtarget.Newest); p.flavour == llvm && (!ok || isa.Machine == elf.EM_BPF) {
+		return errUnknownMachine
+	}
 	file, err := os.CreateTemp("", "hotasm-*.o")
 	if err != nil {
 		return err
@@ -118,7 +123,7 @@ func (p program) disassemble(isa outside.ISA, pieces []piece) error {
 	out := parser{pieces: pieces}
 	p.timeout += p.timeout * time.Duration(len(data)>>20)
 	if err := p.run(&out, append(p.options(isa), file.Name())...); err != nil {
-		return err
+		return cmp.Or(out.err, err)
 	}
 	if out.count == 0 {
 		return errors.New("it printed no instructions")

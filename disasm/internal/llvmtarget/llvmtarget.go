@@ -56,6 +56,14 @@ func For(isa outside.ISA, version int) (t Target, ok bool) {
 	return t, true
 }
 
+// X86 corrects the ways in which LLVM's x86 decoder differs from the others.
+func X86(decode outside.Decoder, arch disasm.Arch) outside.Decoder {
+	return outside.Declining(outside.JoinPrefixes(decode), arch, func(e outside.Escaped) bool {
+		// vmgexit as vmmcall, mcommit as monitorx
+		return e.Selector != 0 && e.Opcode == 0x01 && (e.ModRM == 0xd9 || e.ModRM == 0xfa)
+	})
+}
+
 const arm64Before15 = "+v8.8a,+crypto,+sha3,+sm4,+fullfp16,+fp16fml,+sve2,+sve2-aes,+sve2-bitperm,+sve2-sha3,+sve2-sm4," +
 	"+f32mm,+f64mm,+sme,+mte,+ls64,+rand,+tme,+spe"
 

@@ -11,6 +11,9 @@ import (
 // MaxLen is more than the length of any instruction.
 const MaxLen = 32
 
+// ThumbNop is what leads a disassembler out of an IT block that was cut short.
+const ThumbNop = "\xc0\x46"
+
 // Decoder returns a disassembler's own text for the instruction at the start of code, which holds between 1
 // and [MaxLen] bytes, and its length. It declines with a length of zero. The text lasts until the next call.
 type Decoder func(code []byte, addr disasm.Addr) (text []byte, length int)
@@ -101,9 +104,8 @@ func (f *filler) block(from, to int) {
 		i++
 	}
 	if n := conditioned(l, from); n > 0 && i <= from+n {
-		thumbNop := []byte{0xc0, 0x46}
 		for range n {
-			f.decode(thumbNop, l.Insts[from].Addr)
+			f.decode([]byte(ThumbNop), l.Insts[from].Addr)
 		}
 	}
 }

@@ -35,6 +35,14 @@ func dialectOf(arch disasm.Arch) dialect {
 // normalise rewrites a disassembler's text, into buf, in the form that [disasm.Listing.SetText] takes. The
 // result is empty if the text is the disassembler's way of saying that it does not know.
 func (d dialect) normalise(buf, raw []byte, branch bool) []byte {
+	// LLVM puts directives, on lines of their own, around a MIPS instruction that needs a later release.
+	if bytes.HasPrefix(raw, []byte("\t.set\t")) {
+		for line := range bytes.Lines(raw) {
+			if !bytes.HasPrefix(line, []byte("\t.set\t")) {
+				raw = line
+			}
+		}
+	}
 	text := d.clean(buf[:0], raw)
 	// objdump follows an address with its name in angle brackets.
 	if bytes.HasSuffix(text, []byte(">")) {
@@ -114,53 +122,3 @@ func givesUp(text, mnemonic []byte) bool {
 		bytes.Contains(text, []byte("<und")) || bytes.Contains(text, []byte("<illegal")) || bytes.Contains(text, []byte("??"))
 }
 
-func isPrefix(word []byte) bool {
-	switch string(word) {
-	case "lock", "rep", "repe", "repz", "repne", "repnz", "bnd", "notrack", "xacquire", "xrelease", "wait", "fwait",
-		"data16", "data32", "addr16", "addr32", "cs", "ds", "es", "fs", "gs", "ss":
-		return true
-	}
-	// rex.W and rex64, and hints to the assembler such as {vex} and {rex2 0x10}.
-	return bytes.HasPrefix(word, []byte("rex")) || word[0] == '{' || word[len(word)-1] == '}'
-}
-
-// JoinPrefixes makes one instruction of the x86 prefixes that a decoder returns on their own, as LLVM does
-// with lock, and the instruction that follows them.
-func JoinPrefixes(decode Decoder) Decoder {
-	var joined []byte
-	return func(code []byte, addr disasm.Addr) ([]byte, int) {
-		text, length := decode(code, addr)
-		for 0 < length && length < len(code) && endsInPrefix(text) {
-			joined = append(append(joined[:0], text...), ' ')
-			rest, n := decode(code[length:], addr+disasm.Addr(length))
-			if n == 0 {
-				return nil, 0
-			}
-			joined = append(joined, rest...)
-			text, length = joined, length+n
-		}
-		return text, length
-	}
-}
-
-func endsInPrefix(text []byte) bool {
-	text = bytes.TrimSpace(text)
-	return len(text) > 0 && isPrefix(text[bytes.LastIndexAny(text, " \t")+1:])
-}
-
-// X86Opcode splits an x86 encoding after its legacy and REX prefixes. The selector is the last of the
-// prefixes 66, F2 and F3, which can choose among instructions that share an opcode, or zero.
-func X86Opcode(code []byte, arch disasm.Arch) (selector byte, opcode []byte) {
-	for i, b := range code {
-		switch b {
-		case 0x66, 0xf2, 0xf3:
-			selector = b
-		case 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x67, 0xf0:
-		default:
-			if b&0xf0 != 0x40 || arch.Machine != elf.EM_X86_64 {
-				return selector, code[i:]
-			}
-		}
-	}
-	return selector, nil
-}
