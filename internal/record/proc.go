@@ -1,0 +1,112 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// openProcess returns a descriptor that becomes readable when the process ends.
+func openProcess(pid int) (int, error) {
+	fd, err := unix.PidfdOpen(pid, 0)
+	switch {
+	case errors.Is(err, unix.EINVAL), errors.Is(err, unix.ENOENT):
+		return 0, fmt.Errorf("%d is not the id of a process; for a thread, give its process", pid)
+	case errors.Is(err, unix.ENOSYS):
+		return 0, errors.New("recording a running process needs Linux 5.3 or later")
+	case err != nil:
+		return 0, fmt.Errorf("process %d: %w", pid, err)
+	}
+	return fd, nil
+}
+
+// threadsOf returns the threads of processes, sorted. A process that has ended has none.
+func threadsOf(pids ...int) []int {
+	var tids []int
+	for _, pid := range pids {
+		entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
+		for _, entry := range entries {
+			if tid, err := strconv.Atoi(entry.Name()); err == nil {
+				tids = append(tids, tid)
+			}
+		}
+	}
+	slices.Sort(tids)
+	return slices.Compact(tids)
+}
+
+// describe returns the records that the kernel would have written for a process that is older than the recording.
+func describe(pid int) ([]perfdata.Body, error) {
+	var bodies []perfdata.Body
+	var maps []byte
+	for _, tid := range threadsOf(pid) {
+		dir := fmt.Sprintf("/proc/%d/task/%d/", pid, tid)
+		bodies = append(bodies, &perfdata.Comm{PID: int32(pid), TID: int32(tid), Name: setting(dir + "comm")})
+		if len(maps) > 0 {
+			continue
+		}
+		// A thread that has ended has no mappings, even if it is the first and others live on.
+		var err error
+		if maps, err = os.ReadFile(dir + "maps"); errors.Is(err, os.ErrPermission) {
+			return nil, fmt.Errorf("%w: run as the user who owns process %d, or with CAP_SYS_PTRACE", err, pid)
+		}
+	}
+	for _, m := range parseMaps(string(maps)) {
+		m.PID, m.TID = int32(pid), int32(pid)
+		bodies = append(bodies, m)
+	}
+	return bodies, nil
+}
+
+// parseMaps returns the executable mappings in the text of /proc/PID/maps.
+func parseMaps(text string) []*perfdata.Mmap {
+	var all []*perfdata.Mmap
+	for line := range strings.Lines(text) {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 6)
+		if len(fields) < 5 || len(fields[1]) != 4 || fields[1][2] != 'x' {
+			continue
+		}
+		m := &perfdata.Mmap{Mode: perfdata.ModeUser, Path: "//anon", Prot: unix.PROT_EXEC, Flags: unix.MAP_PRIVATE}
+		var end uint64
+		var perms string
+		_, err := fmt.Sscanf(line, "%x-%x %s %x %x:%x %d", &m.Start, &end, &perms, &m.Offset, &m.Inode.Major, &m.Inode.Minor, &m.Inode.Number)
+		if err != nil || end <= m.Start {
+			continue
+		}
+		m.Size = end - m.Start
+		if fields[1][0] == 'r' {
+			m.Prot |= unix.PROT_READ
+		}
+		if fields[1][1] == 'w' {
+			m.Prot |= unix.PROT_WRITE
+		}
+		if fields[1][3] == 's' {
+			m.Flags = unix.MAP_SHARED
+		}
+		if path := strings.TrimLeft(strings.Join(fields[5:], ""), " "); path != "" && !strings.HasPrefix(path, "[anon:") {
+			m.Path = path
+		}
+		all = append(all, m)
+	}
+	return all
+}
+
+// describeMachine fills in what a header says of the recording machine.
+func describeMachine(h *perfdata.Header, online int) {
+	var u unix.Utsname
+	if unix.Uname(&u) == nil {
+		h.Hostname, h.OSRelease, h.Arch = unix.ByteSliceToString(u.Nodename[:]), unix.ByteSliceToString(u.Release[:]), unix.ByteSliceToString(u.Machine[:])
+	}
+	h.CPUsOnline = uint32(online)
+	h.CPUsAvailable = max(h.CPUsOnline, uint32(len(parseCPUs(setting("/sys/devices/system/cpu/present")))))
+	if _, model, ok := strings.Cut(setting("/proc/cpuinfo"), "model name\t: "); ok {
+		h.CPUDesc, _, _ = strings.Cut(model, "\n")
+	}
+}

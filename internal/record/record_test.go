@@ -1,0 +1,254 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+func mustParse(t *testing.T, names ...string) []Event {
+	var events []Event
+	for _, name := range names {
+		e, err := ParseEvent(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		events = append(events, e)
+	}
+	return events
+}
+
+// setup skips the test where the kernel lets nobody sample.
+func setup(t *testing.T) Options {
+	dir := t.TempDir()
+	opts := Options{Events: mustParse(t, "cpu-clock"), Frequency: 1000, Output: filepath.Join(dir, "perf.data"), Cache: locate.Cache(filepath.Join(dir, "cache"))}
+	if _, err := opener(perfEventOpen).negotiate(opts.Events[0], &opts, true, []int{-1}, nil); err != nil {
+		t.Skip(err)
+	}
+	return opts
+}
+
+func buildSpin(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "spin")
+	testenv.Run(t, "gcc", "-O0", "-pthread", "-Wl,--build-id", "-o", path, "testdata/spin.c")
+	return path
+}
+
+func record(t *testing.T, opts Options, wantStatus int) *Result {
+	t.Helper()
+	result, err := Run(t.Context(), opts)
+	if status := result.Wait(); err != nil || status != wantStatus {
+		t.Fatalf("exit status %d, error %v", status, err)
+	}
+	return result
+}
+
+// perfScript counts the lines that perf prints for the recording, with only our cache to find binaries in.
+func perfScript(t *testing.T, opts Options, args ...string) (counts map[string]int, total uint64) {
+	t.Helper()
+	out := testenv.Run(t, "perf", append([]string{"--buildid-dir", string(opts.Cache), "script", "-i", opts.Output}, args...)...)
+	counts = make(map[string]int)
+	for line := range strings.Lines(out) {
+		if fields := strings.Fields(line); len(fields) > 0 {
+			counts[fields[len(fields)-1]]++
+			total++
+		}
+	}
+	return counts, total
+}
+
+// wantSpinners expects 100 samples in each: far fewer means that one was missed, twice as many that it was
+// followed twice.
+func wantSpinners(t *testing.T, opts Options, result *Result) {
+	t.Helper()
+	counts, total := perfScript(t, opts, "-F", "ip,sym", "-G")
+	for _, name := range []string{"in_main", "in_thread", "in_child"} {
+		if n := counts[name]; n < 40 || n > 170 {
+			t.Errorf("%s has %d samples of %v", name, n, counts)
+		}
+	}
+	if total != result.Samples || result.Lost > 0 || len(result.Warnings) > 0 {
+		t.Errorf("perf reads %d samples of %+v", total, result)
+	}
+}
+
+func TestCommand(t *testing.T) {
+	opts, spin := setup(t), buildSpin(t)
+	opts.CallChains = true
+	// The program is a grandchild, and is gone before the recording ends.
+	opts.Command = exec.Command("sh", "-c", `sleep 0.3 | "$0" 100; status=$?; rm "$0"; exit $status`, spin)
+	id := strings.Fields(testenv.Run(t, "perf", "buildid-list", "-i", spin))[0]
+	result := record(t, opts, 7)
+	wantSpinners(t, opts, result)
+	if ids := testenv.Run(t, "perf", "buildid-list", "-i", opts.Output); !strings.Contains(ids, id+" "+spin) {
+		t.Errorf("no %s in:\n%s", id, ids)
+	}
+	if frames, _ := perfScript(t, opts, "-F", "ip,sym"); frames["thread"] < frames["in_thread"]*9/10 {
+		t.Errorf("in_thread lacks its caller: %v", frames)
+	}
+	if info, err := os.Stat(opts.Output); err != nil || info.Mode().Perm() != 0o600 || info.Size() != result.Size {
+		t.Errorf("got %v, %v", info, err)
+	}
+}
+
+func TestRunningProcess(t *testing.T) {
+	opts, spin := setup(t), buildSpin(t)
+	target := exec.CommandContext(t.Context(), spin, "100")
+	start, _ := target.StdinPipe()
+	ready, _ := target.StdoutPipe()
+	if err := target.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = target.Wait() }()
+	if _, err := ready.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	// The command starts once the events are on. It sets the target off, and would outlast it.
+	opts.PIDs, opts.Command = []int{target.Process.Pid}, exec.Command("sh", "-c", "echo; exec sleep 60")
+	opts.Command.Stdout = start
+	result := record(t, opts, 128+int(unix.SIGTERM))
+	if err := os.Remove(spin); err != nil {
+		t.Fatal(err)
+	}
+	wantSpinners(t, opts, result)
+}
+
+func TestSeveralEvents(t *testing.T) {
+	opts := setup(t)
+	opts.Events, opts.Command = mustParse(t, "task-clock", "faults:u"), exec.Command(buildSpin(t), "20")
+	result := record(t, opts, 7)
+	counts, total := perfScript(t, opts, "-F", "event")
+	if counts["task-clock:u:"] == 0 || counts["page-faults:u:"] == 0 || total != result.Samples {
+		t.Errorf("perf reads %v of %+v", counts, result)
+	}
+}
+
+func TestInterruptLeavesAWholeFile(t *testing.T) {
+	opts := setup(t)
+	if err := os.WriteFile(opts.Output, []byte("earlier"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	opts.Events, opts.Command = nil, exec.Command("sh", "-c", "while :; do :; done")
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	result, err := Run(ctx, opts)
+	if err != nil {
+		t.Error(err)
+	}
+	_ = opts.Command.Process.Signal(os.Interrupt)
+	if status := result.Wait(); status != 130 {
+		t.Errorf("exit status %d", status)
+	}
+	if _, total := perfScript(t, opts, "-F", "ip"); total == 0 || total != result.Samples {
+		t.Errorf("perf reads %d samples of %+v", total, result)
+	}
+	if old, _ := os.ReadFile(opts.Output + ".old"); string(old) != "earlier" {
+		t.Errorf("the old file holds %q", old)
+	}
+}
+
+func TestLostSamplesAreCounted(t *testing.T) {
+	opts := setup(t)
+	// Nothing empties the buffers while the command keeps this process stopped.
+	opts.Command = exec.Command("sh", "-c", `kill -STOP $PPID; "$0" 100; kill -CONT $PPID; "$0" 10`, buildSpin(t))
+	opts.ringSize, opts.Frequency = 1, 20000
+	result := record(t, opts, 7)
+	reader, err := perfdata.Open(opts.Output)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	var lost uint64
+	for r, err := range reader.Records() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r.Type == perfdata.TypeLost {
+			body, _, _ := reader.Decode(r)
+			lost += body.(*perfdata.Lost).Count
+		}
+	}
+	if _, total := perfScript(t, opts, "-F", "ip"); lost == 0 || lost != result.Lost || total != result.Samples {
+		t.Errorf("the file has %d samples and %d lost; the result is %+v", total, lost, result)
+	}
+}
+
+func TestFailureTouchesNothing(t *testing.T) {
+	for want, spoil := range map[string]func(*Options){
+		"executable file not found": func(o *Options) { o.Command = exec.Command("no-such-program") },
+		"no such process":           func(o *Options) { o.PIDs = []int{1 << 30} },
+		"not a regular file":        func(o *Options) { o.Output = filepath.Dir(o.Output) },
+		"cannot write":              func(o *Options) { o.Output += "-dir/perf.data" },
+		"perf_event_paranoid": func(o *Options) {
+			o.open = func(*perfdata.Attr, int, int) (int, error) { return -1, unix.EACCES }
+		},
+	} {
+		opts := setup(t)
+		output := opts.Output
+		if err := os.WriteFile(output, []byte("earlier"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		opts.Command = exec.Command("touch", output+".ran")
+		spoil(&opts)
+		result, err := Run(t.Context(), opts)
+		result.Wait()
+		entries, _ := os.ReadDir(filepath.Dir(output))
+		if kept, _ := os.ReadFile(output); err == nil || !strings.Contains(err.Error(), want) || string(kept) != "earlier" || len(entries) != 1 {
+			t.Errorf("got %v and files %v, want %q", err, entries, want)
+		}
+	}
+}
+
+// TestDefaultEvent stands a timer in for the cycle counter of machines that differ in what they have.
+func TestDefaultEvent(t *testing.T) {
+	for want, has := range map[string]func(*perfdata.Attr) bool{
+		"cycles:uppp": func(*perfdata.Attr) bool { return true },
+		"cycles:up":   func(a *perfdata.Attr) bool { return a.Precise() <= 1 },
+		"cycles:upp": func(a *perfdata.Attr) bool { // an old kernel
+			return a.Precise() <= 2 && a.ReadFormat == 0 && a.Flags&perfdata.AttrBuildID == 0
+		},
+		"cpu-clock:u": func(*perfdata.Attr) bool { return false },
+	} {
+		opts := setup(t)
+		opts.Events, opts.Command = nil, exec.Command("true")
+		opts.open = func(a *perfdata.Attr, tid, cpu int) (int, error) {
+			timer := *a
+			if a.Type == perfdata.PMUHardware {
+				if !has(a) {
+					return -1, unix.EOPNOTSUPP
+				}
+				timer.Type, timer.Config = perfdata.PMUSoftware, 0
+				timer.Flags &^= perfdata.AttrPrecise1 | perfdata.AttrPrecise2
+			}
+			return perfEventOpen(&timer, tid, cpu)
+		}
+		if result := record(t, opts, 0); result.Events[0] != want {
+			t.Errorf("got %v, want %s", result.Events, want)
+		}
+	}
+}
+
+func TestHybridCoresUseTheirOwnUnit(t *testing.T) {
+	open := opener(func(a *perfdata.Attr, _, cpu int) (int, error) {
+		if a.Config != uint64(4+cpu)<<32|1 {
+			return -1, errors.New("the wrong unit")
+		}
+		return perfEventOpen(&perfdata.Attr{Type: perfdata.PMUSoftware, Flags: userOnly}, 0, -1)
+	})
+	opts := setup(t)
+	attr, err := open.negotiate(mustParse(t, "instructions")[0], &opts, true, []int{0, 1}, map[int]uint64{0: 4, 1: 5})
+	if err != nil || attr.Config != 1 {
+		t.Errorf("got %+v, %v", attr, err)
+	}
+}
