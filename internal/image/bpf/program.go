@@ -1,0 +1,192 @@
+package bpf
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+)
+
+// ID is the kernel's number for a loaded program.
+type ID uint32
+
+// Tag is the kernel's hash of a function's BPF instructions.
+type Tag [8]byte
+
+// Program is a loaded program as the kernel describes it.
+type Program struct {
+	ID    ID
+	BTFID uint32 // zero if it was loaded without BTF
+	// Functions holds the main function and then the subprograms. It is empty if the program was interpreted, or
+	// if its code was hidden from whoever asked.
+	Functions []Function
+
+	name  string
+	tag   Tag
+	order binary.ByteOrder
+	lines []line
+	// source decodes the lines and the functions' names.
+	source func() *source
+	table  func() *image.Table
+}
+
+// Function is the machine code of a program's main function, or of a subprogram.
+type Function struct {
+	Addr disasm.Addr
+	Code []byte
+
+	tag    Tag
+	typeID uint32 // in the BTF
+}
+
+// line is a struct bpf_line_info, with the address of its machine code.
+type line struct {
+	addr       disasm.Addr
+	file, text uint32 // in the BTF's strings
+	position   uint32 // the line number, above ten bits of column
+}
+
+// Offsets in struct bpf_prog_info. Older kernels and recorders have a shorter one.
+const (
+	infoID    = 4
+	infoTag   = 8
+	infoName  = 64
+	infoBTFID = 128
+	infoSize  = 192 // up to the last field that is read here
+)
+
+// array says where struct bpf_prog_info describes one of the arrays that go with it.
+type array struct {
+	bit     uint // in the mask of the arrays that a recording holds
+	pointer int  // in a recording, this field is an offset in the data after the struct
+	count   int
+	stride  int // the field with the size of an element, or zero if that is fixed
+	size    int // the size of an element, or of the part of it that is read here
+}
+
+var (
+	jitedInsns = array{bit: 0, pointer: 24, count: 16, size: 1}
+	jitedAddrs = array{bit: 3, pointer: 112, count: 104, size: 8}
+	jitedLens  = array{bit: 4, pointer: 120, count: 108, size: 4}
+	funcInfo   = array{bit: 5, pointer: 136, count: 144, stride: 132, size: 8}
+	lineInfo   = array{bit: 6, pointer: 152, count: 148, stride: 172, size: 16}
+	jitedLines = array{bit: 7, pointer: 160, count: 168, stride: 176, size: 8}
+	progTags   = array{bit: 8, pointer: 184, count: 180, size: 8}
+)
+
+// Description is a struct bpf_prog_info with its arrays, in the form that a recording holds.
+type Description struct {
+	Order  binary.ByteOrder
+	Arrays uint64 // a bit for each array that is present
+	Info   []byte
+	Data   []byte
+}
+
+// elements is an array whose elements may be longer than the part that is known here.
+type elements struct {
+	data      []byte
+	n, stride int
+}
+
+func (e elements) at(i int) []byte { return e.data[i*e.stride:] }
+
+var errDamaged = errors.New("an array lies outside its description")
+
+func (d *Description) shape(a array) (n, stride uint64) {
+	n, stride = uint64(d.Order.Uint32(d.Info[a.count:])), uint64(a.size)
+	if a.stride != 0 {
+		stride = uint64(d.Order.Uint32(d.Info[a.stride:]))
+	}
+	return n, stride
+}
+
+func (d *Description) elements(a array) (elements, error) {
+	n, stride := d.shape(a)
+	if d.Arrays>>a.bit&1 == 0 || n == 0 {
+		return elements{}, nil
+	}
+	at, size := d.Order.Uint64(d.Info[a.pointer:]), uint64(len(d.Data))
+	if stride < uint64(a.size) || at > size || n*stride > size-at {
+		return elements{}, errDamaged
+	}
+	return elements{d.Data[at:][:n*stride], int(n), int(stride)}, nil
+}
+
+// Parse reads a description, whose data the program then shares. btf returns the BTF of an id, or nil, and is
+// called when names or lines are first wanted.
+func Parse(d Description, btf func(id uint32) []byte) (*Program, error) {
+	info := make([]byte, infoSize)
+	copy(info, d.Info)
+	d.Info = info
+	p := &Program{
+		ID:    ID(d.Order.Uint32(info[infoID:])),
+		BTFID: d.Order.Uint32(info[infoBTFID:]),
+		name:  cString(info[infoName:][:16]),
+		tag:   Tag(info[infoTag:]),
+		order: d.Order,
+	}
+	p.source = sync.OnceValue(func() *source { return p.readSource(btf(p.BTFID)) })
+	p.table = sync.OnceValue(p.symbols)
+	if err := p.readFunctions(&d); err != nil {
+		return nil, fmt.Errorf("BPF program %d is damaged: %w", p.ID, err)
+	}
+	if p.readLines(&d) != nil {
+		p.source = func() *source {
+			return &source{err: fmt.Errorf("the line info of BPF program %d is damaged", p.ID)}
+		}
+	}
+	return p, nil
+}
+
+// readFunctions cuts up the code, in which the functions lie end to end wherever they were in memory.
+func (p *Program) readFunctions(d *Description) error {
+	code, err1 := d.elements(jitedInsns)
+	addrs, err2 := d.elements(jitedAddrs)
+	lens, err3 := d.elements(jitedLens)
+	if err1 != nil || err2 != nil || err3 != nil {
+		return errDamaged
+	}
+	if code.n == 0 {
+		return nil
+	}
+	// These only add names, so the code is of use without them.
+	types, _ := d.elements(funcInfo)
+	tags, _ := d.elements(progTags)
+	rest := code.data
+	for i := range min(addrs.n, lens.n) {
+		size := d.Order.Uint32(lens.at(i))
+		f := Function{Addr: disasm.Addr(d.Order.Uint64(addrs.at(i))), tag: p.tag}
+		if uint64(size) > uint64(len(rest)) || f.Addr+disasm.Addr(size) < f.Addr {
+			return errors.New("its functions are longer than its code")
+		}
+		f.Code, rest = rest[:size:size], rest[size:]
+		if i < types.n {
+			f.typeID = d.Order.Uint32(types.at(i)[4:])
+		}
+		if i < tags.n {
+			f.tag = Tag(tags.at(i))
+		}
+		if f.Addr != 0 && size > 0 {
+			p.Functions = append(p.Functions, f)
+		}
+	}
+	return nil
+}
+
+// readLines pairs two arrays, the second of which has the address for each line of the first.
+func (p *Program) readLines(d *Description) error {
+	lines, err1 := d.elements(lineInfo)
+	addrs, err2 := d.elements(jitedLines)
+	p.lines = make([]line, min(lines.n, addrs.n))
+	for i := range p.lines {
+		l := lines.at(i)
+		p.lines[i] = line{disasm.Addr(d.Order.Uint64(addrs.at(i))), d.Order.Uint32(l[4:]), d.Order.Uint32(l[8:]), d.Order.Uint32(l[12:])}
+	}
+	return errors.Join(err1, err2)
+}
+
+// end returns the first address after the function.
+func (f *Function) end() disasm.Addr { return f.Addr + disasm.Addr(len(f.Code)) }
