@@ -87,6 +87,27 @@ func (f *Finder) Find(want Want) (*Binary, error) {
 	return b, nil
 }
 
+// First returns the first of some local paths to hold a file with code that accept does not object to. If there is
+// none, the error is the first objection, or nil. The file counts as the one that want describes.
+func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) (*Binary, error) {
+	s := search{accept: func(file *elf.File) error {
+		switch {
+		case want.BuildID != "" && !file.BuildID.Matches(want.BuildID):
+			return fmt.Errorf("%w, and %s was recorded", anotherBuild(file), want.BuildID)
+		case file.IsDebugFile():
+			return errUseless
+		}
+		return accept(file)
+	}}
+	if s.try(paths...); s.found == nil {
+		return nil, s.reason
+	}
+	f.noteELF(s.found, want.Path, want.BuildID, ELF)
+	b := f.Adopt(s.found, want.Path)
+	b.Unproven = want.BuildID == "" && !f.opts.TrustFiles
+	return b, nil
+}
+
 func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 	f, id := b.finder, want.BuildID
 	s := search{accept: func(file *elf.File) error {

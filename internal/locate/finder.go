@@ -116,6 +116,17 @@ func (f *Finder) debugDirs(roots []string) iter.Seq[string] {
 	}
 }
 
+// InDebugDirs returns where paths such as boot/vmlinux would be in each directory that is laid out like
+// /usr/lib/debug.
+func (f *Finder) InDebugDirs(paths ...string) (all []string) {
+	for dir := range f.debugDirs(nil) {
+		for _, path := range paths {
+			all = append(all, under(dir, path))
+		}
+	}
+	return all
+}
+
 // byBuildID returns a build's path in a directory that has a .build-id tree.
 func byBuildID(dir string, id elf.BuildID, suffix string) string {
 	if dir == "" || len(id) < 4 {

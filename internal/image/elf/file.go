@@ -44,17 +44,22 @@ type File struct {
 	headless bool
 	extended []byte // the section numbers that do not fit in the symbol table
 
-	externs  disasm.Addr // in a relocatable object, where the undefined symbols are put
-	relative func() relocations
+	externs   disasm.Addr // in a relocatable object, where the undefined symbols are put
+	placement *Placement  // nil unless the caller chose the addresses of its sections
+	relative  func() relocations
 }
 
-// Open opens a regular file.
+// Open opens a regular file, which may be compressed whole, as kernel modules are.
 func Open(path string) (*File, error) {
 	m, err := readOrMap(path)
 	if err != nil {
 		return nil, err
 	}
-	f, err := Parse(path, m.Data)
+	data, err := unpack(m.Data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	f, err := Parse(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +85,10 @@ func readOrMap(path string) (*mapped.File, error) {
 
 // Parse opens a file that is in memory, and keeps data. The name is for messages.
 func Parse(name string, data []byte) (*File, error) {
-	f := &File{Path: name, data: data}
+	return parse(&File{Path: name, data: data})
+}
+
+func parse(f *File) (*File, error) {
 	f.relative = sync.OnceValue(f.findRelative)
 	if err := f.guard(f.readHeaders); err != nil {
 		return nil, err

@@ -61,7 +61,11 @@ func (b *binaryImage) findDebugFile() (*File, error) {
 	if b.companions == nil {
 		return nil, nil
 	}
-	return b.companions.DebugFile()
+	debug, err := b.companions.DebugFile()
+	if debug != nil && b.file.placement != nil {
+		return debug.Placed(b.file.placement)
+	}
+	return debug, err
 }
 
 // Code implements [image.Text].

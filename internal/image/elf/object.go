@@ -1,6 +1,7 @@
 package elf
 
 import (
+	"cmp"
 	"debug/elf"
 	"math/bits"
 	"strings"
@@ -16,6 +17,17 @@ const (
 	maxSectionAlignment = 1 << 21
 )
 
+// Placement says where a loader put the sections of a relocatable object.
+type Placement struct {
+	Sections map[string]disasm.Addr
+	Rest     disasm.Addr // where to start laying out those that are not named
+}
+
+// Placed returns a relocatable object with its sections at other addresses. Its debug file will follow suit.
+func (f *File) Placed(p *Placement) (*File, error) {
+	return parse(&File{Path: f.Path, Info: f.Info, data: f.data, mapping: f.mapping, placement: p})
+}
+
 // layOut gives the sections of a relocatable object addresses from zero. The text comes first and is placed as
 // the kernel places a module's, which keeps the code for initialisation apart.
 func (f *File) layOut() {
@@ -30,10 +42,15 @@ func (f *File) layOut() {
 		}
 		return 0
 	}
-	var next uint64
+	placement := cmp.Or(f.placement, new(Placement))
+	next := uint64(placement.Rest)
 	for g := range 3 {
 		for i := range f.sections {
 			if s := &f.sections[i]; group(s) == g {
+				if addr, ok := placement.Sections[s.name]; ok {
+					s.addr = addr
+					continue
+				}
 				if bits.OnesCount64(s.align) == 1 && s.align <= maxSectionAlignment {
 					next = alignUp(next, s.align)
 				}

@@ -1,0 +1,188 @@
+// Package kernel makes images of a recorded Linux kernel, its modules and the code that it generated.
+//
+// Three kinds of source can each supply a part. vmlinux and .ko files have symbols, lines and the code as it was
+// built. kallsyms has names. kcore has the code as it ran, after the kernel patched it, so its bytes are preferred.
+// The last two describe one boot, and are used only where they are shown to agree with the recorded one.
+//
+// The package knows nothing of perf.data files: its caller says what was recorded.
+package kernel
+
+import (
+	"cmp"
+	stdelf "debug/elf"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/locate"
+)
+
+// Name is what perf calls the kernel.
+const Name = "[kernel.kallsyms]"
+
+// pageSize is the least that any architecture has.
+const pageSize = 4096
+
+// Recorded is what a recording says of its kernel. Whatever it leaves out is zero.
+type Recorded struct {
+	Arch              disasm.Arch
+	Hostname, Release string
+	BuildID           elf.BuildID
+	// Reference names the symbol, _text or _stext, that offsets in the kernel count from, and Address is where it
+	// was. Without an Address, offsets are addresses.
+	Reference string
+	Address   disasm.Addr
+	Modules   []Module
+	// KcoreDir holds the kcore, kallsyms and modules that were copied with the recording.
+	KcoreDir string
+	// Time is one by which the recording was over.
+	Time time.Time
+}
+
+// Module is a loaded module.
+type Module struct {
+	Path    string // of its file, or its name in brackets
+	BuildID elf.BuildID
+	Start   disasm.Addr
+	Size    uint64
+}
+
+// Options is what the user says of the kernel.
+type Options struct {
+	Vmlinux       string // the file, in place of a search
+	IgnoreVmlinux bool   // use no vmlinux, not even that one
+	Kallsyms      string // a file to take names from before any other
+	NoModules     bool   // leave modules without symbols or code
+
+	// Root is where the running system's proc and sys are. It defaults to the root directory.
+	Root string
+}
+
+// Kernel is a recorded kernel. It opens nothing until asked, and is safe for concurrent use.
+type Kernel struct {
+	rec    Recorded
+	opts   Options
+	finder *locate.Finder
+	warn   func(error)
+
+	snapshots func() []*snapshot
+	core      func() *image.Image
+	modules   []*module // in address order
+}
+
+// New returns a recorded kernel. warn is told, once each and from any goroutine, of files that the user named or
+// that came with the recording, and that cannot be used.
+func New(rec Recorded, opts Options, finder *locate.Finder, warn func(error)) *Kernel {
+	k := &Kernel{rec: rec, opts: opts, finder: finder, warn: warn}
+	k.snapshots = sync.OnceValue(k.listSnapshots)
+	k.core = sync.OnceValue(k.openCore)
+	for _, m := range rec.Modules {
+		k.modules = append(k.modules, k.newModule(m))
+	}
+	slices.SortStableFunc(k.modules, func(a, b *module) int { return cmp.Compare(a.Start, b.Start) })
+	return k
+}
+
+// Image returns the kernel proper. It always has one, if only to say why there is no code.
+func (k *Kernel) Image() *image.Image { return k.link(k.core(), k.rec.Address) }
+
+// Module returns one of the recorded modules, or nil for any other.
+func (k *Kernel) Module(m Module) *image.Image {
+	for _, loaded := range k.modules {
+		if loaded.Module == m {
+			return k.link(loaded.image(), m.Start)
+		}
+	}
+	return nil
+}
+
+// link lets an image, whose offsets count from an address of the running kernel, name what it calls elsewhere.
+func (k *Kernel) link(img *image.Image, start disasm.Addr) *image.Image {
+	linked := *img
+	origin, _ := img.Address(0)
+	linked.Symbols = image.Linked{Symbols: img.Symbols, Outside: shift(k.Symbol, origin-start)}
+	return &linked
+}
+
+// Symbol names an address of the running kernel or of one of its modules. It is an [image.Namer].
+func (k *Kernel) Symbol(addr disasm.Addr) (image.Symbol, bool) {
+	at := addr
+	if k.rec.Arch.Class == stdelf.ELFCLASS32 {
+		at = disasm.Addr(uint32(at))
+	}
+	// A module's size counts its data, which since Linux 6.4 is elsewhere, so it can reach over the next module.
+	var name image.Namer
+	if i := sort.Search(len(k.modules), func(i int) bool { return k.modules[i].Start > at }) - 1; i >= 0 && k.modules[i].holds(at) {
+		name = k.modules[i].symbol
+	} else {
+		name = running(k.core(), k.rec.Address)
+	}
+	return shift(name, addr-at)(addr)
+}
+
+// running names addresses of the running kernel from an image whose offsets count from one of them.
+func running(img *image.Image, start disasm.Addr) image.Namer {
+	origin, _ := img.Address(0)
+	return shift(img.Symbol, start-origin)
+}
+
+// shift moves what a namer knows by a distance.
+func shift(name image.Namer, by disasm.Addr) image.Namer {
+	return func(addr disasm.Addr) (image.Symbol, bool) {
+		s, ok := name(addr - by)
+		if ok {
+			s.Addr += by
+		}
+		return s, ok
+	}
+}
+
+// shifted is symbols that are moved by a distance, and then cut off at an end unless that is zero.
+type shifted struct {
+	symbols image.Symbols
+	by, end disasm.Addr
+}
+
+func (s shifted) find(name image.Namer, addr disasm.Addr) (image.Symbol, bool) {
+	sym, ok := shift(name, s.by)(addr)
+	if !ok || s.end != 0 && addr >= s.end {
+		return image.Symbol{}, false
+	}
+	return s.cut(sym), true
+}
+
+func (s shifted) cut(sym image.Symbol) image.Symbol {
+	if sym.Addr < s.end {
+		sym.Size = min(sym.Size, uint64(s.end-sym.Addr))
+	}
+	return sym
+}
+
+func (s shifted) Function(addr disasm.Addr) (image.Symbol, bool) {
+	return s.find(s.symbols.Function, addr)
+}
+
+func (s shifted) Symbol(addr disasm.Addr) (image.Symbol, bool) { return s.find(s.symbols.Symbol, addr) }
+
+func (s shifted) Functions() []image.Symbol {
+	all := s.symbols.Functions()
+	for i := range all {
+		all[i].Addr += s.by
+		all[i] = s.cut(all[i])
+	}
+	return slices.DeleteFunc(all, func(f image.Symbol) bool { return s.end != 0 && f.Addr >= s.end })
+}
+
+func (s shifted) Aliases(sym image.Symbol) []string {
+	sym.Addr -= s.by
+	return s.symbols.Aliases(sym)
+}
+
+// blank returns an image that has nothing yet but its addresses.
+func (k *Kernel) blank(name string, origin disasm.Addr) *image.Image {
+	return &image.Image{Name: name, Arch: k.rec.Arch, Kernel: true, Layout: image.Shifted(origin), Symbols: image.TableOf(), Debug: image.NoDebug{}}
+}
