@@ -123,6 +123,10 @@ func (c *collector) walk(t *symtab, sparse bool) {
 					continue
 				}
 			}
+			// mold has one name for the stubs that call other libraries and for those that only reach far.
+			if f.Arch.Machine == elf.EM_PPC64 && e.Binding == image.Local && bytes.HasSuffix(cstring(t.names, uint64(sym.name)), []byte("$thunk")) {
+				continue
+			}
 			e.Kind = image.Func
 		case elf.STT_NOTYPE:
 			if c.isMarker(&sym, tail(t.names, uint64(sym.name)), addr, s) {
