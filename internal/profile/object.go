@@ -1,6 +1,9 @@
 package profile
 
-import "github.com/hotasm/hotasm/internal/image"
+import (
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/perfdata"
+)
 
 // Kind says what sort of thing an [Object] is, and so where its code can be found.
 type Kind uint8
@@ -22,7 +25,26 @@ const (
 // wherever it was mapped, so pointers can be compared.
 type Object struct {
 	Kind Kind
-	Path string // as recorded; for code with no file, a name such as [vdso]
+	// Path is as recorded. Code with no file has a name such as [vdso] or [kernel.kallsyms], generated code has
+	// that of its symbol, executable anonymous memory has /tmp/perf-PID.map, and JIT code has its dump's path.
+	Path    string
+	BuildID perfdata.BuildID
+
+	Inode   perfdata.Inode     // of a File, unless its mapping has a build id instead
+	PID     int32              // the first process that mapped it
+	MountNS perfdata.Namespace // that process's mount namespace, with perf record --namespaces
+
+	// Start and Size place the Kernel, a Module, or Generated or JIT code in memory. A Vdso has only the size.
+	Start, Size uint64
+	// RefSymbol is the Kernel's reference symbol, _text or _stext, and RefAddr is its address in the recorded boot,
+	// or 0 if kptr_restrict hid that.
+	RefSymbol string
+	RefAddr   uint64
+	// Ksymbol is the sort of Generated code, and Born is the time of the record that announced it.
+	Ksymbol perfdata.KsymbolKind
+	Born    uint64
+
+	id uint32 // spreads sites over a hash table
 }
 
 // Site is a place in an object. Unlike a process address, it means the same in every process.

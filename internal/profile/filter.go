@@ -1,0 +1,157 @@
+package profile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// Filter selects samples. A sample must pass each part that is not empty.
+type Filter struct {
+	CPUs, PIDs, TIDs IDs
+	Comms            []string
+	Times            []TimeRange
+	// Events holds names as perf prints them. The modifiers and the PMU may be left out.
+	Events []string
+	// Keep is asked last, by several goroutines at once. KeepFields are the fields that it reads.
+	Keep       func(*Sample) bool
+	KeepFields perfdata.Fields
+}
+
+// IDs is a set of numbers of CPUs, processes or threads.
+type IDs []IDRange
+
+// IDRange includes both its ends.
+type IDRange struct{ First, Last int32 }
+
+// ParseIDs reads a list such as 0,2-5.
+func ParseIDs(list string) (IDs, error) {
+	var ids IDs
+	for _, item := range ParseNames(list) {
+		first, last, isRange := strings.Cut(item, "-")
+		if !isRange {
+			last = first
+		}
+		a, errFirst := strconv.ParseUint(first, 10, 31)
+		b, errLast := strconv.ParseUint(last, 10, 31)
+		if errFirst != nil || errLast != nil || a > b {
+			return nil, fmt.Errorf("%q is not a number or a range; write a list such as 0,2-5", item)
+		}
+		ids = append(ids, IDRange{int32(a), int32(b)})
+	}
+	return ids, nil
+}
+
+// ParseNames reads a list with commas, such as of commands.
+func ParseNames(list string) []string { return split(list, func(r rune) bool { return r == ',' }) }
+
+// ParseEvents reads a list of events, in which a comma between the slashes of cpu/event=0x3c,umask=1/ is part of
+// a name.
+func ParseEvents(list string) []string {
+	inTerms := false
+	return split(list, func(r rune) bool {
+		inTerms = inTerms != (r == '/')
+		return r == ',' && !inTerms
+	})
+}
+
+// split calls ends for each rune in turn, and drops blank items.
+func split(list string, ends func(rune) bool) (items []string) {
+	start := 0
+	add := func(end int) {
+		if item := strings.TrimSpace(list[start:end]); item != "" {
+			items = append(items, item)
+		}
+		start = end + 1
+	}
+	for i, r := range list {
+		if ends(r) {
+			add(i)
+		}
+	}
+	add(len(list))
+	return items
+}
+
+func (ids IDs) admits(id int32) bool {
+	for _, r := range ids {
+		if r.First <= id && id <= r.Last {
+			return true
+		}
+	}
+	return len(ids) == 0
+}
+
+// sieve is a filter that has been fitted to a recording.
+type sieve struct {
+	Filter
+	events []bool
+	times  []interval
+}
+
+// compile returns nil for a filter that keeps everything.
+func (f Filter) compile(src *source) (*sieve, error) {
+	if len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0 && f.Keep == nil {
+		return nil, nil
+	}
+	rec := src.rec
+	if len(f.CPUs) > 0 && !rec.Has(perfdata.FieldCPU) {
+		return nil, errors.New("the samples do not say which CPU they are from; record with --sample-cpu")
+	}
+	s := &sieve{Filter: f}
+	var err error
+	if s.times, err = intervals(f.Times, src); err != nil {
+		return nil, err
+	}
+	s.events = slices.Repeat([]bool{len(f.Events) == 0}, len(rec.Events))
+	for _, name := range f.Events {
+		events, err := rec.Select(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range events {
+			s.events[e.Index] = true
+		}
+	}
+	return s, nil
+}
+
+// Select returns the events that go by a name: those with exactly that name, or else those that add modifiers or
+// a PMU to it, as cpu_core/cycles/u does to cycles.
+func (rec *Recording) Select(name string) ([]*Event, error) {
+	var exact, loose []*Event
+	var all []string
+	for _, e := range rec.Events {
+		all = append(all, e.Name)
+		plain := e.Name
+		if parts := strings.Split(plain, "/"); len(parts) == 3 {
+			pmu, terms := parts[0], parts[1]
+			if plain, _, _ = strings.Cut(terms, ","); name == pmu || name == pmu+"/"+terms+"/" {
+				plain = name
+			}
+		}
+		if e.Name == name {
+			exact = append(exact, e)
+		} else if plain == name || strings.HasPrefix(plain, name+":") {
+			loose = append(loose, e)
+		}
+	}
+	switch {
+	case len(exact) > 0:
+		return exact, nil
+	case len(loose) > 0:
+		return loose, nil
+	}
+	return nil, fmt.Errorf("no event %q; the recording has %s", name, strings.Join(all, ", "))
+}
+
+func (f *sieve) keeps(s *Sample) bool {
+	return f.events[s.Event] && f.CPUs.admits(s.CPU) && f.PIDs.admits(s.PID) && f.TIDs.admits(s.TID) &&
+		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i interval) bool { return i.first <= s.Time && s.Time <= i.last })) &&
+		(len(f.Comms) == 0 || slices.Contains(f.Comms, s.Comm())) &&
+		(f.Keep == nil || f.Keep(s))
+}

@@ -1,0 +1,154 @@
+package profile
+
+import (
+	"cmp"
+	"debug/elf"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+const kernelName = "[kernel.kallsyms]"
+
+// objects gives each thing one [Object], which stays the same from pass to pass.
+type objects struct {
+	arch     disasm.Arch
+	byKey    map[objectKey]*Object
+	byKind   [Guest + 1][]*Object
+	count    uint32
+	buildIDs map[string]perfdata.BuildID // by path; empty for a path that has had several builds
+	unnamed  map[string][]*Object        // by path, those that a pipe may yet bring a build id for
+	claimed  map[*Object]bool            // those with no generation that one has been matched to
+
+	unmapped, guest, hypervisor *Object
+}
+
+// objectKey holds what tells objects apart. Each kind uses only some of it.
+type objectKey struct {
+	kind    Kind
+	path    string
+	buildID perfdata.BuildID
+	inode   perfdata.Inode
+	start   uint64
+	owner   processID
+}
+
+func (o *objects) init(arch disasm.Arch) {
+	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*Object), make(map[*Object]bool)
+	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*Object)
+	o.unmapped = o.add(Object{Kind: Unmapped, Path: "[unknown]"})
+	o.guest = o.add(Object{Kind: Guest, Path: "[guest]"})
+	o.hypervisor = o.add(Object{Kind: Guest, Path: "[hypervisor]"})
+}
+
+func (o *objects) add(object Object) *Object {
+	o.count++
+	object.id = o.count
+	o.byKind[object.Kind] = append(o.byKind[object.Kind], &object)
+	return &object
+}
+
+func (o *objects) intern(key objectKey, object Object) *Object {
+	key.kind, key.path = object.Kind, object.Path
+	if o.byKey[key] == nil {
+		o.byKey[key] = o.add(object)
+	}
+	return o.byKey[key]
+}
+
+func (o *objects) addBuildID(f perfdata.FileID) {
+	name := f.Path
+	switch {
+	case f.ID == "" || f.Mode == perfdata.ModeGuestKernel || f.Mode == perfdata.ModeGuestUser:
+		return
+	case f.Mode == perfdata.ModeKernel && !isModule(name):
+		name = kernelName // perf names the kernel by its vmlinux, if it found one
+	}
+	if old, seen := o.buildIDs[name]; seen && old != f.ID {
+		f.ID = "" // nothing says which mapping is of which build
+	}
+	o.buildIDs[name] = f.ID
+	// perf inject puts a build id just before the first sample that needs it, so these are not in use yet.
+	for _, object := range o.unnamed[name] {
+		object.BuildID = f.ID
+	}
+	delete(o.unnamed, name)
+}
+
+func isModule(name string) bool {
+	if strings.HasPrefix(name, "[") {
+		return !strings.HasPrefix(name, kernelName)
+	}
+	base := path.Base(name)
+	return strings.HasSuffix(base, ".ko") || strings.HasSuffix(strings.TrimSuffix(base, path.Ext(base)), ".ko")
+}
+
+// built returns the object for code that has a build id, or would have had.
+func (o *objects) built(object Object) *Object {
+	object.BuildID = cmp.Or(object.BuildID, o.buildIDs[object.Path])
+	key := objectKey{kind: object.Kind, path: object.Path, buildID: object.BuildID, start: object.Start}
+	if object.BuildID != "" {
+		if o.byKey[key] == nil {
+			// It may have been mapped before a pipe brought its build id.
+			early := key
+			early.buildID, early.inode = "", object.Inode
+			if found := o.byKey[early]; found != nil && found.BuildID == object.BuildID {
+				o.byKey[key] = found
+			}
+		}
+		return o.intern(key, object)
+	}
+	// File systems reuse inode numbers at once, so the generation counts. A mapping that lacks one goes with the
+	// first that has one.
+	key.inode = object.Inode
+	if found := o.byKey[key]; found != nil {
+		return found
+	}
+	loose := key
+	loose.inode.Generation = 0
+	first := o.byKey[loose]
+	if first != nil && first.Inode.Generation == 0 && !o.claimed[first] {
+		o.byKey[key], o.claimed[first] = first, true
+		return first
+	}
+	made := o.intern(key, object)
+	if first == nil {
+		o.byKey[loose] = made
+	}
+	o.unnamed[made.Path] = append(o.unnamed[made.Path], made)
+	return made
+}
+
+// userMapping returns the object that a process maps, and the offset in it where the mapping starts.
+func (o *objects) userMapping(m *perfdata.Mmap, owner processID, ns perfdata.Namespace) (*Object, uint64) {
+	object := Object{Kind: File, Path: m.Path, BuildID: m.BuildID, PID: m.PID, MountNS: ns}
+	switch {
+	case m.Path == "[vdso]":
+		// A 32-bit process gets another vdso than the one whose build id is recorded under this name.
+		if o.arch.Class == elf.ELFCLASS64 && m.Start < 1<<32 {
+			object.Path = "[vdso32]"
+		}
+		object.Kind, object.Size = Vdso, m.Size
+		return o.built(object), 0
+	case m.BuildID != "" || o.buildIDs[m.Path] != "" || strings.HasPrefix(m.Path, "/") && !isAnonymous(m.Path):
+		object.Inode = m.Inode
+		return o.built(object), m.Offset
+	case !m.Data && isAnonymous(m.Path):
+		object.Path = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"
+	}
+	object.Kind = Anonymous
+	return o.intern(objectKey{owner: owner}, object), m.Start
+}
+
+// isAnonymous reports whether a mapping's name is one of those for memory that a JIT could fill.
+func isAnonymous(name string) bool {
+	for _, prefix := range [...]string{"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:", "[anon", "[heap]", "[stack"} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return name == ""
+}

@@ -1,0 +1,174 @@
+package profile
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// Recording is an open recording. One pass, by [Count] or [Replay], runs at a time, and a pipe allows only one.
+// Its methods are safe to call during a pass, and give what has been read so far.
+type Recording struct {
+	Path     string
+	Header   *perfdata.Header // for BPF programs and BTF use the methods, since a pipe can add to them
+	Events   []*Event
+	Arch     disasm.Arch // the kernel's; zero if the recording does not say
+	Made     time.Time   // when recording ended; zero for a pipe that does not say
+	KcoreDir string      // from perf record --kcore, or ""
+
+	reader *perfdata.Reader
+	timed  bool // samples and the other records all have times
+	spent  bool // a pass has started
+
+	mu      sync.Mutex
+	objects objects
+	facts   facts
+}
+
+// Event is one of the things that were sampled.
+type Event struct {
+	Name    string // as perf prints it
+	Index   int
+	Attr    *perfdata.Attr
+	Group   *Group // nil for an event on its own
+	Timer   bool   // samples land one instruction late
+	Precise int    // from 0, any skid, to 3, none
+	// All and Kept sum up the last pass, before and after its filter.
+	All, Kept Tally
+}
+
+// Group is a set of events that were scheduled together, the leader first.
+type Group struct {
+	Name   string
+	Events []*Event
+}
+
+// Tally sums samples.
+type Tally struct{ Samples, Period uint64 }
+
+func (t *Tally) add(other Tally) {
+	t.Samples += other.Samples
+	t.Period += other.Period
+}
+
+// Open opens a recording: a file, a directory, a pipe, or "-" for standard input.
+func Open(path string) (*Recording, error) {
+	var reader *perfdata.Reader
+	var err error
+	stat := os.Stdin.Stat
+	if path != "-" {
+		stat = func() (os.FileInfo, error) { return os.Stat(path) }
+		reader, err = perfdata.Open(path)
+	} else if reader, err = perfdata.NewReader(os.Stdin); err != nil {
+		err = fmt.Errorf("standard input: %w", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rec := New(path, reader)
+	if info, err := stat(); rec.Made.IsZero() && err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+		rec.Made = info.ModTime()
+	}
+	return rec, nil
+}
+
+// New takes over a reader that has not been used. The path is for messages.
+func New(path string, reader *perfdata.Reader) *Recording {
+	rec := &Recording{Path: path, Header: &reader.Header, Arch: archOf(&reader.Header), KcoreDir: reader.KcoreDir, reader: reader, timed: true}
+	for i, e := range reader.Events {
+		a := &e.Attr
+		rec.Events = append(rec.Events, &Event{Name: e.Name, Index: i, Attr: a, Timer: a.Timer(), Precise: a.Precise()})
+		rec.timed = rec.timed && a.SampleType&perfdata.FieldTime != 0 && a.Flags&perfdata.AttrSampleIDAll != 0
+	}
+	for _, g := range reader.Groups {
+		group := &Group{Name: g.Name, Events: rec.Events[g.Leader:][:g.Size]}
+		for _, e := range group.Events {
+			e.Group = group
+		}
+	}
+	if c := reader.Clock; c.Wall != 0 {
+		rec.Made = time.Unix(0, int64(c.Wall+max(reader.LastSample, c.Time)-c.Time))
+	}
+	rec.objects.init(rec.Arch)
+	rec.catchUp()
+	return rec
+}
+
+// Close releases the input. What has been read stays usable.
+func (rec *Recording) Close() { rec.reader.Close() }
+
+// Has reports whether any event records one of the fields.
+func (rec *Recording) Has(fields perfdata.Fields) bool {
+	return slices.ContainsFunc(rec.Events, func(e *Event) bool { return e.Attr.SampleType&fields != 0 && !e.Attr.Dummy() })
+}
+
+// Kernel returns the kernel, or nil if the recording does not map it.
+func (rec *Recording) Kernel() *Object {
+	if all := rec.Objects(Kernel); len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
+
+// Objects returns the objects of one kind, sampled or not, in the order of their appearance. Those of the kind
+// [Generated] are the recording's ksymbols.
+func (rec *Recording) Objects(kind Kind) []*Object {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return slices.Clip(rec.objects.byKind[kind])
+}
+
+// TextPoke is a change that the kernel made to its own code.
+type TextPoke struct {
+	perfdata.TextPoke
+	Time uint64
+}
+
+// TextPokes returns the changes to the kernel's code, in time order.
+func (rec *Recording) TextPokes() []TextPoke {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return slices.SortedStableFunc(slices.Values(rec.facts.pokes), func(a, b TextPoke) int { return cmp.Compare(a.Time, b.Time) })
+}
+
+// BPF returns [perfdata.Header.BPFPrograms] and [perfdata.Header.BTF].
+func (rec *Recording) BPF() (programs [][]byte, btf []perfdata.BTF) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return rec.facts.programs, rec.facts.btf
+}
+
+// archOf reads what uname -m prints.
+func archOf(h *perfdata.Header) disasm.Arch {
+	name := h.Arch
+	arch := disasm.Arch{Class: elf.ELFCLASS32, Data: elf.ELFDATA2LSB}
+	if strings.Contains(name, "64") || name == "s390x" {
+		arch.Class = elf.ELFCLASS64
+	}
+	if h.BigEndian {
+		arch.Data = elf.ELFDATA2MSB
+	}
+	for _, family := range []struct {
+		prefix  string
+		machine elf.Machine
+	}{
+		{"x86_64", elf.EM_X86_64}, {"i386", elf.EM_386}, {"i486", elf.EM_386}, {"i586", elf.EM_386}, {"i686", elf.EM_386},
+		{"aarch64", elf.EM_AARCH64}, {"arm64", elf.EM_AARCH64}, {"arm", elf.EM_ARM}, {"ppc64", elf.EM_PPC64},
+		{"ppc", elf.EM_PPC}, {"s390", elf.EM_S390}, {"riscv", elf.EM_RISCV}, {"loongarch", elf.EM_LOONGARCH},
+		{"mips", elf.EM_MIPS}, {"sparc64", elf.EM_SPARCV9},
+	} {
+		if strings.HasPrefix(name, family.prefix) {
+			arch.Machine = family.machine
+			return arch
+		}
+	}
+	return disasm.Arch{}
+}

@@ -1,0 +1,89 @@
+package profile
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// SiteCount sums the samples of one event at one site.
+type SiteCount struct {
+	Site
+	Event int
+	Tally
+	Exact uint64 // how many of the samples have no skid
+}
+
+// Sites is a [Counter] by site and event. It is a hash table with open addressing, since this is the inner loop of
+// most commands. The zero value is empty.
+type Sites struct {
+	slots []SiteCount // a power of two, at most half of them used
+	used  int
+	shift uint8
+}
+
+// NewSites returns an empty counter, for [Count].
+func NewSites() *Sites { return new(Sites) }
+
+// Add counts a sample.
+func (c *Sites) Add(s *Sample) {
+	slot := c.slot(s.Site, s.Event)
+	slot.add(Tally{1, s.Period})
+	if s.ExactIP {
+		slot.Exact++
+	}
+}
+
+// Merge adds another counter's sums.
+func (c *Sites) Merge(other *Sites) {
+	// Entries come in the order of their hashes, and would pile up at one end of a table that is too small.
+	for len(c.slots) < len(other.slots) {
+		c.grow()
+	}
+	for count := range other.All() {
+		slot := c.slot(count.Site, count.Event)
+		slot.add(count.Tally)
+		slot.Exact += count.Exact
+	}
+}
+
+// Len returns the number of sums.
+func (c *Sites) Len() int { return c.used }
+
+// All yields the sums in no particular order.
+func (c *Sites) All() iter.Seq[SiteCount] {
+	return func(yield func(SiteCount) bool) {
+		for i := range c.slots {
+			if c.slots[i].Object != nil && !yield(c.slots[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Sites) slot(site Site, event int) *SiteCount {
+	if 2*c.used >= len(c.slots) {
+		c.grow()
+	}
+	const golden = 0x9e3779b97f4a7c15
+	hash := (uint64(site.Offset) ^ uint64(site.Object.id)<<40 ^ uint64(event)<<32) * golden
+	for i := int(hash >> (c.shift & 63)); ; i = (i + 1) & (len(c.slots) - 1) {
+		slot := &c.slots[i]
+		if slot.Offset == site.Offset && slot.Object == site.Object && slot.Event == event {
+			return slot
+		}
+		if slot.Object == nil {
+			slot.Site, slot.Event = site, event
+			c.used++
+			return slot
+		}
+	}
+}
+
+func (c *Sites) grow() {
+	old := *c
+	size := max(256, 2*len(old.slots))
+	*c = Sites{slots: make([]SiteCount, size), shift: uint8(64 - bits.TrailingZeros(uint(size)))}
+	for count := range old.All() {
+		*c.slot(count.Site, count.Event) = count
+	}
+}
