@@ -14,10 +14,9 @@ func (in *Inst) Decode(code []byte, long bool) bool {
 		shapes = shapes64
 	}
 
-	var at uint8
-	if first := code[0]; long && first&0xf0 == rexPresent {
-		in.rex, at = first, 1
-	}
+	// A lone REX is too common to go round the loop, and too hard to predict to branch on.
+	at := bit(code[0]&0xf0 == rexPresent) & bit(long)
+	in.rex = code[0] * at
 	for shapes[in.byteAt(at)] == shapePrefix {
 		in.addPrefix(in.byteAt(at))
 		at++
@@ -127,13 +126,11 @@ func (in *Inst) readModRM(at uint8) uint8 {
 		}
 		return at + in.dispLen
 	}
+	in.sib = in.byteAt(at) // if there is one
+	at += bit(base == 4)
 	if base == 4 {
-		in.sib = in.byteAt(at)
 		base = in.sib & 7
-		at++
 	}
-	if in.dispLen = mod * mod; mod == 0 && base == 5 { // mod 1 has one byte, and mod 2 has four
-		in.dispLen = 4
-	}
+	in.dispLen = mod*mod | 4*bit(mod<<3|base == 5) // one byte for mod 1, and four for mod 2 or for no base
 	return at + in.dispLen
 }

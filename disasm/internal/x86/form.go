@@ -20,7 +20,7 @@ type Form struct {
 	element  uint8     // bytes in an element that is broadcast, compressed or gathered; zero if W decides
 	usesREX  uint8     // the bits of REX that mean something to it
 	uses     prefixSet // likewise, of the legacy prefixes
-	names    [2]string // in AT&T and in Intel syntax
+	names    [2]name   // in AT&T and in Intel syntax
 	// predicates holds, by the value of the immediate, a word that replaces it and goes at predicateAt in the name.
 	predicates  []string
 	predicateAt uint8
@@ -28,6 +28,20 @@ type Form struct {
 	Role Role
 	// Reads and Writes have a bit for each general register that no operand names.
 	Reads, Writes uint16
+}
+
+// name is a mnemonic, in a form that can be copied without a loop.
+type name struct {
+	text [maxName]byte
+	len  uint8
+}
+
+const maxName = 24
+
+func (n *name) set(parts ...string) {
+	for _, part := range parts {
+		n.len += uint8(copy(n.text[n.len:], part))
+	}
 }
 
 // Role is what an instruction does, where following values through registers depends on it.

@@ -15,7 +15,7 @@ func TestTables(t *testing.T) {
 			for i, f := range forms {
 				for _, earlier := range forms[:i] {
 					if f.accepts&^earlier.accepts == 0 {
-						t.Errorf("map %d, opcode %02x: %s is hidden by %s", m, opcode, f.names[0], earlier.names[0])
+						t.Errorf("map %d, opcode %02x: %s is hidden by %s", m, opcode, f.names[0].text, earlier.names[0].text)
 					}
 				}
 			}

@@ -187,11 +187,11 @@ func (f *Form) addAttribute(word string) {
 
 func parseRegisters(list string) (set uint16) {
 	for name := range strings.SplitSeq(list, ",") {
-		n := slices.Index(generalNames[3][:], name)
+		n := strings.Index(generalNames[3*64:], name+" ")
 		if n < 0 {
 			badTable(name)
 		}
-		set |= 1 << n
+		set |= 1 << (n / 4)
 	}
 	return set
 }

@@ -229,5 +229,6 @@ func (f *Form) setName(name string) {
 	if !differ {
 		intel = stem
 	}
-	f.names = [2]string{stem + suffix, intel}
+	f.names[0].set(stem, suffix)
+	f.names[1].set(intel)
 }

@@ -1,13 +1,16 @@
 package x86
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Printer writes instructions as GNU objdump does. Its zero value writes AT&T syntax.
 type Printer struct {
 	Intel bool
 
 	// An index of one byte needs no bounds check, and no instruction's text comes near the end.
-	buf     [256 + 16]byte
+	buf     [256 + maxName]byte
 	n       uint8
 	usesREX uint8
 }
@@ -53,15 +56,17 @@ func (p *Printer) Text(in *Inst) []byte {
 
 // mnemonic writes the instruction's name, and returns how many operands are left to write.
 func (p *Printer) mnemonic(in *Inst, f *Form) int {
-	name, count := f.names[bit(p.Intel)], int(f.count)
+	name, count := &f.names[bit(p.Intel)], int(f.count)
+	start := p.n
+	*(*[maxName]byte)(p.buf[start:]) = name.text
+	p.n += name.len
 	if f.predicates != nil {
 		if imm := int(in.byteAt(in.immAt)); imm < len(f.predicates) && f.predicates[imm] != "" {
-			p.string(name[:f.predicateAt])
 			p.string(f.predicates[imm])
-			name, count = name[f.predicateAt:], count-1
+			p.moveTail(start+name.len, start+f.predicateAt)
+			count--
 		}
 	}
-	p.string(name)
 
 	const suffixes = "?bw?l???q"
 	switch {
@@ -118,14 +123,27 @@ func (p *Printer) string(s string) {
 }
 
 func (p *Printer) hex(v uint64) {
-	p.byte('0')
-	p.byte('x')
+	p.buf[p.n], p.buf[p.n+1] = '0', 'x'
+	p.n += 2
 	digits := uint8(bits.Len64(v|1)+3) / 4
-	for at := p.n + digits; at != p.n; v >>= 4 {
-		at--
-		p.buf[at] = "0123456789abcdef"[v&15]
+	if digits > 8 {
+		p.digits(uint32(v>>32), digits-8)
 	}
-	p.n += digits
+	p.digits(uint32(v), min(digits, 8))
+}
+
+// digits writes the last few hexadecimal digits of v. It converts all eight at once, a byte for each, since the
+// end of a loop over them would be mispredicted.
+func (p *Printer) digits(v uint32, count uint8) {
+	const each = 0x0101010101010101
+	x := uint64(v)
+	x = (x<<16 | x) & 0x0000ffff0000ffff
+	x = (x<<8 | x) & 0x00ff00ff00ff00ff
+	x = (x<<4 | x) & (0x0f * each)
+	letters := (x + 6*each) >> 4 & each
+	x += '0'*each + letters*('a'-'0'-10)
+	binary.BigEndian.PutUint64(p.buf[p.n:], x<<((64-8*count)&63))
+	p.n += count
 }
 
 func (p *Printer) decimal(n uint8) {

@@ -1,15 +1,18 @@
 package x86
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// generalNames has a line for each size and four columns for each register, so that a name is copied as one word.
+const generalNames = "" +
+	"al  cl  dl  bl  spl bpl sil dil r8b r9b r10br11br12br13br14br15b" +
+	"ax  cx  dx  bx  sp  bp  si  di  r8w r9w r10wr11wr12wr13wr14wr15w" +
+	"eax ecx edx ebx esp ebp esi edi r8d r9d r10dr11dr12dr13dr14dr15d" +
+	"rax rcx rdx rbx rsp rbp rsi rdi r8  r9  r10 r11 r12 r13 r14 r15 "
 
 var (
-	// generalNames is indexed by the logarithm of the size.
-	generalNames = [4][16]string{
-		{"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"},
-		{"ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"},
-		{"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"},
-		{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"},
-	}
 	highByteNames = [4]string{"ah", "ch", "dh", "bh"}
 	segmentNames  = [6]string{"es", "cs", "ss", "ds", "fs", "gs"}
 )
@@ -21,8 +24,11 @@ func (p *Printer) sigil() {
 }
 
 func (p *Printer) general(n, size uint8) {
-	p.sigil()
-	p.string(generalNames[bits.TrailingZeros8(size)&3][n&15])
+	name := binary.LittleEndian.Uint32([]byte(generalNames[bits.TrailingZeros8(size)&3*64+int(n&15)*4:][:4]))
+	p.buf[p.n] = '%'
+	at := p.n + bit(!p.Intel)
+	binary.LittleEndian.PutUint32(p.buf[at:], name)
+	p.n = at + 4 - uint8(bits.LeadingZeros32(name^0x20202020)/8)
 }
 
 func (p *Printer) numbered(stem string, n uint8) {
