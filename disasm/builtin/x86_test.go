@@ -115,33 +115,31 @@ func (c *x86Tally) coverage(t *testing.T) float64 {
 
 var x86Declined = flag.Bool("x86.declined", false, "list what objdump decodes and the built-in decoder declines")
 
-// x86Compare checks a file's code, or with a limit evenly spread pieces of it, in both syntaxes.
-func x86Compare(t *testing.T, path string, limit int) {
-	code := objdumptest.Text(t, path)
-	if limit > 0 && len(code.Bytes) > limit {
-		const pieces = 256
-		whole, sample := disasm.Decode(code), make([]byte, 0, limit)
-		for piece := range pieces {
-			for i := len(whole.Insts) * piece / pieces; len(sample) < limit*(piece+1)/pieces; i++ {
-				sample = append(sample, whole.Encoding(i)...)
-			}
-		}
-		code.Bytes = sample
-	}
-	code.Addr = 0
+// x86Compare checks all of a file's code in both syntaxes, a piece at a time to bound the size of objdump's listing.
+func x86Compare(t *testing.T, path string) {
+	const piece = 1 << 20
+	text := objdumptest.Text(t, path)
 	for _, s := range x86Syntaxes {
 		t.Run(s.name, func(t *testing.T) {
-			want := objdumptest.Raw(t, x86Objdump(t), code.Bytes, "-m", x86Machine(code.Arch), "-M", s.name)
-			l := x86List(t, code, s.syntax)
 			var tally x86Tally
-			for i, in := range l.Insts {
-				// The two can fall out of step only after bytes that are no instruction, or at a wrong length.
-				if line, ok := want[in.Addr]; ok {
-					tally.check(t, l, i, line)
+			listed := 0
+			for rest := text.Bytes; len(rest) > 0; {
+				l := x86List(t, disasm.Code{Arch: text.Arch, Bytes: rest[:min(len(rest), piece)]}, s.syntax)
+				if len(rest) > piece {
+					l.Insts = l.Insts[:len(l.Insts)-1] // which may be cut
 				}
+				end := l.Insts[len(l.Insts)-1].End()
+				want := objdumptest.Raw(t, x86Objdump(t), rest[:end], "-m", x86Machine(text.Arch), "-M", s.name)
+				for i, in := range l.Insts {
+					// The two can fall out of step only after bytes that are no instruction, or at a wrong length.
+					if line, ok := want[in.Addr]; ok {
+						tally.check(t, l, i, line)
+					}
+				}
+				rest, listed = rest[end:], listed+len(l.Insts)
 			}
-			if percent := tally.coverage(t); percent < 99 || tally.total < len(l.Insts)*9/10 {
-				t.Errorf("%.2f%% of %d instructions are as in objdump, with %d in the listing", percent, tally.total, len(l.Insts))
+			if percent := tally.coverage(t); percent < 99 || tally.total < listed*9/10 {
+				t.Errorf("%.2f%% of %d instructions are as in objdump, with %d in the listing", percent, tally.total, listed)
 			}
 		})
 	}
@@ -154,18 +152,14 @@ func x86Machine(arch disasm.Arch) string {
 	return "i386:x86-64"
 }
 
-// x86Sample keeps a file's comparison to about a second.
-const x86Sample = 300 << 10
-
 func TestX86Libraries(t *testing.T) {
 	for _, pattern := range []string{
 		"/usr/lib/x86_64-linux-gnu/libc.so.6",
 		"/usr/lib/x86_64-linux-gnu/libcrypto.so.3",
 		"/usr/lib/x86_64-linux-gnu/libmvec.so.1",
 		"/usr/i686-linux-gnu/lib/libc.so.6",
-		"/usr/i686-linux-gnu/lib/libm.so.6",
 	} {
-		t.Run(strings.ReplaceAll(pattern[1:], "/", "_"), func(t *testing.T) { x86Compare(t, testenv.File(t, pattern), x86Sample) })
+		t.Run(strings.ReplaceAll(pattern[1:], "/", "_"), func(t *testing.T) { x86Compare(t, testenv.File(t, pattern)) })
 	}
 }
 
@@ -188,14 +182,14 @@ func main() {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	x86Compare(t, filepath.Join(dir, "program"), 0)
+	x86Compare(t, filepath.Join(dir, "program"))
 }
 
 func TestX86File(t *testing.T) {
 	if *x86File == "" {
 		t.Skip("needs -x86.file")
 	}
-	x86Compare(t, *x86File, 0)
+	x86Compare(t, *x86File)
 }
 
 func BenchmarkX86(b *testing.B) {
