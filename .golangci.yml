@@ -17,7 +17,7 @@ linters:
     depguard:
       rules:
         public:
-          files: ["**/perfdata/**", "**/disasm/**", "!$test"]
+          files: ["**/perfdata/**", "**/disasm/**", "!$test", "!**/objdumptest/**"]
           deny:
             - pkg: github.com/hotasm/hotasm/internal
               desc: the public packages stand alone

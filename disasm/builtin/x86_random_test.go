@@ -130,7 +130,7 @@ func x86Leads(long bool) (leads [][]byte) {
 			}
 		}
 	}
-	return leads
+	return append(leads, []byte{0x67})
 }
 
 // x86Sweep returns an encoding of each form that the decoder accepts. Those in memory are one unit past %rbx
@@ -144,7 +144,7 @@ func x86Sweep(arch disasm.Arch) (encodings [][]byte) {
 	long := arch == disasm.AMD64
 	seen := map[*x86.Form]uint8{}
 	for _, lead := range x86Leads(long) {
-		modRMs := []byte{0x43, 0x44, 0xc3}
+		modRMs := []byte{0x43, 0x44, 0xc3, 0xc0}
 		if len(lead) < 3 {
 			modRMs = []byte{0x43, 0xc3, 0xc0, 0xc1, 0xc2, 0xc4, 0xc5, 0xc6, 0xc7}
 		}

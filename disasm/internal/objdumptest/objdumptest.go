@@ -107,6 +107,7 @@ func Text(t testing.TB, path string) disasm.Code {
 	section := file.Section(".text")
 	if section == nil {
 		t.Fatalf("%s has no .text", path)
+		return disasm.Code{}
 	}
 	return disasm.Code{Arch: arch, Addr: disasm.Addr(section.Addr), Bytes: contents(t, section)}
 }

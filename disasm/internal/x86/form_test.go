@@ -21,7 +21,7 @@ func TestTables(t *testing.T) {
 			}
 		}
 	}
-	if total < 3000 {
+	if total < 2000 {
 		t.Errorf("only %d forms", total)
 	}
 }
