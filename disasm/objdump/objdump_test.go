@@ -29,8 +29,8 @@ func fill(b *Backend, listings ...*disasm.Listing) error {
 	return disasm.Chain{Backends: []disasm.Backend{b}}.Fill(listings...)
 }
 
-func ret(addr disasm.Addr) *disasm.Listing {
-	return disasm.Decode(disasm.Code{Arch: disasm.AMD64, Addr: addr, Bytes: []byte{0xc3}})
+func ret() *disasm.Listing {
+	return disasm.Decode(disasm.Code{Arch: disasm.AMD64, Bytes: []byte{0xc3}})
 }
 
 func TestOneRunForManyFunctions(t *testing.T) {
@@ -68,10 +68,10 @@ func TestFailureIsReportedOnceByName(t *testing.T) {
 	} {
 		path, runs := script(t, "objdump", body)
 		b := &Backend{Program: path, Timeout: 500 * time.Millisecond}
-		if err := fill(b, ret(0)); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), want) {
+		if err := fill(b, ret()); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", body, err, want)
 		}
-		if err := fill(b, ret(0)); err != nil || runs() != 1 {
+		if err := fill(b, ret()); err != nil || runs() != 1 {
 			t.Errorf("%s: %d runs, then %v", body, runs(), err)
 		}
 	}
@@ -79,10 +79,10 @@ func TestFailureIsReportedOnceByName(t *testing.T) {
 
 func TestAbsence(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if err := fill(&Backend{}, ret(0)); err != nil {
+	if err := fill(&Backend{}, ret()); err != nil {
 		t.Errorf("with none installed: %v", err)
 	}
-	if err := fill(&Backend{Program: "my-objdump"}, ret(0)); err == nil || !strings.Contains(err.Error(), "my-objdump") {
+	if err := fill(&Backend{Program: "my-objdump"}, ret()); err == nil || !strings.Contains(err.Error(), "my-objdump") {
 		t.Errorf("with one named: %v", err)
 	}
 }
@@ -96,7 +96,7 @@ func TestNextProgramTakesOver(t *testing.T) {
 	t.Setenv("PATH", filepath.Dir(path))
 	var b Backend
 	for range 2 {
-		l := ret(0)
+		l := ret()
 		if err := fill(&b, l); err != nil || l.Backend(0) != "objdump" || runs() != 1 {
 			t.Errorf("text from %s after %d runs: %v", l.Backend(0), runs(), err)
 		}

@@ -63,9 +63,13 @@ func TestSurveyOfABareMachine(t *testing.T) {
 	if s := statuses[0]; !s.Found || !slices.Contains(s.Archs, "x86_64") || slices.Contains(s.Archs, "68k") {
 		t.Errorf("got %+v", s)
 	}
-	for _, s := range statuses[1:] {
-		if s.Name != "libasm" && (s.Found || !strings.Contains(s.Remedy, "install") && !strings.Contains(s.Remedy, "nodlopen")) {
-			t.Errorf("got %+v", s)
+	for i, want := range []string{"HOTASM_LIBCAPSTONE", "HOTASM_LIBLLVM", "-tags libasm", "binutils"} {
+		s := statuses[i+1]
+		if static := i < 2 && strings.Contains(s.Remedy, "nodlopen"); static || s.Name == "libasm" && s.Found {
+			continue
+		}
+		if s.Found || !strings.Contains(s.Remedy, want) {
+			t.Errorf("got %+v, want a remedy with %q", s, want)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func status(backend disasm.Backend) Status {
 	if outside, ok := backend.(prober); ok {
 		var err error
 		if found, err = outside.Probe(); err != nil {
-			s.Remedy = err.Error() + "; " + remedy(s.Name, err)
+			s.Remedy = remedy(s.Name, err)
 			return s
 		}
 	} else {
@@ -71,15 +71,18 @@ func builtinArchs(backend disasm.Backend) []disasm.Arch {
 }
 
 func remedy(name string, cause error) string {
+	var how string
 	switch {
-	case errors.Is(cause, errors.ErrUnsupported):
-		return "use a build without the nodlopen tag, on any machine but s390x"
-	case name == "capstone":
-		return "install Capstone 4 or 5 (Debian: libcapstone4 or libcapstone5), or name its file in HOTASM_LIBCAPSTONE"
-	case name == "llvm":
-		return "install LLVM 14 to 22 (Debian: libllvm19 or the like), or name its file in HOTASM_LIBLLVM"
 	case name == "libasm":
-		return "install libasm-dev and libdw-dev, and build with: go build -tags libasm ./cmd/hotasm"
+		return "not in this build; install libasm-dev and libdw-dev, and run: go build -tags libasm ./cmd/hotasm"
+	case errors.Is(cause, errors.ErrUnsupported):
+		return "this build is static and loads no libraries; build without the nodlopen tag, for any machine but s390x"
+	case name == "capstone":
+		how = "install Capstone 4 or 5 (Debian: libcapstone4 or libcapstone5), or name its file in HOTASM_LIBCAPSTONE"
+	case name == "llvm":
+		how = "install LLVM 14 to 22 (Debian: libllvm19 or the like), or name its file in HOTASM_LIBLLVM"
+	default:
+		how = "install binutils, binutils-multiarch or llvm, or name a program with --objdump"
 	}
-	return "install binutils, binutils-multiarch or llvm, or name a program with --objdump"
+	return cause.Error() + "; " + how
 }

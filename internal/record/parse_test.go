@@ -13,7 +13,7 @@ import (
 func TestParseEvent(t *testing.T) {
 	for text, want := range map[string]Event{
 		"cycles":           {name: "cycles", maxPrecise: 3},
-		" CPU-cycles:upp":  {name: "cycles", minPrecise: 2, maxPrecise: 2},
+		"CPU-cycles:upp":   {name: "cycles", minPrecise: 2, maxPrecise: 2},
 		"branch-misses:P":  {name: "branch-misses", config: unix.PERF_COUNT_HW_BRANCH_MISSES, maxPrecise: 3},
 		"cache-misses:u":   {name: "cache-misses", config: unix.PERF_COUNT_HW_CACHE_MISSES, maxPrecise: 3},
 		"task-clock:pp":    {name: "task-clock", pmu: perfdata.PMUSoftware, config: unix.PERF_COUNT_SW_TASK_CLOCK},

@@ -109,8 +109,6 @@ func CString(s string) *byte { return &append([]byte(s), 0)[0] }
 
 // Text returns the C string at the start of buf.
 func Text(buf []byte) []byte {
-	if end := bytes.IndexByte(buf, 0); end >= 0 {
-		return buf[:end]
-	}
-	return buf
+	text, _, _ := bytes.Cut(buf, []byte{0})
+	return text
 }

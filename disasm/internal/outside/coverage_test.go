@@ -47,11 +47,12 @@ func TestCoverage(t *testing.T) {
 					codes = append(codes, code)
 				}
 			}
-			row, most := "", 0
+			var row []byte
+			most := 0
 			for i, backend := range columns {
 				described, total := coverage(t, codes, backend)
 				percent := math.Floor(1e4*float64(described)/float64(total)) / 100
-				row, most = row+fmt.Sprintf(" %.2f |", percent), max(most, total)
+				row, most = fmt.Appendf(row, " %.2f |", percent), max(most, total)
 				if i == 0 {
 					continue
 				}
@@ -59,7 +60,7 @@ func TestCoverage(t *testing.T) {
 					t.Errorf("%s describes %.2f%% of instructions", present[i-1].name, percent)
 				}
 			}
-			table += fmt.Sprintf("\n| %v | %d |%s", codes[0].Arch, most, strings.ReplaceAll(row, " 0.00 ", " - "))
+			table += fmt.Sprintf("\n| %v | %d |%s", codes[0].Arch, most, strings.ReplaceAll(string(row), " 0.00 ", " - "))
 		})
 	}
 	t.Log("\n" + table)

@@ -121,4 +121,3 @@ func givesUp(text, mnemonic []byte) bool {
 	return bytes.Contains(text, []byte("bad)")) || bytes.Contains(text, []byte("bad}")) ||
 		bytes.Contains(text, []byte("<und")) || bytes.Contains(text, []byte("<illegal")) || bytes.Contains(text, []byte("??"))
 }
-
