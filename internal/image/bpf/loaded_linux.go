@@ -12,7 +12,7 @@ import (
 
 // Loaded asks the running kernel for a program.
 func Loaded(id ID) (*Program, error) {
-	d, err := Describe(id)
+	d, err := describeLoaded(id)
 	switch {
 	case errors.Is(err, unix.ENOENT):
 		return nil, fmt.Errorf("no BPF program has id %d; `bpftool prog` lists those that are loaded", id)
@@ -22,8 +22,8 @@ func Loaded(id ID) (*Program, error) {
 		return nil, fmt.Errorf("BPF program %d: %w", id, err)
 	}
 	// Fetched now, since it goes when the program does. If it cannot be had, the image's Spans says so.
-	data, _ := LoadedBTF(d.Order.Uint32(d.Info[infoBTFID:]))
-	p, err := Parse(d, func(uint32) []byte { return data })
+	data, _ := loadedBTF(d.order.Uint32(d.info[infoBTFID:]))
+	p, err := d.parse(func(uint32) []byte { return data })
 	if err == nil && len(p.Functions) == 0 {
 		return nil, fmt.Errorf("the kernel shows no machine code for BPF program %d; "+
 			"load it with the sysctl net.core.bpf_jit_enable at 1, and have kernel.kptr_restrict below 2", id)
@@ -31,54 +31,54 @@ func Loaded(id ID) (*Program, error) {
 	return p, err
 }
 
-// Describe returns the running kernel's description of a program.
-func Describe(id ID) (Description, error) {
+// describeLoaded returns the running kernel's description of a program.
+func describeLoaded(id ID) (description, error) {
 	fd, err := openByID(unix.BPF_PROG_GET_FD_BY_ID, uint32(id))
 	if err != nil {
-		return Description{}, err
+		return description{}, err
 	}
 	defer unix.Close(fd)
-	sizes := Description{Order: binary.NativeEndian, Info: make([]byte, infoSize)}
-	if err := getInfo(fd, sizes.Info); err != nil {
-		return Description{}, err
+	sizes := description{order: binary.NativeEndian, info: make([]byte, infoSize)}
+	if err := getInfo(fd, sizes.info); err != nil {
+		return description{}, err
 	}
 
 	// The second request has room for each array that is wanted, and a count of zero for the rest.
 	order := binary.NativeEndian
-	d := Description{Order: order, Info: make([]byte, infoSize)}
+	d := description{order: order, info: make([]byte, infoSize)}
 	arrays := [...]array{jitedInsns, jitedAddrs, jitedLens, funcInfo, lineInfo, jitedLines, progTags}
 	var offsets [len(arrays)]uint64
 	var total uint64
 	for i, a := range arrays {
 		n, stride := sizes.shape(a)
-		order.PutUint32(d.Info[a.count:], uint32(n))
+		order.PutUint32(d.info[a.count:], uint32(n))
 		if a.stride != 0 {
-			order.PutUint32(d.Info[a.stride:], uint32(stride))
+			order.PutUint32(d.info[a.stride:], uint32(stride))
 		}
 		offsets[i], total = total, total+(n*stride+7)&^7
 	}
-	d.Data = make([]byte, total)
+	d.data = make([]byte, total)
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
-	base := pin(&pinner, d.Data)
+	base := pin(&pinner, d.data)
 	for i, a := range arrays {
-		order.PutUint64(d.Info[a.pointer:], base+offsets[i])
+		order.PutUint64(d.info[a.pointer:], base+offsets[i])
 	}
-	if err := getInfo(fd, d.Info); err != nil {
-		return Description{}, err
+	if err := getInfo(fd, d.info); err != nil {
+		return description{}, err
 	}
 	for i, a := range arrays {
 		// The kernel clears the pointer to an array that it hides.
-		if order.Uint64(d.Info[a.pointer:]) != 0 {
-			d.Arrays |= 1 << a.bit
-			order.PutUint64(d.Info[a.pointer:], offsets[i])
+		if order.Uint64(d.info[a.pointer:]) != 0 {
+			d.arrays |= 1 << a.bit
+			order.PutUint64(d.info[a.pointer:], offsets[i])
 		}
 	}
 	return d, nil
 }
 
-// LoadedBTF returns BTF that the running kernel holds.
-func LoadedBTF(id uint32) ([]byte, error) {
+// loadedBTF returns BTF that the running kernel holds.
+func loadedBTF(id uint32) ([]byte, error) {
 	fd, err := openByID(unix.BPF_BTF_GET_FD_BY_ID, id)
 	if err != nil {
 		return nil, err

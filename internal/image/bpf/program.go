@@ -77,12 +77,12 @@ var (
 	progTags   = array{bit: 8, pointer: 184, count: 180, size: 8}
 )
 
-// Description is a struct bpf_prog_info with its arrays, in the form that a recording holds.
-type Description struct {
-	Order  binary.ByteOrder
-	Arrays uint64 // a bit for each array that is present
-	Info   []byte
-	Data   []byte
+// description is a struct bpf_prog_info with its arrays, in the form that a recording holds.
+type description struct {
+	order  binary.ByteOrder
+	arrays uint64 // a bit for each array that is present
+	info   []byte
+	data   []byte
 }
 
 // elements is an array whose elements may be longer than the part that is known here.
@@ -95,38 +95,47 @@ func (e elements) at(i int) []byte { return e.data[i*e.stride:] }
 
 var errDamaged = errors.New("an array lies outside its description")
 
-func (d *Description) shape(a array) (n, stride uint64) {
-	n, stride = uint64(d.Order.Uint32(d.Info[a.count:])), uint64(a.size)
+func (d *description) shape(a array) (n, stride uint64) {
+	n, stride = uint64(d.order.Uint32(d.info[a.count:])), uint64(a.size)
 	if a.stride != 0 {
-		stride = uint64(d.Order.Uint32(d.Info[a.stride:]))
+		stride = uint64(d.order.Uint32(d.info[a.stride:]))
 	}
 	return n, stride
 }
 
-func (d *Description) elements(a array) (elements, error) {
+func (d *description) elements(a array) (elements, error) {
 	n, stride := d.shape(a)
-	if d.Arrays>>a.bit&1 == 0 || n == 0 {
+	if d.arrays>>a.bit&1 == 0 || n == 0 {
 		return elements{}, nil
 	}
-	at, size := d.Order.Uint64(d.Info[a.pointer:]), uint64(len(d.Data))
+	at, size := d.order.Uint64(d.info[a.pointer:]), uint64(len(d.data))
 	if stride < uint64(a.size) || at > size || n*stride > size-at {
 		return elements{}, errDamaged
 	}
-	return elements{d.Data[at:][:n*stride], int(n), int(stride)}, nil
+	return elements{d.data[at:][:n*stride], int(n), int(stride)}, nil
 }
 
-// Parse reads a description, whose data the program then shares. btf returns the BTF of an id, or nil, and is
-// called when names or lines are first wanted.
-func Parse(d Description, btf func(id uint32) []byte) (*Program, error) {
+// Parse reads an entry of a recording's list of programs, whose memory the program then shares. btf returns the
+// BTF of an id, or nil, and is called when names or lines are first wanted.
+func Parse(entry []byte, order binary.ByteOrder, btf func(id uint32) []byte) (*Program, error) {
+	const header = 16 // the lengths of the info and the data, and the set of arrays
+	if len(entry) < header || uint64(order.Uint32(entry)) > uint64(len(entry)-header) {
+		return nil, errors.New("the description of a BPF program is cut short")
+	}
+	rest, infoLen := entry[header:], order.Uint32(entry)
+	return description{order, order.Uint64(entry[8:]), rest[:infoLen], rest[infoLen:]}.parse(btf)
+}
+
+func (d description) parse(btf func(id uint32) []byte) (*Program, error) {
 	info := make([]byte, infoSize)
-	copy(info, d.Info)
-	d.Info = info
+	copy(info, d.info)
+	d.info = info
 	p := &Program{
-		ID:    ID(d.Order.Uint32(info[infoID:])),
-		BTFID: d.Order.Uint32(info[infoBTFID:]),
+		ID:    ID(d.order.Uint32(info[infoID:])),
+		BTFID: d.order.Uint32(info[infoBTFID:]),
 		name:  cString(info[infoName:][:16]),
 		tag:   Tag(info[infoTag:]),
-		order: d.Order,
+		order: d.order,
 	}
 	p.source = sync.OnceValue(func() *source { return p.readSource(btf(p.BTFID)) })
 	p.table = sync.OnceValue(p.symbols)
@@ -142,7 +151,7 @@ func Parse(d Description, btf func(id uint32) []byte) (*Program, error) {
 }
 
 // readFunctions cuts up the code, in which the functions lie end to end wherever they were in memory.
-func (p *Program) readFunctions(d *Description) error {
+func (p *Program) readFunctions(d *description) error {
 	code, err1 := d.elements(jitedInsns)
 	addrs, err2 := d.elements(jitedAddrs)
 	lens, err3 := d.elements(jitedLens)
@@ -157,14 +166,14 @@ func (p *Program) readFunctions(d *Description) error {
 	tags, _ := d.elements(progTags)
 	rest := code.data
 	for i := range min(addrs.n, lens.n) {
-		size := d.Order.Uint32(lens.at(i))
-		f := Function{Addr: disasm.Addr(d.Order.Uint64(addrs.at(i))), tag: p.tag}
+		size := d.order.Uint32(lens.at(i))
+		f := Function{Addr: disasm.Addr(d.order.Uint64(addrs.at(i))), tag: p.tag}
 		if uint64(size) > uint64(len(rest)) || f.Addr+disasm.Addr(size) < f.Addr {
 			return errors.New("its functions are longer than its code")
 		}
 		f.Code, rest = rest[:size:size], rest[size:]
 		if i < types.n {
-			f.typeID = d.Order.Uint32(types.at(i)[4:])
+			f.typeID = d.order.Uint32(types.at(i)[4:])
 		}
 		if i < tags.n {
 			f.tag = Tag(tags.at(i))
@@ -177,13 +186,13 @@ func (p *Program) readFunctions(d *Description) error {
 }
 
 // readLines pairs two arrays, the second of which has the address for each line of the first.
-func (p *Program) readLines(d *Description) error {
+func (p *Program) readLines(d *description) error {
 	lines, err1 := d.elements(lineInfo)
 	addrs, err2 := d.elements(jitedLines)
 	p.lines = make([]line, min(lines.n, addrs.n))
 	for i := range p.lines {
 		l := lines.at(i)
-		p.lines[i] = line{disasm.Addr(d.Order.Uint64(addrs.at(i))), d.Order.Uint32(l[4:]), d.Order.Uint32(l[8:]), d.Order.Uint32(l[12:])}
+		p.lines[i] = line{disasm.Addr(d.order.Uint64(addrs.at(i))), d.order.Uint32(l[4:]), d.order.Uint32(l[8:]), d.order.Uint32(l[12:])}
 	}
 	return errors.Join(err1, err2)
 }

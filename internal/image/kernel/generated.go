@@ -60,7 +60,7 @@ func (s *snapshot) lists(sym image.Symbol) bool {
 	}
 	for _, owner := range [...]string{"bpf", "__builtin__ftrace", "__builtin__kprobes"} {
 		if g := symbols.groups[owner]; g != nil {
-			if f, ok := g.table().Function(sym.Addr); ok && f.Addr == sym.Addr && f.Name == sym.Name {
+			if f, ok := g.Function(sym.Addr); ok && f.Addr == sym.Addr && f.Name == sym.Name {
 				return true
 			}
 		}

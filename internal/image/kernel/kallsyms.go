@@ -1,12 +1,9 @@
 package kernel
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -14,8 +11,7 @@ import (
 
 var errHidden = errors.New("its addresses are hidden; read it as root, or set the sysctl kernel.kptr_restrict to 0")
 
-// kallsyms is a list of symbols in the form of /proc/kallsyms or System.map. A name is kept as its offset in
-// the text, and a table is sorted only when it is first searched.
+// kallsyms is a list of symbols in the form of /proc/kallsyms or System.map.
 type kallsyms struct {
 	text string
 	core *group
@@ -24,26 +20,18 @@ type kallsyms struct {
 	groups map[string]*group
 }
 
-// group is the symbols of one owner.
-type group struct {
-	entries []image.Entry // until table takes them
-	table   func() *image.Table
-	// The first and the last function. Both are zero if there is none.
-	low, high disasm.Addr
-}
-
-// shortLine is less than the length of the average line, to size the list of entries in one step.
+// shortLine is less than the length of the average line, to size the index in one step.
 const shortLine = 36
 
 func parseKallsyms(text string) (*kallsyms, error) {
-	k := &kallsyms{text: text, groups: map[string]*group{}}
-	k.core = k.newGroup()
-	k.core.entries = make([]image.Entry, 0, len(text)/shortLine)
-	owner, owned, listed, next, number := "", k.core, false, 0, 0
-	for line := range strings.Lines(k.text) {
-		start := next
-		next += len(line)
-		number++
+	k := &kallsyms{text, &group{text: text, lines: make([]uint32, 0, len(text)/shortLine)}, map[string]*group{}}
+	owner, owned, listed := "", k.core, false
+	for start, next := 0, 0; start < len(text); start = next {
+		line := text[start:]
+		if end := strings.IndexByte(line, '\n'); end >= 0 {
+			line = line[:end]
+		}
+		next += len(line) + 1
 		for len(line) > 0 && line[len(line)-1] <= ' ' {
 			line = line[:len(line)-1]
 		}
@@ -52,7 +40,7 @@ func parseKallsyms(text string) (*kallsyms, error) {
 		}
 		addr, n := parseAddress(line)
 		if n == 0 || len(line) < n+4 || line[n] != ' ' || line[n+2] != ' ' {
-			return nil, fmt.Errorf("line %d is not ADDRESS TYPE NAME, as in /proc/kallsyms", number)
+			return nil, fmt.Errorf("line %d is not ADDRESS TYPE NAME, as in /proc/kallsyms", 1+strings.Count(text[:start], "\n"))
 		}
 		listed = true
 		kind := kindOf(line[n+1])
@@ -63,19 +51,16 @@ func parseKallsyms(text string) (*kallsyms, error) {
 		if line[len(line)-1] == ']' {
 			if name := line[strings.LastIndexByte(line, '[')+1 : len(line)-1]; name != owner {
 				if k.groups[name] == nil {
-					k.groups[name] = k.newGroup()
+					k.groups[name] = &group{text: text}
 				}
 				owner, owned = name, k.groups[name]
 			}
 			into = owned
 		}
-		into.entries = append(into.entries, image.Entry{Addr: addr, Name: image.NameRef(start + n + 3), Kind: kind})
-		if kind == image.Func {
-			into.low, into.high = min(cmp.Or(into.low, addr), addr), max(into.high, addr)
-		}
+		into.add(uint32(start), addr, kind)
 	}
 	switch {
-	case len(k.core.entries)+len(k.groups) > 0:
+	case len(k.core.lines)+len(k.groups) > 0:
 		return k, nil
 	case listed:
 		return nil, errHidden
@@ -116,53 +101,6 @@ func kindOf(letter byte) image.Kind {
 		return image.Variable
 	}
 	return image.Boundary
-}
-
-func (k *kallsyms) newGroup() *group {
-	g := new(group)
-	g.table = sync.OnceValue(func() *image.Table {
-		entries := g.entries
-		g.entries = nil
-		byAddress := func(a, b image.Entry) int { return cmp.Compare(a.Addr, b.Addr) }
-		if !slices.IsSortedFunc(entries, byAddress) {
-			slices.SortStableFunc(entries, byAddress)
-		}
-		// Of the names at one address, only the last listed runs up to the next symbol. perf prefers a name
-		// with a size, so that is the one that people know from its reports: memset, not __memset.
-		first := 0
-		for i := range entries {
-			last := i+1 == len(entries)
-			if !last && entries[i+1].Addr == entries[i].Addr {
-				continue
-			}
-			entries[i].Binding = image.Global
-			if last || entries[i+1].Addr-entries[i].Addr > pageSize {
-				k.dropEndOfText(entries[first : i+1])
-			}
-			first = i + 1
-		}
-		return image.NewTable(entries, k.name)
-	})
-	return g
-}
-
-// dropEndOfText keeps the marks at the end of the code from passing for a function that holds all that follows.
-func (k *kallsyms) dropEndOfText(aliases []image.Entry) {
-	if slices.ContainsFunc(aliases, func(e image.Entry) bool { return k.name(e.Name) == "_etext" || k.name(e.Name) == "_einittext" }) {
-		for i := range aliases {
-			if aliases[i].Kind == image.Func {
-				aliases[i].Kind = image.Boundary
-			}
-		}
-	}
-}
-
-func (k *kallsyms) name(at image.NameRef) string {
-	end := int(at)
-	for end < len(k.text) && k.text[end] > ' ' {
-		end++
-	}
-	return k.text[at:end]
 }
 
 // lookup returns the address of the first symbol of a name that is the kernel's own, or zero.

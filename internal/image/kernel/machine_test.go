@@ -60,7 +60,7 @@ func build(t testing.TB, variant bool, gap int) files {
 		testenv.Run(t, ld, fmt.Sprintf("--defsym=BASE=%#x", base), "-T", "testdata/vmlinux.lds", "--build-id=0x"+ids.Replace(kernelID), at("vmlinux.o"), "-o", at(name))
 	}
 	testenv.Run(t, ld, "-r", "--build-id=0x"+ids.Replace(moduleID), at("module.o"), "-o", at("my-disk.ko"))
-	write(t, at("module.lds"), fmt.Appendf(nil, "other_export = %#x; SECTIONS { . = %#x; .text : { *(.text) . += %d; *(.text.unlikely) } /DISCARD/ : { *(.init.text) } }",
+	write(t, at("module.lds"), fmt.Appendf(nil, "other_export = %#x; SECTIONS { .text %#x : { *(.text) . += %d; *(.text.unlikely) } /DISCARD/ : { *(.init.text .modinfo) } }",
 		uint64(otherAt), uint64(diskAt), gap))
 	testenv.Run(t, ld, "-T", at("module.lds"), "--just-symbols="+at("booted"), at("module.o"), "-o", at("loaded"))
 
@@ -73,7 +73,7 @@ func build(t testing.TB, variant bool, gap int) files {
 		linked := must(stdelf.Open(at(part[0])))
 		defer linked.Close()
 		for _, s := range must(linked.Symbols()) {
-			if s.Section > 0 && s.Section < stdelf.SHN_LORESERVE && s.Name != "vermagic" {
+			if s.Section > 0 && s.Section < stdelf.SHN_LORESERVE {
 				letter := linked.Sections[s.Section].Name[1:2] // t for text, d for data
 				f["kallsyms"] = fmt.Appendf(f["kallsyms"], "%016x %s %s%s\n", s.Value, letter, s.Name, part[1])
 			}

@@ -64,7 +64,7 @@ func (m *module) findNames() image.Symbols {
 	}
 	for _, s := range m.kernel.snapshots() {
 		if g := m.groupIn(s); g != nil {
-			return shifted{symbols: g.table(), end: m.Start + disasm.Addr(m.Size)}
+			return shifted{symbols: g, end: m.Start + disasm.Addr(m.Size)}
 		}
 	}
 	return nil

@@ -42,7 +42,7 @@ func TestKallsymsAsPeopleSaveIt(t *testing.T) {
 		path := t.TempDir() + "/kallsyms"
 		write(t, path, []byte(text))
 		k := must(parseFile(path, parseKallsyms))
-		got := append(k.core.table().Functions(), k.groups["lz4"].table().Functions()...)
+		got := append(k.core.Functions(), k.groups["lz4"].Functions()...)
 		want := []image.Symbol{
 			{Name: "_text", Addr: 0xffffffff81000000, Size: 0x40},
 			{Name: "memset", Addr: 0xffffffff81000040, Size: 0x40},
@@ -73,7 +73,7 @@ func TestKallsymsFindsTheNearestSymbolBefore(t *testing.T) {
 		for _, addr := range addrs {
 			text += fmt.Sprintf("%08x t f%x\n", addr, addr)
 		}
-		table := must(parseKallsyms(text)).core.table()
+		table := must(parseKallsyms(text)).core
 		for _, addr := range addrs {
 			want := addr
 			if slices.Contains(addrs, addr+1) {
@@ -107,8 +107,8 @@ func FuzzKallsyms(f *testing.F) {
 			return
 		}
 		for _, g := range append(slices.Collect(maps.Values(k.groups)), k.core) {
-			for _, fn := range g.table().Functions() {
-				if got, _ := g.table().Function(fn.Addr); got != fn || !strings.Contains(text, fn.Name) {
+			for _, fn := range g.Functions() {
+				if got, _ := g.Function(fn.Addr); got != fn || !strings.Contains(text, fn.Name) {
 					t.Fatalf("at %+v is %+v", fn, got)
 				}
 			}
@@ -148,6 +148,6 @@ func BenchmarkKallsyms(b *testing.B) {
 	write(b, path, text)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		must(parseFile(path, parseKallsyms)).core.table()
+		must(parseFile(path, parseKallsyms)).core.Function(linkedAt)
 	}
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"cmp"
 	stdelf "debug/elf"
 	"encoding/hex"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/locate"
@@ -205,8 +207,8 @@ func readText(path string, limit int64) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	var text strings.Builder
-	text.Grow(int(min(info.Size(), limit)))
-	_, err = io.Copy(&text, io.LimitReader(f, limit))
-	return strings.TrimPrefix(text.String(), "\ufeff"), err
+	buffer := bytes.NewBuffer(make([]byte, 0, min(info.Size(), limit)+bytes.MinRead))
+	_, err = buffer.ReadFrom(io.LimitReader(f, limit))
+	text := unsafe.String(unsafe.SliceData(buffer.Bytes()), buffer.Len()) // nothing else has the buffer
+	return strings.TrimPrefix(text, "\ufeff"), err
 }

@@ -29,7 +29,7 @@ func (k *Kernel) openCore() *image.Image {
 		var symbols *kallsyms
 		var moved disasm.Addr
 		if symbols, moved, noNames = k.names(); symbols != nil {
-			img.Symbols = shifted{symbols: symbols.core.table(), by: moved - slide}
+			img.Symbols = shifted{symbols: symbols.core, by: moved - slide}
 			k.finder.Note(locate.Use{Path: Name, ID: k.rec.BuildID, Leaf: locate.Kallsyms, Content: strings.NewReader(symbols.text)})
 		}
 	}

@@ -3,17 +3,7 @@
 
 static const char vermagic[] __attribute__((used, section(".modinfo"))) = "vermagic=" RELEASE " SMP";
 
-long schedule(long), other_export(long);
-
-in(".init.text") long init_module(long x)
-{
-	return schedule(x) + 1;
-}
-
-in(".text.unlikely") long disk_fail(long x)
-{
-	return schedule(x) - 1; /* in disk_fail */
-}
+long schedule(long), other_export(long), disk_fail(long);
 
 in(".text") long disk_read(long x)
 {
@@ -27,4 +17,14 @@ in(".text") long disk_read(long x)
 in(".text") long disk_write(long x)
 {
 	return disk_fail(x) * 5; /* in disk_write */
+}
+
+in(".init.text") long init_module(long x)
+{
+	return schedule(x) + 1;
+}
+
+in(".text.unlikely") long disk_fail(long x)
+{
+	return schedule(x) - 1; /* in disk_fail */
 }
