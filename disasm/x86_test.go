@@ -27,6 +27,7 @@ func TestX86Lengths(t *testing.T) {
 		"d5 18 b8 88 77 66 55 44 33 22 11",    // movabs $0x1122334455667788,%r16
 		"d5 d8 af 44 24 08",                   // imul 8(%r20),%r16
 		"d5 90 ba e0 03",                      // bt $3,%r16d
+		"d5 91 78 6d b5",                      // vmread %rbp,-0x4b(%r24)
 		"d5 08 50",                            // pushp %rax
 		"62 f4 f4 18 81 c0 00 10 00 00",       // add $0x1000,%rax,%rcx
 		"62 f4 75 18 81 c0 00 10",             // add $0x1000,%ax,%cx

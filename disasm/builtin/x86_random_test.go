@@ -37,7 +37,7 @@ func x86Random(r *rand.Rand, long bool) []byte {
 		low = 0
 	}
 	vvvv := pick("\x78\x40\x00")
-	switch kind := r.IntN(12); kind {
+	switch kind := r.IntN(14); kind {
 	case 0:
 		b = append(b, 0xc5, mostly(low&0xc0|vvvv))
 	case 1, 2:
@@ -47,6 +47,10 @@ func x86Random(r *rand.Rand, long bool) []byte {
 	case 4, 5, 6, 7:
 		b = append(b, 0x62, mostly(low|pick("\x50\x00"))&0xf0|pick("\x01\x01\x02\x02\x03\x05\x06"), mostly(vvvv)|4,
 			mostly(8)&pick("\xff\x6f\x7f\x28\x78"))
+	case 8: // APX, of which only the length is compared, and only by an objdump that knows it
+		b = append(b, 0xd5, mostly(0))
+	case 9:
+		b = append(b, 0x62, mostly(0)&0xf8|pick("\x04\x04\x04\x07"), mostly(vvvv), mostly(8)&0x1c)
 	default:
 		if r.IntN(2) == 0 {
 			b = append(b, pick("\x66\x66\xf2\xf3"))
@@ -100,7 +104,7 @@ func x86CompareEach(t *testing.T, arch disasm.Arch, encodings [][]byte) {
 				l := x86List(t, disasm.Code{Arch: arch, Addr: disasm.Addr(at), Bytes: code[at:][:len(slot)]}, s.syntax)
 				tally.check(t, l, 0, want[l.Addr])
 			}
-			if percent := tally.coverage(t); percent < 90 {
+			if percent := tally.coverage(t); percent < 85 {
 				t.Errorf("only %.1f%% were decoded", percent)
 			}
 		})

@@ -48,9 +48,16 @@ func x86Line(l *disasm.Listing, i int) string {
 	}
 }
 
-// x86Release matches spelling that is not the same in all releases of objdump: the count of a shift by one, and
-// the note on the few instructions of which 2.40 mistakes whether they have a VEX encoding too.
-var x86Release = regexp.MustCompile(`\$1,|\{evex\} (vps[rl][la]v|vpermpd)`)
+// x86Release matches what releases of objdump from 2.40 to 2.46 spell differently: the count of a shift by one,
+// the segments that string instructions imply, the operands of a few system instructions, and {evex} on a few
+// shifts and permutations. The groups are what must still agree.
+var x86Release = regexp.MustCompile(`\$1,|\{evex\} (vps[rl][la]|vpermpd)|%?[de]s:([([]%?[re](?:[sd]i|bx)[])])|` +
+	`(arpl|ver[rw]|ltr|lldt|rmpupdate).*`)
+
+func x86AnyRelease(text string) string { return x86Release.ReplaceAllString(text, "$1$2$3") }
+
+// x86Refusal matches the lone byte or prefix that objdump lists in place of an instruction that it cannot finish.
+var x86Refusal = regexp.MustCompile(`^(\.byte.*|rex.*|lock|repn?z|data16|addr\d\d|[c-gs]s)$`)
 
 var x86Misprints = regexp.MustCompile(`rex[.WRXB]*$|eip.*# 0xffffffff`)
 
@@ -79,16 +86,16 @@ func (c *x86Tally) check(t *testing.T, l *disasm.Listing, i int, want objdumptes
 	}
 	right := want.Len == int(in.Len)
 	if l.Backend(i) == disasm.Raw {
-		if strings.Contains(want.Text, "bad") || strings.HasPrefix(want.Text, ".byte") {
+		if strings.Contains(want.Text, "bad") || want.Len == 1 && x86Refusal.MatchString(want.Text) {
 			return
 		}
 		if c.declined == nil {
 			c.declined = map[string]int{}
 		}
 		c.declined[want.Text]++
-		right = right && (in.Ref != disasm.Branch || strings.HasSuffix(want.Text, fmt.Sprintf(" %#x", in.Target)))
+		right = right && (in.Ref != disasm.Branch || strings.HasSuffix(want.Text, fmt.Sprintf("%#x", in.Target)))
 	} else {
-		right = right && (got == want.Text || x86Release.ReplaceAllString(got, "$1") == x86Release.ReplaceAllString(want.Text, "$1"))
+		right = right && (got == want.Text || x86AnyRelease(got) == x86AnyRelease(want.Text))
 	}
 	if c.total++; !right {
 		if c.wrong++; c.wrong <= 25 {

@@ -54,20 +54,30 @@ func (in *Inst) escape0F(at uint8) (shape byte, next uint8) {
 		in.Map = map3DNow
 		return shapeModRMByte, at
 	}
-	if in.pp == pp66 || in.pp == ppF2 { // 0F 78 is extrq or insertq, and otherwise vmread
-		return shapeModRMWord, at
+	return in.shape0F78(), at
+}
+
+// shape0F78 tells extrq and insertq, which have two immediates, from vmread.
+func (in *Inst) shape0F78() byte {
+	if in.pp == pp66 || in.pp == ppF2 {
+		return shapeModRMWord
 	}
-	return shapeModRM, at
+	return shapeModRM
 }
 
 func (in *Inst) readREX2(at uint8) (shape byte, next uint8) {
 	payload := in.byteAt(at)
 	in.foreign, in.rex = true, rexPresent|payload&0xf
 	in.Map, in.Opcode = Map(payload>>7), in.byteAt(at+1)
-	if shape = shapes64[in.Opcode]; in.Map == Map0F {
+	switch {
+	case in.Map == Map0F && in.Opcode == 0x78:
+		shape = in.shape0F78()
+	case in.Map == Map0F:
 		shape = shapes0F[in.Opcode]
-	} else if in.Opcode == 0x8f {
+	case in.Opcode == 0x8f:
 		shape = shapeModRM
+	default:
+		shape = shapes64[in.Opcode]
 	}
 	if shape == shapePrefix || shape == shapeEscape {
 		shape = shapeInvalid

@@ -65,9 +65,7 @@ func (in *Inst) shownPrefixes(f *Form) prefixSet {
 	if in.memory || f.flags&hasAddress != 0 {
 		shown |= prefixAddr
 		for _, op := range f.operands[:f.count] {
-			if op.field == atSource && in.prefixes&prefixSegments != 0 && in.long {
-				shown |= prefixSegments
-			} else if in.inMemory(op) && op.field != atDest && in.segment() != DefaultSegment {
+			if in.inMemory(op) && op.field != atDest && in.segment() != DefaultSegment {
 				shown |= prefixSegments
 			}
 		}
@@ -105,7 +103,13 @@ func (in *Inst) prefixWord(f *Form, prefix prefixSet, repeated bool) string {
 			return "bnd"
 		}
 	default:
+		if f.flags&hasAddress != 0 { // which disassemblers write in several ways
+			return ""
+		}
 		if prefix == prefixDS && f.flags&isIndirect != 0 && !repeated {
+			if f.operands[0].size == 'p' { // a far branch is always tracked
+				return ""
+			}
 			return "notrack"
 		}
 		return segmentNames[bits.TrailingZeros16(uint16(prefix))]
