@@ -168,17 +168,24 @@ func (b *Binary) findUnidentified(want *Want) (*elf.File, error) {
 // judge tests a file against the recorded inode and time. Devices are no evidence: on btrfs and overlayfs the
 // kernel records one and reports another.
 func (w *Want) judge(file *elf.File) error {
-	// overlayfs keeps the layer in the top bits of the inode numbers that it reports.
-	const inodeBits = 1<<48 - 1
 	const remedy = "the recording has no build id to go by; if it is the same build, pass --trust-files"
-	if stat, ok := file.Info.Sys().(*syscall.Stat_t); ok && w.Inode != 0 && (stat.Ino^w.Inode)&inodeBits != 0 {
-		return fmt.Errorf("%s is not the file that was recorded (inode %d, not %d), and %s", file.Path, stat.Ino, w.Inode, remedy)
+	if !SameInode(file.Info, w.Inode) {
+		return fmt.Errorf("%s is not the file that was recorded (inode %d, not %d), and %s", file.Path, inodeOf(file.Info), w.Inode, remedy)
 	}
 	if !w.Recorded.IsZero() && file.Info.ModTime().After(w.Recorded) {
 		return fmt.Errorf("%s was changed after the recording, and %s", file.Path, remedy)
 	}
 	return nil
 }
+
+// SameInode reports whether a file has a recorded inode number. Any file has the number 0.
+func SameInode(info fs.FileInfo, recorded uint64) bool {
+	// overlayfs keeps the layer in the top bits of the inode numbers that it reports.
+	const inodeBits = 1<<48 - 1
+	return recorded == 0 || (inodeOf(info)^recorded)&inodeBits == 0
+}
+
+func inodeOf(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
 func (b *Binary) tryProcesses(s *search, path string) {
 	if s.found != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -28,6 +29,7 @@ type thread struct {
 type process struct {
 	id    processID
 	space *space
+	dump  *dump // nil unless it has announced one
 }
 
 // processID tells apart the programs that have had one pid.
@@ -110,6 +112,9 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 	p := old
 	p.id.pid = mm.PID
 	object, offset := m.rec.objects.userMapping(mm, p.id, m.threads.latest(mm.TID).mountNS)
+	if object.Kind == File && jit.IsDump(object.Path) {
+		p.dump = m.rec.dumpOf(p.id, object)
+	}
 	if p.space = p.space.with(newMapping(mm.Start, mm.Size, object, offset)); p != old {
 		m.processes.set(mm.PID, now, p)
 	}

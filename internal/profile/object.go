@@ -2,6 +2,7 @@ package profile
 
 import (
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -14,7 +15,7 @@ const (
 	File                  // a mapped file; an offset is one in the file
 	Vdso                  // an offset is one from the start of the mapping
 	Anonymous             // memory of one process with no file behind it; an offset is the process address
-	JIT                   // one piece of code that a jitdump describes; an offset is the process address
+	JIT                   // one piece of code that a jitdump describes; an offset is the address as it was loaded, before any move
 	Kernel                // an offset is the distance from the kernel's reference symbol, so KASLR leaves it alone
 	Module                // an offset is one from the start of the module's text
 	Generated             // code that the kernel made, such as BPF; an offset is the kernel address
@@ -44,7 +45,12 @@ type Object struct {
 	Ksymbol perfdata.KsymbolKind
 	Born    uint64
 
-	id uint32 // spreads sites over a hash table
+	// Code is that of a JIT object. It is nil for the one that stands for addresses which a dump gives to several
+	// functions, when the recording's clock cannot tell which was sampled.
+	Code *jit.Code
+
+	id    uint32    // spreads sites over a hash table
+	owner processID // of Anonymous memory
 }
 
 // Site is a place in an object. Unlike a process address, it means the same in every process.

@@ -139,7 +139,7 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID, ns perfdata.Nam
 	case !m.Data && isAnonymous(m.Path):
 		object.Path = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"
 	}
-	object.Kind = Anonymous
+	object.Kind, object.owner = Anonymous, owner
 	return o.intern(objectKey{owner: owner}, object), m.Start
 }
 

@@ -29,6 +29,7 @@ func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error
 	if rec.spent && !rec.reader.Rereadable() {
 		return nil, fmt.Errorf("%s: a pipe can be read only once; save it to a file", rec.Path)
 	}
+	rec.symfs = opts.Symfs
 	p := &pass{source: newSource(rec, opts.Progress), fields: fields | opts.Filter.KeepFields}
 	if rec.Has(perfdata.FieldRead) {
 		p.fields |= perfdata.FieldRead

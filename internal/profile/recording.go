@@ -25,12 +25,14 @@ type Recording struct {
 	KcoreDir string      // from perf record --kcore, or ""
 
 	reader *perfdata.Reader
-	timed  bool // samples and the other records all have times
-	spent  bool // a pass has started
+	timed  bool   // samples and the other records all have times
+	spent  bool   // a pass has started
+	symfs  string // that pass's
 
 	mu      sync.Mutex
 	objects objects
 	facts   facts
+	dumps   map[processID]*dump
 }
 
 // Event is one of the things that were sampled.

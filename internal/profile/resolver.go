@@ -71,6 +71,11 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) Site {
 			}
 			p.last = *m
 		}
+		if d := p.state.dump; d != nil && p.last.object.Kind == Anonymous {
+			if site, ok := d.site(r.rec, addr, r.now.time); ok {
+				return site
+			}
+		}
 		return p.last.site(addr)
 	case perfdata.ModeKernel:
 		if !r.kernel.covers(r.now.time) {

@@ -1,0 +1,116 @@
+package profile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// dump is the jitdump of one process. It is read when a sample first lands in that process's anonymous memory.
+type dump struct {
+	marker *Object // the mapping of the file, by which the process announced it
+	pid    int32
+	symfs  string
+
+	once      sync.Once
+	file      *jit.Dump
+	index     *jit.Index // nil if the file cannot be used
+	err       error
+	objects   []atomic.Pointer[Object] // by code
+	ambiguous *Object
+}
+
+// dumpOf returns the dump that a process has announced. The caller holds the lock.
+func (rec *Recording) dumpOf(owner processID, marker *Object) *dump {
+	if d := rec.dumps[owner]; d != nil && d.marker == marker {
+		return d
+	}
+	if rec.dumps == nil {
+		rec.dumps = make(map[processID]*dump)
+	}
+	rec.dumps[owner] = &dump{marker: marker, pid: owner.pid, symfs: rec.symfs}
+	return rec.dumps[owner]
+}
+
+// Unlisted says why an [Anonymous] object's code is not in its process's jitdump. It is nil if there is no dump.
+func (rec *Recording) Unlisted(anonymous *Object) error {
+	rec.mu.Lock()
+	d := rec.dumps[anonymous.owner]
+	rec.mu.Unlock()
+	if d == nil {
+		return nil
+	}
+	if d.load(rec); d.err != nil {
+		return d.err
+	}
+	return fmt.Errorf("%s lists no code at these addresses at the time", d.file.File.Path)
+}
+
+func (d *dump) load(rec *Recording) {
+	d.once.Do(func() {
+		path := strings.TrimSuffix(d.marker.Path, " (deleted)")
+		path = cmp.Or(locate.New(locate.Options{Symfs: d.symfs}).InSymfs(path), path)
+		if d.file, d.err = jit.Open(path); errors.Is(d.err, fs.ErrNotExist) {
+			d.err = fmt.Errorf("the jitdump %s does not exist; put a copy under --symfs DIR", path)
+		}
+		if d.err != nil {
+			return
+		}
+		if d.symfs == "" && !locate.SameInode(d.file.File.Info, d.marker.Inode.Number) {
+			d.err = fmt.Errorf("%s is not the jitdump that was recorded; if it is a copy of that, put it under --symfs DIR", path)
+			return
+		}
+		if d.index, d.err = d.file.Index(rec.clockFor(d.file)); d.err != nil {
+			return
+		}
+		d.err, d.objects = d.file.Damage, make([]atomic.Pointer[Object], len(d.file.Codes))
+		rec.mu.Lock()
+		defer rec.mu.Unlock()
+		d.ambiguous = rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid})
+	})
+}
+
+// clockFor returns what turns a dump's times into the recording's, or nil if they are from unrelated clocks.
+func (rec *Recording) clockFor(file *jit.Dump) func(uint64) uint64 {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	attr := rec.Events[0].Attr
+	chosen := attr.Flags&perfdata.AttrUseClockID != 0
+	switch {
+	case !rec.timed:
+	case file.CounterTime && !chosen && rec.facts.timeConv != nil:
+		return rec.facts.timeConv.Time
+	case !file.CounterTime && chosen && attr.ClockID == perfdata.ClockMonotonic:
+		return func(time uint64) uint64 { return time }
+	}
+	return nil
+}
+
+// site places an address of anonymous memory, if the dump has code for it.
+func (d *dump) site(rec *Recording, addr, time uint64) (Site, bool) {
+	if d.load(rec); d.index == nil {
+		return Site{}, false
+	}
+	n, offset := d.index.Find(addr, time)
+	if n < 0 {
+		return Site{d.ambiguous, image.Offset(addr)}, n == jit.Ambiguous
+	}
+	code, object := &d.file.Codes[n], &d.objects[n]
+	if object.Load() == nil {
+		rec.mu.Lock()
+		if object.Load() == nil {
+			object.Store(rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Code: code}))
+		}
+		rec.mu.Unlock()
+	}
+	return Site{object.Load(), image.Offset(code.Addr + offset)}, true
+}
