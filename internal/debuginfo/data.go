@@ -30,6 +30,9 @@ type Data struct {
 	// CodeAtZero is to be set, before first use, for an object that has code at address 0. Elsewhere that
 	// address marks what the linker discarded.
 	CodeAtZero bool
+	// ThreadBlock is to be set, before first use, for an executable with thread-local variables. Its code
+	// reaches them at offsets that depend on the size and alignment of the segment that holds them.
+	ThreadBlock struct{ Size, Align uint64 }
 
 	opener    Opener
 	bigEndian bool
@@ -40,7 +43,11 @@ type Data struct {
 	listed     lazy[unitIndex] // the units that .debug_aranges lists
 	complete   lazy[unitIndex] // those and all the others
 
-	sources memo[sourceKey, *File]
+	catalog lazy[*catalog]
+	named   lazy[map[string]*global]
+
+	identities memo[typeKey, *Type]
+	sources    memo[sourceKey, *File]
 }
 
 // New returns the DWARF in a file's sections, without reading any of it yet. The opener may be nil.

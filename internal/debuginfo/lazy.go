@@ -45,6 +45,14 @@ func (m *memo[K, V]) get(key K, create func() V) V {
 	return v
 }
 
+// find returns the value for a key if it has been made.
+func (m *memo[K, V]) find(key K) (V, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	v, ok := m.values[key]
+	return v, ok
+}
+
 // firstError keeps the first fault of a job that carries on past damage.
 type firstError struct{ err error }
 
@@ -55,3 +63,12 @@ func (f *firstError) note(err error) {
 }
 
 func newLazy[T any]() *lazy[T] { return new(lazy[T]) }
+
+// set gives the result to a lazy that has not been used.
+func (l *lazy[T]) set(value T) { l.once.Do(func() { l.value = value }) }
+
+// must is get for work that cannot fail, except by its file being cut short. The value is then zero.
+func (l *lazy[T]) must(read func() T) T {
+	value, _ := l.get(func() (T, error) { return read(), nil })
+	return value
+}

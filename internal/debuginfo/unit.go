@@ -49,6 +49,9 @@ type unit struct {
 	lines     lazy[intervals[lineChunk]]
 	functions [2]lazy[intervals[*function]] // by thoroughness
 	found     memo[int, *function]          // by offset, so that both searches give the same ones
+	types     memo[int, *Type]
+	callees   memo[int, *lazy[Callee]]
+	contents  lazy[*contents]
 	origins   memo[int, *lazy[Scope]]
 }
 
@@ -193,6 +196,8 @@ func (u *unit) follow(v value) (entry, error) {
 			return entry{}, err
 		}
 		return o.entryAt(v.n)
+	case formRefSig8:
+		return u.object.typeUnit(v.n)
 	}
 	if !v.isLocalRef() {
 		return entry{}, u.damaged(int(u.start))

@@ -28,6 +28,11 @@ func (b *binaryImage) openDWARF() (*debuginfo.Data, error) {
 	if s := f.sectionAt(0); s != nil && s.isCode() && !f.headless {
 		data.CodeAtZero = true
 	}
+	for _, p := range b.file.segments {
+		if p.kind == elf.PT_TLS {
+			data.ThreadBlock.Size, data.ThreadBlock.Align = p.memSize, p.align
+		}
+	}
 	return data, nil
 }
 

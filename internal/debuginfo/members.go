@@ -1,0 +1,73 @@
+package debuginfo
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"slices"
+)
+
+// Member is a field or a base class.
+type Member struct {
+	Name string // empty for a base, and for an anonymous struct or union
+	Type *Type
+	// Offset and Size give the bytes that it lies in.
+	Offset, Size uint64
+	// BitSize is zero unless it is a bit field. BitOffset then counts from the first bit of those bytes.
+	BitOffset, BitSize uint16
+	Base               bool
+}
+
+// Members returns the parts of a struct or a union, by offset. The tag and the variants of a Rust enum are its
+// members, and overlap. Virtual bases have no fixed offset and are left out.
+func (t *Type) Members() []Member {
+	return t.members.must(func() []Member {
+		if t.Kind != Struct && t.Kind != Union {
+			return nil
+		}
+		var members []Member
+		for c := t.source.walk(); c.next(); {
+			switch c.tag {
+			case dwarf.TagVariantPart, dwarf.TagVariant:
+				continue
+			case dwarf.TagMember, dwarf.TagInheritance:
+				if m, ok := c.readMember(); ok {
+					members = append(members, m)
+				}
+			}
+			c.skipChildren()
+		}
+		slices.SortStableFunc(members, func(a, b Member) int { return cmp.Compare(a.Offset, b.Offset) })
+		return members
+	})
+}
+
+func (e entry) readMember() (m Member, ok bool) {
+	if e.attr(dwarf.AttrDeclaration).n != 0 { // a static member
+		return m, false
+	}
+	v := e.attr(dwarf.AttrDataMemberLoc)
+	if m.Offset = v.n; v.isBlock() {
+		r := e.unit.object.data.reader(e.unit.block(v), 0)
+		op := r.u8()
+		if m.Offset = r.uleb(); op != opPlusUconst || r.more() {
+			return m, false
+		}
+	}
+	m.Name, _ = e.unit.string(e.attr(dwarf.AttrName))
+	m.Type, m.Base = e.typeOf(0).Definition(), e.tag == dwarf.TagInheritance
+	m.Size = m.Type.Size
+	if size := uint64(uint16(e.attr(dwarf.AttrBitSize).n)); size != 0 {
+		first := 8*m.Offset + e.attr(dwarf.AttrDataBitOffset).n
+		// The older attribute counts from the most significant bit of a storage unit.
+		if old := e.attr(dwarf.AttrBitOffset); old.present() && e.unit.object.data.bigEndian {
+			first += old.n
+		} else if old.present() {
+			first += 8*cmp.Or(e.attr(dwarf.AttrByteSize).n, m.Size) - old.n - size
+		}
+		m.Offset, m.Size = first/8, (first%8+size+7)/8
+		m.BitOffset, m.BitSize = uint16(first%8), uint16(size)
+	}
+	return m, m.Offset <= maxTypeSize
+}
+
+func (u *unit) block(v value) []byte { return u.bytes[v.at:][:v.n] }

@@ -1,0 +1,199 @@
+package debuginfo
+
+import (
+	"debug/dwarf"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/mapped"
+)
+
+// Binding says where a variable, or a part of one, is while the code in [Start, End) runs.
+type Binding struct {
+	Start, End disasm.Addr
+	Type       *Type // of the whole variable
+	// Part is the offset of the part in the variable, and Size its length or zero for all of it.
+	Part, Size uint64
+	// Reg + Offset is the value or, with InMemory, its address. Reg can be [CFA].
+	Offset   int64
+	Reg      disasm.Reg
+	InMemory bool
+	Depth    uint16 // greater in an inner scope
+}
+
+// Locals is what a function's entries say about its registers and its frame.
+type Locals struct {
+	// Entry is where the function is called. Parts that the compiler moved away, such as f.cold, start elsewhere.
+	Entry    disasm.Addr
+	Bindings []Binding
+	// FrameBase is the register that the frame's variables are counted from, CFA, or disasm.NoReg.
+	FrameBase disasm.Reg
+
+	callees map[disasm.Addr]entry // by return address
+	data    *Data
+}
+
+// Locals returns the variables that the code in [start, end) can see, in the function that holds start and in
+// all that was inlined into it. It returns nil if no function is described there. Damage costs the variables
+// that it hits.
+func (d *Data) Locals(start, end disasm.Addr) (locals *Locals) {
+	_ = mapped.Guard(func() error {
+		if f := d.functionAt(start); f != nil {
+			locals = &Locals{data: d, FrameBase: disasm.NoReg}
+			locals.read(f.entry, extent{uint64(start), uint64(end)})
+		}
+		return nil
+	})
+	return locals
+}
+
+func (d *Data) unitAt(addr disasm.Addr) *unit {
+	units, _ := d.unitsAt(extent{uint64(addr), uint64(addr) + 1})
+	if len(units) == 0 {
+		return nil
+	}
+	u, err := d.main.unit(secInfo, units[0].value)
+	if err == nil {
+		u, _ = u.full()
+	}
+	return u
+}
+
+func (d *Data) functionAt(addr disasm.Addr) *function {
+	if u := d.unitAt(addr); u != nil {
+		if found, _ := u.functionsAt(extent{uint64(addr), uint64(addr) + 1}); len(found) > 0 {
+			return found[0].value
+		}
+	}
+	return nil
+}
+
+// entryPoint returns the start of a function's first range, where compilers put its entry.
+func (e entry) entryPoint() (addr disasm.Addr) {
+	first := true
+	_ = e.eachRange(func(x extent) {
+		if first {
+			addr, first = disasm.Addr(x.start), false
+		}
+	})
+	return addr
+}
+
+// The entries that describe calls before DWARF 5.
+const tagGNUCallSite dwarf.Tag = 0x4109
+
+// maxBindings bounds the work on a function. Variables can share a list, so its size alone does not.
+const maxBindings = 1 << 20
+
+func (l *Locals) read(f entry, x extent) {
+	l.Entry = f.entryPoint()
+	base := f.unit.wholePiece(f.attr(dwarf.AttrFrameBase))
+	if base.storage == computed || base.storage == inMemory {
+		l.FrameBase = base.reg
+	}
+	scopes := []entry{f} // by depth; one with no code of its own repeats its parent
+	for c := f.walk(); c.next() && len(l.Bindings) < maxBindings; {
+		scopes = scopes[:min(c.depth, len(scopes))]
+		scope := scopes[len(scopes)-1]
+		switch {
+		case c.tag == dwarf.TagVariable || c.tag == dwarf.TagFormalParameter:
+			l.addVariable(c.entry, scope, base, x, c.depth)
+		case c.tag == dwarf.TagCallSite:
+			l.addCall(c.entry, dwarf.AttrCallReturnPC, dwarf.AttrCallOrigin)
+		case c.tag == tagGNUCallSite:
+			l.addCall(c.entry, dwarf.AttrLowpc, dwarf.AttrAbstractOrigin)
+		case c.depth < maxInlineDepth && (c.tag == dwarf.TagInlinedSubroutine || isBlock(c.tag) || c.tag == tagGNUParameterPack):
+			if c.hasCode {
+				scope = c.entry
+			}
+			scopes = append(scopes, scope)
+			continue
+		}
+		c.skipChildren()
+	}
+}
+
+const tagGNUParameterPack dwarf.Tag = 0x4108
+
+func (l *Locals) addVariable(e, scope entry, base piece, x extent, depth int) {
+	var t *Type
+	add := func(valid extent, expr []byte) {
+		if valid = valid.within(x); valid.start >= valid.end {
+			return
+		}
+		e.unit.eachPiece(expr, func(p piece) {
+			if p.storage == inFrame && l.FrameBase != disasm.NoReg {
+				p.storage, p.reg, p.offset = inMemory, base.reg, base.offset+p.offset
+			}
+			if p.storage != computed && p.storage != inMemory || len(l.Bindings) == maxBindings {
+				return
+			}
+			if t == nil {
+				t = e.typeOf(0)
+			}
+			l.Bindings = append(l.Bindings, Binding{
+				Start: disasm.Addr(valid.start), End: disasm.Addr(valid.end), Type: t, Part: p.from, Size: p.size,
+				Offset: p.offset, Reg: p.reg, InMemory: p.storage == inMemory, Depth: uint16(depth),
+			})
+		})
+	}
+	if v := e.attr(dwarf.AttrLocation); v.isBlock() {
+		_ = scope.eachRange(func(valid extent) { add(valid, e.unit.block(v)) })
+	} else if v.present() {
+		_ = e.unit.eachListed(v, true, add)
+	}
+}
+
+func (l *Locals) addCall(e entry, returnPC, origin dwarf.Attr) {
+	ref := e.attr(origin)
+	if !ref.present() {
+		return
+	}
+	addr, _ := e.unit.address(e.attr(returnPC))
+	if callee, err := e.unit.follow(ref); err == nil {
+		if l.callees == nil {
+			l.callees = make(map[disasm.Addr]entry)
+		}
+		l.callees[disasm.Addr(addr)] = callee
+	}
+}
+
+// Callee is what is known of a function from the outside.
+type Callee struct {
+	Result   *Type // the first, in a language that has several
+	NoReturn bool
+}
+
+// Callee describes the function that a direct call goes to. It reports false if nothing describes that.
+func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee, ok bool) {
+	_ = mapped.Guard(func() error {
+		var e entry
+		// The caller's own unit is at hand, and knows functions of other binaries too.
+		if e, ok = l.callees[returnAddr]; !ok {
+			f := l.data.functionAt(target)
+			if ok = f != nil; !ok {
+				return nil
+			}
+			e = f.entry
+		}
+		callee = e.unit.callees.get(e.offset, newLazy).must(e.readCallee)
+		ok = callee.Result != nil
+		return nil
+	})
+	return callee, ok
+}
+
+const languageGo = 0x16
+
+func (e entry) readCallee() Callee {
+	_, noReturn := e.inherited(dwarf.AttrNoreturn)
+	callee := Callee{Result: e.typeOf(0), NoReturn: noReturn.n != 0}
+	if e.unit.root.attr(dwarf.AttrLanguage).n == languageGo { // whose results are marked parameters
+		for c := e.walk(); c.next(); c.skipChildren() {
+			if _, result := c.inherited(dwarf.AttrVarParam); result.n != 0 {
+				callee.Result = c.typeOf(0)
+				break
+			}
+		}
+	}
+	return callee
+}
