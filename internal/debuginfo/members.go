@@ -15,6 +15,7 @@ type Member struct {
 	// BitSize is zero unless it is a bit field. BitOffset then counts from the first bit of those bytes.
 	BitOffset, BitSize uint16
 	Base               bool
+	Variant            bool // of a Rust enum
 }
 
 // Members returns the parts of a struct or a union, by offset. The tag and the variants of a Rust enum are its
@@ -31,6 +32,7 @@ func (t *Type) Members() []Member {
 				continue
 			case dwarf.TagMember, dwarf.TagInheritance:
 				if m, ok := c.readMember(); ok {
+					m.Variant = c.depth > 2
 					members = append(members, m)
 				}
 			}

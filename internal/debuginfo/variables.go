@@ -27,6 +27,8 @@ type Locals struct {
 	Bindings []Binding
 	// FrameBase is the register that the frame's variables are counted from, CFA, or disasm.NoReg.
 	FrameBase disasm.Reg
+	// Go is set for Go code, whose calls preserve no registers.
+	Go bool
 
 	callees map[disasm.Addr]entry // by return address
 	data    *Data
@@ -85,7 +87,7 @@ const tagGNUCallSite dwarf.Tag = 0x4109
 const maxBindings = 1 << 20
 
 func (l *Locals) read(f entry, x extent) {
-	l.Entry = f.entryPoint()
+	l.Entry, l.Go = f.entryPoint(), f.unit.isGo()
 	base := f.unit.wholePiece(f.attr(dwarf.AttrFrameBase))
 	if base.storage == computed || base.storage == inMemory {
 		l.FrameBase = base.reg
@@ -182,12 +184,12 @@ func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee, ok bool)
 	return callee, ok
 }
 
-const languageGo = 0x16
+func (u *unit) isGo() bool { return u.root.attr(dwarf.AttrLanguage).n == 0x16 }
 
 func (e entry) readCallee() Callee {
 	_, noReturn := e.inherited(dwarf.AttrNoreturn)
 	callee := Callee{Result: e.typeOf(0), NoReturn: noReturn.n != 0}
-	if e.unit.root.attr(dwarf.AttrLanguage).n == languageGo { // whose results are marked parameters
+	if e.unit.isGo() { // whose results are marked parameters
 		for c := e.walk(); c.next(); c.skipChildren() {
 			if _, result := c.inherited(dwarf.AttrVarParam); result.n != 0 {
 				callee.Result = c.typeOf(0)

@@ -1,0 +1,103 @@
+package datatype
+
+import (
+	"debug/elf"
+
+	"github.com/hotasm/hotasm/disasm"
+)
+
+// isStackOperation reports whether instruction i only saves or restores a register or a return address.
+func (a *analysis) isStackOperation(i int) bool {
+	e := &a.steps[i].Effects
+	if a.listing.Insts[i].Flow == disasm.Call {
+		return e.Access == disasm.Write
+	}
+	leave := e.Op == disasm.Load && e.Dst == a.fp && e.Mem.Base == a.fp && e.Writes.Has(a.sp)
+	return e.Mem.Base == a.sp && e.Step != 0 || leave
+}
+
+// access notes what instruction i touches at an address, and returns the word there.
+func (a *analysis) access(i int, addr value) value {
+	e, out := &a.steps[i].Effects, &a.accesses[i]
+	if out.Miss == StackOperation {
+		return a.now.spilled(addr)
+	}
+	*out = Access{Mode: e.Access, Width: e.Width}
+	if e.Dst2 != disasm.NoReg || e.Src2 != disasm.NoReg {
+		out.Width /= 2 // to find the field of the first register
+	}
+	word := a.read(out, addr, i)
+	if out.Miss == BadOffset || out.Miss == UnknownIndex || out.Miss == NoDefinition {
+		// A register can hold several variables that point to neighbours, such as an object and its header.
+		for v := range a.visible(i) {
+			if v.Reg != e.Mem.Base || v.implied.kind == unknown {
+				continue
+			}
+			other := Access{Mode: out.Mode, Width: out.Width}
+			if word = a.read(&other, a.address(i, v.implied), i); other.Miss == Typed {
+				*out = other
+				break
+			}
+		}
+	}
+	out.Width = e.Width
+	return word
+}
+
+// read fills in an access, and returns the word at its address.
+func (a *analysis) read(out *Access, addr value, i int) value {
+	p := addr
+	switch addr.kind {
+	case unknown, number:
+		if out.Miss = NoVariable; a.locals == &a.noLocals {
+			out.Miss = NoDebugInfo
+		}
+		return value{}
+	case stack:
+		if p = a.inFrame(addr, i); p.kind == unknown {
+			out.Miss = StackSlot
+			return a.now.spilled(addr)
+		}
+	case thread, address:
+		if addr == (value{kind: thread, off: a.canary}) && a.canary != 0 {
+			out.Miss = StackCanary
+			return value{}
+		}
+		if addr == (value{kind: thread}) && a.machine == elf.EM_X86_64 { // the thread's block starts with its own address
+			out.Miss = NoGlobal
+			return addr
+		}
+		if p, out.Global = a.inGlobal(addr); p.kind == unknown {
+			if out.Miss = NoGlobal; addr.stride != 0 || out.Width != wordSize {
+				return value{}
+			}
+			return a.inSlot(addr)
+		}
+	case pointer:
+	}
+	word := pointerOf(out.settle(p))
+	if g := out.Global; g != nil && a.image.Kernel && (g.Name == "this_cpu_off" || g.Name == "__per_cpu_offset") {
+		return value{kind: thread}
+	}
+	if spilled := a.now.spilled(addr); addr.kind == stack && word.kind == pointer {
+		return a.refine(spilled, word, i)
+	} else if addr.kind == stack {
+		return spilled
+	}
+	return word
+}
+
+// store follows a write to the stack. A variable's own place is not followed, since others can know its address.
+func (a *analysis) store(i int, addr value) {
+	e := &a.steps[i].Effects
+	a.now.overwrite(addr, e.Width)
+	if e.Op != disasm.Store || a.accesses[i].Miss == Typed {
+		return
+	}
+	if pair := e.Src2 != disasm.NoReg; e.Src != disasm.NoReg && (e.Width == wordSize && !pair || e.Width == 2*wordSize) {
+		a.now.spill(addr, a.reg(e.Src))
+	}
+	if e.Src2 != disasm.NoReg && e.Width == 2*wordSize {
+		a.now.spill(addr.plus(wordSize), a.reg(e.Src2))
+	}
+}

@@ -1,0 +1,244 @@
+package datatype
+
+import (
+	"debug/elf"
+	"slices"
+	"sync"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/flow"
+	"github.com/hotasm/hotasm/internal/image"
+)
+
+// analysis is the work on one function. Its memory is reused for the next.
+type analysis struct {
+	*convention
+	image    *image.Image
+	listing  *disasm.Listing
+	graph    *flow.Graph
+	data     *debuginfo.Data
+	locals   *debuginfo.Locals
+	noLocals debuginfo.Locals
+	accesses []Access
+
+	steps     []step
+	variables []variable
+	pages     [][]int32
+	seeds     []seed
+	globals   map[debuginfo.Static]*debuginfo.Global
+
+	now    state
+	blocks []block
+	// hub stands for the unknown edges of indirect jumps: they all lead to it, and it leads to the cases, which
+	// are the blocks that nothing else does.
+	hub    *block
+	cases  []int
+	cells  []value
+	lowest int // no block before this one is pending
+	round  int32
+	toc    value
+	fuel   int
+}
+
+var analyses = sync.Pool{New: func() any { return &analysis{globals: make(map[debuginfo.Static]*debuginfo.Global)} }}
+
+// step is an instruction, ready to be run.
+type step struct {
+	disasm.Effects
+	stale disasm.RegSet // the registers to reconcile with their variables first
+	seeds int32
+
+	callee   debuginfo.Callee
+	resolved bool // whether callee has been looked up
+}
+
+type block struct {
+	state         // at its start
+	round   int32 // in which it was reached, or zero
+	pending bool
+}
+
+// maxVisits bounds how often the average instruction is run. Real code settles in two or three.
+const maxVisits = 256
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, conv *convention, accesses []Access) {
+	a.convention, a.image, a.listing, a.graph, a.accesses, a.data = conv, img, l, g, accesses, img.DWARF()
+	a.noLocals, a.locals = debuginfo.Locals{Entry: l.Addr, FrameBase: disasm.NoReg}, &a.noLocals
+	if a.data != nil {
+		if locals := a.data.Locals(l.Addr, l.Addr+disasm.Addr(len(l.Bytes))); locals != nil {
+			a.locals = locals
+		}
+	}
+	clear(a.globals)
+	a.steps = resize(a.steps, len(l.Insts))
+	var written disasm.RegSet
+	for i := range a.steps {
+		e, _ := l.Effects(i)
+		a.steps[i] = step{Effects: e, stale: written}
+		if written = e.Writes; l.Insts[i].Flow == disasm.Call {
+			written = ^disasm.RegSet(0)
+		}
+		accesses[i] = Access{Mode: e.Access, Width: e.Width, Miss: NoDebugInfo}
+		if e.Access == 0 {
+			accesses[i].Miss = NoMemory
+		} else if a.isStackOperation(i) {
+			accesses[i].Miss = StackOperation
+		}
+	}
+	for _, b := range g.Blocks {
+		a.steps[b.First].stale = ^disasm.RegSet(0)
+	}
+}
+
+// solve runs the blocks until what is known at the start of each no longer changes. The last run of an instruction
+// leaves its result.
+func (a *analysis) solve() {
+	n := len(a.graph.Blocks)
+	a.blocks, a.cells = resize(a.blocks, n+1), resize(a.cells, (n+2)*a.registers)
+	for b := range a.blocks {
+		a.blocks[b] = block{state: state{regs: a.cells[b*a.registers:][:a.registers], slots: a.blocks[b].slots}}
+	}
+	a.now.regs, a.hub, a.cases = a.cells[(n+1)*a.registers:], &a.blocks[n], a.cases[:0]
+	a.round, a.lowest, a.toc, a.fuel = 1, 0, value{}, maxVisits*len(a.steps)
+
+	a.forget(0)
+	if a.locals.Entry == a.listing.Addr {
+		a.now.regs[a.sp] = value{kind: stack, off: a.entrySP}
+		if a.machine == elf.EM_PPC64 && a.steps[0].Dst == ppcTOC {
+			a.now.regs[ppcEntry] = value{kind: address, off: int64(a.listing.Addr)}
+		}
+	}
+	a.flowInto(0)
+	a.drain()
+	// First the blocks that nothing leads to, then any loops among those that are left.
+	for _, anyBlock := range [...]bool{false, true} {
+		for b := range n {
+			if a.blocks[b].round == 0 && !a.isPadding(a.graph.Blocks[b].First, a.graph.Blocks[b].End) && (anyBlock || a.isEntered(b)) {
+				a.adopt(b)
+			}
+		}
+		a.drain()
+	}
+	if a.fuel < 0 {
+		for i, old := range a.accesses {
+			if old.Mode != 0 {
+				a.accesses[i] = Access{Mode: old.Mode, Width: old.Width, Miss: NoVariable}
+			}
+		}
+	}
+}
+
+// forget leaves only what holds anywhere in the function.
+func (a *analysis) forget(i int) {
+	clear(a.now.regs)
+	a.now.slots, a.now.framed = a.now.slots[:0], false
+	if base := a.locals.FrameBase; int(base) < a.registers && (i > 0 || a.locals.Entry != a.listing.Addr) {
+		a.now.regs[base] = value{kind: stack, origin: frameOrigin}
+	}
+	a.now.regs[a.sp] = newStack(i)
+	if a.machine == elf.EM_PPC64 {
+		if a.now.regs[ppcTOC] = a.toc; !a.image.Kernel {
+			a.now.regs[ppcThread] = value{kind: thread}
+		}
+	}
+}
+
+const frameOrigin = 1
+
+// newStack returns a stack pointer that is an unknown distance from those before instruction i.
+func newStack(i int) value { return value{kind: stack, origin: uint8(frameOrigin + 1 + i%251)} }
+
+// adopt starts a block that no known edge reaches. With no indirect jump it is a landing pad or the way back
+// from a cold part, whose ignorance is not allowed to spoil the rest of the function.
+func (a *analysis) adopt(b int) {
+	if a.hub.round != 0 {
+		a.cases = append(a.cases, b)
+		a.now.copyFrom(&a.hub.state)
+	} else {
+		a.round++
+		a.forget(a.graph.Blocks[b].First)
+	}
+	if a.flowInto(b); a.hub.round == 0 {
+		a.drain()
+	}
+}
+
+// isEntered reports whether no edge but from padding leads to a block.
+func (a *analysis) isEntered(b int) bool {
+	return !slices.ContainsFunc(a.graph.Blocks[b].Preds, func(p int) bool {
+		return a.blocks[p].round == 0 && !a.isPadding(a.graph.Blocks[p].First, a.graph.Blocks[p].End)
+	})
+}
+
+func (a *analysis) isPadding(first, end int) bool {
+	for i := first; i < end; i++ {
+		if s, flow := &a.steps[i], a.listing.Insts[i].Flow; s.Reads|s.Writes != 0 || s.Access != 0 || flow != disasm.Next && flow != disasm.Stop {
+			return false
+		}
+	}
+	return true
+}
+
+// flowInto adds the present state to what can hold at the start of a block, or at the hub.
+func (a *analysis) flowInto(b int) {
+	to := &a.blocks[b]
+	at := 0
+	if to != a.hub {
+		at = a.graph.Blocks[b].First
+	}
+	switch {
+	case to.round == 0:
+		to.copyFrom(&a.now)
+		to.round = a.round
+	case to.round != a.round || !a.merge(&to.state, &a.now, at):
+		return
+	}
+	to.pending, a.lowest = true, min(a.lowest, b)
+}
+
+// drain runs the pending blocks, lowest first, so that a block mostly sees all its paths before it runs.
+func (a *analysis) drain() {
+	for a.lowest < len(a.blocks) && a.fuel >= 0 {
+		b := a.lowest
+		from := &a.blocks[b]
+		if a.lowest++; !from.pending {
+			continue
+		}
+		from.pending = false
+		a.now.copyFrom(&from.state)
+		if from == a.hub {
+			a.fuel -= len(a.cases)
+			for _, c := range a.cases {
+				a.flowInto(c)
+			}
+		} else {
+			a.runBlock(&a.graph.Blocks[b])
+		}
+	}
+}
+
+func (a *analysis) runBlock(b *flow.Block) {
+	a.fuel -= b.End - b.First
+	for i := b.First; i < b.End; i++ {
+		a.plant(i)
+		if a.run(i); a.steps[i].callee.NoReturn {
+			if a.isPadding(i+1, b.End) {
+				return
+			}
+			sp := a.now.regs[a.sp] // what follows is the case of a switch, or a landing pad
+			a.forget(i + 1)
+			a.now.regs[a.sp] = sp
+		}
+	}
+	for _, next := range b.Succs {
+		a.flowInto(next)
+	}
+	last := &a.listing.Insts[b.End-1]
+	tailCall := a.now.framed && a.now.regs[a.sp] == value{kind: stack, off: a.entrySP}
+	if last.Flow == disasm.Jump && last.Ref != disasm.Branch && !tailCall {
+		a.flowInto(len(a.blocks) - 1)
+	}
+}

@@ -1,0 +1,217 @@
+package datatype
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/debuginfo"
+)
+
+// variable is a binding in terms of instructions: it holds for those in [first, end).
+type variable struct {
+	*debuginfo.Binding
+	first, end int32
+	// implied is what the binding says that its register holds.
+	implied value
+}
+
+// seed applies a variable's declaration to its register before an instruction. Seeds form a list for each.
+type seed struct{ variable, next int32 }
+
+const (
+	// instsPerPage is how many instructions share a list of the variables that hold for any of them.
+	instsPerPage = 32
+	// maxCoverage bounds the sum of the variables' lengths, for each instruction of the function.
+	maxCoverage = 2048
+)
+
+// bind turns the function's bindings into variables, and plants seeds where a register can have changed since it
+// was last reconciled with them.
+func (a *analysis) bind() {
+	a.variables = a.variables[:0]
+	budget := maxCoverage * len(a.steps)
+	for i := range a.locals.Bindings {
+		b := &a.locals.Bindings[i]
+		v := variable{Binding: b, first: a.instAt(b.Start), end: a.instAt(b.End)}
+		if v.first >= v.end || int(b.Reg) >= a.registers && b.Reg != debuginfo.CFA {
+			continue
+		}
+		if v.implied = a.implied(b); v.implied.kind == unknown && !b.InMemory {
+			continue
+		}
+		if budget -= int(v.end - v.first); budget < 0 {
+			break
+		}
+		a.variables = append(a.variables, v)
+	}
+	// Lists are in this order, and seeds in the reverse, so an inner scope has the last word.
+	slices.SortStableFunc(a.variables, func(x, y variable) int { return cmp.Compare(y.Depth, x.Depth) })
+
+	a.pages = resize(a.pages, len(a.steps)/instsPerPage+1)
+	for i := range a.pages {
+		a.pages[i] = a.pages[i][:0]
+	}
+	for n, v := range a.variables {
+		for page := v.first / instsPerPage; page <= (v.end-1)/instsPerPage; page++ {
+			a.pages[page] = append(a.pages[page], int32(n))
+		}
+		if v.implied.kind != unknown {
+			a.markStale(int(v.first), disasm.RegSet(0).With(v.Reg))
+			a.markStale(int(v.end), disasm.RegSet(0).With(v.Reg))
+		}
+	}
+	a.seeds = append(a.seeds[:0], seed{}) // zero ends a list
+	for n, v := range a.variables {
+		for i := v.first; i < v.end && v.implied.kind != unknown; i++ {
+			if s := &a.steps[i]; s.stale.Has(v.Reg) {
+				a.seeds = append(a.seeds, seed{int32(n), s.seeds})
+				s.seeds = int32(len(a.seeds) - 1)
+			}
+		}
+	}
+}
+
+func (a *analysis) markStale(i int, regs disasm.RegSet) {
+	if i < len(a.steps) {
+		a.steps[i].stale |= regs
+	}
+}
+
+// instAt returns the first instruction that starts at or after an address.
+func (a *analysis) instAt(addr disasm.Addr) int32 {
+	insts := a.listing.Insts
+	low, high := 0, len(insts)
+	for low < high {
+		if mid := (low + high) / 2; insts[mid].Addr < addr {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return int32(low)
+}
+
+func (a *analysis) implied(b *debuginfo.Binding) (v value) {
+	switch {
+	case b.Reg == debuginfo.CFA || b.Reg == a.sp || b.Reg == a.locals.FrameBase:
+	case b.InMemory && b.Size == 0:
+		v = value{kind: pointer, typ: b.Type, whole: true}
+	case b.InMemory || b.Size != 0 && b.Size != wordSize:
+	case isAggregate(b.Type): // such as a slice or a smart pointer
+		found, _ := locate(value{kind: pointer, typ: b.Type, off: int64(b.Part), whole: true}, wordSize)
+		v = pointerOf(found.leaf)
+	default:
+		v = pointerOf(b.Type)
+	}
+	if v.kind == pointer {
+		v.off = -b.Offset
+	}
+	return v
+}
+
+// plant reconciles the registers with the variables in them before instruction i.
+func (a *analysis) plant(i int) {
+	for n := a.steps[i].seeds; n != 0; n = a.seeds[n].next {
+		v := &a.variables[a.seeds[n].variable]
+		if reg := &a.now.regs[v.Reg]; reg.kind != stack || v.Reg != a.fp && !v.InMemory {
+			*reg = a.refine(*reg, v.implied, i)
+		}
+	}
+}
+
+// visible yields the variables that hold at instruction i, innermost first.
+func (a *analysis) visible(i int) func(yield func(*variable) bool) {
+	return func(yield func(*variable) bool) {
+		for _, n := range a.pages[i/instsPerPage] {
+			if v := &a.variables[n]; int(v.first) <= i && i < int(v.end) && !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// inFrame returns a pointer into the variable that a stack address is in at instruction i.
+func (a *analysis) inFrame(addr value, i int) (best value) {
+	for v := range a.visible(i) {
+		if !v.InMemory {
+			continue
+		}
+		base := value{kind: stack}
+		if v.Reg != debuginfo.CFA {
+			base = a.now.regs[v.Reg]
+		}
+		off := addr.off - base.off - v.Offset
+		if base.kind != stack || base.origin != addr.origin || base.stride != 0 || off < 0 {
+			continue
+		}
+		t := v.Type.Definition()
+		if uint64(off) >= cmp.Or(v.Size, t.Size) {
+			continue
+		}
+		p := value{kind: pointer, typ: t, off: off + int64(v.Part), stride: addr.stride, loose: addr.loose, whole: true}
+		if best.kind == unknown || t.Size > best.typ.Size && encloses(p, best) {
+			best = p
+		}
+	}
+	return best
+}
+
+// inGlobal returns a pointer into the variable that an address or a thread-local address is in.
+func (a *analysis) inGlobal(addr value) (value, *debuginfo.Global) {
+	place := debuginfo.Static{Addr: disasm.Addr(addr.off)}
+	if addr.kind == thread && !a.image.Kernel {
+		place = debuginfo.Static{Addr: disasm.Addr(addr.off - a.threadBlock(a.data)), PerThread: true}
+	}
+	g, ok := a.globals[place]
+	if !ok {
+		// The symbol table is quicker than reading every unit to find that an address is a string's or a constant's.
+		if g = a.data.GlobalNear(place, a.listing.Addr); g == nil && (place.PerThread || a.image.Kernel || a.hasSymbol(place.Addr)) {
+			g = a.data.Global(place)
+		}
+		a.globals[place] = g
+	}
+	if g == nil {
+		return value{}, nil
+	}
+	return value{kind: pointer, typ: g.Type, off: int64(place.Addr - g.Addr), stride: addr.stride, loose: addr.loose, whole: true}, g
+}
+
+func (a *analysis) hasSymbol(addr disasm.Addr) bool {
+	sym, ok := a.image.Symbol(addr)
+	return ok && sym.Name != ""
+}
+
+// object turns any address into a pointer to a type, if it can.
+func (a *analysis) object(v value, i int) value {
+	switch v.kind {
+	case pointer:
+		return v
+	case stack:
+		return a.inFrame(v, i)
+	case address, thread:
+		p, _ := a.inGlobal(v)
+		return p
+	}
+	return value{}
+}
+
+// inSlot returns what a slot of the global offset table leads to. For a thread-local variable the slot holds an
+// offset or a descriptor, which the code turns into this thread's copy.
+func (a *analysis) inSlot(addr value) value {
+	if addr.kind != address || addr.stride != 0 {
+		return value{}
+	}
+	sym, ok := a.image.Symbol(disasm.Addr(addr.off))
+	if !ok || sym.Addr != disasm.Addr(addr.off) || sym.Size != wordSize {
+		return value{}
+	}
+	switch g := a.data.GlobalNamed(sym.Name); {
+	case g == nil || g.Addr == sym.Addr && !g.PerThread:
+		return value{}
+	case g.PerThread:
+		return value{kind: pointer, typ: g.Type, whole: true}
+	default:
+		return value{kind: address, off: int64(g.Addr)}
+	}
+}
