@@ -1,0 +1,45 @@
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+)
+
+// setUp builds hotasm as a release does, and writes perf's settings: its fastest that lists every function, and
+// those that select one disassembler. hotasm is run without them.
+const setUp = `
+(cd "$REPO" && CGO_ENABLED=0 go build -trimpath -o "$OLDPWD/hotasm" ./cmd/hotasm)
+printf '[annotate]\ndisassemblers = capstone,llvm\n' >fastest.perfconfig
+printf '[annotate]\nhide_src_code = false\ndisassemblers = objdump\n' >source.perfconfig
+for backend in capstone llvm objdump; do
+	printf '[annotate]\ndisassemblers = %s\n' $backend >$backend.perfconfig
+done`
+
+const record = `"$PERF" record -q -e cpu-clock:u -o "$OUT" `
+
+// inputs holds the script that makes each file, as $OUT.
+var inputs = map[string]string{
+	"small.data":     `gcc -O2 -g -o workload "$REPO/testdata/recordings/src/workload.c" && ` + record + `./workload 1`,
+	"python.data":    record + `-F 8000 python3.11d "$REPO/bench/programs/mixed.py"`,
+	"clang.data":     record + `-F 10000 clang++-19 -w -std=c++17 -O2 -c "$REPO/bench/programs/templates.cc"`,
+	"templates.data": `g++ -std=c++17 -O2 -g -o templates "$REPO/bench/programs/templates.cc" && ` + record + `./templates`,
+	"calls.data": `gcc -O2 -g -fno-omit-frame-pointer -pthread -o calls "$REPO/bench/programs/calls.c" && ` +
+		record + `-g -c 20000 ./calls 42`,
+	"calls-10x.data": `gcc -O2 -g -fno-omit-frame-pointer -pthread -o calls-10x "$REPO/bench/programs/calls.c" && ` +
+		record + `-g -c 20000 ./calls-10x 420`,
+	"go.data": `(cd "$REPO" && go build -o "$OLDPWD/gofmt" cmd/gofmt) && ` +
+		record + `./gofmt -l "$(go env GOROOT)/src/cmd/compile/internal/ssa" "$(go env GOROOT)/src/net"`,
+	"rust.data":        `rustc -O -g -o words "$REPO/bench/programs/words.rs" && ` + record + `./words`,
+	"python.addresses": `nm /usr/bin/python3.11d | awk '$2 ~ /[tT]/ {print "0x" substr($1, 1, 15) "f"}' >"$OUT"`,
+}
+
+// prepare makes an input unless an earlier run did.
+func (b bench) prepare(name string) error {
+	if _, err := os.Stat(filepath.Join(b.dir, name)); err == nil || name == "" {
+		return nil
+	}
+	log.Printf("making %s", name)
+	_, err := b.shell("OUT=" + name + ".new\n" + inputs[name] + "\nmv $OUT " + name)
+	return err
+}

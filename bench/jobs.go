@@ -1,0 +1,52 @@
+package main
+
+var jobs = []job{
+	annotateJob("small C program", "small.data", "--no-source", 15),
+	annotateJob("python3.11d", "python.data", "--no-source", 15),
+	annotateJob("clang++ -O2", "clang.data", "--no-source", 15),
+	annotateJob("Go program", "go.data", "--no-source", 15),
+	annotateJob("Rust program", "rust.data", "--no-source", 15),
+	withConfig("source", annotateJob("C++ templates with source", "templates.data", "--source", 300)),
+	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 100)),
+	annotateJob("one function of 2 million samples", "calls.data", "--no-source -s scramble", 10),
+	annotateJob("one function of 20 million samples", "calls-10x.data", "--no-source -s scramble", 10),
+	backendJob("capstone"),
+	backendJob("llvm"),
+	backendJob("objdump"),
+	disasmJob("x86_64", "/usr/lib/x86_64-linux-gnu", 5),
+	disasmJob("aarch64", "/usr/aarch64-linux-gnu/lib", 5),
+	disasmJob("powerpc64le", "/usr/powerpc64le-linux-gnu/lib", 5),
+	disasmJob("s390x", "/usr/s390x-linux-gnu/lib", 3),
+	disasmJob("riscv64", "/usr/riscv64-linux-gnu/lib", 3),
+}
+
+// perfJob gives both tools the same arguments.
+func perfJob(name, input, args string, goal float64) job {
+	return job{name: name, input: input, peer: "$PERF " + args, ours: args, goal: goal}
+}
+
+func annotateJob(name, input, flags string, goal float64) job {
+	j := perfJob("annotate: "+name, input, "annotate --stdio -i "+input+" "+flags, goal)
+	j.check, j.checkFlags = sameCounts, "-n"
+	return j
+}
+
+// withConfig runs perf with one of the configurations that setUp writes.
+func withConfig(name string, j job) job {
+	j.peer = "PERF_CONFIG=" + name + ".perfconfig " + j.peer
+	return j
+}
+
+func backendJob(backend string) job {
+	j := withConfig(backend, annotateJob("python3.11d, "+backend+" in both", "python.data", "--no-source", 3))
+	j.ours += " --disassembler " + backend
+	return j
+}
+
+func disasmJob(arch, libs string, goal float64) job {
+	return job{
+		name: "disasm: libc for " + arch + ", against objdump", goal: goal, check: sameStarts,
+		peer: arch + "-linux-gnu-objdump -d --no-show-raw-insn " + libs + "/libc.so.6",
+		ours: "disasm --no-source " + libs + "/libc.so.6",
+	}
+}

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// job is the same work for a peer and for hotasm.
+type job struct {
+	name  string
+	input string // the key in inputs of what it reads
+	// peer and ours are the words of two commands. $NAME is replaced from the environment, a leading NAME=value
+	// sets a variable, and a last word of <file is the standard input.
+	peer, ours string
+	goal       float64 // the ratio to reach
+	// check compares what the two print with checkFlags added, and says what it compared.
+	check      func(peer, ours string) (string, error)
+	checkFlags string
+}
+
+// shell runs a script in the benchmark's directory.
+func (b bench) shell(script string) (string, error) {
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = b.dir, b.env
+	return output(cmd)
+}
+
+func output(cmd *exec.Cmd) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%.2000s", cmd, err, &stderr)
+	}
+	return string(out), nil
+}
+
+func (b bench) getenv(name string) string {
+	for _, entry := range slices.Backward(b.env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// canRun reports whether the flags that a job needs were given.
+func (b bench) canRun(j job) bool {
+	ok := true
+	os.Expand(j.peer+" "+j.ours, func(name string) string {
+		ok = ok && b.getenv(name) != ""
+		return ""
+	})
+	if !ok {
+		log.Printf("skipping %s: it needs -kcore or -kernel-root", j.name)
+	}
+	return ok
+}
+
+// command prepares a command to run with no shell, whose start would be a good part of the shortest jobs.
+func (b bench) command(line string, wrapper ...string) *exec.Cmd {
+	words, env := strings.Fields(line), slices.Clone(b.env)
+	for i, word := range words {
+		words[i] = os.Expand(word, b.getenv)
+	}
+	for ; strings.Contains(words[0], "="); words = words[1:] {
+		env = append(env, words[0])
+	}
+	var stdin []byte
+	if name, ok := strings.CutPrefix(words[len(words)-1], "<"); ok {
+		stdin, _ = os.ReadFile(b.dir + "/" + name)
+		words = words[:len(words)-1]
+	}
+	words = append(wrapper, words...)
+	cmd := exec.Command(words[0], words[1:]...)
+	if cmd.Dir, cmd.Env = b.dir, env; stdin != nil {
+		cmd.Stdin = bytes.NewReader(stdin)
+	}
+	return cmd
+}
+
+// run checks and times a job, and returns its row of the table.
+func (b bench) run(j job) (string, error) {
+	if err := b.prepare(j.input); err != nil {
+		return "", err
+	}
+	j.ours = "PERF_CONFIG=/dev/null ./hotasm " + j.ours
+	checked := "–"
+	if j.check != nil {
+		peer, err := output(b.command(j.peer + " " + j.checkFlags))
+		if err != nil {
+			return "", err
+		}
+		ours, err := output(b.command(j.ours + " " + j.checkFlags))
+		if err != nil {
+			return "", err
+		}
+		if checked, err = j.check(peer, ours); err != nil {
+			return "", err
+		}
+	}
+	ours, err := b.median(j.ours)
+	if err != nil {
+		return "", err
+	}
+	memory, err := b.peakMemory(j.ours)
+	if err != nil {
+		return "", err
+	}
+	if j.peer == "" {
+		return fmt.Sprintf("| %s | – | %s | – | – | %d MB | %s |", j.name, seconds(ours), memory, checked), nil
+	}
+	peer, err := b.median(j.peer)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("| %s | %s | %s | **%.1fx** | %gx | %d MB | %s |",
+		j.name, seconds(peer), seconds(ours), float64(peer)/float64(ours), j.goal, memory, checked), nil
+}
+
+// median times a command, with its output discarded, for about two seconds and at least three times unless it is
+// very slow.
+func (b bench) median(line string) (time.Duration, error) {
+	var times []time.Duration
+	for total := time.Duration(0); len(times) < 101 && (total < 2*time.Second || len(times) < 3 && total < 15*time.Second); {
+		cmd, start := b.command(line), time.Now()
+		if err := cmd.Run(); err != nil {
+			return 0, fmt.Errorf("%s: %w", cmd, err)
+		}
+		times = append(times, time.Since(start))
+		total += times[len(times)-1]
+	}
+	slices.Sort(times)
+	return times[len(times)/2], nil
+}
+
+// peakMemory returns a command's peak resident size in MB. It goes through time(1), since the kernel would
+// charge a child of ours with our own peak.
+func (b bench) peakMemory(line string) (int, error) {
+	if err := b.command(line, "time", "-f", "%M", "-o", "peak").Run(); err != nil {
+		return 0, fmt.Errorf("time %s: %w", line, err)
+	}
+	text, err := os.ReadFile(b.dir + "/peak")
+	if err != nil {
+		return 0, err
+	}
+	kilobytes, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	return kilobytes >> 10, err
+}
+
+func seconds(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.3g ms", float64(d)/float64(time.Millisecond))
+	}
+	return fmt.Sprintf("%.3g s", d.Seconds())
+}
