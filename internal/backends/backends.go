@@ -19,8 +19,10 @@ import (
 // Options is the user's choice of disassemblers.
 type Options struct {
 	Order   []string // empty for the default order
-	Objdump string   // a program to run as objdump, ahead of all the other backends
-	Syntax  disasm.Syntax
+	Objdump string   // a program to run as objdump
+	// ObjdumpFirst puts objdump ahead of all the other backends.
+	ObjdumpFirst bool
+	Syntax       disasm.Syntax
 }
 
 // all returns every backend, in the default order.
@@ -50,7 +52,7 @@ func Chain(opts Options) (disasm.Chain, error) {
 	if len(order) == 0 {
 		order = names
 	}
-	if opts.Objdump != "" {
+	if opts.ObjdumpFirst {
 		order = slices.Concat([]string{"objdump"}, order)
 	}
 	chain := disasm.Chain{Syntax: opts.Syntax}

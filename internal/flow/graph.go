@@ -101,18 +101,18 @@ func (g *Graph) Target(i int) (int, bool) { return int(g.target[i]), g.target[i]
 // Previous returns the instruction that ran just before instruction i, if only one can have. None is known at
 // the function's entry, where paths join, or after a call, since the callee ran in between.
 func (g *Graph) Previous(i int) (int, bool) {
-	b := g.BlockOf(i)
-	block, prev := &g.Blocks[b], i-1
-	if i == block.First {
-		if b == 0 || len(block.Preds) != 1 {
+	b, prev := g.BlockOf(i), i-1
+	if i == g.Blocks[b].First {
+		ways := 0
+		for _, p := range g.Blocks[b].Preds {
+			// A block that nothing leads to is padding, unless the function has a switch.
+			if p == 0 || len(g.Blocks[p].Preds) > 0 || g.Indirect {
+				ways, prev = ways+1, g.Blocks[p].End-1
+			}
+		}
+		if b == 0 || ways != 1 {
 			return 0, false
 		}
-		from := &g.Blocks[block.Preds[0]]
-		// What follows an unconditional branch and nothing leads to is padding, or else the case of a switch.
-		if block.Preds[0] != 0 && len(from.Preds) == 0 {
-			return 0, false
-		}
-		prev = from.End - 1
 	}
 	return prev, g.insts[prev].Flow != disasm.Call
 }

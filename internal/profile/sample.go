@@ -46,6 +46,14 @@ type Frame struct {
 	Role Role
 }
 
+// Instruction returns a site within the instruction that the frame stands for: for a return address, the call.
+func (f Frame) Instruction() Site {
+	if f.Role == Return {
+		f.Offset--
+	}
+	return f.Site
+}
+
 // Role says what a frame's address points at.
 type Role uint8
 

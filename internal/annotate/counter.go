@@ -1,0 +1,163 @@
+package annotate
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// counter is one worker's sums. The parts that were not asked for are nil and cost nothing.
+type counter struct {
+	sites    *profile.Sites
+	stacks   *stackCounter
+	branches *branchCounter
+	caller   *callerFilter
+}
+
+func (c *counter) Add(s *profile.Sample) {
+	if c.caller != nil && !c.caller.keeps(s) {
+		return
+	}
+	c.sites.Add(s)
+	if c.stacks != nil {
+		c.stacks.add(s)
+	}
+	if c.branches != nil {
+		c.branches.add(s)
+	}
+}
+
+func (c *counter) Merge(other *counter) {
+	c.sites.Merge(other.sites)
+	if c.stacks != nil {
+		for _, stack := range other.stacks.all {
+			c.stacks.find(stack.sites).costs.Add(stack.costs)
+		}
+	}
+	if c.branches != nil {
+		c.branches.merge(other.branches)
+	}
+}
+
+// callerFilter keeps the samples whose call chain passes through a function.
+type callerFilter struct {
+	inside func(profile.Site) bool
+	known  map[profile.Site]bool
+}
+
+func (c *callerFilter) keeps(s *profile.Sample) bool {
+	for frame := range s.Chain() {
+		site := frame.Instruction()
+		is, ok := c.known[site]
+		if !ok {
+			is = c.inside(site)
+			c.known[site] = is
+		}
+		if is {
+			return true
+		}
+	}
+	return false
+}
+
+// stackCounter sums by whole call chain, so that its memory follows the number of distinct ones.
+type stackCounter struct {
+	byHash  map[uint64]*siteStack
+	all     []*siteStack
+	scratch []profile.Site
+}
+
+type siteStack struct {
+	sites    []profile.Site // the sampled instruction, then each call
+	costs    Costs
+	sameHash *siteStack
+}
+
+func (c *stackCounter) add(s *profile.Sample) {
+	c.scratch = append(c.scratch[:0], s.Site)
+	first := true
+	for frame := range s.Chain() {
+		if !first || frame.Role != profile.Interrupted {
+			c.scratch = append(c.scratch, frame.Instruction())
+		}
+		first = false
+	}
+	c.find(c.scratch).costs.add(s.Event, Cost{1, s.Period})
+}
+
+func (c *stackCounter) find(sites []profile.Site) *siteStack {
+	var hash uint64
+	for _, site := range sites {
+		hash = bits.RotateLeft64(hash^uint64(site.Offset), 23) * 0x9e3779b97f4a7c15
+	}
+	head := c.byHash[hash]
+	for stack := head; stack != nil; stack = stack.sameHash {
+		if slices.Equal(stack.sites, sites) {
+			return stack
+		}
+	}
+	stack := &siteStack{sites: slices.Clone(sites), sameHash: head}
+	c.byHash[hash], c.all = stack, append(c.all, stack)
+	return stack
+}
+
+// branchCounter sums the entries of branch stacks, and the straight runs of code between them.
+type branchCounter struct {
+	events []*profile.Event
+	edges  map[[2]profile.Site]*edgeCount
+	runs   map[[2]profile.Site]*runCount
+}
+
+// recordsBranches reports whether an event's stacks are a history. In call-stack mode they are a call chain.
+func recordsBranches(e *profile.Event) bool {
+	return e.Attr.SampleType&perfdata.FieldBranchStack != 0 && e.Attr.BranchSampleType&perfdata.BranchCallStack == 0
+}
+
+func (c *branchCounter) add(s *profile.Sample) {
+	event := c.events[s.Event]
+	if !recordsBranches(event) {
+		return
+	}
+	// A stack that is filtered by type leaves branches out, so what lies between its entries is not straight.
+	complete := event.Attr.BranchSampleType&perfdata.BranchAny != 0
+	var landed profile.Site
+	for _, b := range slices.Backward(s.Branches) {
+		if b.Flags&perfdata.NotTaken != 0 {
+			continue
+		}
+		from, to := s.Resolve(b.From), s.Resolve(b.To)
+		edge := slot(c.edges, [2]profile.Site{from, to})
+		if edge.taken++; b.Flags&perfdata.Mispredicted != 0 {
+			edge.mispredicted++
+		}
+		if complete && landed.Object == from.Object && landed.Offset <= from.Offset {
+			run := slot(c.runs, [2]profile.Site{landed, from})
+			if run.runs++; b.Flags.Cycles() > 0 {
+				run.timed++
+				run.cycles += uint64(b.Flags.Cycles())
+			}
+		}
+		landed = to
+	}
+}
+
+func (c *branchCounter) merge(other *branchCounter) {
+	for key, count := range other.edges {
+		slot(c.edges, key).add(*count)
+	}
+	for key, count := range other.runs {
+		slot(c.runs, key).add(*count)
+	}
+}
+
+// slot returns the value of a key, which starts as zero.
+func slot[K comparable, V any](m map[K]*V, key K) *V {
+	value := m[key]
+	if value == nil {
+		value = new(V)
+		m[key] = value
+	}
+	return value
+}

@@ -1,0 +1,232 @@
+package annotate
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// Images opens the code of a recording's objects. An error is the reason why there is none.
+type Images interface {
+	Image(*profile.Object) (*image.Image, error)
+}
+
+// Query says what to take from a recording.
+type Query struct {
+	profile.Options
+	// DSOs keeps only the objects with these paths or file names, unless it is empty.
+	DSOs []string
+	// Caller keeps only the samples taken in or under this function.
+	Caller string
+	// Calls works out the cost under each call, and Stacks fills in [Profile.Stacks].
+	Calls, Stacks bool
+}
+
+// gatherer adds one recording to a profile.
+type gatherer struct {
+	*Profile
+	Query
+	images Images
+	events []int // the profile's event for each of the recording's, or -1
+	opened memo[*profile.Object, opened]
+}
+
+type opened struct {
+	image *image.Image
+	err   error
+}
+
+// Add reads a recording into the profile. Events are matched by name and images by build id, so what is kept does
+// not grow with the number of recordings of the same programs.
+func (p *Profile) Add(rec *profile.Recording, images Images, q Query) error {
+	if (q.Calls || q.Caller != "") && !rec.Has(profile.ChainFields) {
+		return fmt.Errorf("%s has no call chains; record with -g", rec.Path)
+	}
+	g := &gatherer{Profile: p, Query: q, images: images}
+	withBranches := slices.ContainsFunc(rec.Events, recordsBranches)
+	p.HasCalls, p.HasBranches = p.HasCalls || q.Calls, p.HasBranches || withBranches
+
+	var fields perfdata.Fields
+	if withBranches {
+		fields |= perfdata.FieldBranchStack
+	}
+	if q.Calls || q.Stacks || q.Caller != "" {
+		fields |= profile.ChainFields
+	}
+	counts, err := profile.Count(rec, q.Options, fields, func() *counter {
+		c := &counter{sites: profile.NewSites()}
+		if q.Calls || q.Stacks {
+			c.stacks = &stackCounter{byHash: map[uint64]*siteStack{}}
+		}
+		if withBranches {
+			c.branches = &branchCounter{rec.Events, map[[2]profile.Site]*edgeCount{}, map[[2]profile.Site]*runCount{}}
+		}
+		if q.Caller != "" {
+			c.caller = &callerFilter{g.within(newPattern(q.Caller)), map[profile.Site]bool{}}
+		}
+		return c
+	})
+	if err != nil {
+		return err
+	}
+	for _, note := range rec.Notes() {
+		p.note(rec.Path + ": " + note)
+	}
+	g.addEvents(rec)
+	g.addSites(counts.sites)
+	if counts.stacks != nil {
+		g.addStacks(counts.stacks)
+	}
+	if counts.branches != nil {
+		g.addBranches(counts.branches)
+	}
+
+	p.Entries = p.Entries[:0]
+	for _, e := range p.entries {
+		p.Entries = append(p.Entries, e)
+	}
+	slices.SortFunc(p.Entries, byWeight)
+	return nil
+}
+
+func (g *gatherer) addEvents(rec *profile.Recording) {
+	var asked []*profile.Event
+	for _, name := range g.Filter.Events {
+		events, _ := rec.Select(name) // counting has checked the names
+		asked = append(asked, events...)
+	}
+	for _, e := range rec.Events {
+		at := -1
+		if len(asked) == 0 && (!e.Attr.Dummy() || e.Kept.Samples > 0) || slices.Contains(asked, e) {
+			at = g.eventFor(e)
+		}
+		g.events = append(g.events, at)
+	}
+}
+
+// eventFor finds or adds the profile's event. One recording can have two events of the same name.
+func (g *gatherer) eventFor(e *profile.Event) int {
+	for at, known := range g.Events {
+		if known.Name == e.Name && !slices.Contains(g.events, at) {
+			return at
+		}
+	}
+	event := Event{Name: e.Name, Timer: e.Timer, Precise: !e.Timer && e.Precise > 0}
+	if e.Group != nil {
+		event.Group = fmt.Sprint(e.Group.Name, e.Group.Events[0].Index)
+	}
+	g.Events = append(g.Events, event)
+	return len(g.Events) - 1
+}
+
+func (g *gatherer) addSites(sites *profile.Sites) {
+	byObject := map[*profile.Object]*[]profile.SiteCount{}
+	for count := range sites.All() {
+		count.Event = g.events[count.Event]
+		total := &g.Events[count.Event].Total
+		total.Samples, total.Period = total.Samples+count.Samples, total.Period+count.Period
+		counts := slot(byObject, count.Object)
+		*counts = append(*counts, count)
+	}
+	var objects [][]profile.SiteCount
+	for object, counts := range byObject {
+		if g.wants(object) {
+			objects = append(objects, *counts)
+		}
+	}
+	slices.SortFunc(objects, func(a, b []profile.SiteCount) int { return len(b) - len(a) })
+	parallel.Each(len(objects), func(i int) { g.addObject(objects[i]) })
+}
+
+func (g *gatherer) wants(object *profile.Object) bool {
+	return len(g.DSOs) == 0 || slices.Contains(g.DSOs, object.Path) || slices.Contains(g.DSOs, filepath.Base(object.Path))
+}
+
+// addObject places the samples of one object in its functions.
+func (g *gatherer) addObject(counts []profile.SiteCount) {
+	object := counts[0].Object
+	img, err := g.open(object)
+	var found []*Entry
+	var stray Costs
+	if err == nil {
+		found, stray = g.sortIntoFunctions(img, counts)
+		if img.Unproven {
+			err = checkStarts(img, found, stray)
+		}
+	}
+	if err != nil {
+		var all Costs
+		for _, count := range counts {
+			all.add(count.Event, Cost(count.Tally))
+		}
+		g.opened.set(object, opened{err: err})
+		g.miss(object.Path, err.Error(), all)
+		return
+	}
+	if stray != nil {
+		g.miss(img.Name, "the addresses are in none of its functions; if it was stripped, install its debug symbols", stray)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, e := range found {
+		if known := g.entries[entryKey{img, e.Symbol.Addr}]; known != nil {
+			known.Costs.Add(e.Costs)
+			known.hits = mergeHits(known.hits, e.hits)
+		} else {
+			g.entries[entryKey{img, e.Symbol.Addr}] = e
+		}
+	}
+}
+
+// sortIntoFunctions returns new entries for the counts, and the cost that lies in no function.
+func (g *gatherer) sortIntoFunctions(img *image.Image, counts []profile.SiteCount) (found []*Entry, stray Costs) {
+	slices.SortFunc(counts, func(a, b profile.SiteCount) int { return cmp.Compare(a.Offset, b.Offset) })
+	// The hits and their costs share two allocations.
+	hits, costs := make([]hit, 0, len(counts)), make(Costs, len(counts)*len(g.Events))
+	var e *Entry
+	for _, count := range counts {
+		addr, mapped := img.Address(count.Offset)
+		sym, named := img.Function(addr)
+		if !mapped || !named {
+			stray.add(count.Event, Cost(count.Tally))
+			continue
+		}
+		if e == nil || e.Symbol.Addr != sym.Addr {
+			e = &Entry{Image: img, Symbol: sym, profile: g.Profile}
+			found, hits = append(found, e), hits[len(hits):]
+		}
+		if len(hits) == 0 || hits[len(hits)-1].addr != addr {
+			hits = append(hits, hit{addr: addr, costs: costs[:len(g.Events):len(g.Events)]})
+			e.hits, costs = slices.Clip(hits), costs[len(g.Events):]
+		}
+		h := &hits[len(hits)-1]
+		h.costs.add(count.Event, Cost(count.Tally))
+		e.Costs.add(count.Event, Cost(count.Tally))
+		if count.Exact > 0 {
+			h.exact.add(count.Event, Cost{count.Exact, count.Period - count.Period/count.Samples*(count.Samples-count.Exact)})
+		}
+	}
+	return found, stray
+}
+
+// mergeHits returns the hits of both lists, in order and with one for each address.
+func mergeHits(a, b []hit) []hit {
+	all := slices.Concat(a, b)
+	slices.SortFunc(all, func(a, b hit) int { return cmp.Compare(a.addr, b.addr) })
+	merged := all[:0]
+	for _, h := range all {
+		if last := len(merged) - 1; last >= 0 && merged[last].addr == h.addr {
+			merged[last].costs.Add(h.costs)
+			merged[last].exact.Add(h.exact)
+		} else {
+			merged = append(merged, h)
+		}
+	}
+	return merged
+}

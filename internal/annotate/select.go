@@ -1,0 +1,206 @@
+package annotate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
+)
+
+// Select narrows the entries, once all recordings are added: to a function and its inlined copies unless name is
+// empty, to those with at least limit percent of some event, and to the hottest if [Options.Hot] is set.
+func (p *Profile) Select(name string, limit float64) error {
+	if name != "" {
+		var err error
+		if p.Entries, err = p.named(name, true); err != nil {
+			return err
+		}
+		clear(p.misses)
+	}
+	if limit > 0 {
+		p.Entries = slices.DeleteFunc(p.Entries, func(e *Entry) bool {
+			for event := range p.Events {
+				if p.Share(e.weight(), event) >= limit {
+					return false
+				}
+			}
+			return true
+		})
+	}
+	if p.Hot {
+		p.keepHot()
+	}
+	return nil
+}
+
+// named returns the entries with a name. Inlined copies come too if always is set or no symbol has the name.
+func (p *Profile) named(name string, always bool) ([]*Entry, error) {
+	want := newPattern(name)
+	found := make([]*Entry, len(p.Entries))
+	homes := map[*image.Image]bool{}
+	for i, e := range p.Entries {
+		if want.matches(e.Symbol.Name) || e.Symbol.Name == "" && e.Name() == name {
+			found[i], homes[e.Image] = e, true
+		}
+	}
+	if len(homes) == 0 {
+		for i, e := range p.Entries {
+			if slices.ContainsFunc(e.Image.Aliases(e.Symbol), want.matches) {
+				found[i], homes[e.Image] = e, true
+			}
+		}
+	}
+	// A function that has a symbol is inlined in its own image, which spares reading the DWARF of the others.
+	parallel.Each(len(found), func(i int) {
+		if e := p.Entries[i]; found[i] == nil && (len(homes) == 0 || always && homes[e.Image]) {
+			found[i] = e.copiesOf(want)
+		}
+	})
+	if found = slices.DeleteFunc(found, func(e *Entry) bool { return e == nil }); len(found) == 0 {
+		return nil, p.notFound(name)
+	}
+	slices.SortFunc(found, byWeight)
+	return found, nil
+}
+
+// pattern matches a function's name literally, in any of the ways that tools spell it.
+type pattern struct {
+	name string
+	// word is an identifier that the mangled name must hold, which spares demangling nearly all of them.
+	word string
+}
+
+func newPattern(name string) pattern {
+	head := name[:strings.IndexAny(name+"(", "<([{.@ ")]
+	word := head[strings.LastIndexAny(head, ":~")+1:]
+	// Operators have codes, and so do the best known names of the standard library.
+	if strings.HasPrefix(word, "operator") || strings.HasPrefix(name, "std::") || strings.ContainsFunc(word, func(r rune) bool { return r > '~' }) {
+		word = ""
+	}
+	return pattern{name, word}
+}
+
+func (w pattern) matches(symbol string) bool {
+	if symbol == w.name {
+		return true
+	}
+	if !strings.HasPrefix(symbol, "_") || !strings.Contains(symbol, w.word) {
+		return false
+	}
+	return image.Demangle(symbol) == w.name || strings.Contains(w.name, "(") && image.DemangleFull(symbol) == w.name
+}
+
+// copies tells whether a scope is, or lies in, an inlined copy of the function.
+type copies struct {
+	pattern
+	known map[*debuginfo.Scope]bool
+}
+
+func newCopies(want pattern) copies { return copies{want, map[*debuginfo.Scope]bool{}} }
+
+func (c copies) hold(scope *debuginfo.Scope) bool {
+	if scope == nil || scope.Caller == nil {
+		return false
+	}
+	is, ok := c.known[scope]
+	if !ok {
+		is = scope.Name == c.name || c.matches(scope.Linkage) || c.hold(scope.Caller)
+		c.known[scope] = is
+	}
+	return is
+}
+
+// copiesOf returns an entry for the inlined copies of a function within e, or nil if there are none.
+func (e *Entry) copiesOf(want pattern) *Entry {
+	in := newCopies(want)
+	spans := e.profile.spans(e.Image, e.Symbol.Addr, e.Symbol.End())
+	if spans = slices.DeleteFunc(slices.Clone(spans), func(s debuginfo.Span) bool { return !in.hold(s.Scope) }); len(spans) == 0 {
+		return nil
+	}
+	inside := func(hits []hit, total *Costs) (kept []hit) {
+		for _, h := range hits {
+			at, _ := slices.BinarySearchFunc(spans, h, func(s debuginfo.Span, h hit) int { return cmp.Compare(s.End-1, h.addr) })
+			if at < len(spans) && spans[at].Start <= h.addr {
+				kept = append(kept, h)
+				total.Add(h.costs)
+			}
+		}
+		return kept
+	}
+	part := &Entry{Image: e.Image, Symbol: e.Symbol, Inlined: want.name, profile: e.profile, branches: e.branches, copies: spans}
+	part.hits = inside(e.hits, &part.Costs)
+	part.Total = slices.Clone(part.Costs)
+	part.calls = inside(e.calls, &part.Total)
+	return part
+}
+
+// narrowToCopies makes the regions the instructions of the inlined function that the entry stands for.
+func (f *Function) narrowToCopies() {
+	f.Regions = f.Regions[:0]
+	f.eachSpan(f.copies, func(i int, _ *debuginfo.Span) {
+		if last := len(f.Regions) - 1; last >= 0 && f.Regions[last].End == i {
+			f.Regions[last].End++
+		} else {
+			f.Regions = append(f.Regions, Region{i, i + 1})
+		}
+	})
+}
+
+// notFound suggests the sampled functions whose names are closest to name, and of those the hottest.
+func (p *Profile) notFound(name string) error {
+	const suggestions, candidates = 5, 5000
+	type guess struct {
+		name     string
+		distance int
+	}
+	var guesses []guess
+	want := strings.ToLower(name)
+	for _, e := range p.Entries[:min(len(p.Entries), candidates)] {
+		have, tolerance := strings.ToLower(e.Name()), 1+len(want)/4
+		if strings.Contains(have, want) {
+			guesses = append(guesses, guess{e.Name(), 1})
+			continue
+		}
+		unqualified, _, _ := strings.Cut(have, "<")
+		for _, spelling := range []string{have, unqualified[strings.LastIndexAny(unqualified, ":.")+1:]} {
+			if max(len(spelling)-len(want), len(want)-len(spelling)) > tolerance {
+				continue
+			}
+			if distance := levenshtein.ComputeDistance(spelling, want); distance <= tolerance {
+				guesses = append(guesses, guess{e.Name(), distance})
+			}
+		}
+	}
+	slices.SortStableFunc(guesses, func(a, b guess) int { return a.distance - b.distance })
+	var names []string
+	for _, g := range guesses {
+		if len(names) < suggestions && !slices.Contains(names, g.name) {
+			names = append(names, g.name)
+		}
+	}
+	return &NotFoundError{Name: name, Closest: names, sampled: len(p.Events) > 0}
+}
+
+// NotFoundError says that no function has a name.
+type NotFoundError struct {
+	Name    string
+	Closest []string
+	sampled bool
+}
+
+func (e *NotFoundError) Error() string {
+	kind, remedy := "function", "leave the name out to list them all"
+	if e.sampled {
+		kind, remedy = "function with samples", "`hotasm report` lists those that have some"
+	}
+	if len(e.Closest) > 0 {
+		remedy = "the closest are " + strings.Join(e.Closest, ", ")
+	}
+	return fmt.Sprintf("no %s is named %s; %s", kind, e.Name, remedy)
+}

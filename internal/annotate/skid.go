@@ -1,0 +1,55 @@
+package annotate
+
+// Skid says whether a sample is blamed on the instruction before the one that it was recorded at. An interrupt
+// is taken once the slow instruction has finished, so it records the address of the next.
+type Skid uint8
+
+// The choices. A sample that the hardware marks exact is never moved.
+const (
+	SkidAuto Skid = iota // for timer events, where the distance is known to be one
+	SkidNone
+	SkidOne
+)
+
+// Shifts reports whether an event's samples are blamed on the instruction before.
+func (p *Profile) Shifts(event int) bool {
+	return p.Skid == SkidOne || p.Skid == SkidAuto && p.Events[event].Timer
+}
+
+// Blamed returns the samples that instruction i is likely to have caused. They differ from those recorded at it
+// only where one instruction alone can have run before the sampled one.
+func (f *Function) Blamed(i int) Costs {
+	if !f.blamed {
+		f.blamed = true
+		for at := range f.Insts {
+			f.blame(at)
+		}
+	}
+	return f.Stats(i).blamed
+}
+
+func (f *Function) blame(at int) {
+	stats := *f.Stats(at)
+	if stats.Costs == nil {
+		return
+	}
+	var moved Costs
+	if prev, ok := f.Graph().Previous(at); ok {
+		for event, cost := range stats.Costs.without(stats.exact) {
+			if f.profile.Shifts(event) {
+				moved.add(event, cost)
+			}
+		}
+		f.edit(prev).blamed.Add(moved)
+	}
+	f.edit(at).blamed.Add(stats.Costs.without(moved))
+}
+
+// LikelyCause reports whether instruction i deserves pointing at: it is blamed for much of the function's cost,
+// and for far more than was recorded at it.
+func (f *Function) LikelyCause(i, event int) bool {
+	const minPercent, minSamples = 15, 5
+	blamed := f.Blamed(i).At(event)
+	return blamed.Samples >= minSamples && blamed.Samples > 2*f.Stats(i).Costs.At(event).Samples &&
+		Measure{}.Of(blamed, f.Costs.At(event)) >= minPercent
+}

@@ -1,0 +1,74 @@
+// Package json writes the model as the JSON that docs/json.md describes.
+package json
+
+import (
+	"io"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+)
+
+// Options choose the optional parts of the document.
+type Options struct {
+	Frames   bool // each instruction's source
+	LineSums bool // each function's lines by cost
+}
+
+type document struct {
+	Options
+	profile *annotate.Profile
+}
+
+// Write writes the profile as one document, and returns how many functions are in it.
+func Write(w io.Writer, p *annotate.Profile, opts Options) (int, error) {
+	d := &document{opts, p}
+	head := AppendList([]byte(`{"schema":1,"events":`), p.Events, appendEvent)
+	if _, err := w.Write(append(head, `,"functions":[`...)); err != nil {
+		return 0, err
+	}
+	written, err := p.Render(&withoutFirstComma{w: w}, p.Entries, func(dst []byte, f *annotate.Function) []byte {
+		return d.appendFunction(append(dst, ",\n"...), f)
+	})
+	if err != nil {
+		return written, err
+	}
+	tail := AppendList([]byte("\n],\"unannotated\":"), p.Misses(), d.appendMiss)
+	if notes := p.Notes(); len(notes) > 0 {
+		tail = AppendList(append(tail, `,"notes":`...), notes, AppendString)
+	}
+	_, err = w.Write(append(tail, "}\n"...))
+	return written, err
+}
+
+// withoutFirstComma lets workers put a comma before every element without knowing which one comes first.
+type withoutFirstComma struct {
+	w       io.Writer
+	started bool
+}
+
+func (c *withoutFirstComma) Write(text []byte) (int, error) {
+	if c.started || len(text) == 0 {
+		return c.w.Write(text)
+	}
+	c.started = true
+	n, err := c.w.Write(text[1:])
+	return n + 1, err
+}
+
+func appendEvent(dst []byte, e annotate.Event) []byte {
+	dst = AppendString(append(dst, `{"name":`...), e.Name)
+	dst = appendCount(dst, `,"samples":`, e.Total.Samples)
+	return append(appendCount(dst, `,"period":`, e.Total.Period), '}')
+}
+
+func (d *document) appendMiss(dst []byte, m annotate.Miss) []byte {
+	dst = AppendString(append(dst, "\n{\"image\":"...), m.Image)
+	dst = d.appendSamples(dst, `,"samples":`, m.Costs)
+	dst = AppendString(append(dst, `,"reason":`...), m.Reason)
+	if len(m.Functions) > 0 {
+		dst = AppendList(append(dst, `,"functions":`...), m.Functions, func(dst []byte, e *annotate.Entry) []byte {
+			dst = AppendString(append(dst, `{"name":`...), e.Name())
+			return append(d.appendSamples(dst, `,"samples":`, e.Costs), '}')
+		})
+	}
+	return append(dst, '}')
+}

@@ -1,0 +1,130 @@
+package json
+
+import (
+	"encoding/hex"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/spell"
+)
+
+func (d *document) appendFunction(dst []byte, f *annotate.Function) []byte {
+	dst = AppendString(append(dst, `{"name":`...), f.Name())
+	if f.Symbol.Name != f.Name() && f.Symbol.Name != "" {
+		dst = AppendString(append(dst, `,"symbol":`...), f.Symbol.Name)
+	}
+	if f.Inlined != "" {
+		dst = AppendString(append(dst, `,"inlined":`...), f.Inlined)
+	}
+	dst = AppendString(append(dst, `,"image":`...), f.Image.Name)
+	dst = AppendAddress(append(dst, `,"address":`...), f.Addr)
+	dst = d.appendPeriods(d.appendSamples(dst, `,"samples":`, f.Costs), f.Costs)
+	if d.profile.HasCalls {
+		dst = d.appendSamples(dst, `,"total":`, f.Total)
+	}
+	if len(f.Warnings) > 0 {
+		dst = AppendList(append(dst, `,"warnings":`...), f.Warnings, AppendString)
+	}
+	if d.LineSums && len(f.Frames) > 0 {
+		dst = AppendList(append(dst, `,"lines":`...), f.HotLines(nil), func(dst []byte, line *annotate.Frame) []byte {
+			return append(d.appendSamples(appendFrame(dst, f, line), `,"samples":`, line.Costs), '}')
+		})
+	}
+
+	dst = append(dst, `,"instructions":[`...)
+	separator := "\n"
+	var text []byte
+	var last *annotate.Frame
+	var lastFrames []byte // a run of instructions shares its frames
+	for _, region := range f.Regions {
+		for i := region.First; i < region.End; i++ {
+			text = spell.Asm{}.Append(text[:0], f, i)
+			dst = d.appendInstruction(append(dst, separator...), f, i, text)
+			if frame := f.Frame(i); frame != nil && d.Frames {
+				if frame != last {
+					last, lastFrames = frame, appendFrames(lastFrames[:0], f, frame)
+				}
+				dst = append(dst, lastFrames...)
+			}
+			dst, separator = append(dst, '}'), ",\n"
+		}
+	}
+	return append(dst, "]}"...)
+}
+
+// appendInstruction leaves the object open.
+func (d *document) appendInstruction(dst []byte, f *annotate.Function, i int, text []byte) []byte {
+	in, stats := &f.Insts[i], f.Stats(i)
+	dst = AppendAddress(append(dst, `{"address":`...), in.Addr)
+	dst = hex.AppendEncode(append(dst, `,"bytes":"`...), f.Encoding(i))
+	dst = AppendString(append(dst, `","text":`...), text)
+	dst = AppendString(append(dst, `,"backend":`...), f.Backend(i))
+	if dst = d.appendSamples(dst, `,"samples":`, stats.Costs); stats.Costs != nil {
+		dst = d.appendPeriods(dst, stats.Costs)
+	}
+	if stats.Under != nil {
+		dst = d.appendSamples(dst, `,"children":`, stats.Under)
+	}
+	if in.Ref != disasm.NoRef {
+		dst = append(appendTarget(append(dst, `,"target":`...), f.Target(i)), '}')
+	}
+	if stats.Branch != nil {
+		dst = appendBranch(dst, in, stats.Branch)
+	}
+	return dst
+}
+
+// appendTarget leaves the object open.
+func appendTarget(dst []byte, t annotate.Target) []byte {
+	if dst = AppendAddress(append(dst, `{"address":`...), t.Addr); t.Name != "" {
+		var name [128]byte
+		dst = AppendString(append(dst, `,"name":`...), spell.AppendTarget(name[:0], t))
+	}
+	return dst
+}
+
+func appendBranch(dst []byte, in *disasm.Inst, stats *annotate.BranchStats) []byte {
+	if stats.Runs > 0 {
+		dst = appendCount(dst, `,"runs":`, stats.Runs)
+	}
+	if stats.Taken > 0 || in.Flow != disasm.Next {
+		dst = appendCount(appendCount(dst, `,"taken":`, stats.Taken), `,"mispredicted":`, stats.Mispredicted)
+	}
+	if percent, ok := stats.TakenPercent(); ok && in.Conditional {
+		dst = appendFigure(dst, `,"taken_percent":`, percent)
+	}
+	if cycles, ipc, ok := stats.Timing(); ok {
+		dst = appendFigure(appendFigure(dst, `,"cycles":`, cycles), `,"ipc":`, ipc)
+	}
+	if len(stats.Targets) > 0 {
+		dst = AppendList(append(dst, `,"targets":`...), stats.Targets, func(dst []byte, t annotate.BranchTarget) []byte {
+			return append(appendCount(appendTarget(dst, t.Target), `,"taken":`, t.Count), '}')
+		})
+	}
+	return dst
+}
+
+func appendFrames(dst []byte, f *annotate.Function, innermost *annotate.Frame) []byte {
+	dst = append(dst, `,"frames":[`...)
+	for frame := innermost; frame != nil; frame = frame.Caller {
+		dst = append(appendFrame(dst, f, frame), "},"...)
+	}
+	dst[len(dst)-1] = ']'
+	return dst
+}
+
+// appendFrame leaves the object open.
+func appendFrame(dst []byte, f *annotate.Function, frame *annotate.Frame) []byte {
+	dst = AppendString(append(dst, `{"function":`...), f.FrameName(frame))
+	if frame.File != nil {
+		dst = AppendString(append(dst, `,"file":`...), frame.File.Path)
+	}
+	if frame.Line != 0 {
+		dst = appendCount(dst, `,"line":`, uint64(frame.Line))
+	}
+	if text := strings.TrimSpace(frame.Text); text != "" {
+		dst = AppendString(append(dst, `,"source":`...), text)
+	}
+	return dst
+}

@@ -1,0 +1,113 @@
+package spell
+
+import (
+	"slices"
+	"sort"
+	"unicode/utf8"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/annotate"
+)
+
+// Gutter is the jump arrows of a function, drawn in box characters to the left of its rows.
+type Gutter struct {
+	lanes int
+	cells []stroke // lanes+1 for each instruction: the outermost lane first, and the arrow's tip last
+}
+
+// stroke is the directions in which lines leave a cell.
+type stroke uint8
+
+const (
+	up stroke = 1 << iota
+	down
+	left
+	right
+	tip
+)
+
+// NewGutter lays out the jumps that start and end in the function's regions, in at most so many lanes.
+func NewGutter(f *annotate.Function, lanes int) Gutter {
+	shown := func(i int) bool {
+		at := sort.Search(len(f.Regions), func(r int) bool { return f.Regions[r].End > i })
+		return at < len(f.Regions) && f.Regions[at].First <= i
+	}
+	arrows := f.Graph().Arrows(lanes, func(from, to int) bool { return shown(from) && shown(to) })
+	if len(arrows) == 0 {
+		return Gutter{}
+	}
+	var g Gutter
+	for _, a := range arrows {
+		g.lanes = max(g.lanes, a.Lane+1)
+	}
+	g.cells = make([]stroke, len(f.Insts)*g.Width())
+	for _, a := range arrows {
+		column := g.lanes - 1 - a.Lane
+		for i := a.Top; i < a.Bottom; i++ {
+			g.row(i)[column] |= down
+			g.row(i + 1)[column] |= up
+		}
+		for _, i := range append(slices.Clip(a.From), a.To) {
+			row := g.row(i)
+			row[column] |= right
+			for c := column + 1; c < len(row); c++ {
+				row[c] |= left | right
+			}
+		}
+		g.row(a.To)[g.lanes] |= tip
+	}
+	return g
+}
+
+// Width returns the number of columns that the gutter takes.
+func (g Gutter) Width() int {
+	if g.lanes == 0 {
+		return 0
+	}
+	return g.lanes + 1
+}
+
+func (g Gutter) row(i int) []stroke { return g.cells[i*g.Width():][:g.Width()] }
+
+var strokeRunes = [16]rune{
+	' ', '╵', '╷', '│', '╴', '┘', '┐', '┤', '╶', '└', '┌', '├', '─', '┴', '┬', '┼',
+}
+
+// Append appends the gutter beside instruction i.
+func (g Gutter) Append(dst []byte, i int) []byte {
+	for _, s := range g.row(i) {
+		if s&tip != 0 {
+			dst = append(dst, "→"...)
+		} else {
+			dst = utf8.AppendRune(dst, strokeRunes[s])
+		}
+	}
+	return dst
+}
+
+// AppendAbove appends the gutter of a row that stands just above instruction i.
+func (g Gutter) AppendAbove(dst []byte, i int) []byte {
+	for _, s := range g.row(i) {
+		if s&up != 0 {
+			dst = append(dst, "│"...)
+		} else {
+			dst = append(dst, ' ')
+		}
+	}
+	return dst
+}
+
+// FlowMark returns the one-column sign, as perf has it, of where instruction i passes control.
+func FlowMark(f *annotate.Function, i int) string {
+	switch to, local := f.Graph().Target(i); {
+	case local && to <= i:
+		return "↑"
+	case local:
+		return "↓"
+	case f.Insts[i].Flow == disasm.Jump, f.Insts[i].Flow == disasm.Call:
+		return "→"
+	case f.Insts[i].Flow == disasm.Return:
+		return "←"
+	}
+	return " "
+}

@@ -1,0 +1,108 @@
+package text
+
+import (
+	"strconv"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/printable"
+)
+
+// columns formats the figures at the left of a listing: one for each event, and then, with call chains, one more
+// for each event with the cost under a call.
+type columns struct {
+	Style
+	profile *annotate.Profile
+	events  []int
+}
+
+func (c *columns) title() string {
+	return [...]string{Percent: "Percent", Samples: "Samples", Period: "Period"}[c.Value]
+}
+
+func (c *columns) cell() int { return [...]int{Percent: 8, Samples: 8, Period: 12}[c.Value] }
+
+func (c *columns) width() int {
+	if c.profile.HasCalls {
+		return 2 * len(c.events) * c.cell()
+	}
+	return len(c.events) * c.cell()
+}
+
+// appendTitles fills the width of the columns.
+func (c *columns) appendTitles(dst []byte) []byte {
+	from := len(dst)
+	dst = append(append(dst, ' '), c.title()...)
+	if c.profile.HasCalls {
+		dst = append(alignLeft(dst, from, c.width()/2), " Callees"...)
+	}
+	return alignLeft(dst, from, c.width())
+}
+
+// appendEventNames names the events as perf does.
+func (c *columns) appendEventNames(dst []byte) []byte {
+	if len(c.events) == 1 {
+		return printable.Append(dst, c.profile.Events[c.events[0]].Name)
+	}
+	dst = append(dst, "anon group { "...)
+	for i, event := range c.events {
+		if i > 0 {
+			dst = append(dst, ", "...)
+		}
+		dst = printable.Append(dst, c.profile.Events[event].Name)
+	}
+	return append(dst, " }"...)
+}
+
+// appendStats writes an instruction's figures. Zeros are left blank in the compact layout.
+func (c *columns) appendStats(dst []byte, f *annotate.Function, stats *annotate.Stats) []byte {
+	dst = c.appendCosts(dst, f.Entry, stats.Costs)
+	if c.profile.HasCalls {
+		for _, event := range c.events {
+			dst = c.appendValue(dst, stats.Under.At(event), f.PercentUnder(c.Measure, stats.Under, event))
+		}
+	}
+	return dst
+}
+
+func (c *columns) appendCosts(dst []byte, e *annotate.Entry, costs annotate.Costs) []byte {
+	for _, event := range c.events {
+		if costs == nil {
+			dst = c.appendZero(dst)
+		} else {
+			dst = c.appendValue(dst, costs.At(event), e.Percent(c.Measure, costs, event))
+		}
+	}
+	return dst
+}
+
+func (c *columns) appendZero(dst []byte) []byte {
+	if c.Compact {
+		return appendBlanks(dst, c.cell())
+	}
+	return append(dst, [...]string{Percent: "    0.00", Samples: "       0", Period: "           0"}[c.Value]...)
+}
+
+func (c *columns) appendValue(dst []byte, cost annotate.Cost, percent float64) []byte {
+	if cost.Samples == 0 {
+		return c.appendZero(dst)
+	}
+	from := len(dst)
+	dst = append(dst, ' ')
+	switch c.Value {
+	case Percent:
+		dst = strconv.AppendFloat(dst, percent, 'f', 2, 64)
+	case Samples:
+		dst = strconv.AppendUint(dst, cost.Samples, 10)
+	case Period:
+		dst = strconv.AppendUint(dst, cost.Period, 10)
+	}
+	return c.paint(alignRight(dst, from, c.cell()), from, heatInk(percent))
+}
+
+// peak returns the highest percentage that a cost has in any column.
+func (c *columns) peak(e *annotate.Entry, costs annotate.Costs) (peak float64) {
+	for _, event := range c.events {
+		peak = max(peak, e.Percent(c.Measure, costs, event))
+	}
+	return peak
+}

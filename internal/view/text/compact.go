@@ -1,0 +1,79 @@
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/view/spell"
+)
+
+const arrowLanes = 6
+
+// appendCompact appends a function in the --stdio2 layout: labels only where needed, and jump arrows.
+func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
+	if l.LineSums {
+		dst = l.appendLineSums(dst, f)
+	}
+	dst = l.appendCompactHeader(dst, f)
+	margin := strings.Repeat(" ", l.width()) + " │ "
+	for _, warning := range f.Warnings {
+		dst = l.appendWarning(append(dst, margin...), warning)
+	}
+
+	var gutter spell.Gutter
+	if l.Arrows {
+		gutter = spell.NewGutter(f, arrowLanes)
+	}
+	asm, jumps := spell.Asm{Offsets: l.Offsets}, f.Graph().JumpsTo()
+	labelWidth := len(asm.AppendLabel(nil, f, f.Symbol.End())) + len(" : ")
+	if l.JumpCounts {
+		labelWidth += len("99 ")
+	}
+	for row := range f.Rows() {
+		i := row.First
+		if row.Kind == annotate.SourceRow && !l.Source {
+			continue
+		}
+		if row.Kind != annotate.InstRow {
+			dst = append(dst, margin...)
+			dst = appendBlanks(l.paint(gutter.AppendAbove(dst, i), len(dst), faint), labelWidth)
+			if row.Kind == annotate.GapRow {
+				dst = l.appendGap(dst, f, row.Region)
+			} else {
+				dst = l.appendSource(dst, f, row.Frame, l.LineNumbers)
+			}
+			continue
+		}
+		in := &f.Insts[i]
+		dst = append(l.appendStats(dst, f, f.Stats(i)), " │ "...)
+		dst = l.paint(gutter.Append(dst, i), len(dst), faint)
+		from := len(dst)
+		if l.JumpCounts && jumps[i] > 0 {
+			dst = append(strconv.AppendInt(dst, int64(jumps[i]), 10), ' ')
+		}
+		if jumps[i] > 0 || l.OffsetLevel > 2 || l.OffsetLevel == 2 && in.Flow == disasm.Call {
+			dst = append(asm.AppendLabel(dst, f, in.Addr), ": "...)
+		}
+		dst = append(alignRight(dst, from, labelWidth), spell.FlowMark(f, i)...)
+		dst = l.appendInstruction(append(dst, ' '), f, i)
+	}
+	return append(dst, '\n')
+}
+
+func (l *listing) appendCompactHeader(dst []byte, f *annotate.Function) []byte {
+	if len(l.events) > 0 {
+		cost := f.Costs.At(l.events[0])
+		dst = l.appendEventNames(fmt.Appendf(dst, "Samples: %d of event '", cost.Samples))
+		dst = fmt.Appendf(dst, "', %.2f%% of all, Event count (approx.): %d, [percent: %s]\n",
+			l.profile.Share(f.Costs, l.events[0]), cost.Period, l.Measure)
+	}
+	dst = l.paint(fmt.Appendf(dst, "%s() %s", spell.Title(f.Entry), printable.String(f.Image.Name)), len(dst), bold)
+	if dst = append(dst, '\n'); len(l.events) > 0 {
+		dst = append(l.appendTitles(dst), " │\n"...)
+	}
+	return dst
+}

@@ -1,0 +1,140 @@
+// Package text writes listings as lines of text: perf's --stdio layout for scripts, and a compact one with jump
+// arrows for people. It formats the model and computes nothing.
+package text
+
+import (
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+)
+
+// Value is what the columns of figures hold.
+type Value uint8
+
+// The kinds of value.
+const (
+	Percent Value = iota
+	Samples
+	Period
+)
+
+// Grouping says which events stand side by side. Each other set of events gets a listing of its own.
+type Grouping uint8
+
+// The groupings.
+const (
+	AsRecorded Grouping = iota
+	Together
+	Apart
+)
+
+// Style is the user's choice of what a listing shows.
+type Style struct {
+	Compact   bool // the --stdio2 layout
+	Value     Value
+	Measure   annotate.Measure
+	Grouping  Grouping
+	SkipEmpty bool // no column for an event that has no samples
+	Color     bool
+
+	Source     bool // interleave source
+	LineSums   bool // sum by source line
+	FullPaths  bool
+	RawBytes   bool
+	ShowOrigin bool // name each instruction's backend
+
+	// The rest apply to the compact layout, and follow perf's annotate.* settings.
+	Arrows      bool
+	Offsets     bool // labels count from the start of the function
+	LineNumbers bool
+	JumpCounts  bool
+	// OffsetLevel is which instructions have labels: 1 jump targets, 2 calls too, 3 all.
+	OffsetLevel int
+}
+
+// Write writes the profile's functions and returns how many it wrote.
+func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
+	written := 0
+	for _, events := range style.eventSets(p) {
+		l := listing{columns{style, p, events}}
+		format := l.appendPlain
+		if style.Compact {
+			format = l.appendCompact
+		}
+		n, err := p.Render(w, p.Ranked(events), format)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// eventSets returns the events of each listing. A profile with no events still has one listing.
+func (s Style) eventSets(p *annotate.Profile) [][]int {
+	sets := [][]int{nil}
+	for event, e := range p.Events {
+		last := &sets[len(sets)-1]
+		switch {
+		case s.SkipEmpty && e.Total.Samples == 0:
+		case len(*last) == 0, s.Grouping == Together,
+			s.Grouping == AsRecorded && e.Group != "" && e.Group == p.Events[(*last)[0]].Group:
+			*last = append(*last, event)
+		default:
+			sets = append(sets, []int{event})
+		}
+	}
+	return sets
+}
+
+// listing formats functions for one set of events.
+type listing struct{ columns }
+
+// ink is the escape sequence that starts a colour.
+type ink string
+
+const (
+	noInk   ink = ""
+	bold    ink = "\x1b[1m"
+	faint   ink = "\x1b[2m"
+	red     ink = "\x1b[31m"
+	green   ink = "\x1b[32m"
+	yellow  ink = "\x1b[33m"
+	cyan    ink = "\x1b[36m"
+	endsInk     = "\x1b[m"
+)
+
+func heatInk(percent float64) ink {
+	return [...]ink{annotate.Cold: noInk, annotate.Warm: green, annotate.Hot: red}[annotate.HeatOf(percent)]
+}
+
+// paint colours dst[from:].
+func (s *Style) paint(dst []byte, from int, color ink) []byte {
+	if !s.Color || color == noInk || from == len(dst) {
+		return dst
+	}
+	return append(slices.Insert(dst, from, []byte(color)...), endsInk...)
+}
+
+const blanks = "                                "
+
+func appendBlanks(dst []byte, n int) []byte {
+	for ; n > 0; n -= len(blanks) {
+		dst = append(dst, blanks[:min(n, len(blanks))]...)
+	}
+	return dst
+}
+
+// alignRight moves dst[from:] to the right of a field.
+func alignRight(dst []byte, from, width int) []byte {
+	if short := width - (len(dst) - from); short > 0 {
+		return slices.Insert(dst, from, []byte(blanks[:short])...)
+	}
+	return dst
+}
+
+// alignLeft fills the field that starts at dst[from].
+func alignLeft(dst []byte, from, width int) []byte { return appendBlanks(dst, width-(len(dst)-from)) }
+
+func appendHex[T ~uint64](dst []byte, n T) []byte { return strconv.AppendUint(dst, uint64(n), 16) }
