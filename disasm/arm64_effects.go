@@ -167,6 +167,15 @@ func (e *Effects) arm64Register(w word) {
 		if w.Bit(16) {
 			e.reads(rd)
 		}
+		if w.Is(0x00016000, 0x00010000) {
+			e.reads(xOrSP(w, 5))
+		}
+	case w.Is(0xdfe0fc00, 0x9ac00000): // subp
+		e.computes(rd, xOrSP(w, 5), xOrSP(w, 16))
+	case w.Is(0xffe0fc00, 0x9ac01400): // gmi
+		e.computes(rd, xOrSP(w, 5), rm)
+	case w.Is(0xffe0fc00, 0x9ac03000): // pacga
+		e.computes(rd, rn, xOrSP(w, 16))
 	case w.Is(0xffe0fc00, 0x9ac01000): // irg
 		e.computes(xOrSP(w, 0), xOrSP(w, 5), rm)
 	case w.Is(0x1f000000, 0x1b000000): // multiply and add

@@ -200,7 +200,8 @@ func (e *Effects) arm64SVEMemory(w word) {
 			size = 3 - size
 		}
 		e.indexed(rn, xOrZero(w, 16), 1<<size)
-	case group == contiguous && form&1 == 0, group == store && form>>1 == 1 && !w.Is(0x01c0e000, 0x01804000):
+	case group == contiguous && form&1 == 0, group == gather32 && w.U(21, 2) == 0 && form == 6,
+ group == store && form>>1 == 1 && !w.Is(0x01c0e000, 0x01804000):
 		e.indexed(rn, xOrZero(w, 16), 1<<w.U(23, 2))
 	default:
 		e.based(rn, 0)

@@ -35,8 +35,8 @@ func ppcIsPrefixed(prefix, suffix word) bool {
 		suffixes = 7 << 32
 	case prefix.Is(0x03ff0000, 0x03900000): // masked matrix operations
 		suffixes = 1 << 59
-	case prefix == 0x07000000: // pnop
-		return suffix == 0
+	case prefix == 0x07000000: // pnop, before anything but a branch
+		suffixes = ^uint64(0xf << 16)
 	}
 	return suffixes>>suffix.U(26, 6)&1 != 0
 }

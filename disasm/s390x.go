@@ -45,6 +45,10 @@ func s390Flow(in *Inst, w word) {
 		s390Masked(in, Jump, mask)
 	case 0x84, 0x85: // brxh, brxle
 		in.branch(Jump, short, true)
+	case 0xb9:
+		if w.U(32, 8) == 0x46 && w.U(16, 4) != 0 { // bctgr
+			in.Flow, in.Conditional = Jump, true
+		}
 	case 0xa7:
 		s390Relative(in, mask, sub, short)
 	case 0xc0:

@@ -13,7 +13,9 @@ func (s *armSplitter) thumb(in *Inst, b []byte) {
 	} else {
 		s.thumb32(in, w<<16|word(binary.LittleEndian.Uint16(b[2:])))
 	}
-	if inBlock && in.Flow != Next {
+	if inBlock && in.Flow == Stop {
+		in.Flow = Next
+	} else if inBlock && in.Flow != Next {
 		in.Conditional = true
 	}
 }

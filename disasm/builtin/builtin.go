@@ -20,6 +20,18 @@ func (Backend) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
 		switch l.Arch.Machine {
 		case elf.EM_X86_64, elf.EM_386:
 			fillX86(l, syntax)
+		case elf.EM_AARCH64:
+			fillWith(l, spellARM64)
+		case elf.EM_ARM:
+			fillWith(l, spellARM(l))
+		case elf.EM_PPC64:
+			fillWith(l, spellPPC64(l.Arch.ByteOrder()))
+		case elf.EM_S390:
+			fillWith(l, spellS390X)
+		case elf.EM_RISCV:
+			if l.Arch.Class == elf.ELFCLASS64 {
+				fillWith(l, spellRISCV64)
+			}
 		default:
 		}
 	}
