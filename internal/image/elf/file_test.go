@@ -142,7 +142,7 @@ func FuzzELF(f *testing.F) {
 
 // Coverage-guided fuzzing is slow to find the few bytes that matter in a file of this size.
 func TestDamagedHeadersAndTables(t *testing.T) {
-	for _, path := range []string{workload("armhf"), workload("ppc64le"), compileCalls(t, "riscv64-linux-gnu", "-gz")} {
+	for _, path := range []string{workload("armhf"), workload("ppc64le"), compileCalls(t, "riscv64-linux-gnu", "-g", "-gz")} {
 		whole := elftest.Read(t, path)
 		for at := 0; at < len(whole); at += 3 {
 			if at > 0x600 && at < len(whole)-0x900 {

@@ -34,6 +34,7 @@ type binaryImage struct {
 	frames    func() *frames
 	slots     func() []slot
 	stubs     func() *image.Table
+	callees   func() *callees
 	goTable   func() *goTable
 	dwarf     func() (*debuginfo.Data, error)
 }
@@ -47,6 +48,7 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 	b.frames = sync.OnceValue(f.readFrames)
 	b.slots = sync.OnceValue(b.readSlots)
 	b.stubs = sync.OnceValue(b.readStubs)
+	b.callees = sync.OnceValue(func() *callees { return new(callees) })
 	b.goTable = sync.OnceValue(f.readGoTable)
 	b.dwarf = sync.OnceValues(b.openDWARF)
 

@@ -15,7 +15,7 @@ import (
 func TestRelocatableObjects(t *testing.T) {
 	for _, triple := range append(slices.Clone(triples), "thumbv7-linux-gnueabihf", "mips64el-linux-gnuabi64", "loongarch64-linux-gnu", "sparc64-linux-gnu") {
 		t.Run(triple, func(t *testing.T) {
-			f, img := open(t, compileCalls(t, triple, "-ffunction-sections", "-gz"))
+			f, img := open(t, compileCalls(t, triple, "-ffunction-sections", "-g", "-gz"))
 			decoded := !slices.Contains([]elf.Machine{elf.EM_MIPS, elf.EM_LOONGARCH, elf.EM_SPARCV9}, f.Arch.Machine)
 			for i, callee := range []string{"alpha", "beta", "gamma_"} {
 				name := "call_" + callee

@@ -49,7 +49,7 @@ func targets(t *testing.T, img *image.Image, name string) (names []string) {
 
 func compileCalls(t *testing.T, triple string, flags ...string) string {
 	t.Helper()
-	return produce(t, "clang-19", append(flags, "--target="+triple, "-O1", "-g", "-fPIC", "-c", "testdata/calls.c", "-o")...)
+	return produce(t, "clang-19", append(flags, "--target="+triple, "-O1", "-fPIC", "-c", "testdata/calls.c", "-o")...)
 }
 
 func TestCallsLeadToNamedStubs(t *testing.T) {
