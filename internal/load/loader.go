@@ -1,0 +1,99 @@
+// Package load turns the objects of a recording into images. It is the one place that knows both what a recording
+// says of each kind of code, and which package reads that kind.
+package load
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+// Options says where to look for code. The fields that [locate.Options] has too are described there.
+type Options struct {
+	Symfs      string
+	DebugDirs  []string
+	BuildIDDir string
+	TrustFiles bool
+	Progress   func(what string, done, total int64)
+	Observe    func(locate.Use)
+}
+
+func (o *Options) finder() *locate.Finder {
+	return locate.New(locate.Options{
+		Symfs: o.Symfs, DebugDirs: o.DebugDirs, BuildIDDir: o.BuildIDDir, TrustFiles: o.TrustFiles,
+		Progress: o.Progress, Observe: o.Observe,
+	})
+}
+
+// Loader opens the images of one recording. It is safe for concurrent use.
+type Loader struct {
+	rec    *profile.Recording
+	opts   Options
+	finder *locate.Finder
+	images sync.Map // of *profile.Object to *loaded
+}
+
+type loaded struct {
+	once  sync.Once
+	image *image.Image
+	err   error
+}
+
+// New returns a loader, which opens nothing until it is asked.
+func New(rec *profile.Recording, opts Options) *Loader {
+	return &Loader{rec: rec, opts: opts, finder: opts.finder()}
+}
+
+// Image returns the image of an object, which is opened once. The error is for the user: it gives the reason that
+// samples there cannot be shown, and the remedy.
+func (l *Loader) Image(object *profile.Object) (*image.Image, error) {
+	entry, ok := l.images.Load(object)
+	if !ok {
+		entry, _ = l.images.LoadOrStore(object, new(loaded))
+	}
+	e := entry.(*loaded)
+	e.once.Do(func() { e.image, e.err = l.open(object) })
+	return e.image, e.err
+}
+
+func (l *Loader) open(object *profile.Object) (*image.Image, error) {
+	switch object.Kind {
+	case profile.File:
+		return l.file(object)
+	case profile.Vdso:
+		return l.vdso(object)
+	case profile.Anonymous:
+		return nil, errors.New("the code was in anonymous memory, as a JIT compiler's is; have the runtime write a jitdump, and record with -k mono")
+	case profile.Guest:
+		return nil, errors.New("the samples are in a virtual machine or its hypervisor, whose code the recording does not describe; record inside the guest")
+	case profile.Unmapped:
+		return nil, errors.New("no recorded mapping holds these addresses; if records were lost, record again with a larger buffer (-m)")
+	}
+	return nil, fmt.Errorf("%s is a kind of code that cannot be read", object.Path)
+}
+
+func (l *Loader) file(object *profile.Object) (*image.Image, error) {
+	binary, err := l.finder.Find(locate.Want{
+		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made, PIDs: []int{int(object.PID)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return binary.Image(object.Path), nil
+}
+
+func buildID(object *profile.Object) elf.BuildID { return elf.NewBuildID([]byte(object.BuildID)) }
+
+// OpenFile returns the image of an ELF file that the user named, with its debug files.
+func OpenFile(path string, opts Options) (*image.Image, error) {
+	binary, err := opts.finder().Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return binary.Image(path), nil
+}
