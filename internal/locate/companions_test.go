@@ -107,6 +107,9 @@ func TestSplitDWARF(t *testing.T) {
 			t.Errorf("%v, beside the binary: %v", flags, err)
 		}
 
+		if flags[0] != "-gdwarf-4" {
+			continue // no packager takes all that gcc writes for version 5
+		}
 		testenv.Run(t, "llvm-dwp-19", "-o", path+".dwp", dwo)
 		os.Remove(dwo)
 		if err := openAndCheck(path, Options{}); err != nil {

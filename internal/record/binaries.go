@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -83,7 +82,7 @@ func (b *binaries) sampled(addr uint64) {
 // that have been deleted.
 func (f *binaryFile) find(m *perfdata.Mmap) {
 	if f.path == vdsoName {
-		f.file, _ = ownVdso()
+		f.file, _ = locate.OwnVdso()
 		return
 	}
 	proc := fmt.Sprintf("/proc/%d/", f.pid)
@@ -105,25 +104,6 @@ func (f *binaryFile) is(file *elf.File) bool {
 	}
 	stat, ok := file.Info.Sys().(*syscall.Stat_t)
 	return ok && stat.Ino == f.inode
-}
-
-// ownVdso returns the kernel's library as this process has it, which is the same in every 64-bit process.
-func ownVdso() (*elf.File, error) {
-	mappings := parseMaps(setting("/proc/self/maps"))
-	i := slices.IndexFunc(mappings, func(m *perfdata.Mmap) bool { return m.Path == vdsoName })
-	if i < 0 {
-		return nil, errors.New("no vdso")
-	}
-	memory, err := os.Open("/proc/self/mem")
-	if err != nil {
-		return nil, err
-	}
-	defer memory.Close()
-	data := make([]byte, mappings[i].Size)
-	if _, err := memory.ReadAt(data, int64(mappings[i].Start)); err != nil {
-		return nil, err
-	}
-	return elf.Parse(vdsoName, data)
 }
 
 // keep copies the sampled files to the cache, unless that is "", and returns their build ids.
