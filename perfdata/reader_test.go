@@ -2,8 +2,11 @@ package perfdata_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -97,5 +100,56 @@ func TestPublicRecordings(t *testing.T) {
 	for ; len(table) > 0; table = table[2:] {
 		want, _ := strconv.Atoi(table[1])
 		checkCount(t, testenv.Outside(t, "public", table[0]), want)
+	}
+}
+
+// The flags of a branch and the parts of a weight are as perf prints them.
+func TestFieldsAgainstPerf(t *testing.T) {
+	for _, name := range []string{"branch-4.14", "branch_stack_hw_index", "branch_stack_spec", "raw_callgraph_branch-3.4"} {
+		path := testenv.Outside(t, "public", "perf.data."+name)
+		var got []string
+		for _, s := range open(t, path).samples {
+			for _, b := range s.Branches {
+				got = append(got, fmt.Sprintf("0x%x/0x%x/%c/-/-/%d", b.From, b.To, "-MPP"[b.Flags&3], b.Flags.Cycles()))
+			}
+		}
+		want := regexp.MustCompile(`0x\w+/0x\w+/././.\/\d+`).FindAllString(testenv.Run(t, "perf", "script", "-f", "-i", path, "-F", "brstack"), -1)
+		if len(got) == 0 || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+			t.Errorf("%s: our %d branches are not perf's %d", name, len(got), len(want))
+		}
+	}
+	path := testenv.Outside(t, "public", "perf.data.weight_struct")
+	text := strings.Join(strings.Fields(testenv.Run(t, "perf", "script", "-f", "-i", path, "-F", "addr,weight,ins_lat")), " ")
+	for _, s := range open(t, path).samples {
+		if want := fmt.Sprintf("%x %d %d", s.Addr, s.Weight, s.Weight2); !strings.Contains(text, want) {
+			t.Errorf("perf does not print %s", want)
+		}
+	}
+}
+
+func TestHeadersAgainstPerf(t *testing.T) {
+	for _, name := range []string{"hybrid_topology", "group_desc-4.14", "armv7-3.4", "i686-3.4", "intel_pt-4.14"} {
+		path := testenv.Outside(t, "public", "perf.data."+name)
+		h := open(t, path)
+		wants := []string{"os release : " + h.OSRelease + "\n", "arch : " + h.Arch + "\n", "cmdline : " + strings.Join(h.Cmdline, " ")}
+		for _, e := range h.Events {
+			wants = append(wants, "name = "+e.Name+",")
+		}
+		for _, g := range h.Groups {
+			wants = append(wants, h.Events[g.Leader].Name+","+h.Events[g.Leader+g.Size-1].Name+"}")
+		}
+		for _, k := range h.Hybrid {
+			wants = append(wants, k.PMU+" cpu list : "+k.CPUs)
+		}
+		for _, f := range h.BuildIDs {
+			wants = append(wants, f.ID.String()+" "+f.Path)
+		}
+		text := testenv.Run(t, "perf", "report", "-f", "-i", path, "--header-only", "-I") + testenv.Run(t, "perf", "buildid-list", "-f", "-i", path)
+		for _, want := range wants {
+			if !strings.Contains(regexp.MustCompile(` +`).ReplaceAllString(text, " "), want) {
+				t.Errorf("%s: perf does not print %q", name, want)
+			}
+		}
+		same(t, []bool{len(h.Groups) > 0, len(h.Hybrid) > 0}, []bool{strings.Contains(text, "# group:"), strings.Contains(text, "hybrid cpu")})
 	}
 }

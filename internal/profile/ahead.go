@@ -28,9 +28,9 @@ func (s *source) bound() error {
 		if s.held > maxHeldFromFile {
 			return s.readAhead()
 		}
-	case s.held > maxHeldFromPipe && s.settled < s.latest:
+	case s.held > maxHeldFromPipe:
 		s.forced = true
-		s.settle(s.latest - (s.latest-max(s.settled, min(s.first, s.latest)))/2)
+		s.settle(s.last - (s.last-min(s.last, max(s.settled, s.first)))/2) // the earlier half of what is held
 	}
 	return nil
 }

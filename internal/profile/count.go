@@ -1,9 +1,7 @@
 package profile
 
 import (
-	"math"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -66,10 +64,11 @@ func Count[C Counter[C]](rec *Recording, opts Options, fields perfdata.Fields, n
 // a worker that finds nothing ready reads on.
 type dealer struct {
 	*pass
-	mu      sync.Mutex
-	waiting []*block
-	busy    []*block // by worker
-	err     error
+	mu          sync.Mutex
+	waiting     queue[*block] // by the time of their latest sample
+	untilForget int           // reads
+	busy        []*block      // by worker
+	err         error
 }
 
 // deal takes back a worker's block and gives it another, or nil at the end.
@@ -81,26 +80,32 @@ func (d *dealer) deal(worker int) (*block, view) {
 		d.busy[worker] = nil
 	}
 	for d.err == nil {
-		if i := slices.IndexFunc(d.waiting, func(b *block) bool { return d.ahead || b.Latest <= d.settled }); i >= 0 {
-			d.busy[worker] = d.waiting[i]
-			d.waiting = slices.Delete(d.waiting, i, i+1)
+		if d.waiting.due(d.settled) || d.ahead && len(d.waiting) > 0 {
+			d.busy[worker] = d.waiting.pop().value
 			return d.busy[worker], d.view()
 		}
 		if d.done() {
 			break
 		}
-		d.machine.forget(min(d.settled, earliest(d.waiting), earliest(d.busy)))
+		if d.untilForget--; d.untilForget < 0 {
+			d.untilForget = len(d.waiting) // which spreads the cost of looking at them all
+			d.machine.forget(d.earliest())
+		}
 		var b *block
 		if b, d.err = d.read(); b != nil {
-			d.waiting = append(d.waiting, b)
+			d.waiting.push(moment{b.Latest, b.base}, b)
 		}
 	}
 	return nil, view{}
 }
 
-func earliest(blocks []*block) uint64 {
-	time := uint64(math.MaxUint64)
-	for _, b := range blocks {
+// earliest returns a time before which every sample has been counted.
+func (d *dealer) earliest() uint64 {
+	time := d.settled
+	for _, w := range d.waiting {
+		time = min(time, w.value.Earliest)
+	}
+	for _, b := range d.busy {
 		if b != nil {
 			time = min(time, b.Earliest)
 		}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -81,5 +83,85 @@ func TestAgainstRecordedScripts(t *testing.T) {
 	for _, name := range []string{"x86_64/perf", "arm64/perf", "armhf/perf", "ppc64le/perf", "s390x/perf", "s390x/perf-g", "s390x/perf-pipe"} {
 		script := testenv.Recording(strings.Replace(name, "perf", "script", 1) + ".txt.gz")
 		compareWithScript(t, testenv.Recording(name+".data"), profile.Options{}, gunzip(t, script))
+	}
+}
+
+func perfScript(t *testing.T, path string, args ...string) io.Reader {
+	t.Helper()
+	args = append([]string{"script", "-f", "-i", path, "-G", "--no-itrace", "-F", "comm,pid,tid,time,period,event,ip,sym,dso"}, args...)
+	return strings.NewReader(testenv.Run(t, "perf", args...))
+}
+
+func TestPublicRecordingsAgainstPerf(t *testing.T) {
+	for _, name := range []string{
+		"armv7-3.4", "branch-4.14", "branch_stack_hw_index", "branch_stack_spec", "callgraph-3.8", "ctx_switch_namespaces-4.14",
+		"forkexit-3.8", "group_desc-4.14", "hybrid_topology", "i686-3.4", "lost_samples-4.4", "piped.no_attr_ids-4.14",
+		"piped.target-3.4", "raw_callgraph_branch-3.4", "weight_struct",
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := testenv.Outside(t, "public", "perf.data."+name)
+			compareWithScript(t, path, profile.Options{}, perfScript(t, path))
+		})
+	}
+}
+
+func TestKernelAndModules(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Run(t, "tar", "-C", dir, "-xf", testenv.Outside(t, "x86_64", "perf-kcore.data.tar.xz"))
+	rec := open(t, filepath.Join(dir, "perf-kcore.data"))
+	samples := map[profile.Kind]uint64{}
+	for c := range countSites(t, rec).All() {
+		samples[c.Object.Kind] += c.Samples
+		if c.Object.Kind == profile.Module && uint64(c.Offset) >= c.Object.Size {
+			t.Errorf("offset %#x in %+v", c.Offset, c.Object)
+		}
+	}
+	if samples[profile.Module] != 1890 || samples[profile.Unmapped] != 0 || rec.Events[0].All.Samples != 4807 {
+		t.Errorf("samples by kind: %v", samples)
+	}
+	kallsyms, err := os.ReadFile(filepath.Join(rec.KcoreDir, "kallsyms"))
+	k := rec.Kernel()
+	if err != nil || k.BuildID == "" || !strings.Contains(string(kallsyms), fmt.Sprintf("%x T %s\n", k.RefAddr, k.RefSymbol)) {
+		t.Errorf("kernel %+v; %v", k, err)
+	}
+}
+
+// record runs perf record in a new directory, and returns the recording's path.
+func record(t *testing.T, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "perf"), append([]string{"record", "-q", "-N", "--no-bpf-event", "-o", "perf.data"}, args...)...)
+	cmd.Dir = t.TempDir()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		testenv.Missing(t, fmt.Sprintf("leave to run perf record: %v: %s", err, out))
+	}
+	return filepath.Join(cmd.Dir, "perf.data")
+}
+
+func TestLiveRecordingsAgainstPerf(t *testing.T) {
+	const work = "for i in 1 2 3 4; do (head -c 3000000 /dev/zero | cksum) & done; wait"
+	for _, flags := range []string{
+		"-e cpu-clock:u -g", "-e cpu-clock:u -z", "-e cpu-clock:u --threads", "-e cpu-clock:u --threads -z", "-e cpu-clock:u --buildid-mmap",
+		"-e cpu-clock:u,page-faults:u",
+	} {
+		t.Run(flags, func(t *testing.T) {
+			path := record(t, append(strings.Fields(flags), "-F", "10000", "--", "sh", "-c", work)...)
+			compareWithScript(t, path, profile.Options{}, perfScript(t, path))
+		})
+	}
+	t.Run("leader sampling", func(t *testing.T) {
+		path := record(t, "-e", "{cpu-clock:u,task-clock:u,page-faults:u}:S", "--", "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done")
+		compareWithScript(t, path, profile.Options{}, perfScript(t, path))
+	})
+}
+
+func TestTimeFilterAgainstPerf(t *testing.T) {
+	path := testenv.Recording("x86_64", "perf.data")
+	times := collect(t, open(t, path), profile.Options{}, func(s *profile.Sample) string { return fmt.Sprintf("%d.%09d", s.Time/1e9, s.Time%1e9) })
+	for _, spec := range []string{"10%/2", "0%-10%,30%-40%", "10%/1,10%/10", "2.5%", "," + times[9], times[20] + "," + times[30] + " " + times[4000] + ","} {
+		ranges, err := profile.ParseTimes(spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		compareWithScript(t, path, profile.Options{Filter: profile.Filter{Times: ranges}}, perfScript(t, path, "--time", spec))
 	}
 }

@@ -18,6 +18,11 @@ type resolver struct {
 	now         moment
 	view
 	cache
+	// recent holds, by a few bits of the address, the mappings found lately. Spaces never change, so it stays true.
+	recent [256]struct {
+		in *space
+		*mapping
+	}
 }
 
 // view is a machine as far as it had got.
@@ -35,7 +40,6 @@ type cache struct {
 type cachedProcess struct {
 	pid int32
 	spell[process]
-	last mapping // the one that the last address was in
 }
 
 type cachedComm struct {
@@ -64,19 +68,18 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) Site {
 		if p.pid != pid || !p.covers(r.now.time) {
 			*p = cachedProcess{pid: pid, spell: recall(r, &r.machine.processes, pid)}
 		}
-		if !p.last.holds(addr) {
-			m := p.state.space.find(addr)
-			if m == nil {
+		m := &r.recent[uint8(addr>>16^addr>>24)]
+		if m.in != p.state.space || m.mapping == nil || !m.holds(addr) {
+			if m.in, m.mapping = p.state.space, p.state.space.find(addr); m.mapping == nil {
 				break
 			}
-			p.last = *m
 		}
-		if d := p.state.dump; d != nil && p.last.object.Kind == Anonymous {
+		if d := p.state.dump; d != nil && m.object.Kind == Anonymous {
 			if site, ok := d.site(r.rec, addr, r.now.time); ok {
 				return site
 			}
 		}
-		return p.last.site(addr)
+		return m.site(addr)
 	case perfdata.ModeKernel:
 		if !r.kernel.covers(r.now.time) {
 			r.kernel = recall(r, &r.machine.kernel, 0)

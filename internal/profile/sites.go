@@ -16,9 +16,9 @@ type SiteCount struct {
 // Sites is a [Counter] by site and event. It is a hash table with open addressing, since this is the inner loop of
 // most commands. The zero value is empty.
 type Sites struct {
-	slots []SiteCount // a power of two, at most half of them used
-	used  int
-	shift uint8
+	slots      []SiteCount // a power of two
+	used, room int
+	shift      uint8
 }
 
 // NewSites returns an empty counter, for [Count].
@@ -61,7 +61,7 @@ func (c *Sites) All() iter.Seq[SiteCount] {
 }
 
 func (c *Sites) slot(site Site, event int) *SiteCount {
-	if 2*c.used >= len(c.slots) {
+	if c.used >= c.room {
 		c.grow()
 	}
 	const golden = 0x9e3779b97f4a7c15
@@ -82,7 +82,10 @@ func (c *Sites) slot(site Site, event int) *SiteCount {
 func (c *Sites) grow() {
 	old := *c
 	size := max(256, 2*len(old.slots))
-	*c = Sites{slots: make([]SiteCount, size), shift: uint8(64 - bits.TrailingZeros(uint(size)))}
+	*c = Sites{slots: make([]SiteCount, size), room: size / 2, shift: uint8(64 - bits.TrailingZeros(uint(size)))}
+	if size >= 1<<11 && size <= 1<<15 {
+		c.room = size / 4 // collisions cost more than the memory does, but for the smallest recordings and the largest tables
+	}
 	for count := range old.All() {
 		*c.slot(count.Site, count.Event) = count
 	}

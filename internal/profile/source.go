@@ -123,7 +123,7 @@ func (s *source) scan(b *block) {
 	for _, mark := range b.Others {
 		record, at := b.Record(mark.Offset), b.base+position(mark.Offset)
 		if record.Type == perfdata.TypeFinishedRound {
-			if s.latest = max(s.latest, mark.Latest); s.rounds && rec.timed {
+			if s.reach(b, mark.Latest); s.rounds && rec.timed {
 				settled, s.latestAtMark = max(settled, s.latestAtMark), s.latest
 			}
 			continue
@@ -147,10 +147,19 @@ func (s *source) scan(b *block) {
 		// A record that comes later than was promised takes effect as early as it still can.
 		s.pending.push(moment{max(time, settled), at}, body)
 	}
-	if s.latest = max(s.latest, b.Latest); !rec.timed {
+	if s.reach(b, b.Latest); !rec.timed {
 		settled = b.Latest
 	}
 	s.settle(settled)
+}
+
+// reach notes the time of one of a block's samples. One damaged time far in the future would settle everything for
+// good, whereas to ignore a true one only makes samples wait longer.
+func (s *source) reach(b *block, time uint64) {
+	const hour = 3600e9
+	if time-b.Earliest < hour {
+		s.latest = max(s.latest, time)
+	}
 }
 
 // settle applies the records up to a time.

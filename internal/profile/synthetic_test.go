@@ -1,0 +1,97 @@
+package profile_test
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+const usualFields = perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldTime | perfdata.FieldPeriod
+
+// header describes one timer event with the usual fields and some more.
+func header(more perfdata.Fields) *perfdata.Header {
+	return &perfdata.Header{Arch: "x86_64", Events: []*perfdata.Event{{
+		Attr: perfdata.Attr{Type: perfdata.PMUSoftware, SamplePeriod: 1, SampleType: usualFields | more, Flags: perfdata.AttrSampleIDAll},
+	}}}
+}
+
+// recorder writes a made-up recording.
+type recorder struct{ *perfdata.Writer }
+
+func (r recorder) at(time uint64, body perfdata.Body) { r.Write(body, perfdata.Origin{Time: time}) }
+
+func (r recorder) round() { r.at(0, new(perfdata.FinishedRound)) }
+
+func (r recorder) sample(time uint64, pid int32, ip uint64) {
+	r.WriteSample(&perfdata.Sample{Mode: modeOf(ip), PID: pid, TID: pid, Time: time, IP: ip, Period: 1})
+}
+
+const kernelBase = 0xffffffff80000000
+
+func modeOf(addr uint64) perfdata.CPUMode {
+	if addr >= kernelBase {
+		return perfdata.ModeKernel
+	}
+	return perfdata.ModeUser
+}
+
+func mmap(pid int32, start, size, offset uint64, path string) *perfdata.Mmap {
+	return &perfdata.Mmap{Mode: modeOf(start), PID: pid, TID: pid, Start: start, Size: size, Offset: offset, Path: path}
+}
+
+func writeFile(t testing.TB, h *perfdata.Header, fill func(recorder)) string {
+	t.Helper()
+	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	w := perfdata.NewWriter(f, h)
+	fill(recorder{w})
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return f.Name()
+}
+
+type fataler interface{ Fatal(...any) }
+
+func pipeBytes(t fataler, h *perfdata.Header, fill func(recorder)) []byte {
+	var b bytes.Buffer
+	w := perfdata.NewPipeWriter(&b, h)
+	fill(recorder{w})
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return b.Bytes()
+}
+
+func from(t fataler, src io.Reader) *profile.Recording {
+	r, err := perfdata.NewReader(src)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return profile.New("made up", r)
+}
+
+func made(t testing.TB, h *perfdata.Header, fill func(recorder)) *profile.Recording {
+	return from(t, bytes.NewReader(pipeBytes(t, h, fill)))
+}
+
+// collect replays a recording, and returns what describe makes of each sample.
+func collect[T any](t fataler, rec *profile.Recording, opts profile.Options, describe func(*profile.Sample) T) (all []T) {
+	if err := profile.Replay(rec, opts, perfdata.AllFields, func(s *profile.Sample) error {
+		all = append(all, describe(s))
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+func objectOf(s *profile.Sample) *profile.Object { return s.Site.Object }
