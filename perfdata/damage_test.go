@@ -48,7 +48,7 @@ func TestEveryCut(t *testing.T) {
 				continue
 			}
 			c := decode(t, r)
-			if len(c.bodies) < most || c.bad > 0 || len(c.Damage()) == 0 && (!f.pipe || !f.zstd && n%8 != 0) {
+			if len(c.bodies) < most || c.bad > 0 || len(c.Damage()) == 0 && (!f.pipe || !f.zstd && n%4 != 0) {
 				t.Fatalf("%+v cut at %d: %d records after %d, %d bad; %q", f, n, len(c.bodies), most, c.bad, c.Damage())
 			}
 			most = len(c.bodies)

@@ -94,8 +94,10 @@ func bodies() []perfdata.Body {
 	}
 }
 
-func everything(w *perfdata.Writer) {
-	for _, body := range bodies() {
+func everything(w *perfdata.Writer) { write(w, bodies()) }
+
+func write(w *perfdata.Writer, before []perfdata.Body) {
+	for _, body := range before {
 		w.Write(body, perfdata.Origin{PID: 7, TID: 8, Time: 1, ID: 3, CPU: 1})
 	}
 	w.WriteSample(fullSample())
@@ -144,7 +146,11 @@ func TestPerfReadsWhatIsWritten(t *testing.T) {
 		if f.big && (f.pipe || f.zstd) {
 			continue // perf does not swap the bytes of these
 		}
-		path := f.write(t, fullHeader(), everything)
+		fill := everything
+		if f.big { // nor of the records after these
+			fill = func(w *perfdata.Writer) { write(w, bodies()[:6]) }
+		}
+		path := f.write(t, fullHeader(), fill)
 		got := testenv.Run(t, "perf", "script", "-i", path, "--header", "--show-mmap-events", "--show-task-events",
 			"-F", "comm,tid,cpu,time,period,event,addr,weight,ins_lat,ip,dso,brstack,uregs,iregs,phys_addr,data_page_size,code_page_size")
 		got = strings.Join(strings.Fields(got), " ")

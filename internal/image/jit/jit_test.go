@@ -1,0 +1,218 @@
+package jit
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image/jit/jittest"
+	"github.com/hotasm/hotasm/internal/mapped"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func parsed(data []byte) (*Dump, error) {
+	d := &Dump{File: must(mapped.Open("dump.go"))} // for its name and time
+	d.File.Data = data
+	return d, d.parse()
+}
+
+func sameClock(time uint64) uint64 { return time }
+
+// The model paints each byte of a small memory, and keeps a picture of it after every record.
+func TestIndexAgreesWithPainting(t *testing.T) {
+	const memory = 80
+	type owner struct {
+		code   int
+		offset uint64
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		w := jittest.New(jittest.Header{BigEndian: rapid.Bool().Draw(t, "big")})
+		now := slices.Repeat([]owner{{code: NoCode}}, memory)
+		ever, pictures := slices.Clone(now), [][]owner{slices.Clone(now)}
+		paint := func(code int, addr, size uint64) {
+			for i := range size {
+				if now[addr+i] = (owner{code, i}); ever[addr+i].code == NoCode {
+					ever[addr+i] = now[addr+i]
+				} else if ever[addr+i] != now[addr+i] {
+					ever[addr+i] = owner{code: Ambiguous}
+				}
+			}
+		}
+		var addrs, sizes []uint64
+		for time := range uint64(rapid.IntRange(0, 20).Draw(t, "records")) {
+			addr := rapid.Uint64Range(0, memory-20).Draw(t, "addr")
+			if code := rapid.IntRange(0, 20).Draw(t, "moved"); code < len(addrs) {
+				w.Move(time+1, uint64(code+1), addrs[code], addr, sizes[code])
+				copy(now[addrs[code]:], slices.Repeat([]owner{{code: NoCode}}, int(sizes[code])))
+				addrs[code] = addr
+				paint(code, addr, sizes[code])
+			} else {
+				size := rapid.Uint64Range(0, 20).Draw(t, "size")
+				w.Load(time+1, addr, fmt.Sprint(time), make([]byte, size))
+				paint(len(addrs), addr, size)
+				addrs, sizes = append(addrs, addr), append(sizes, size)
+			}
+			pictures = append(pictures, slices.Clone(now))
+		}
+		d := must(parsed(w.Bytes))
+		check := func(x *Index, time int, picture []owner) {
+			for addr, want := range picture {
+				if code, offset := x.Find(uint64(addr), uint64(time)); (owner{code, offset}) != want {
+					t.Fatalf("Find(%d, %d) = %d, %d; want %v", addr, time, code, offset, want)
+				}
+			}
+		}
+		timed := must(d.Index(sameClock))
+		for time, picture := range pictures {
+			check(timed, time, picture)
+		}
+		check(must(d.Index(nil)), 0, ever)
+	})
+}
+
+func TestCodeLoggedTwiceIsNotAmbiguous(t *testing.T) {
+	w := jittest.New(jittest.Header{})
+	w.Load(1, 0x10, "f", []byte{1, 2})
+	w.Load(2, 0x10, "f", []byte{1, 2})
+	w.Load(3, 0x20, "g", []byte{1, 2})
+	w.Load(4, 0x20, "g", []byte{1, 3})
+	x := must(must(parsed(w.Bytes)).Index(nil))
+	for addr, want := range map[uint64]int{0x11: 0, 0x21: Ambiguous} {
+		if got, _ := x.Find(addr, 0); got != want {
+			t.Errorf("Find(%#x) = %d, want %d", addr, got, want)
+		}
+	}
+}
+
+func spansOf(c *Code) (string, error) {
+	spans, err := must(c.Image("")).Spans(0, ^disasm.Addr(0))
+	var text []string
+	for _, s := range spans {
+		text = append(text, fmt.Sprintf("%x-%x %s:%d", uint64(s.Start), uint64(s.End), s.File.Path, s.Line))
+	}
+	return strings.Join(text, ", "), err
+}
+
+func TestImage(t *testing.T) {
+	for big, arch := range map[bool]disasm.Arch{false: disasm.AMD64, true: disasm.S390X} {
+		w := jittest.New(jittest.Header{BigEndian: big})
+		w.Lines(0x100, jittest.Line{Addr: 0x104, Line: 2, File: "/b"}, jittest.Line{Addr: 0x101, Line: 1, File: "/a"},
+			jittest.Line{Addr: 0x106, Line: 3, File: sameFile}, jittest.Line{Addr: 0x900, Line: 4, File: "/outside"})
+		w.Load(1, 0x100, "first", []byte("12345678"))
+		w.Load(2, 0x100, "second", []byte("abcd"))
+		d := must(Open(w.Save(t)))
+		img := must(d.Codes[0].Image("name"))
+		f, _ := img.Function(0x107)
+		if code := must(img.Code(0x102, f.End())); f.Name != "first" || string(code.Bytes) != "345678" || code.Arch != arch {
+			t.Errorf("got %v, %v", f, code)
+		}
+		if got := must(spansOf(&d.Codes[0])) + must(spansOf(&d.Codes[1])); got != "101-104 /a:1, 104-106 /b:2, 106-108 /a:3" {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestLinesOfV8(t *testing.T) {
+	w := jittest.New(jittest.Header{V8: true})
+	w.Lines(0x100, jittest.Line{Addr: 0x140, Line: 1, File: "\x03\x00\x00\x7f\x00"}, jittest.Line{Addr: 0x142, Line: 2, File: "\x03\x00other script"},
+		jittest.Line{Addr: 0x144, Line: 3, File: "file:///b.mjs"}, jittest.Line{Addr: 0x146, Line: 4, File: "\x00\x00\x00\x00\x01"})
+	w.Load(1, 0x100, "JS:*f /a.js:1:14", make([]byte, 8))
+	if got := must(spansOf(&must(parsed(w.Bytes)).Codes[0])); got != "100-102 /a.js:1, 104-106 /b.mjs:3, 106-108 /a.js:4" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestCutDumpKeepsItsStart(t *testing.T) {
+	w := jittest.New(jittest.Header{})
+	w.Load(1, 0x10, "f", []byte{1})
+	whole := len(w.Bytes)
+	w.Load(2, 0x20, "g", []byte{2})
+	for n := whole + 1; n < len(w.Bytes); n++ {
+		if d := must(parsed(w.Bytes[:n])); len(d.Codes) != 1 || d.Damage == nil {
+			t.Errorf("cut at %d: %d codes; %v", n, len(d.Codes), d.Damage)
+		}
+	}
+}
+
+func TestReadMap(t *testing.T) {
+	const text = "\ufeff10 8 first one\r\n\n0x2A\t0X6  caf\xe9 \n10 8 first one\n40 10 old\n48 10 new\nnonsense\n60 4"
+	var got []string
+	for _, f := range must(ReadMap(&mapped.File{Data: []byte(text)})).Functions() {
+		got = append(got, fmt.Sprintf("%x+%x %s", uint64(f.Addr), f.Size, f.Name))
+	}
+	if want := []string{"10+8 first one", "2a+6 caf\xe9", "40+8 old", "48+8 " + Reused, "50+8 new"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if _, err := ReadMap(&mapped.File{Data: []byte("1\x000\x00 \x00")}); err == nil {
+		t.Error("took UTF-16 for a map with no names")
+	}
+}
+
+func FuzzDump(f *testing.F) {
+	for _, v8 := range []bool{false, true} {
+		w := jittest.New(jittest.Header{V8: v8})
+		w.Lines(0x100, jittest.Line{Addr: 0x140, Line: 1, File: "/a"}, jittest.Line{Addr: 0x141, Line: 2, File: "\x00\x01"})
+		w.Move(2, w.Load(1, 0x100, "f /a:1:1", make([]byte, 80)), 0x100, 0x110, 80)
+		f.Add(w.Bytes)
+	}
+	file := must(mapped.Open("dump.go"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		d := &Dump{File: &mapped.File{Info: file.Info, Data: data}}
+		if d.parse() != nil {
+			return
+		}
+		for _, x := range []*Index{must(d.Index(nil)), must(d.Index(sameClock))} {
+			for i, c := range d.Codes {
+				if code, offset := x.Find(c.Addr, c.Size); code >= 0 && offset >= d.Codes[code].Size {
+					t.Errorf("offset %d is outside code %d", offset, code)
+				}
+				_, _ = spansOf(&d.Codes[i])
+			}
+		}
+	})
+}
+
+func FuzzMap(f *testing.F) {
+	f.Add([]byte("10 8 f\n14 8 g\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		symbols, err := ReadMap(&mapped.File{Data: data})
+		if err != nil {
+			return
+		}
+		for all := symbols.Functions(); len(all) > 1; all = all[1:] {
+			if all[0].End() > all[1].Addr {
+				t.Errorf("%v overlaps %v", all[0], all[1])
+			}
+		}
+	})
+}
+
+// This reads 100,000 functions, which overwrite one another, and makes an image of each.
+func BenchmarkManyFunctions(b *testing.B) {
+	w, rng := jittest.New(jittest.Header{}), rand.New(rand.NewPCG(1, 2))
+	for time := range uint64(100_000) {
+		addr := 64 * rng.Uint64N(200_000)
+		w.Lines(addr, jittest.Line{Addr: addr, Line: 1, File: "/a.js"})
+		w.Load(time, addr, fmt.Sprint("function ", time), make([]byte, 1+rng.IntN(1000)))
+	}
+	path := w.Save(b)
+	for b.Loop() {
+		d := must(Open(path))
+		x := must(d.Index(sameClock))
+		for time, c := range d.Codes {
+			code, _ := x.Find(c.Addr, uint64(time))
+			must(d.Codes[code].Image(path))
+		}
+	}
+}

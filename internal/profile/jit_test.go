@@ -1,0 +1,85 @@
+package profile_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/image/jit/jittest"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// compiled is a process that reuses the address 0x1000 at time 20, and moves that code to 0x1100 at time 30. The
+// dump's times are in units of its own.
+func compiled(t *testing.T, header jittest.Header, unit uint64) string {
+	d := jittest.New(header)
+	d.Load(10/unit, 0x1000, "old", make([]byte, 8))
+	d.Move(30/unit, d.Load(20/unit, 0x1000, "new", make([]byte, 8)), 0x1000, 0x1100, 8)
+	return d.Save(t)
+}
+
+func runCompiled(t *testing.T, mono bool, marker *perfdata.Mmap) *profile.Recording {
+	h := header(0)
+	if mono {
+		h.Events[0].Attr.Flags |= perfdata.AttrUseClockID
+		h.Events[0].Attr.ClockID = perfdata.ClockMonotonic
+	}
+	return made(t, h, func(r recorder) {
+		r.at(0, &perfdata.TimeConv{Mult: 10 << 4, Shift: 4})
+		r.at(1, mmap(1, page, page, page, "//anon"))
+		r.at(2, marker)
+		r.sample(15, 1, 0x1001)
+		r.sample(25, 1, 0x1002)
+		r.sample(35, 1, 0x1103)
+		r.sample(45, 1, 0x1800)
+	})
+}
+
+func function(s *profile.Sample) string {
+	switch o := s.Site.Object; {
+	case o.Kind != profile.JIT:
+		return o.Path
+	case o.Code == nil:
+		return "ambiguous"
+	}
+	f, _ := must(s.Site.Object.Code.Image("")).Function(0x1000)
+	return fmt.Sprintf("%s %x", f.Name, s.Site.Offset)
+}
+
+func TestJITClocks(t *testing.T) {
+	for _, c := range []struct{ mono, counter bool }{{true, false}, {false, true}, {false, false}, {true, true}} {
+		unit := uint64(1)
+		if c.counter {
+			unit = 10
+		}
+		rec := runCompiled(t, c.mono, mmap(1, 0x9000, page, 0, compiled(t, jittest.Header{CounterTime: c.counter}, unit)))
+		if got := collect(t, rec, profile.Options{}, function); c.mono != c.counter {
+			expect(t, got, "old 1001", "new 1002", "new 1003", "/tmp/perf-1.map")
+		} else {
+			expect(t, got, "ambiguous", "ambiguous", "new 1003", "/tmp/perf-1.map")
+		}
+	}
+}
+
+func TestFindingDumps(t *testing.T) {
+	path := compiled(t, jittest.Header{}, 1)
+	for _, c := range []struct {
+		recorded, symfs string
+		first, says     string
+	}{
+		{"/jit-1.dump", filepath.Dir(path), "old 1001", "lists no code"},
+		{"/app/jit-1.dump", filepath.Dir(path) + ",flat", "old 1001", "lists no code"},
+		{"/nowhere/jit-1.dump", "", "/tmp/perf-1.map", "does not exist"},
+		{path, "", "/tmp/perf-1.map", "not the jitdump that was recorded"},
+	} {
+		marker := mmap(1, 0x9000, page, 0, c.recorded)
+		marker.Inode.Number = 1
+		rec := runCompiled(t, true, marker)
+		got := collect(t, rec, profile.Options{Symfs: c.symfs}, function)[0]
+		if err := rec.Unlisted(rec.Objects(profile.Anonymous)[0]); got != c.first || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%+v: got %s; %v", c, got, err)
+		}
+	}
+}
