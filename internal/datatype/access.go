@@ -118,7 +118,7 @@ func Global(img *image.Image, addr disasm.Addr) Access {
 		return Access{Miss: NoGlobal}
 	}
 	access := Access{Global: g}
-	access.settle(value{kind: pointer, typ: g.Type, off: int64(addr - g.Addr), whole: true})
+	access.settle(variableAt(g.Type, int64(addr-g.Addr), value{}))
 	return access
 }
 

@@ -24,7 +24,7 @@ type search struct {
 }
 
 func newSearch(p value, width uint8) search {
-	return search{width: uint64(width), stride: uint64(p.stride), loose: p.loose}
+	return search{width: uint64(width), stride: uint64(p.stride), loose: p.is(loose)}
 }
 
 // field is the result of a search.
@@ -36,6 +36,7 @@ type field struct {
 	fits     bool // the access covers just this field
 	disputed bool // it is one of several pointers to different types
 	indexed  bool // an array on the way accounts for the stride
+	atEnd    bool // and the offset is in the last of its several elements
 }
 
 func fieldPath(p value, width uint8) string {
@@ -78,6 +79,7 @@ func (s *search) findElement(t *debuginfo.Type, off uint64, open bool) field {
 	}
 	f := s.find(t.Elem(), off%size, false)
 	varies := s.stride != 0 && (s.loose || s.stride%size == 0) && (flexible || s.stride < t.Size)
+	f.atEnd = f.atEnd || varies && !flexible && off >= size && t.Size-off <= size
 	if f.indexed = f.indexed || varies; !varies && !flexible {
 		f.offset += off - off%size
 	}

@@ -26,9 +26,9 @@ func locate(p value, width uint8) (location, Miss) {
 		switch {
 		case p.typ.Size == 0 || depth == maxNesting:
 			return location{}, NoDefinition
-		case p.whole && array.Size > 0 && uint64(p.off) >= array.Size:
+		case p.is(whole) && array.Size > 0 && uint64(p.off) >= array.Size:
 			return location{}, BadOffset
-		case p.whole && array.Size > 0 && uint64(p.stride) > array.Size:
+		case p.is(whole) && array.Size > 0 && uint64(p.stride) > array.Size:
 			return location{}, UnknownIndex
 		}
 		p.off = modulo(p.off, p.typ.Size)
@@ -41,9 +41,9 @@ func locate(p value, width uint8) (location, Miss) {
 		return locateMember(p, width, inArray)
 	case size == 0:
 		return location{}, NoDefinition
-	case p.whole && !inArray && p.stride != 0:
+	case p.is(whole) && !inArray && p.stride != 0:
 		return location{}, UnknownIndex
-	case uint64(p.off) >= size && (p.whole || p.off%int64(size) != 0 || max(p.off, -p.off) > maxElementOffset):
+	case uint64(p.off) >= size && (p.is(whole) || p.off%int64(size) != 0 || max(p.off, -p.off) > maxElementOffset):
 		return location{}, BadOffset
 	}
 	p.off = modulo(p.off, size)
@@ -57,36 +57,40 @@ func locate(p value, width uint8) (location, Miss) {
 // locateMember is locate for a struct or a union. A variable offset has to be explained by an array: one in the
 // struct, or else one of such structs.
 func locateMember(p value, width uint8, inArray bool) (location, Miss) {
-	size, stride := p.typ.Size, uint64(p.stride)
-	whole := size > 0 && stride%size == 0
-	if p.off >= 0 {
+	find := func(p value) field {
+		if p.off < 0 {
+			return field{}
+		}
 		s := newSearch(p, width)
-		f := s.find(p.typ, uint64(p.off), !inArray)
-		if f.found && (stride == 0 || f.indexed) {
-			return location{p, f.offset, f.leaf}, Typed
+		return s.find(p.typ, uint64(p.off), !inArray)
+	}
+	size, stride := p.typ.Size, uint64(p.stride)
+	f := find(p)
+	// The address of a[i-1] is counted from just before the array.
+	if next := p.plus(int64(stride)); p.is(loose) && (!f.indexed || f.atEnd) && stride < size {
+		if g := find(next); g.indexed && !g.atEnd && g.fits {
+			p, f = next, g
 		}
 	}
-	if stride == 0 {
+	switch {
+	case f.found && (stride == 0 || f.indexed):
+		return location{p, f.offset, f.leaf}, Typed
+	case stride == 0:
 		return location{}, BadOffset
-	}
-	// One shift or scale can be just the last step of a multiplication by the size.
-	partial := p.loose && size > 0 && (inArray || stride > 1 && size%stride == 0) && !hasArrayAfter(p)
-	if p.whole && !inArray || !whole && !partial {
+	case size == 0 || p.is(whole) && !inArray:
 		return location{}, UnknownIndex
 	}
-	p.off, p.stride, p.loose = modulo(p.off, size), 0, false
+	// The stride must then be the size, or the last step of a multiplication by it.
+	partial := p.is(loose) && inArray || p.is(summed) && stride > 1 && size%stride == 0 && !hasArray(p.typ)
+	if stride%size != 0 && !partial {
+		return location{}, UnknownIndex
+	}
+	p.off, p.stride, p.flags = modulo(p.off, size), 0, 0
 	return locateMember(p, width, true)
 }
 
-// hasArrayAfter reports whether the index could belong to a later member. Compilers move parts of a member's
-// offset into the index.
-func hasArrayAfter(p value) bool {
-	return slices.ContainsFunc(p.typ.Members(), func(m debuginfo.Member) bool {
-		if m.Type.Kind != debuginfo.Array || int64(m.Offset) <= p.off {
-			return false
-		}
-		return m.Type.Elem().Size%uint64(p.stride) == 0
-	})
+func hasArray(t *debuginfo.Type) bool {
+	return slices.ContainsFunc(t.Members(), func(m debuginfo.Member) bool { return m.Type.Kind == debuginfo.Array })
 }
 
 func modulo(off int64, size uint64) int64 {

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/debuginfo"
 )
 
 // isStackOperation reports whether instruction i only saves or restores a register or a return address.
@@ -27,7 +28,7 @@ func (a *analysis) access(i int, addr value) value {
 		out.Width /= 2 // to find the field of the first register
 	}
 	word := a.read(out, addr, i)
-	if out.Miss == BadOffset || out.Miss == UnknownIndex || out.Miss == NoDefinition {
+	if out.Miss == BadOffset || out.Miss == NoDefinition {
 		// A register can hold several variables that point to neighbours, such as an object and its header.
 		for v := range a.visible(i) {
 			if v.Reg != e.Mem.Base || v.implied.kind == unknown {
@@ -54,7 +55,14 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 		}
 		return value{}
 	case stack:
-		if p = a.inFrame(addr, i); p.kind == unknown {
+		// A slot becomes a variable's only once that has been stored in it.
+		if p = (value{}); out.Mode == disasm.Write && i+1 < len(a.steps) {
+			p = a.inFrame(addr, i+1)
+		}
+		if p.kind == unknown {
+			p = a.inFrame(addr, i)
+		}
+		if p.kind == unknown {
 			out.Miss = StackSlot
 			return a.now.spilled(addr)
 		}
@@ -67,8 +75,15 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 			out.Miss = NoGlobal
 			return addr
 		}
-		if p, out.Global = a.inGlobal(addr); p.kind == unknown {
-			if out.Miss = NoGlobal; addr.stride != 0 || out.Width != wordSize {
+		p, out.Global = a.inGlobal(addr)
+		if addr.is(loose) && (p.kind == unknown || p.off > 0 || p.typ.Kind != debuginfo.Array) {
+			// The address of a[i-1] is counted from just before the array.
+			if next, g := a.inGlobal(addr.plus(int64(addr.stride))); g != nil && g != out.Global && g.Type.Kind == debuginfo.Array {
+				p, out.Global = next, g
+			}
+		}
+		if p.kind == unknown {
+			if out.Miss = NoGlobal; addr.stride != 0 || out.Width != wordSize || a.listing.Insts[i].Flow != disasm.Next {
 				return value{}
 			}
 			return a.inSlot(addr)
@@ -91,7 +106,7 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 func (a *analysis) store(i int, addr value) {
 	e := &a.steps[i].Effects
 	a.now.overwrite(addr, e.Width)
-	if e.Op != disasm.Store || a.accesses[i].Miss == Typed {
+	if e.Op != disasm.Store || a.accesses[i].Miss == Typed && a.inFrame(addr, i).kind != unknown {
 		return
 	}
 	if pair := e.Src2 != disasm.NoReg; e.Src != disasm.NoReg && (e.Width == wordSize && !pair || e.Width == 2*wordSize) {

@@ -120,8 +120,13 @@ func onlyReg(set disasm.RegSet) disasm.Reg {
 // compute returns the result of arithmetic that helps to form an address without being a plain addition.
 func (a *analysis) compute(i int, loaded value) (disasm.Reg, value) {
 	e := &a.steps[i].Effects
-	if dst := onlyReg(e.Writes & e.Reads); loaded.kind == thread && dst != disasm.NoReg { // x86 adds it from memory
+	if dst := onlyReg(e.Writes); a.machine == elf.EM_X86_64 && e.Access != 0 && x86AddsWord(a.listing.Encoding(i)) {
 		return dst, add(loaded, a.reg(dst))
+	}
+	if old := a.reg(onlyReg(e.Reads)); a.machine == elf.EM_AARCH64 && old.kind == number && old.stride == 0 {
+		if n, ok := arm64Movk(a.listing.Encoding(i), old.off); ok {
+			return onlyReg(e.Writes), constant(n)
+		}
 	}
 	p, ok := a.listing.Product(i)
 	if !ok {
@@ -133,8 +138,8 @@ func (a *analysis) compute(i int, loaded value) (disasm.Reg, value) {
 		}
 	}
 	product := multipleOf(p.Factor)
-	if of := a.reg(onlyReg(e.Reads)); of.kind == number && e.Access == 0 && a.machine == elf.EM_X86_64 {
-		product.off = of.off * int64(p.Factor)
+	if r := onlyReg(e.Reads); r != disasm.NoReg && e.Access == 0 && a.reg(r).is(loose) {
+		product = a.reg(r).times(p.Factor)
 	}
 	return p.Dst, add(a.reg(p.Addend), product)
 }
@@ -166,6 +171,8 @@ func (a *analysis) guessResult(i int, target value) value {
 	s, in := &a.steps[i], &a.listing.Insts[i]
 	if r := onlyReg(s.Reads &^ disasm.RegSet(0).With(a.sp)); r != disasm.NoReg && target.kind == unknown && s.Mem.Base != r {
 		target = a.reg(r)
+	} else if a.machine == elf.EM_PPC64 {
+		target = a.reg(ppcEntry)
 	}
 	if in.Ref != disasm.Branch && target.kind == pointer && target.typ.Kind == debuginfo.Func {
 		return pointerOf(target.typ.Elem())

@@ -26,16 +26,31 @@ type value struct {
 	kind   kind
 	// origin tells apart stack pointers whose distance is not known, as after alloca. Zero is the CFA.
 	origin uint8
-	// loose is set if the multiple is an index that was not followed, so the real stride may be a multiple too.
-	loose bool
-	// whole is set if the object is a variable, and so is known not to be one of an array of its type.
-	whole bool
+	flags  flags
+}
+
+type flags uint8
+
+const (
+	// loose says that the multiple is an index that was not followed, so the real stride can be a multiple too.
+	loose flags = 1 << iota
+	// summed says that it comes from adding two indexes, as when shifts and additions multiply by 24.
+	summed
+	// whole says that the object is a variable, and so is not one of an array of its type.
+	whole
+)
+
+func (v value) is(f flags) bool { return v.flags&f != 0 }
+
+// variableAt returns a pointer to an offset in a variable, which varies as an address does.
+func variableAt(t *debuginfo.Type, off int64, addr value) value {
+	return value{kind: pointer, typ: t, off: off, stride: addr.stride, flags: addr.flags | whole}
 }
 
 func constant(n int64) value { return value{kind: number, off: n} }
 
 // multipleOf returns an index that was not followed, times a factor.
-func multipleOf(factor uint32) value { return value{kind: number, stride: factor, loose: true} }
+func multipleOf(factor uint32) value { return value{kind: number, stride: factor, flags: loose} }
 
 // pointerOf returns the value that a variable or a field of a type holds.
 func pointerOf(t *debuginfo.Type) value {
@@ -86,13 +101,15 @@ func add(a, b value) value {
 	switch {
 	case a.kind == thread && (b.kind == address || b.kind == pointer):
 		a, b = b, a // that is this thread's or this CPU's copy of the object
-	case b.kind > number, b.kind == unknown && a.kind <= number && a.off == 0:
+	case b.kind > number, a.kind == unknown:
 		return value{}
 	case b.kind == unknown:
 		b = multipleOf(1)
 	}
 	a.off += b.off
-	a.loose = a.loose || b.loose || a.kind == number && a.stride != 0 && b.stride != 0
+	if a.flags |= b.flags; a.kind == number && a.stride != 0 && b.stride != 0 {
+		a.flags |= loose | summed
+	}
 	a.stride = gcd(a.stride, b.stride)
 	return a
 }
@@ -108,14 +125,14 @@ func gcd(a, b uint32) uint32 {
 // it has a stride it keeps its offset, so widening soon stops changing it.
 func widen(a, b value) value {
 	distance := max(a.off, b.off) - min(a.off, b.off)
-	if uint64(distance) > math.MaxInt32 || a.kind == number && (a.loose || b.loose) && distance != 0 {
+	if uint64(distance) > math.MaxInt32 || a.kind == number && (a.is(loose) || b.is(loose)) && distance != 0 {
 		return value{}
 	}
 	if a.stride == 0 {
 		a.off = min(a.off, b.off)
 	}
 	a.stride = gcd(gcd(a.stride, b.stride), uint32(distance))
-	a.loose, a.whole = a.loose || b.loose, a.whole && b.whole
+	a.flags = a.flags&b.flags | (a.flags|b.flags)&loose
 	return a
 }
 
@@ -153,10 +170,10 @@ func (a *analysis) join(x, y value, i int) value {
 	case p.typ.Same(q.typ):
 		return widen(p, q)
 	case encloses(q, p):
-		p.whole = false
+		p.flags &^= whole
 		return p
 	case encloses(p, q):
-		q.whole = false
+		q.flags &^= whole
 		return q
 	}
 	return value{}

@@ -96,10 +96,10 @@ func (a *analysis) implied(b *debuginfo.Binding) (v value) {
 	switch {
 	case b.Reg == debuginfo.CFA || b.Reg == a.sp || b.Reg == a.locals.FrameBase:
 	case b.InMemory && b.Size == 0:
-		v = value{kind: pointer, typ: b.Type, whole: true}
+		v = value{kind: pointer, typ: b.Type, flags: whole}
 	case b.InMemory || b.Size != 0 && b.Size != wordSize:
 	case isAggregate(b.Type): // such as a slice or a smart pointer
-		found, _ := locate(value{kind: pointer, typ: b.Type, off: int64(b.Part), whole: true}, wordSize)
+		found, _ := locate(value{kind: pointer, typ: b.Type, off: int64(b.Part), flags: whole}, wordSize)
 		v = pointerOf(found.leaf)
 	default:
 		v = pointerOf(b.Type)
@@ -149,8 +149,9 @@ func (a *analysis) inFrame(addr value, i int) (best value) {
 		if uint64(off) >= cmp.Or(v.Size, t.Size) {
 			continue
 		}
-		p := value{kind: pointer, typ: t, off: off + int64(v.Part), stride: addr.stride, loose: addr.loose, whole: true}
-		if best.kind == unknown || t.Size > best.typ.Size && encloses(p, best) {
+		p := variableAt(t, off+int64(v.Part), addr)
+		// The parameter of an inlined function can share the place of its argument, which is the better known.
+		if best.kind == unknown || t.Size == best.typ.Size && p.off == best.off || t.Size > best.typ.Size && encloses(p, best) {
 			best = p
 		}
 	}
@@ -174,7 +175,7 @@ func (a *analysis) inGlobal(addr value) (value, *debuginfo.Global) {
 	if g == nil {
 		return value{}, nil
 	}
-	return value{kind: pointer, typ: g.Type, off: int64(place.Addr - g.Addr), stride: addr.stride, loose: addr.loose, whole: true}, g
+	return variableAt(g.Type, int64(place.Addr-g.Addr), addr), g
 }
 
 func (a *analysis) hasSymbol(addr disasm.Addr) bool {
@@ -210,7 +211,7 @@ func (a *analysis) inSlot(addr value) value {
 	case g == nil || g.Addr == sym.Addr && !g.PerThread:
 		return value{}
 	case g.PerThread:
-		return value{kind: pointer, typ: g.Type, whole: true}
+		return value{kind: pointer, typ: g.Type, flags: whole}
 	default:
 		return value{kind: address, off: int64(g.Addr)}
 	}

@@ -30,9 +30,8 @@ type Data struct {
 	// CodeAtZero is to be set, before first use, for an object that has code at address 0. Elsewhere that
 	// address marks what the linker discarded.
 	CodeAtZero bool
-	// ThreadBlock is to be set, before first use, for an executable with thread-local variables. Its code
-	// reaches them at offsets that depend on the size and alignment of the segment that holds them.
-	ThreadBlock struct{ Size, Align uint64 }
+	// ThreadBlock is to be set, before first use, for a binary with thread-local variables.
+	ThreadBlock ThreadBlock
 
 	opener    Opener
 	bigEndian bool
@@ -43,11 +42,20 @@ type Data struct {
 	listed     lazy[unitIndex] // the units that .debug_aranges lists
 	complete   lazy[unitIndex] // those and all the others
 
-	catalog lazy[*catalog]
+	catalog lazy[catalog]
+	globals lazy[globals]
 	named   lazy[map[string]*global]
 
 	identities memo[typeKey, *Type]
 	sources    memo[sourceKey, *File]
+}
+
+// ThreadBlock describes the segment that holds thread-local variables. An executable's code reaches them at
+// offsets that depend on its size and alignment.
+type ThreadBlock struct {
+	Size, Align uint64
+	// Offset returns where a symbol is in the block. For arm64, compilers leave that out of the DWARF.
+	Offset func(symbol string) (uint64, bool)
 }
 
 // New returns the DWARF in a file's sections, without reading any of it yet. The opener may be nil.

@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"cmp"
 	"debug/dwarf"
+	"math"
 	"slices"
 	"sort"
 
@@ -46,8 +47,23 @@ func (g *global) resolve() *Global {
 
 type globals []*global
 
-func (list *globals) add(e entry) {
+func (e entry) symbolName() []byte {
+	if name := e.inheritedText(dwarf.AttrLinkageName); name != nil {
+		return name
+	}
+	return e.inheritedText(dwarf.AttrName)
+}
+
+// add takes a variable's entry, which is outside all functions if outer is set.
+func (list *globals) add(e entry, outer bool) {
 	p := e.unit.wholePiece(e.attr(dwarf.AttrLocation))
+	// In split units gcc gives an address where the offset belongs.
+	block := &e.unit.object.data.ThreadBlock
+	if block.Offset != nil && (p.storage == perThread && uint64(p.offset) >= block.Size || outer && p.storage == nowhere && e.attr(dwarf.AttrDeclaration).n == 0) {
+		if offset, ok := block.Offset(string(e.symbolName())); ok {
+			p = piece{storage: perThread, offset: int64(offset)}
+		}
+	}
 	if p.storage == perThread || p.storage == static && !e.unit.object.data.discarded(uint64(p.offset), e.unit.addrSize) {
 		*list = append(*list, &global{Static: Static{disasm.Addr(p.offset), p.storage == perThread}, entry: e})
 	}
@@ -55,6 +71,55 @@ func (list *globals) add(e entry) {
 
 func (list globals) sort() {
 	slices.SortStableFunc(list, func(a, b *global) int { return a.compare(b.Static) })
+}
+
+// unitGlobals is the variables that a unit defines, in its functions too, and the units of the supplementary file
+// that it imports. dwz moves thread-local variables there, among those of other binaries.
+type unitGlobals struct {
+	globals
+	imports []*unit
+}
+
+func (u *unit) ownGlobals() unitGlobals {
+	return u.globals.must(func() (found unitGlobals) {
+		function := math.MaxInt // the depth of the one that the walk is in
+		for c := u.root.walk(); c.next(); {
+			if c.depth <= function {
+				function = math.MaxInt
+			}
+			switch {
+			case c.tag == dwarf.TagVariable:
+				found.add(c.entry, c.depth <= function)
+			case c.tag == dwarf.TagSubprogram:
+				function = min(function, c.depth)
+			case c.tag == dwarf.TagImportedUnit:
+				if e, err := u.follow(c.attr(dwarf.AttrImport)); err == nil && e.unit.object != u.object.data.main {
+					found.imports = append(found.imports, e.unit)
+				}
+			case c.hasSibling && c.tag != dwarf.TagNamespace && c.tag != dwarf.TagModule && !isBlock(c.tag):
+				c.leap()
+			}
+		}
+		found.sort()
+		return found
+	})
+}
+
+func (d *Data) allGlobals() globals {
+	return d.globals.must(func() (all globals) {
+		units := gatherUnits(d.main, func(u *unit) []unitGlobals { return []unitGlobals{u.ownGlobals()} })
+		seen := make(map[*unit]bool)
+		for i := 0; i < len(units); i++ {
+			all = append(all, units[i].globals...)
+			for _, u := range units[i].imports {
+				if !seen[u] {
+					seen[u], units = true, append(units, u.ownGlobals())
+				}
+			}
+		}
+		all.sort()
+		return all
+	})
 }
 
 func (list globals) holding(place Static) *Global {
@@ -73,7 +138,7 @@ func (list globals) holding(place Static) *Global {
 func (d *Data) GlobalNear(place Static, pc disasm.Addr) (g *Global) {
 	_ = mapped.Guard(func() error {
 		if u := d.unitAt(pc); u != nil {
-			g = u.ownContents().globals.holding(place)
+			g = u.ownGlobals().holding(place)
 		}
 		return nil
 	})
@@ -81,19 +146,16 @@ func (d *Data) GlobalNear(place Static, pc disasm.Addr) (g *Global) {
 }
 
 // Global returns the variable that holds a place, or nil. The first call reads every unit.
-func (d *Data) Global(place Static) *Global { return d.wholeCatalog().globals.holding(place) }
+func (d *Data) Global(place Static) *Global { return d.allGlobals().holding(place) }
 
 // GlobalNamed returns the variable with a symbol's name, or nil if there is not just one. The first call reads
 // every unit.
 func (d *Data) GlobalNamed(symbol string) *Global {
 	named := d.named.must(func() map[string]*global {
-		all := d.wholeCatalog().globals
+		all := d.allGlobals()
 		named := make(map[string]*global, len(all))
 		for _, g := range all {
-			name := g.inheritedText(dwarf.AttrLinkageName)
-			if name == nil {
-				name = g.inheritedText(dwarf.AttrName)
-			}
+			name := g.symbolName()
 			if old, ok := named[string(name)]; ok && (old == nil || old.Static != g.Static) {
 				g = nil
 			}

@@ -51,7 +51,8 @@ type unit struct {
 	found     memo[int, *function]          // by offset, so that both searches give the same ones
 	types     memo[int, *Type]
 	callees   memo[int, *lazy[Callee]]
-	contents  lazy[*contents]
+	globals   lazy[unitGlobals]
+	declared  lazy[declarations]
 	origins   memo[int, *lazy[Scope]]
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -30,10 +31,32 @@ func (b *binaryImage) openDWARF() (*debuginfo.Data, error) {
 	}
 	for _, p := range b.file.segments {
 		if p.kind == elf.PT_TLS {
-			data.ThreadBlock.Size, data.ThreadBlock.Align = p.memSize, p.align
+			symbols := sync.OnceValue(f.threadSymbols)
+			data.ThreadBlock = debuginfo.ThreadBlock{Size: p.memSize, Align: p.align, Offset: func(name string) (uint64, bool) {
+				offset, ok := symbols()[name]
+				return offset, ok && offset < p.memSize
+			}}
 		}
 	}
 	return data, nil
+}
+
+// threadSymbols returns the offsets of thread-local variables. That of a name that two share is out of range.
+func (f *File) threadSymbols() map[string]uint64 {
+	offsets := make(map[string]uint64)
+	try(func() {
+		t := f.symtab(f.sectionOfType(elf.SHT_SYMTAB))
+		for i := range t.len() {
+			if sym := t.at(i); elf.ST_TYPE(sym.info) == elf.STT_TLS && sym.index != elf.SHN_UNDEF {
+				name := string(cstring(t.names, uint64(sym.name)))
+				if _, taken := offsets[name]; taken {
+					sym.value = ^uint64(0)
+				}
+				offsets[name] = sym.value
+			}
+		}
+	})
+	return offsets
 }
 
 // DWARF implements [image.Debug].
