@@ -17,8 +17,8 @@ func TestOrder(t *testing.T) {
 		{Options{}, "builtin capstone llvm libasm objdump"},
 		{Options{Order: []string{" "}}, "builtin capstone llvm libasm objdump"},
 		{Options{Order: []string{" LLVM ", "Builtin\r", "llvm", ""}}, "llvm builtin"},
-		{Options{Objdump: "od"}, "objdump builtin capstone llvm libasm"},
-		{Options{Objdump: "od", Order: []string{"capstone"}}, "objdump capstone"},
+		{Options{Objdump: "od", ObjdumpFirst: true}, "objdump builtin capstone llvm libasm"},
+		{Options{Objdump: "od", ObjdumpFirst: true, Order: []string{"capstone"}}, "objdump capstone"},
 	} {
 		chain, err := Chain(c.opts)
 		var names []string

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/text"
+)
+
+type annotateFlags struct {
+	inputFlags
+	listingFlags
+	paths  []string
+	symbol string
+	limit  float64
+	query  annotate.Query
+	skid   annotate.Skid
+
+	hot, group, samples, period bool
+}
+
+func annotateCommand() *cobra.Command {
+	var a annotateFlags
+	cmd := &cobra.Command{
+		Use:   "annotate [SYMBOL]",
+		Short: "Show samples on instructions, with source and inlining",
+		Long: "Show each sampled function's instructions with their share of samples, their source lines and the\n" +
+			"inlined functions that they came from, hottest function first. It takes perf annotate's flags.",
+		Example: "  hotasm annotate --hot\n  hotasm annotate -i server.data -s parse_header --stdio2\n  perf record -o - ./program | hotasm annotate --json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				a.symbol = args[0]
+			}
+			return a.run(cmd.Flags())
+		},
+	}
+	a.register(cmd.Flags())
+	cmd.MarkFlagsMutuallyExclusive("json", "stdio2")
+	return cmd
+}
+
+func (a *annotateFlags) register(flags *pflag.FlagSet) {
+	a.inputFlags.register(flags, "Cd ")
+	a.listingFlags.register(flags)
+	flags.StringArrayVarP(&a.paths, "input", "i", nil, "the `recording`, or - for standard input; repeat it to merge several (default perf.data)")
+	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
+	flags.BoolVar(&a.hot, "hot", false, "show only the hot regions of the hottest functions")
+	flags.Float64Var(&a.limit, "percent-limit", 0, "leave out functions under this `percentage`")
+	parsed(flags, &a.style.Measure, "percent-type", "", "what percentages are of: `kind` is local-period (the default), local-hits, global-period or global-hits", annotate.ParseMeasure)
+	flags.BoolVarP(&a.samples, "show-nr-samples", "n", false, "show counts of samples")
+	flags.BoolVar(&a.period, "show-total-period", false, "show sums of periods")
+	flags.BoolVarP(&a.style.LineSums, "print-line", "l", false, "sum by source line, with inlined cost rolled up")
+	flags.BoolVar(&a.group, "group", false, "show all events side by side, not only those recorded as a group")
+	flags.BoolVar(&a.style.SkipEmpty, "skip-empty", false, "leave out events that have no samples")
+	flags.BoolVar(&a.query.Calls, "children", false, "add a column with the time spent under each call")
+	flags.StringVar(&a.query.Caller, "caller", "", "only samples taken under this `function`")
+	parsed(flags, &a.skid, "skid", "", "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[annotate.Skid]("auto", "0", "1"))
+	ignore(flags, "skip-missing", "", "")
+	refuse(flags, "gtk", "", "use --html for a graphical view")
+	refuse(flags, "insn-stat", "", "use --type-stat")
+}
+
+func (a *annotateFlags) run(flags *pflag.FlagSet) error {
+	opts, err := a.options(a.naming)
+	if err != nil {
+		return err
+	}
+	opts.Hot, opts.Skid = a.hot, a.skid
+	a.settleStyle(flags)
+
+	p := annotate.New(opts)
+	if len(a.paths) == 0 {
+		a.paths = []string{defaultInput()}
+	}
+	for _, path := range a.paths {
+		if err := a.gather(p, path, a.query); err != nil {
+			return err
+		}
+	}
+	notFound := p.Select(a.symbol, a.limit)
+	shown, err := a.write(a.progress, p)
+	if err != nil {
+		return err
+	}
+	a.sumUp(p)
+	if shown == 0 {
+		return cmp.Or(notFound, a.whyNothing(p))
+	}
+	return nil
+}
+
+func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
+	a.style.ShowOrigin = a.verbose > 0 && !a.quiet
+	switch {
+	case a.period:
+		a.style.Value = text.Period
+	case a.samples:
+		a.style.Value = text.Samples
+	}
+	switch {
+	case a.group:
+		a.style.Grouping = text.Together
+	case flags.Changed("group"):
+		a.style.Grouping = text.Apart
+	}
+	a.style.Compact = a.style.Compact || !a.plain && isTerminal(os.Stdout)
+}
+
+// gather adds a recording to a profile.
+func (in *inputFlags) gather(p *annotate.Profile, path string, query annotate.Query) error {
+	rec, err := in.open(path)
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	defer in.progress.clear()
+	query.Options, query.DSOs = rec.pass, in.dsos
+	return p.Add(rec.Recording, rec.images, query)
+}
+
+// sumUp tells of what was skipped, and of the samples that are on no instruction.
+func (in *inputFlags) sumUp(p *annotate.Profile) {
+	if in.warnAll(p.Notes()); !in.quiet {
+		text.WriteMisses(os.Stderr, p, in.verbose > 0)
+	}
+}
+
+// whyNothing explains an empty listing.
+func (a *annotateFlags) whyNothing(p *annotate.Profile) error {
+	var samples uint64
+	for _, event := range p.Events {
+		samples += event.Total.Samples
+	}
+	switch names := strings.Join(a.paths, ", "); {
+	case samples == 0:
+		return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", names)
+	case len(p.Misses()) > 0:
+		return fmt.Errorf("the code of none of the samples in %s was found", names)
+	}
+	return errors.New("no function passes --dsos and --percent-limit; `hotasm report` lists the binaries and functions that have samples")
+}

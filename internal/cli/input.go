@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sys/unix"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+// fileFlags say where binaries and their debug files are, and how their names are spelled.
+type fileFlags struct {
+	load.Options
+	naming image.Naming
+}
+
+func (f *fileFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.Symfs, "symfs", "", "look for files under this `directory`; add ,flat to match them by file name alone")
+	flags.StringArrayVar(&f.DebugDirs, "debug-dir", nil, "look for debug files in this `directory` too (repeatable)")
+	flags.StringVar(&f.BuildIDDir, "buildid-dir", "", "the `directory` of perf's build-id cache (default ~/.debug)")
+	flags.BoolVar(&f.naming.Demangle, "demangle", true, "demangle C++ and Rust names")
+	flags.BoolVar(&f.naming.DemangleKernel, "demangle-kernel", false, "demangle the kernel's names too")
+}
+
+// inputFlags are those of every command that reads a recording.
+type inputFlags struct {
+	fileFlags
+	filter   profile.Filter
+	dsos     []string
+	quiet    bool
+	verbose  int
+	progress *progress
+}
+
+// register adds the flags, but for the one that names the input. perf's commands differ in the short forms of
+// their filters, so those are given: one letter each for --cpu, --dsos and --comms, with a space for none.
+func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
+	in.fileFlags.register(flags)
+	short := func(i int) string { return strings.TrimSpace(shorts[i : i+1]) }
+	names := func(list string) ([]string, error) { return profile.ParseNames(list), nil }
+	parsed(flags, &in.filter.CPUs, "cpu", short(0), "only samples on this `list` of CPUs, such as 0,2-5", profile.ParseIDs)
+	parsed(flags, &in.dsos, "dsos", short(1), "only samples in this `list` of binaries", names)
+	parsed(flags, &in.filter.Comms, "comms", short(2), "only samples of this `list` of commands", names)
+	parsed(flags, &in.filter.PIDs, "pid", "", "only samples of this `list` of processes", profile.ParseIDs)
+	parsed(flags, &in.filter.TIDs, "tid", "", "only samples of this `list` of threads", profile.ParseIDs)
+	parsed(flags, &in.filter.Times, "time", "", "only samples in this `range`: START,END in seconds, or shares such as 10%-50%", profile.ParseTimes)
+	flags.Func("event", "only samples of this `list` of events", func(list string) error {
+		in.filter.Events = append(in.filter.Events, profile.ParseEvents(list)...)
+		return nil
+	})
+	flags.BoolVar(&in.TrustFiles, "trust-files", false, "use a file that has no recorded build id even if it looks like another build")
+	flags.BoolVarP(&in.quiet, "quiet", "q", false, "print no warnings")
+	flags.CountVarP(&in.verbose, "verbose", "v", "say more")
+	ignore(flags, "force", "f", "")
+	ignore(flags, "addr2line", "", "path")
+	ignore(flags, "no-itrace", "", "")
+	refuse(flags, "itrace", "", "hardware traces are not decoded; convert them with perf inject --itrace")
+	refuse(flags, "dump-raw-trace", "D", "use perf report -D")
+}
+
+// input is an open recording with the means to find its code.
+type input struct {
+	*profile.Recording
+	images *load.Loader
+	// pass holds the filters and the rest of the options for reading it.
+	pass profile.Options
+}
+
+// open opens a recording. An empty path is perf's default.
+func (in *inputFlags) open(path string) (*input, error) {
+	if path == "" {
+		path = defaultInput()
+	}
+	rec, err := profile.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; make a recording with `hotasm record -- COMMAND` or `perf record`, or name one with -i", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if in.progress == nil && !in.quiet {
+		in.progress = newProgress()
+	}
+	pass := profile.Options{Filter: in.filter, Symfs: in.Symfs}
+	if in.progress != nil {
+		in.Progress = in.progress.update
+		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }
+	}
+	return &input{rec, load.New(rec, in.Options), pass}, nil
+}
+
+// defaultInput is standard input if a recording is being piped in, and otherwise perf.data.
+func defaultInput() string {
+	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		stdin := []unix.PollFd{{Fd: 0, Events: unix.POLLIN}}
+		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll(stdin, -1)
+		}
+		if stdin[0].Revents&unix.POLLIN != 0 {
+			return "-"
+		}
+	}
+	return "perf.data"
+}
+
+// warnAll prints notes, unless the user asked for quiet.
+func (in *inputFlags) warnAll(notes []string) {
+	in.progress.clear()
+	for _, note := range notes {
+		if !in.quiet {
+			warn(note)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/source"
+	"github.com/hotasm/hotasm/internal/view/json"
+	"github.com/hotasm/hotasm/internal/view/text"
+)
+
+// listingFlags are those of every command that lists instructions.
+type listingFlags struct {
+	chainFlags
+	style  text.Style
+	finder source.Finder
+	color  colorMode
+	json   bool
+	plain  bool
+}
+
+func (l *listingFlags) register(flags *pflag.FlagSet) {
+	l.chainFlags.register(flags)
+	flags.BoolVar(&l.plain, "stdio", false, "print perf's layout, which scripts can parse")
+	flags.BoolVar(&l.style.Compact, "stdio2", false, "print the compact layout, with jump arrows")
+	flags.BoolVar(&l.json, "json", false, "print JSON")
+	parsed(flags, &l.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
+	flags.BoolVar(&l.style.Source, "source", true, "show source and inlining; --no-source reads no debug information")
+	flags.StringVar(&l.finder.Prefix, "prefix", "", "look for source under this `directory`")
+	flags.IntVar(&l.finder.Strip, "prefix-strip", 0, "drop the first `N` directories from the paths of source files")
+	flags.BoolVarP(&l.style.FullPaths, "full-paths", "P", false, "show whole paths")
+	flags.BoolVar(&l.style.RawBytes, "asm-raw", false, "show each instruction's bytes")
+
+	flags.BoolVar(&l.style.Arrows, "jump-arrows", true, "compact layout: draw jump arrows")
+	flags.BoolVar(&l.style.Offsets, "offsets", true, "compact layout: count labels from the start of the function")
+	flags.BoolVar(&l.style.LineNumbers, "line-numbers", true, "compact layout: number source lines")
+	flags.BoolVar(&l.style.JumpCounts, "jump-counts", false, "compact layout: show how many jumps lead to each label")
+	flags.IntVar(&l.style.OffsetLevel, "offset-level", 1, "compact layout: label jump targets (`level` 1), calls too (2), or everything (3)")
+}
+
+// options returns what the model must hold for the listing that was asked for.
+func (l *listingFlags) options(naming image.Naming) (annotate.Options, error) {
+	if l.finder.Strip < 0 {
+		return annotate.Options{}, usageError{errors.New("--prefix-strip cannot be negative")}
+	}
+	chain, err := l.chain()
+	opts := annotate.Options{Chain: chain, Naming: naming}
+	if l.style.Source || l.style.LineSums {
+		opts.Source = &l.finder
+	}
+	l.style.Color = l.color.enabled()
+	return opts, err
+}
+
+// write prints the profile as text or JSON, and returns how many functions that took in.
+func (l *listingFlags) write(w io.Writer, p *annotate.Profile) (int, error) {
+	if l.json {
+		return json.Write(w, p, json.Options{Frames: l.style.Source, LineSums: l.style.LineSums})
+	}
+	return text.Write(w, p, l.style)
+}

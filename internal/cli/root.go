@@ -1,0 +1,106 @@
+// Package cli is the hotasm command: its flags, perf's configuration, and its exit codes. Each subcommand has a
+// file. They wire the other packages together and compute nothing themselves.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hotasm/hotasm/internal/printable"
+)
+
+// Root returns the command with all of its subcommands.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hotasm",
+		Short: "Show where a profile's time went, instruction by instruction",
+		Long: "hotasm shows where a profile's time went, instruction by instruction, with source and inlining.\n" +
+			"It reads any perf.data from any architecture. With no command it runs annotate.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		annotateCommand(),
+		disasmCommand(),
+		backendsCommand(),
+	)
+	for _, cmd := range root.Commands() {
+		acceptPerfSpellings(cmd)
+		cmd.RunE = configured(cmd.RunE)
+	}
+	return root
+}
+
+// Main runs a command line, given with the program's name, and returns the exit code.
+func Main(argv []string) int {
+	tuneCollector()
+	root := Root()
+	root.SetArgs(withCommand(argv))
+	cmd, err := root.ExecuteC()
+	var failed *failure
+	switch {
+	case err == nil:
+		return 0
+	case !errors.As(err, &failed):
+		warn(err.Error())
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return 2
+	case failed.err != nil:
+		warn(err.Error())
+	}
+	return failed.code
+}
+
+// withCommand returns the arguments, naming the command where it is implied.
+func withCommand(argv []string) []string {
+	args := withColorMode(argv[1:])
+	switch {
+	case filepath.Base(argv[0]) == "addr2line":
+		return append([]string{"addr2line"}, args...)
+	case len(args) == 0, strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]):
+		return append([]string{"annotate"}, args...)
+	}
+	return args
+}
+
+// failure ends a command that was used rightly. With no error, all has been said already.
+type failure struct {
+	code int
+	err  error
+}
+
+func (f *failure) Error() string { return fmt.Sprint(f.err) }
+
+// usageError is a mistake in the command line that only running the command reveals.
+type usageError struct{ error }
+
+// configured runs a command under perf's configuration, and tells the errors of running it from those of parsing
+// it, which cobra returns alike.
+func configured(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := applyConfig(cmd.Flags())
+		if err == nil {
+			err = run(cmd, args)
+		}
+		if err == nil || errors.As(err, new(usageError)) || errors.As(err, new(*failure)) {
+			return err
+		}
+		return &failure{1, err}
+	}
+}
+
+// warn writes a message, parts of which may have come from a file, to standard error.
+func warn(message string) {
+	for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
+		if line != "" {
+			fmt.Fprintln(os.Stderr, "hotasm:", printable.String(line))
+		}
+	}
+}

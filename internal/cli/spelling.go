@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// acceptPerfSpellings lets a command's flags be written in the other ways that perf takes: any switch with no-
+// before it, and any long name cut short as long as it stays unique.
+func acceptPerfSpellings(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	var names, switches []string
+	flags.VisitAll(func(f *pflag.Flag) {
+		if names = append(names, f.Name); f.Value.Type() == "bool" && !strings.HasPrefix(f.Name, "no-") {
+			switches = append(switches, f.Name)
+		}
+	})
+	for _, name := range switches {
+		negation := flags.VarPF(negated{flags, name}, "no-"+name, "", "")
+		negation.NoOptDefVal, negation.Hidden = "true", true
+		names = append(names, negation.Name)
+	}
+	slices.Sort(names)
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		at, exact := slices.BinarySearch(names, name)
+		completes := func(i int) bool { return i < len(names) && strings.HasPrefix(names[i], name) }
+		if !exact && completes(at) && !completes(at+1) {
+			name = names[at]
+		}
+		return pflag.NormalizedName(name)
+	})
+}
+
+// negated is the flag that turns a switch off.
+type negated struct {
+	flags *pflag.FlagSet
+	name  string
+}
+
+func (n negated) String() string { return "false" }
+func (n negated) Type() string   { return "bool" }
+
+func (n negated) Set(value string) error {
+	on, err := strconv.ParseBool(value)
+	if err != nil {
+		return err
+	}
+	return n.flags.Set(n.name, strconv.FormatBool(!on))
+}
+
+// withColorMode gives --stdio-color its value where perf lets that be left out: at the end, or before a flag.
+func withColorMode(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if arg == "--stdio-color" && (i+1 == len(args) || strings.HasPrefix(args[i+1], "-")) {
+			args[i] += "=always"
+		}
+	}
+	return args
+}
+
+// ignore accepts a flag of perf's that has no work to do here. An empty kind makes it a switch.
+func ignore(flags *pflag.FlagSet, name, short, kind string) {
+	if kind == "" {
+		flags.BoolP(name, short, false, "")
+	} else {
+		flags.StringP(name, short, "", kind)
+	}
+	flags.Lookup(name).Hidden = true
+}
+
+// refuse rejects, with the reason, a flag of perf's that needs something we lack.
+func refuse(flags *pflag.FlagSet, name, short, reason string) {
+	flags.BoolFuncP(name, short, "", func(string) error { return errors.New("not supported: " + reason) })
+	flags.Lookup(name).Hidden = true
+}
+
+// parsed adds a flag whose value parse turns into *value.
+func parsed[T any](flags *pflag.FlagSet, value *T, name, short, usage string, parse func(string) (T, error)) {
+	flags.FuncP(name, short, usage, func(text string) (err error) {
+		*value, err = parse(text)
+		return err
+	})
+}
+
+// oneOf returns a parser that gives the position of a word in a list, whatever its case.
+func oneOf[T ~uint8](words ...string) func(string) (T, error) {
+	return func(text string) (T, error) {
+		if at := slices.Index(words, strings.ToLower(text)); at >= 0 {
+			return T(at), nil
+		}
+		return 0, errors.New("use one of " + strings.Join(words, ", "))
+	}
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/hotasm/hotasm/internal/printable"
+)
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+// colorMode is the value of --stdio-color.
+type colorMode uint8
+
+const (
+	colorAuto colorMode = iota
+	colorAlways
+	colorNever
+)
+
+// parseColorMode also takes the truth values of perf's color.ui.
+func parseColorMode(text string) (colorMode, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return colorAuto, nil
+	case "false", "no", "off":
+		return colorNever, nil
+	}
+	return oneOf[colorMode]("auto", "always", "never")(text)
+}
+
+func (m colorMode) enabled() bool {
+	return m == colorAlways || m == colorAuto && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout)
+}
+
+// progress is a line on standard error that tells of long work. It stays away from short work, and from anything
+// but a terminal. A nil progress shows nothing.
+type progress struct {
+	mu    sync.Mutex
+	next  time.Time // of the next update
+	shown bool
+}
+
+func newProgress() *progress {
+	if !isTerminal(os.Stderr) {
+		return nil
+	}
+	return &progress{next: time.Now().Add(300 * time.Millisecond)}
+}
+
+// update says how far a task has come. A total of zero is unknown, and done then counts bytes.
+func (p *progress) update(task string, done, total int64) {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	if now.Before(p.next) {
+		return
+	}
+	p.next, p.shown = now.Add(100*time.Millisecond), true
+	amount := fmt.Sprintf("%d MB", done>>20)
+	if total > 0 {
+		amount = fmt.Sprintf("%d%%", 100*done/total)
+	}
+	fmt.Fprintf(os.Stderr, "\r%.60s: %s\x1b[K", printable.String(task), amount)
+}
+
+// clear takes the line away before something else is written.
+func (p *progress) clear() {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shown {
+		p.shown = false
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
+}
+
+// Write writes to standard output, which may be the same terminal.
+func (p *progress) Write(text []byte) (int, error) {
+	if p != nil && isTerminal(os.Stdout) {
+		p.clear()
+	}
+	return os.Stdout.Write(text)
+}
