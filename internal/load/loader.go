@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/image/kernel"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/profile"
 )
@@ -21,6 +22,7 @@ type Options struct {
 	TrustFiles bool
 	Progress   func(what string, done, total int64)
 	Observe    func(locate.Use)
+	Kernel     kernel.Options
 }
 
 func (o *Options) finder() *locate.Finder {
@@ -36,6 +38,9 @@ type Loader struct {
 	opts   Options
 	finder *locate.Finder
 	images sync.Map // of *profile.Object to *loaded
+
+	kernel   func() *kernel.Kernel
+	programs programs
 }
 
 type loaded struct {
@@ -46,7 +51,9 @@ type loaded struct {
 
 // New returns a loader, which opens nothing until it is asked.
 func New(rec *profile.Recording, opts Options) *Loader {
-	return &Loader{rec: rec, opts: opts, finder: opts.finder()}
+	l := &Loader{rec: rec, opts: opts, finder: opts.finder()}
+	l.kernel = sync.OnceValue(l.openKernel)
+	return l
 }
 
 // Image returns the image of an object, which is opened once. The error is for the user: it gives the reason that
@@ -67,6 +74,12 @@ func (l *Loader) open(object *profile.Object) (*image.Image, error) {
 		return l.file(object)
 	case profile.Vdso:
 		return l.vdso(object)
+	case profile.Kernel:
+		return l.kernel().Image(), nil
+	case profile.Module:
+		return l.kernel().Module(module(object)), nil
+	case profile.Generated:
+		return l.generated(object), nil
 	case profile.Anonymous:
 		return nil, errors.New("the code was in anonymous memory, as a JIT compiler's is; have the runtime write a jitdump, and record with -k mono")
 	case profile.Guest:

@@ -84,7 +84,7 @@ func Open(path string) (*Recording, error) {
 
 // New takes over a reader that has not been used. The path is for messages.
 func New(path string, reader *perfdata.Reader) *Recording {
-	rec := &Recording{Path: path, Header: &reader.Header, Arch: archOf(&reader.Header), KcoreDir: reader.KcoreDir, reader: reader, timed: true}
+	rec := &Recording{Path: path, Header: &reader.Header, Arch: ArchOf(&reader.Header), KcoreDir: reader.KcoreDir, reader: reader, timed: true}
 	for i, e := range reader.Events {
 		a := &e.Attr
 		rec.Events = append(rec.Events, &Event{Name: e.Name, Index: i, Attr: a, Timer: a.Timer(), Precise: a.Precise()})
@@ -148,8 +148,8 @@ func (rec *Recording) BPF() (programs [][]byte, btf []perfdata.BTF) {
 	return rec.facts.programs, rec.facts.btf
 }
 
-// archOf reads what uname -m prints.
-func archOf(h *perfdata.Header) disasm.Arch {
+// ArchOf reads what uname -m prints.
+func ArchOf(h *perfdata.Header) disasm.Arch {
 	name := h.Arch
 	arch := disasm.Arch{Class: elf.ELFCLASS32, Data: elf.ELFDATA2LSB}
 	if strings.Contains(name, "64") || name == "s390x" {

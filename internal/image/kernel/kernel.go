@@ -13,7 +13,6 @@ import (
 	"slices"
 	"sort"
 	"sync"
-	"time"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -39,8 +38,6 @@ type Recorded struct {
 	Modules   []Module
 	// KcoreDir holds the kcore, kallsyms and modules that were copied with the recording.
 	KcoreDir string
-	// Time is one by which the recording was over.
-	Time time.Time
 }
 
 // Module is a loaded module.
@@ -57,9 +54,18 @@ type Options struct {
 	IgnoreVmlinux bool   // use no vmlinux, not even that one
 	Kallsyms      string // a file to take names from before any other
 	NoModules     bool   // leave modules without symbols or code
+	// Warn, if set, is told of files that the user named or that came with the recording, and that cannot be used.
+	// It is called once for each, from any goroutine.
+	Warn func(error)
 
 	// Root is where the running system's proc and sys are. It defaults to the root directory.
 	Root string
+}
+
+func (o *Options) warn(err error) {
+	if o.Warn != nil {
+		o.Warn(err)
+	}
 }
 
 // Kernel is a recorded kernel. It opens nothing until asked, and is safe for concurrent use.
@@ -67,17 +73,15 @@ type Kernel struct {
 	rec    Recorded
 	opts   Options
 	finder *locate.Finder
-	warn   func(error)
 
 	snapshots func() []*snapshot
 	core      func() *image.Image
 	modules   []*module // in address order
 }
 
-// New returns a recorded kernel. warn is told, once each and from any goroutine, of files that the user named or
-// that came with the recording, and that cannot be used.
-func New(rec Recorded, opts Options, finder *locate.Finder, warn func(error)) *Kernel {
-	k := &Kernel{rec: rec, opts: opts, finder: finder, warn: warn}
+// New returns a recorded kernel.
+func New(rec Recorded, opts Options, finder *locate.Finder) *Kernel {
+	k := &Kernel{rec: rec, opts: opts, finder: finder}
 	k.snapshots = sync.OnceValue(k.listSnapshots)
 	k.core = sync.OnceValue(k.openCore)
 	for _, m := range rec.Modules {
@@ -90,14 +94,12 @@ func New(rec Recorded, opts Options, finder *locate.Finder, warn func(error)) *K
 // Image returns the kernel proper. It always has one, if only to say why there is no code.
 func (k *Kernel) Image() *image.Image { return k.link(k.core(), k.rec.Address) }
 
-// Module returns one of the recorded modules, or nil for any other.
+// Module returns a module. One that was not among those recorded at the start cannot be called into by name.
 func (k *Kernel) Module(m Module) *image.Image {
-	for _, loaded := range k.modules {
-		if loaded.Module == m {
-			return k.link(loaded.image(), m.Start)
-		}
+	if i := slices.IndexFunc(k.modules, func(known *module) bool { return known.Module == m }); i >= 0 {
+		return k.link(k.modules[i].image(), m.Start)
 	}
-	return nil
+	return k.link(k.newModule(m).image(), m.Start)
 }
 
 // link lets an image, whose offsets count from an address of the running kernel, name what it calls elsewhere.

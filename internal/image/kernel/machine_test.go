@@ -162,7 +162,8 @@ func (m *machine) cache(id elf.BuildID, leaf locate.Leaf, name string) {
 
 func (m *machine) open() *Kernel {
 	finder := locate.New(locate.Options{Symfs: m.path("symfs"), BuildIDDir: m.path("cache")})
-	return New(m.Recorded, m.Options, finder, func(err error) { m.warnings = append(m.warnings, err.Error()) })
+	m.Warn = func(err error) { m.warnings = append(m.warnings, err.Error()) }
+	return New(m.Recorded, m.Options, finder)
 }
 
 func (m *machine) disk() *image.Image { return m.open().Module(m.Modules[0]) }

@@ -96,7 +96,7 @@ func (k *Kernel) newSnapshot(o origin, kallsymsPath, modulesPath, kcorePath stri
 	// A file that the user or the recording offered is missed even if another does its job.
 	blame := func(err error) error {
 		if err != nil && o <= attached {
-			k.warn(err)
+			k.opts.warn(err)
 		}
 		return err
 	}

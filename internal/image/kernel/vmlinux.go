@@ -86,7 +86,7 @@ func (k *Kernel) openVmlinux() (*image.Image, error) {
 	if path := k.opts.Vmlinux; path != "" {
 		if found, err = k.finder.First(want, []string{path, k.finder.InSymfs(path)}, accept); found == nil {
 			err = cmp.Or(err, fmt.Errorf("%s does not exist, or is a debug file that holds no code", path))
-			k.warn(err)
+			k.opts.warn(err)
 			return nil, err
 		}
 		found.Unproven = false
