@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -8,29 +9,39 @@ import (
 
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/bpf"
 	"github.com/hotasm/hotasm/internal/load"
 )
 
 type disasmFlags struct {
 	fileFlags
 	listingFlags
+	program uint32
 }
 
 func disasmCommand() *cobra.Command {
 	var d disasmFlags
 	cmd := &cobra.Command{
-		Use:     "disasm FILE [SYMBOL...]",
-		Short:   "List the functions of an ELF file, with source and no recording",
-		Long:    "List the named functions of an ELF file of any architecture, or with no names, all of them.",
-		Example: "  hotasm disasm ./program main\n  hotasm disasm --no-source -M intel /usr/lib/x86_64-linux-gnu/libz.so.1",
-		Args:    cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		Use:   "disasm FILE [SYMBOL...]",
+		Short: "List the functions of an ELF file, with source and no recording",
+		Long: "List the named functions of an ELF file of any architecture, or with no names, all of them.\n" +
+			"With --bpf-prog there is no FILE, and the functions are those of a loaded BPF program.",
+		Example: "  hotasm disasm ./program main\n  hotasm disasm --no-source -M intel /usr/lib/x86_64-linux-gnu/libz.so.1\n  hotasm disasm --bpf-prog 42",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("bpf-prog") {
+				d.Kernel.Warn = func(err error) { warn(err.Error()) }
+				return d.run(func() (*image.Image, error) { return load.LoadedBPF(bpf.ID(d.program), d.Options) }, args)
+			}
+			if len(args) == 0 {
+				return usageError{errors.New("name an ELF file, or a BPF program with --bpf-prog")}
+			}
 			return d.run(func() (*image.Image, error) { return load.OpenFile(args[0], d.Options) }, args[1:])
 		},
 	}
 	d.fileFlags.register(cmd.Flags())
 	d.listingFlags.register(cmd.Flags())
 	cmd.Flags().BoolVarP(&d.style.ShowOrigin, "verbose", "v", false, "name the disassembler of each instruction")
+	cmd.Flags().Uint32Var(&d.program, "bpf-prog", 0, "list the loaded BPF program with this `id`, as bpftool prog shows it")
 	cmd.MarkFlagsMutuallyExclusive("json", "stdio2")
 	return cmd
 }

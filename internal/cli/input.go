@@ -34,6 +34,7 @@ type inputFlags struct {
 	fileFlags
 	filter   profile.Filter
 	dsos     []string
+	modules  bool
 	quiet    bool
 	verbose  int
 	progress *progress
@@ -55,6 +56,10 @@ func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
 		in.filter.Events = append(in.filter.Events, profile.ParseEvents(list)...)
 		return nil
 	})
+	flags.StringVarP(&in.Kernel.Vmlinux, "vmlinux", "k", "", "the kernel's ELF `file`, in place of a search for it")
+	flags.BoolVar(&in.Kernel.IgnoreVmlinux, "ignore-vmlinux", false, "use no vmlinux, only kallsyms and kcore")
+	flags.StringVar(&in.Kernel.Kallsyms, "kallsyms", "", "name the kernel's functions from this `file`, a copy of /proc/kallsyms")
+	flags.BoolVarP(&in.modules, "modules", "m", true, "read the symbols and code of kernel modules")
 	flags.BoolVar(&in.TrustFiles, "trust-files", false, "use a file that has no recorded build id even if it looks like another build")
 	flags.BoolVarP(&in.quiet, "quiet", "q", false, "print no warnings")
 	flags.CountVarP(&in.verbose, "verbose", "v", "say more")
@@ -92,6 +97,7 @@ func (in *inputFlags) open(path string) (*input, error) {
 		in.Progress = in.progress.update
 		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }
 	}
+	in.Kernel.NoModules, in.Kernel.Warn = !in.modules, func(err error) { in.warnAll([]string{err.Error()}) }
 	return &input{rec, load.New(rec, in.Options), pass}, nil
 }
 
