@@ -70,13 +70,14 @@ func (e *Effects) arm64Offset(base Reg, offset, mode int64) {
 func (e *Effects) arm64Pair(w word) {
 	access, op := readOrWrite(w.Bit(22)), w.U(30, 2)
 	size := int64(4) << (op >> 1)
-	if w.Bit(26) {
+	switch {
+	case w.Bit(26):
 		size = 4 << op
 		e.touches(access, uint8(2*size))
-	} else if op == 1 && access == Write { // stgp counts in granules of tags
+	case op == 1 && access == Write: // stgp counts in granules of tags
 		size = 16
 		e.moves(access, 16, xOrZero(w, 0), xOrZero(w, 10))
-	} else {
+	default:
 		e.moves(access, uint8(2*size), xOrZero(w, 0), xOrZero(w, 10))
 	}
 	e.arm64Offset(xOrSP(w, 5), w.S(15, 7)*size, w.U(23, 2))
@@ -142,9 +143,10 @@ func (e *Effects) arm64Structures(w word) {
 	var width int64
 	if w.Bit(24) { // one element of each register
 		size := w.U(14, 2)
-		if size == 3 {
+		switch size {
+		case 3: // a load that fills every lane
 			size = w.U(10, 2)
-		} else if size == 2 {
+		case 2:
 			size += w.U(10, 1)
 		}
 		width = (w.U(13, 1)<<1 | w.U(21, 1) + 1) << size
@@ -201,7 +203,7 @@ func (e *Effects) arm64SVEMemory(w word) {
 		}
 		e.indexed(rn, xOrZero(w, 16), 1<<size)
 	case group == contiguous && form&1 == 0, group == gather32 && w.U(21, 2) == 0 && form == 6,
- group == store && form>>1 == 1 && !w.Is(0x01c0e000, 0x01804000):
+		group == store && form>>1 == 1 && !w.Is(0x01c0e000, 0x01804000):
 		e.indexed(rn, xOrZero(w, 16), 1<<w.U(23, 2))
 	default:
 		e.based(rn, 0)

@@ -1,5 +1,7 @@
 package disasm
 
+import "github.com/hotasm/hotasm/disasm/internal/bitfield"
+
 // splitS390X appends z/Architecture instructions, whose first two bits give their length.
 func (l *Listing) splitS390X(run []byte, addr Addr) {
 	for len(run) > 0 {
@@ -8,11 +10,7 @@ func (l *Listing) splitS390X(run []byte, addr Addr) {
 			l.add(addr, len(run))
 			return
 		}
-		var w word // always 48 bits, so that a field lies at the same place whatever the length
-		for i, b := range run[:size] {
-			w |= word(b) << (40 - 8*i)
-		}
-		s390Flow(l.add(addr, size), w)
+		s390Flow(l.add(addr, size), bitfield.Top48(run[:size]))
 		run, addr = run[size:], addr+Addr(size)
 	}
 }

@@ -28,8 +28,10 @@ func (l *Listing) splitWords(run []byte, addr Addr, order elf.Data, classify fun
 
 // add appends an instruction for the caller to describe.
 func (l *Listing) add(addr Addr, size int) *Inst {
-	l.Insts = append(l.Insts, Inst{Addr: addr, Len: uint8(size)})
-	return &l.Insts[len(l.Insts)-1]
+	l.Insts = append(l.Insts, Inst{})
+	in := &l.Insts[len(l.Insts)-1]
+	in.Addr, in.Len = addr, uint8(size) // in place: copying a value just built in parts stalls the processor
+	return in
 }
 
 // branch makes the instruction a direct jump or call to a place that is offset bytes from its own address.

@@ -10,7 +10,7 @@ import (
 )
 
 // arm64Coverage guards the table in which arm64asm records the formats that it has decoded. Only the SIMD
-// instructions that arm64Table lacks come here, under one in a hundred, so workers do not queue for it.
+// instructions that arm64Table lacks come here, and only their decoding is locked, so workers seldom meet.
 var arm64Coverage sync.Mutex
 
 // spellSIMD has x/arch spell an Advanced SIMD instruction. Its decoders for PowerPC and s390x are not used: they

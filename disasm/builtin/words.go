@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/internal/bitfield"
 	"github.com/hotasm/hotasm/disasm/internal/form"
 )
 
@@ -59,10 +60,7 @@ func spellS390X(b []byte, in *disasm.Inst, enc []byte) []byte {
 	if len(enc) != [4]int{2, 4, 4, 6}[enc[0]>>6] { // cut short by the end of the code
 		return nil
 	}
-	var w word
-	for i, c := range enc {
-		w |= word(c) << (40 - 8*i)
-	}
+	w := bitfield.Top48(enc)
 	if enc[0] == 0xe7 {
 		return s390xVectorTable.Append(b, w, uint64(in.Addr))
 	}

@@ -58,9 +58,9 @@ func (m machine) randomInst(r *rand.Rand) []byte {
 		}
 		if w = w<<32 | nop; r.IntN(10) == 0 {
 			w = randomWord(r, &ppc64PrefixedTable, 5, 16, 21)&^(0x3f<<58) | 1<<58
-			if w>>32 == 0x07000000 { // objdump knows pnop only before some words
-				w &^= 1<<32 - 1
-			}
+		}
+		if w>>32 == 0x07000000 { // objdump knows pnop only before some words
+			w &^= 1<<32 - 1
 		}
 		return order.AppendUint32(order.AppendUint32(order.AppendUint32(nil, uint32(w>>32)), uint32(w)), nop)
 	case elf.EM_ARM:

@@ -149,7 +149,7 @@ func (c *comparison) sameFlow(in disasm.Inst, text string) bool {
 	}
 	groups := c.flow.FindStringSubmatch(text)
 	if groups == nil {
-		// On Arm, any instruction that names the PC may branch. TestARMFlow has those.
+		// On Arm, any instruction that names the PC may branch. TestWordFlow, in package disasm, has those.
 		return in.Flow == disasm.Next || c.arch == disasm.ARM && strings.Contains(text, "pc")
 	}
 	want := flowGroups[slices.IndexFunc(groups[1:], func(s string) bool { return s != "" })]
@@ -211,7 +211,7 @@ func TestCrossLibrariesMatchObjdump(t *testing.T) {
 					c.listing(filled(code), objdumptest.File(t, m.objdump(), path, "-j", ".text"))
 				}
 			}
-			c.report(t, 99.5)
+			c.report(t, 99.9)
 		})
 	}
 }

@@ -2,7 +2,10 @@ package builtin
 
 import (
 	"debug/elf"
+	"math/rand/v2"
+	"reflect"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -34,6 +37,28 @@ func TestWorkloadsMatchObjdump(t *testing.T) {
 			}
 			c.report(t, 100)
 		})
+	}
+}
+
+// Tables are filled in on first use and x/arch writes a global one, which the race detector checks here.
+func TestParallelFillsAgree(t *testing.T) {
+	for _, m := range machines {
+		r := rand.New(rand.NewPCG(2, 3))
+		var b []byte
+		for range 2000 {
+			b = append(b, m.randomInst(r)...)
+		}
+		var listings [4]*disasm.Listing
+		var group sync.WaitGroup
+		for i := range listings {
+			group.Go(func() { listings[i] = filled(m.code(0, b)) })
+		}
+		group.Wait()
+		for _, l := range listings[1:] {
+			if !reflect.DeepEqual(l, listings[0]) {
+				t.Errorf("%s: listings of the same code differ", m.name)
+			}
+		}
 	}
 }
 

@@ -16,3 +16,12 @@ func (w Word) U(low, width uint) int64 { return int64(w >> low & (1<<width - 1))
 
 // S returns the signed field of width bits whose lowest bit is low.
 func (w Word) S(low, width uint) int64 { return int64(w<<(64-low-width)) >> (64 - width) }
+
+// Top48 puts up to six big-endian bytes at the top of 48 bits, so that a field lies at the same place whatever
+// the instruction's length.
+func Top48(b []byte) (w Word) {
+	for _, c := range b {
+		w = w<<8 | Word(c)
+	}
+	return w << (48 - 8*len(b))
+}
