@@ -10,7 +10,7 @@ linters:
     presets: [std-error-handling]
   settings:
     misspell:
-      ignore-rules: [loosing]
+      ignore-rules: [rela, loosing]
     nolintlint:
       require-explanation: true
       require-specific: true
