@@ -17,6 +17,7 @@ import (
 type annotateFlags struct {
 	inputFlags
 	listingFlags
+	page   pageFlags
 	paths  []string
 	symbol string
 	limit  float64
@@ -43,13 +44,14 @@ func annotateCommand() *cobra.Command {
 		},
 	}
 	a.register(cmd.Flags())
-	cmd.MarkFlagsMutuallyExclusive("json", "stdio2")
+	cmd.MarkFlagsMutuallyExclusive("json", "stdio2", "html")
 	return cmd
 }
 
 func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	a.inputFlags.register(flags, "Cd ")
 	a.listingFlags.register(flags)
+	a.page.register(flags)
 	flags.StringArrayVarP(&a.paths, "input", "i", nil, "the `recording`, or - for standard input; repeat it to merge several (default perf.data)")
 	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
 	flags.BoolVar(&a.hot, "hot", false, "show only the hot regions of the hottest functions")
@@ -86,6 +88,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 		}
 	}
 	notFound := p.Select(a.symbol, a.limit)
+	if a.page.path != "" {
+		return a.writePage(p, notFound)
+	}
 	shown, err := a.write(a.progress, p)
 	if err != nil {
 		return err

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/html"
+)
+
+// pageFlags are annotate's flags for writing a page.
+type pageFlags struct {
+	path  string
+	cover float64 // zero unless it was given
+}
+
+func (h *pageFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&h.path, "html", "", "write one self-contained page to this `file`")
+	parsed(flags, &h.cover, "html-cover", "", "the page holds the functions that make up this `percentage` of the samples (default 99)",
+		func(text string) (float64, error) {
+			if percent, err := strconv.ParseFloat(text, 64); err == nil && percent > 0 && percent <= 100 {
+				return percent, nil
+			}
+			return 0, errors.New("use a percentage above 0 and up to 100")
+		})
+}
+
+// writePage writes the page of --html, unless it would be empty. notFound is why a symbol selected nothing.
+func (a *annotateFlags) writePage(p *annotate.Profile, notFound error) error {
+	opts := html.Options{Cover: 99, Measure: a.style.Measure}
+	if a.symbol != "" || a.limit > 0 || a.hot {
+		opts.Cover = 100 // the user has chosen the functions already
+	}
+	var names []string
+	for _, path := range a.paths {
+		names = append(names, filepath.Base(path))
+	}
+	opts.Title, opts.Cover = strings.Join(names, ", "), cmp.Or(a.page.cover, opts.Cover)
+	return writeFile(a.page.path, a.paths, func(w io.Writer) error {
+		shown, err := html.Write(w, p, opts)
+		if a.sumUp(p); err == nil && shown == 0 {
+			return cmp.Or(notFound, a.whyNothing(p))
+		}
+		return err
+	})
+}

@@ -1,0 +1,174 @@
+package html
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/spell"
+)
+
+const (
+	arrowLanes   = 8
+	contextLines = 3
+)
+
+// listing is one function. What every row has is stored by column, which halves the size of the page.
+type listing struct {
+	Address      string   `json:"address"` // in hex, since a script's numbers have 53 bits
+	Warnings     []string `json:"warnings,omitempty"`
+	Instructions int      `json:"instructions"`
+
+	Offset []uint64       `json:"offset"`
+	Text   []string       `json:"text"`
+	Frame  []int          `json:"frame"` // an index in Frames, or -1
+	Loop   []int          `json:"loop"`  // the innermost one's index in Loops, or -1
+	Extra  map[int]*extra `json:"extra"` // by row
+
+	Arrows []arrow `json:"arrows,omitempty"`
+	Loops  []loop  `json:"loops,omitempty"`
+
+	// Frames holds each frame's number among all the lines of Excerpts, and its caller or -1.
+	Frames   [][2]int  `json:"frames,omitempty"`
+	Excerpts []excerpt `json:"excerpts,omitempty"`
+
+	hasSource bool
+}
+
+// extra is what only some rows have.
+type extra struct {
+	Gap    int    `json:"gap,omitempty"` // the row stands for this many instructions that are left out
+	Cost   cost   `json:"cost,omitempty"`
+	Under  cost   `json:"under,omitempty"`
+	Blamed cost   `json:"blamed,omitempty"`
+	Cause  []int  `json:"cause,omitempty"` // the events of whose samples it is the likely cause
+	Branch string `json:"branch,omitempty"`
+	Flow   string `json:"flow,omitempty"`
+	// To is the function and the offset that it jumps to or calls.
+	To []uint64 `json:"to,omitempty"`
+}
+
+// arrow and loop give rows.
+type arrow struct {
+	To   int   `json:"to"`
+	From []int `json:"from"`
+	Lane int   `json:"lane"`
+}
+
+type loop struct {
+	Header int  `json:"header"`
+	Depth  int  `json:"depth"`
+	Cost   cost `json:"cost,omitempty"`
+}
+
+type excerpt struct {
+	Name    string `json:"name"`
+	Path    string `json:"path"`
+	Inlined bool   `json:"inlined,omitempty"`
+	Cost    cost   `json:"cost,omitempty"`
+	Lines   []line `json:"lines"`
+}
+
+type line struct {
+	Number uint32 `json:"n"`
+	Text   string `json:"text,omitempty"`
+	Cost   cost   `json:"cost,omitempty"`
+}
+
+func (w *writer) listing(f *annotate.Function) *listing {
+	l := &listing{Address: strconv.FormatUint(uint64(f.Addr), 16), Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
+	frames, g := w.addSource(l, f), f.Graph()
+	rowOf := slices.Repeat([]int{-1}, len(f.Insts))
+	var text []byte
+	for row := range f.Rows() {
+		i, at := row.First, len(l.Text)
+		frame, loop := -1, -1
+		switch text = text[:0]; row.Kind {
+		case annotate.SourceRow:
+			continue
+		case annotate.GapRow:
+			l.Extra[at] = &extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))}
+		case annotate.InstRow:
+			rowOf[i], loop, text = at, g.LoopOf(i), spell.Asm{Labels: true}.Append(text, f, i)
+			if number, ok := frames[f.Frame(i)]; ok {
+				frame = number
+			}
+			if x := w.extra(f, i); x != nil {
+				l.Extra[at] = x
+			}
+		}
+		l.Offset, l.Text = append(l.Offset, uint64(f.Insts[i].Addr-f.Addr)), append(l.Text, string(text))
+		l.Frame, l.Loop = append(l.Frame, frame), append(l.Loop, loop)
+	}
+
+	for _, a := range g.Arrows(arrowLanes, func(from, to int) bool { return rowOf[from] >= 0 && rowOf[to] >= 0 }) {
+		for at, from := range a.From {
+			a.From[at] = rowOf[from]
+		}
+		l.Arrows = append(l.Arrows, arrow{rowOf[a.To], a.From, a.Lane})
+	}
+	for id, costs := range f.LoopCosts() {
+		l.Loops = append(l.Loops, loop{rowOf[g.Blocks[g.Loops[id].Header].First], g.Loops[id].Depth, w.within(f, costs)})
+	}
+	return l
+}
+
+// extra returns nil for an instruction of which there is no more to say.
+func (w *writer) extra(f *annotate.Function, i int) *extra {
+	stats, in, blamed := f.Stats(i), &f.Insts[i], f.Blamed(i)
+	if stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next {
+		return nil
+	}
+	x := &extra{
+		Cost:   w.within(f, stats.Costs),
+		Under:  figures(stats.Under, func(event int) float64 { return f.PercentUnder(w.Measure, stats.Under, event) }),
+		Branch: string(spell.AppendBranch(nil, f, i)),
+		Flow:   strings.TrimSpace(spell.FlowMark(f, i)),
+	}
+	if blamed.Samples() > 0 && !slices.Equal(blamed, stats.Costs) {
+		x.Blamed = w.within(f, blamed)
+	}
+	for event := range blamed {
+		if f.LikelyCause(i, event) {
+			x.Cause = append(x.Cause, event)
+		}
+	}
+	if in.Ref == disasm.Branch {
+		target := f.Target(i)
+		if id, ok := w.ids[start{f.Image, target.Addr - disasm.Addr(target.Offset)}]; ok {
+			x.To = []uint64{uint64(id), target.Offset}
+		}
+	}
+	return x
+}
+
+// addSource adds the excerpts and frames, and returns the number of each frame.
+func (w *writer) addSource(l *listing, f *annotate.Function) map[*annotate.Frame]int {
+	numbers := make(map[*annotate.Frame]int, len(f.Frames))
+	var frames []*annotate.Frame
+	lines := 0
+	for _, e := range f.Excerpts(contextLines) {
+		out := excerpt{Name: e.Name, Inlined: e.Inlined, Cost: w.within(f, e.Costs)}
+		if e.File != nil {
+			out.Path = e.File.Path
+		}
+		for _, source := range e.Lines {
+			for _, frame := range source.Frames {
+				numbers[frame], frames = len(frames), append(frames, frame)
+				l.Frames = append(l.Frames, [2]int{lines, -1})
+			}
+			out.Lines = append(out.Lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs)})
+			l.hasSource = l.hasSource || source.Text != ""
+			lines++
+		}
+		l.Excerpts = append(l.Excerpts, out)
+	}
+	for number, frame := range frames {
+		if frame.Caller != nil {
+			l.Frames[number][1] = numbers[frame.Caller]
+		}
+	}
+	return numbers
+}
