@@ -38,6 +38,7 @@ type Loader struct {
 	opts   Options
 	finder *locate.Finder
 	images sync.Map // of *profile.Object to *loaded
+	noted  sync.Map // the set of *mapped.File that the finder has been told of
 
 	kernel   func() *kernel.Kernel
 	programs programs
@@ -81,7 +82,9 @@ func (l *Loader) open(object *profile.Object) (*image.Image, error) {
 	case profile.Generated:
 		return l.generated(object), nil
 	case profile.Anonymous:
-		return nil, errors.New("the code was in anonymous memory, as a JIT compiler's is; have the runtime write a jitdump, and record with -k mono")
+		return l.anonymous(object)
+	case profile.JIT:
+		return l.compiled(object)
 	case profile.Guest:
 		return nil, errors.New("the samples are in a virtual machine or its hypervisor, whose code the recording does not describe; record inside the guest")
 	case profile.Unmapped:

@@ -3,8 +3,10 @@
 package mapped
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"runtime/debug"
@@ -64,6 +66,15 @@ func (f *File) Check() error {
 		return fmt.Errorf("%s: %w", f.Path, ErrChanged)
 	}
 	return nil
+}
+
+// WriteTo copies the file as it was mapped.
+func (f *File) WriteTo(w io.Writer) (n int64, err error) {
+	err = Guard(func() error {
+		n, err = bytes.NewReader(f.Data).WriteTo(w)
+		return err
+	})
+	return n, err
 }
 
 // Guard runs read, and turns the fault from touching a mapped file that has been cut short into

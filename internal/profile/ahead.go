@@ -23,11 +23,15 @@ type floor struct {
 // bound does something about blocks that pile up because rounds are long or not marked.
 func (s *source) bound() error {
 	switch {
-	case s.ahead:
+	case s.scout != nil:
 	case s.rec.reader.Rereadable():
-		if s.held > maxHeldFromFile {
+		if s.held <= maxHeldFromFile {
+			return nil
+		}
+		if s.ordered {
 			return s.readAhead()
 		}
+		return s.sendScout(s.last, nil)
 	case s.held > maxHeldFromPipe:
 		s.forced = true
 		s.settle(s.last - (s.last-min(s.last, max(s.settled, s.first)))/2) // the earlier half of what is held
@@ -35,21 +39,37 @@ func (s *source) bound() error {
 	return nil
 }
 
-// readAhead goes through the whole recording once, keeping no samples. After it, any sample can be resolved at
-// once, and a replay knows exactly how long to hold each.
-func (s *source) readAhead() error {
-	scout := newSource(s.rec, nil)
-	floors := make([][]floor, len(scout.streams))
-	for !scout.done() {
+// sendScout has a second reader, which keeps no samples, bring the machine up to a time. Without round markers that
+// takes it to the end.
+func (s *source) sendScout(until uint64, note func(*block)) error {
+	if s.scout == nil {
+		s.scout = newSource(s.rec, nil)
+		s.machine, s.pending = s.scout.machine, nil
+	}
+	for scout := s.scout; !scout.done() && scout.settled <= until; {
 		b, err := scout.readFrom(scout.streams[0])
 		if err != nil {
 			return err
 		}
-		if b != nil {
-			i := b.base.stream()
-			floors[i] = append(floors[i], floor{b.base + position(len(b.Data)), b.Earliest})
-			scout.recycle(b)
+		if b == nil {
+			continue
 		}
+		if note != nil {
+			note(b)
+		}
+		scout.recycle(b)
+	}
+	return nil
+}
+
+// readAhead sends the scout through the whole recording, to learn exactly how long each sample must be held.
+func (s *source) readAhead() error {
+	floors := make(map[int][]floor)
+	if err := s.sendScout(math.MaxUint64, func(b *block) {
+		i := b.base.stream()
+		floors[i] = append(floors[i], floor{b.base + position(len(b.Data)), b.Earliest})
+	}); err != nil {
+		return err
 	}
 	for _, in := range s.streams {
 		in.floors = floors[in.next.stream()]
@@ -57,8 +77,7 @@ func (s *source) readAhead() error {
 			in.floors[i].time = min(in.floors[i].time, in.floors[i+1].time)
 		}
 	}
-	s.machine, s.first, s.last = scout.machine, scout.first, scout.last
-	s.ahead, s.pending = true, nil
+	s.floored, s.first, s.last = true, s.scout.first, s.scout.last
 	return nil
 }
 

@@ -80,7 +80,7 @@ func (d *dealer) deal(worker int) (*block, view) {
 		d.busy[worker] = nil
 	}
 	for d.err == nil {
-		if d.waiting.due(d.settled) || d.ahead && len(d.waiting) > 0 {
+		if d.waiting.due(d.settled) || d.scout != nil && len(d.waiting) > 0 {
 			d.busy[worker] = d.waiting.pop().value
 			return d.busy[worker], d.view()
 		}

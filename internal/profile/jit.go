@@ -75,7 +75,7 @@ func (d *dump) load(rec *Recording) {
 		d.err, d.objects = d.file.Damage, make([]atomic.Pointer[Object], len(d.file.Codes))
 		rec.mu.Lock()
 		defer rec.mu.Unlock()
-		d.ambiguous = rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid})
+		d.ambiguous = rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Dump: d.file})
 	})
 }
 
@@ -108,7 +108,7 @@ func (d *dump) site(rec *Recording, addr, time uint64) (Site, bool) {
 	if object.Load() == nil {
 		rec.mu.Lock()
 		if object.Load() == nil {
-			object.Store(rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Code: code}))
+			object.Store(rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Dump: d.file, Code: code}))
 		}
 		rec.mu.Unlock()
 	}

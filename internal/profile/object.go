@@ -45,8 +45,9 @@ type Object struct {
 	Ksymbol perfdata.KsymbolKind
 	Born    uint64
 
-	// Code is that of a JIT object. It is nil for the one that stands for addresses which a dump gives to several
-	// functions, when the recording's clock cannot tell which was sampled.
+	// Dump and Code are those of a JIT object. Code is nil for the one that stands for addresses which the dump gives
+	// to several functions, when the recording's clock cannot tell which was sampled.
+	Dump *jit.Dump
 	Code *jit.Code
 
 	id    uint32    // spreads sites over a hash table

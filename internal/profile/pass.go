@@ -48,7 +48,7 @@ func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error
 		return nil, fmt.Errorf("%s: %w", rec.Path, err)
 	}
 	rec.spent = true
-	if len(p.streams) > 1 && !p.ahead {
+	if len(p.streams) > 1 && !p.floored {
 		err = p.readAhead()
 	}
 	return p, err

@@ -11,6 +11,7 @@ func Replay(rec *Recording, opts Options, fields perfdata.Fields, visit func(*Sa
 	if err != nil {
 		return err
 	}
+	p.ordered = true
 	r := replay{pass: p, worker: p.newWorker(), visit: visit}
 	defer p.finish(r.worker)
 	for !p.done() {

@@ -34,8 +34,10 @@ type source struct {
 	rounds               bool   // whether round markers promise anything
 	forced               bool   // settled has been moved on to save memory
 
-	ahead       bool   // the machine has the whole recording, and the streams their floors
-	first, last uint64 // the times of the earliest and the latest sample so far
+	ordered     bool    // samples are wanted in time order, so they wait for one another too
+	scout       *source // if set, it feeds the machine, which is past every sample that has been read
+	floored     bool    // the scout has finished, and the streams have their floors
+	first, last uint64  // the times of the earliest and the latest sample so far
 }
 
 type stream struct {
@@ -61,10 +63,14 @@ func (s *source) read() (*block, error) {
 		return nil, err
 	}
 	in := s.streams[0]
-	if s.ahead {
+	if s.floored {
 		in = s.hindmost()
 	}
-	return s.readFrom(in)
+	b, err := s.readFrom(in)
+	if err == nil && s.scout != nil {
+		err = s.sendScout(max(s.last, s.settled), nil) // at the end, that takes it through the last records
+	}
+	return b, err
 }
 
 func (s *source) readFrom(in *stream) (*block, error) {
@@ -91,7 +97,7 @@ func (s *source) readFrom(in *stream) (*block, error) {
 	switch {
 	case s.done():
 		s.settle(math.MaxUint64)
-	case s.ahead:
+	case s.floored:
 		s.settled = s.hindmost().floor()
 	}
 	return b, nil
@@ -104,7 +110,7 @@ func (s *source) take(b *block) {
 	if !s.rec.timed {
 		b.Earliest, b.Latest = uint64(b.base), uint64(b.base)+uint64(len(b.Data))-1
 	}
-	if !s.ahead {
+	if !s.floored {
 		s.scan(b)
 	}
 	if len(b.Data) < cap(b.Data)/8 && !s.rec.reader.Rereadable() {
@@ -126,6 +132,9 @@ func (s *source) scan(b *block) {
 			if s.reach(b, mark.Latest); s.rounds && rec.timed {
 				settled, s.latestAtMark = max(settled, s.latestAtMark), s.latest
 			}
+			continue
+		}
+		if s.scout != nil {
 			continue
 		}
 		body, origin, err := rec.Header.Decode(record)

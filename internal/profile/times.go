@@ -112,7 +112,7 @@ func (s *source) extent() (interval, error) {
 		return interval{h.FirstSample, h.LastSample}, nil
 	case !s.rec.reader.Rereadable():
 		return interval{}, errors.New("a pipe's length is not known beforehand; give the time in seconds, or save it to a file")
-	case !s.ahead:
+	case !s.floored:
 		if err := s.readAhead(); err != nil {
 			return interval{}, err
 		}

@@ -9,9 +9,6 @@ import (
 	"github.com/hotasm/hotasm/internal/mapped"
 )
 
-// Dump returns the file that the code is in.
-func (c *Code) Dump() *Dump { return c.dump }
-
 // Image returns the code as an image with one function. Its offsets are the addresses at which it was loaded.
 func (c *Code) Image(name string) (*image.Image, error) {
 	d := c.dump

@@ -115,7 +115,7 @@ func (l lines) fileName(b []byte, last bool) (name string, rest []byte) {
 		return inside
 	}
 	text, rest, _ := bytes.Cut(b, []byte{0})
-	if !l.code.dump.v8 || utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl) && endsAt(len(text)) {
+	if !l.code.dump.v8 || len(text) > 0 && utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl) && endsAt(len(text)) {
 		return string(text), rest
 	}
 	if script := scriptOf(l.function); endsAt(len(script)) {

@@ -144,3 +144,13 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+// The bytes are what clang makes for s390x of precise_ip = 2, and of mispred = 1 with cycles = 300.
+func TestBigEndianBitFields(t *testing.T) {
+	h := fullHeader()
+	h.Events[0].Attr.Flags = perfdata.AttrPrecise2
+	data := load(t, form{big: true, pipe: true}.write(t, h, func(w *perfdata.Writer) { w.WriteSample(fullSample()) }))
+	const flagsOfFirstAttr = 16 + 8 + 40
+	same(t, data[flagsOfFirstAttr:][:8], []byte{0, 1, 0, 0, 0, 0, 0, 0})
+	same(t, bytes.Contains(data, []byte{0x10, 0x40, 128, 18, 192, 0, 0, 0, 0, 0}), true)
+}

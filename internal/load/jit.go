@@ -1,0 +1,61 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/mapped"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+const jitRemedy = "have the runtime write a jitdump (node --perf-prof), and record with -k mono"
+
+// compiled opens one function of a jitdump. The dump was found while counting, since it decides where samples land.
+func (l *Loader) compiled(object *profile.Object) (*image.Image, error) {
+	dump := object.Dump
+	l.noteJIT(object.Path, dump.File)
+	switch {
+	case object.Code != nil:
+		return object.Code.Image(object.Path)
+	case dump.CounterTime:
+		return nil, errors.New("several functions held these addresses, and the recording cannot be related to the " +
+			"jitdump's processor timestamps; record with -k mono, and without JITDUMP_USE_ARCH_TIMESTAMP")
+	}
+	return nil, errors.New("several functions held these addresses, and the recording's clock is not the jitdump's; record with -k mono")
+}
+
+// anonymous names the code in a process's anonymous memory that no jitdump describes.
+func (l *Loader) anonymous(object *profile.Object) (*image.Image, error) {
+	if !strings.HasSuffix(object.Path, ".map") {
+		return nil, errors.New("no file holds this memory, so its code was not kept")
+	}
+	unlisted := l.rec.Unlisted(object)
+	file, err := mapped.Open(cmp.Or(l.finder.InSymfs(object.Path), object.Path))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("the code was in anonymous memory, as a JIT compiler's is; " + jitRemedy)
+	}
+	if err != nil {
+		return nil, cmp.Or(unlisted, err)
+	}
+	symbols, err := jit.ReadMap(file)
+	if err != nil {
+		return nil, err
+	}
+	l.noteJIT(object.Path, file)
+	return &image.Image{
+		Name: object.Path, Arch: l.rec.Arch, Layout: image.Shifted(0), Symbols: symbols, Debug: image.NoDebug{},
+		Text: image.NoText{Reason: cmp.Or(unlisted, fmt.Errorf("%s gives names but holds no code; %s", file.Path, jitRemedy))},
+	}, nil
+}
+
+func (l *Loader) noteJIT(recorded string, file *mapped.File) {
+	if _, seen := l.noted.LoadOrStore(file, nil); !seen {
+		l.finder.Note(locate.Use{Path: strings.TrimSuffix(recorded, " (deleted)"), Content: file, ModTime: file.Info.ModTime()})
+	}
+}
