@@ -129,7 +129,8 @@ type handle struct {
 
 func (lib *library) Open(isa outside.ISA) outside.Decoder {
 	target, ok := llvmtarget.For(isa, int(lib.major))
-	if !ok {
+	// Older SPARC decoders crash on ldstub and prefetch, by printing an operand that they never decoded.
+	if !ok || target.Name == "Sparc" && lib.major < 19 {
 		return nil
 	}
 	global.Lock()

@@ -74,6 +74,16 @@ func TestKnownInstructions(t *testing.T) {
 	})
 }
 
+func TestSPARCThatCrashesOldLLVM(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s subject) {
+		l := decode(t, sparc64, disasm.Native, "fa6bff8b e29e838c dd6e2e3f")
+		fill(t, disasm.ATT, []*disasm.Listing{l}, s)
+		if got := texts(l)[0]; got != "" && !strings.HasPrefix(got, "ldstub|") {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
 // fake is a backend with a decoder of the test's own.
 type fake outside.Decoder
 
