@@ -37,26 +37,22 @@ type callSite struct {
 	number uint32 // of its place
 	entry  *Entry // nil if it is in no known function, or calls are not wanted
 	under  Costs
-	last   *siteStack // the latest stack counted in under
+	last   *profile.StackCount // the latest stack counted in under
 }
 
-func (g *gatherer) addStacks(counts *stackCounter) {
+func (g *gatherer) addStacks(counts *profile.Stacks) {
 	if g.index.numbers == nil {
 		g.index = stackIndex{numbers: map[Place]uint32{}, stacks: map[string]int{}}
 	}
 	sites := map[profile.Site]*callSite{}
-	counted := map[*Entry]*siteStack{} // the latest stack counted in each total
+	counted := map[*Entry]*profile.StackCount{} // the latest stack counted in each total
 	var key []byte
-	for _, stack := range counts.all {
+	for _, stack := range counts.All {
 		var costs Costs
-		for event, cost := range stack.costs {
-			if cost.Samples > 0 {
-				costs.add(g.events[event], cost)
-			}
-		}
+		costs.add(g.events[stack.Event], Cost(stack.Tally))
 		key = key[:0]
 		// With recursion a stack passes a call or a function many times, and counts for it once.
-		for depth, at := range stack.sites {
+		for depth, at := range stack.Sites {
 			site := sites[at]
 			if site == nil {
 				site = &callSite{number: g.index.number(g.place(at))}

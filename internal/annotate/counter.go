@@ -1,7 +1,6 @@
 package annotate
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/profile"
@@ -11,7 +10,7 @@ import (
 // counter is one worker's sums. The parts that were not asked for are nil and cost nothing.
 type counter struct {
 	sites    *profile.Sites
-	stacks   *stackCounter
+	stacks   *profile.Stacks
 	branches *branchCounter
 	caller   *callerFilter
 }
@@ -22,7 +21,7 @@ func (c *counter) Add(s *profile.Sample) {
 	}
 	c.sites.Add(s)
 	if c.stacks != nil {
-		c.stacks.add(s)
+		c.stacks.Add(s)
 	}
 	if c.branches != nil {
 		c.branches.add(s)
@@ -32,9 +31,7 @@ func (c *counter) Add(s *profile.Sample) {
 func (c *counter) Merge(other *counter) {
 	c.sites.Merge(other.sites)
 	if c.stacks != nil {
-		for _, stack := range other.stacks.all {
-			c.stacks.find(stack.sites).costs.Add(stack.costs)
-		}
+		c.stacks.Merge(other.stacks)
 	}
 	if c.branches != nil {
 		c.branches.merge(other.branches)
@@ -60,47 +57,6 @@ func (c *callerFilter) keeps(s *profile.Sample) bool {
 		}
 	}
 	return false
-}
-
-// stackCounter sums by whole call chain, so that its memory follows the number of distinct ones.
-type stackCounter struct {
-	byHash  map[uint64]*siteStack
-	all     []*siteStack
-	scratch []profile.Site
-}
-
-type siteStack struct {
-	sites    []profile.Site // the sampled instruction, then each call
-	costs    Costs
-	sameHash *siteStack
-}
-
-func (c *stackCounter) add(s *profile.Sample) {
-	c.scratch = append(c.scratch[:0], s.Site)
-	first := true
-	for frame := range s.Chain() {
-		if !first || frame.Role != profile.Interrupted {
-			c.scratch = append(c.scratch, frame.Instruction())
-		}
-		first = false
-	}
-	c.find(c.scratch).costs.add(s.Event, Cost{1, s.Period})
-}
-
-func (c *stackCounter) find(sites []profile.Site) *siteStack {
-	var hash uint64
-	for _, site := range sites {
-		hash = bits.RotateLeft64(hash^uint64(site.Offset), 23) * 0x9e3779b97f4a7c15
-	}
-	head := c.byHash[hash]
-	for stack := head; stack != nil; stack = stack.sameHash {
-		if slices.Equal(stack.sites, sites) {
-			return stack
-		}
-	}
-	stack := &siteStack{sites: slices.Clone(sites), sameHash: head}
-	c.byHash[hash], c.all = stack, append(c.all, stack)
-	return stack
 }
 
 // branchCounter sums the entries of branch stacks, and the straight runs of code between them.

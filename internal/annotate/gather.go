@@ -3,19 +3,14 @@ package annotate
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/perfdata"
 )
-
-// Images opens the code of a recording's objects. An error is the reason why there is none.
-type Images interface {
-	Image(*profile.Object) (*image.Image, error)
-}
 
 // Query says what to take from a recording.
 type Query struct {
@@ -32,7 +27,7 @@ type Query struct {
 type gatherer struct {
 	*Profile
 	Query
-	images Images
+	images symbolize.Images
 	events []int // the profile's event for each of the recording's, or -1
 	opened memo[*profile.Object, opened]
 }
@@ -44,7 +39,7 @@ type opened struct {
 
 // Add reads a recording into the profile. Events are matched by name and images by build id, so what is kept does
 // not grow with the number of recordings of the same programs.
-func (p *Profile) Add(rec *profile.Recording, images Images, q Query) error {
+func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) error {
 	if (q.Calls || q.Caller != "") && !rec.Has(profile.ChainFields) {
 		return fmt.Errorf("%s has no call chains; record with -g", rec.Path)
 	}
@@ -62,7 +57,7 @@ func (p *Profile) Add(rec *profile.Recording, images Images, q Query) error {
 	counts, err := profile.Count(rec, q.Options, fields, func() *counter {
 		c := &counter{sites: profile.NewSites()}
 		if q.Calls || q.Stacks {
-			c.stacks = &stackCounter{byHash: map[uint64]*siteStack{}}
+			c.stacks = new(profile.Stacks)
 		}
 		if withBranches {
 			c.branches = &branchCounter{rec.Events, map[[2]profile.Site]*edgeCount{}, map[[2]profile.Site]*runCount{}}
@@ -145,7 +140,7 @@ func (g *gatherer) addSites(sites *profile.Sites) {
 }
 
 func (g *gatherer) wants(object *profile.Object) bool {
-	return len(g.DSOs) == 0 || slices.Contains(g.DSOs, object.Path) || slices.Contains(g.DSOs, filepath.Base(object.Path))
+	return symbolize.Among(object, g.DSOs)
 }
 
 // addObject places the samples of one object in its functions.
@@ -157,7 +152,7 @@ func (g *gatherer) addObject(counts []profile.SiteCount) {
 	if err == nil {
 		found, stray = g.sortIntoFunctions(img, counts)
 		if img.Unproven {
-			err = checkStarts(img, found, stray)
+			err = checkStarts(img, counts)
 		}
 	}
 	if err != nil {
@@ -170,7 +165,7 @@ func (g *gatherer) addObject(counts []profile.SiteCount) {
 		return
 	}
 	if stray != nil {
-		g.miss(img.Name, "the addresses are in none of its functions; if it was stripped, install its debug symbols", stray)
+		g.miss(img.Name, symbolize.InNoFunction, stray)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -1,11 +1,10 @@
 package annotate
 
 import (
-	"fmt"
-
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/symbolize"
 )
 
 // Place is an address in an image. Where the code was not found, Image is nil and Addr is an offset in Object.
@@ -104,28 +103,13 @@ func (g *gatherer) addBranches(counts *branchCounter) {
 	}
 }
 
-// checkStarts rejects a file that only its name vouches for, if the samples do not fall where its instructions
-// start. In the true file next to none miss: only where a jump skips a prefix, or data lies among the code.
-func checkStarts(img *image.Image, entries []*Entry, stray Costs) error {
-	const tolerance = 50 // one address in so many
-	addresses, astray := 0, 0
-	var listing disasm.Listing
-	for _, e := range entries {
-		code, err := img.Code(e.Symbol.Addr, e.Symbol.End())
-		if err != nil {
-			continue
-		}
-		listing.Reset(code)
-		for _, h := range e.hits {
-			addresses++
-			if i, ok := listing.Index(h.addr); !ok || listing.Insts[i].Addr != h.addr {
-				astray++
-			}
-		}
+// checkStarts rejects a file that only its name vouches for, if the samples show it to be another build.
+func checkStarts(img *image.Image, counts []profile.SiteCount) error {
+	offsets := make([]image.Offset, len(counts))
+	for i, count := range counts {
+		offsets[i] = count.Offset
 	}
-	if astray*tolerance <= addresses && (addresses > 0 || stray == nil) {
-		return nil
-	}
-	return fmt.Errorf("the recording has no build id for %s, and its samples do not fall on that file's instructions, so it is "+
-		"another build; supply the recorded one with --symfs, or use --trust-files", img.File)
+	var starts symbolize.Starts
+	starts.Add(img, offsets)
+	return starts.Err(img)
 }

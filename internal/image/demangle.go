@@ -16,7 +16,7 @@ const (
 // Demangle returns a symbol's name as people know it: C++ without parameters, Rust without hashes. A suffix
 // such as .cold or @plt stays. Any other name comes back unchanged, at no cost.
 func Demangle(name string) string {
-	if !mangled(name) {
+	if !Mangled(name) {
 		return name
 	}
 	name, version := cutVersion(name)
@@ -33,7 +33,7 @@ func Demangle(name string) string {
 
 // DemangleFull is [Demangle] with parameters and return types, as addr2line -C prints them.
 func DemangleFull(name string) string {
-	if !mangled(name) {
+	if !Mangled(name) {
 		return name
 	}
 	name, version := cutVersion(name)
@@ -47,7 +47,8 @@ func DemangleFull(name string) string {
 	return plain + version
 }
 
-func mangled(name string) bool {
+// Mangled reports whether a name may be one that [Demangle] changes.
+func Mangled(name string) bool {
 	return len(name) > 2 && len(name) <= maxMangled && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')
 }
 

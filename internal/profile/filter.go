@@ -77,7 +77,8 @@ func split(list string, ends func(rune) bool) (items []string) {
 	return items
 }
 
-func (ids IDs) admits(id int32) bool {
+// Admits reports whether a number is in the set, or the set is empty.
+func (ids IDs) Admits(id int32) bool {
 	for _, r := range ids {
 		if r.First <= id && id <= r.Last {
 			return true
@@ -150,7 +151,7 @@ func (rec *Recording) Select(name string) ([]*Event, error) {
 }
 
 func (f *sieve) keeps(s *Sample) bool {
-	return f.events[s.Event] && f.CPUs.admits(s.CPU) && f.PIDs.admits(s.PID) && f.TIDs.admits(s.TID) &&
+	return f.events[s.Event] && f.CPUs.Admits(s.CPU) && f.PIDs.Admits(s.PID) && f.TIDs.Admits(s.TID) &&
 		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i interval) bool { return i.first <= s.Time && s.Time <= i.last })) &&
 		(len(f.Comms) == 0 || slices.Contains(f.Comms, s.Comm())) &&
 		(f.Keep == nil || f.Keep(s))

@@ -59,3 +59,11 @@ type Site struct {
 	Object *Object
 	Offset image.Offset
 }
+
+// golden is 2^64 over the golden ratio. Multiplying by it spreads any change over the high bits.
+const golden = 0x9e3779b97f4a7c15
+
+// Hash mixes a site with the small remainder of a key. Its high bits are the good ones.
+func (s Site) Hash(rest uint64) uint64 {
+	return (uint64(s.Offset) ^ uint64(s.Object.id)<<40 ^ rest<<32) * golden
+}

@@ -16,6 +16,8 @@ type Options struct {
 	// Progress, if set, is told now and then how many bytes have been read, by one goroutine at a time. The total is
 	// 0 for a pipe.
 	Progress func(done, total int64)
+	// Idle, if set, is called by [Replay] when it has delivered all that it can and is about to wait for a pipe.
+	Idle func()
 }
 
 // pass is what the workers of one [Count] or [Replay] share.

@@ -16,6 +16,9 @@ func Replay(rec *Recording, opts Options, fields perfdata.Fields, visit func(*Sa
 	defer p.finish(r.worker)
 	for !p.done() {
 		p.machine.forget(p.settled)
+		if opts.Idle != nil && !rec.reader.Rereadable() {
+			opts.Idle()
+		}
 		b, err := p.read()
 		if err != nil {
 			return err

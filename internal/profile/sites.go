@@ -64,8 +64,7 @@ func (c *Sites) slot(site Site, event int) *SiteCount {
 	if c.used >= c.room {
 		c.grow()
 	}
-	const golden = 0x9e3779b97f4a7c15
-	hash := (uint64(site.Offset) ^ uint64(site.Object.id)<<40 ^ uint64(event)<<32) * golden
+	hash := site.Hash(uint64(event))
 	for i := int(hash >> (c.shift & 63)); ; i = (i + 1) & (len(c.slots) - 1) {
 		slot := &c.slots[i]
 		if slot.Offset == site.Offset && slot.Object == site.Object && slot.Event == event {

@@ -26,11 +26,14 @@ type File struct {
 }
 
 // Line returns the text of a line with its tabs expanded, or "" if there is none.
-func (f *File) Line(n debuginfo.Line) string {
+func (f *File) Line(n debuginfo.Line) string { return expandTabs(f.Verbatim(n)) }
+
+// Verbatim is [File.Line] with the tabs left in.
+func (f *File) Verbatim(n debuginfo.Line) string {
 	if n > 0 && int(n) <= len(f.lines) {
-		return expandTabs(f.lines[n-1])
+		return f.lines[n-1]
 	}
-	return expandTabs(f.excerpts[n])
+	return f.excerpts[n]
 }
 
 // HasText reports whether any line has text.

@@ -1,0 +1,64 @@
+package profile
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// StackCount sums the samples of one event that have one call chain.
+type StackCount struct {
+	// Sites holds the sampled instruction, then a place within each call that led to it.
+	Sites []Site
+	Event int
+	Tally
+
+	sameHash *StackCount
+}
+
+// Stacks is a [Counter] by whole call chain and event, so its memory follows the number of distinct chains. It
+// needs [ChainFields]. The zero value is empty.
+type Stacks struct {
+	All []*StackCount
+
+	byHash  map[uint64]*StackCount
+	scratch []Site
+}
+
+// Add counts a sample.
+func (c *Stacks) Add(s *Sample) {
+	c.scratch = append(c.scratch[:0], s.Site)
+	first := true
+	for frame := range s.Chain() {
+		if !first || frame.Role != Interrupted {
+			c.scratch = append(c.scratch, frame.Instruction())
+		}
+		first = false
+	}
+	c.find(c.scratch, s.Event).add(Tally{1, s.Period})
+}
+
+// Merge adds another counter's sums.
+func (c *Stacks) Merge(other *Stacks) {
+	for _, stack := range other.All {
+		c.find(stack.Sites, stack.Event).add(stack.Tally)
+	}
+}
+
+func (c *Stacks) find(sites []Site, event int) *StackCount {
+	hash := uint64(event)
+	for _, site := range sites {
+		hash = bits.RotateLeft64(hash^uint64(site.Offset), 23) * golden
+	}
+	head := c.byHash[hash]
+	for stack := head; stack != nil; stack = stack.sameHash {
+		if stack.Event == event && slices.Equal(stack.Sites, sites) {
+			return stack
+		}
+	}
+	if c.byHash == nil {
+		c.byHash = map[uint64]*StackCount{}
+	}
+	stack := &StackCount{Sites: slices.Clone(sites), Event: event, sameHash: head}
+	c.byHash[hash], c.All = stack, append(c.All, stack)
+	return stack
+}
