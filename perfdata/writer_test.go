@@ -152,12 +152,12 @@ func TestPerfReadsWhatIsWritten(t *testing.T) {
 		}
 		path := f.write(t, fullHeader(), fill)
 		got := testenv.Run(t, "perf", "script", "-i", path, "--header", "--show-mmap-events", "--show-task-events",
-			"-F", "comm,tid,cpu,time,period,event,addr,weight,ins_lat,ip,dso,brstack,uregs,iregs,phys_addr,data_page_size,code_page_size")
+			"-F", "comm,tid,cpu,time,period,event,addr,weight,ins_lat,ip,sym,dso,brstack,uregs,iregs,phys_addr,data_page_size,code_page_size")
 		got = strings.Join(strings.Fields(got), " ")
 		wants := []string{
 			"hostname : host", "nrcpus online : 3", "name = second", "exclude_kernel = 1", "group: pair{first,second}",
 			"PERF_RECORD_COMM exec: demo:7/8", "[0x1000(0x1000) @ 0 01:02 3 4]: ", "<6569676874206279>", "PERF_RECORD_FORK(9:9):(7:8)",
-			"demo 8 [002] 3.000000: 99 second: add 11 12", "10 (/bin/demo)", ":0xb", "AX:0xa CX:0xc", "/M/-/-/300", "f00 4K 2M",
+			"demo 8 [002] 3.000000: 99 second: add 11 12", "20 [unknown] (/bin/demo)", ":0xb", "AX:0xa CX:0xc", "/M/-/-/300", "f00 4K 2M",
 		}
 		if !f.big { // perf swaps these wrongly, or not at all
 			wants = append(wants, "precise_ip = 2", "r-xp /bin/demo", "BX:0xb")

@@ -32,11 +32,11 @@ func (l *Loader) compiled(object *profile.Object) (*image.Image, error) {
 
 // anonymous names the code in a process's anonymous memory that no jitdump describes.
 func (l *Loader) anonymous(object *profile.Object) (*image.Image, error) {
-	if !strings.HasSuffix(object.Path, ".map") {
+	if object.PerfMap == "" {
 		return nil, errors.New("no file holds this memory, so its code was not kept")
 	}
 	unlisted := l.rec.Unlisted(object)
-	file, err := mapped.Open(cmp.Or(l.finder.InSymfs(object.Path), object.Path))
+	file, err := mapped.Open(cmp.Or(l.finder.InSymfs(object.PerfMap), object.PerfMap))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("the code was in anonymous memory, as a JIT compiler's is; " + jitRemedy)
 	}
@@ -47,7 +47,7 @@ func (l *Loader) anonymous(object *profile.Object) (*image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.noteJIT(object.Path, file)
+	l.noteJIT(object.PerfMap, file)
 	return &image.Image{
 		Name: object.Path, Arch: l.rec.Arch, Layout: image.Shifted(0), Symbols: symbols, Debug: image.NoDebug{},
 		Text: image.NoText{Reason: cmp.Or(unlisted, fmt.Errorf("%s gives names but holds no code; %s", file.Path, jitRemedy))},

@@ -45,6 +45,8 @@ type Object struct {
 	Ksymbol perfdata.KsymbolKind
 	Born    uint64
 
+	// PerfMap is where a JIT compiler would list its code, for Anonymous memory that one could have filled.
+	PerfMap string
 	// Dump and Code are those of a JIT object. Code is nil for the one that stands for addresses which the dump gives
 	// to several functions, when the recording's clock cannot tell which was sampled.
 	Dump *jit.Dump

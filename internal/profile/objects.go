@@ -137,7 +137,10 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID, ns perfdata.Nam
 		object.Inode = m.Inode
 		return o.built(object), m.Offset
 	case !m.Data && isAnonymous(m.Path):
-		object.Path = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"
+		// As in perf, the map's name stands in for one that says nothing.
+		if object.PerfMap = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"; !strings.HasPrefix(m.Path, "/memfd:") {
+			object.Path = object.PerfMap
+		}
 	}
 	object.Kind, object.owner = Anonymous, owner
 	return o.intern(objectKey{owner: owner}, object), m.Start
