@@ -12,6 +12,7 @@ type counter struct {
 	sites    *profile.Sites
 	stacks   *profile.Stacks
 	branches *branchCounter
+	memory   *memoryCounter
 	caller   *callerFilter
 }
 
@@ -26,6 +27,9 @@ func (c *counter) Add(s *profile.Sample) {
 	if c.branches != nil {
 		c.branches.add(s)
 	}
+	if c.memory != nil {
+		c.memory.add(s)
+	}
 }
 
 func (c *counter) Merge(other *counter) {
@@ -35,6 +39,11 @@ func (c *counter) Merge(other *counter) {
 	}
 	if c.branches != nil {
 		c.branches.merge(other.branches)
+	}
+	if c.memory != nil {
+		for key, count := range other.memory.counts {
+			slot(c.memory.counts, key).add(*count)
+		}
 	}
 }
 

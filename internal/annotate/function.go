@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/datatype"
 	"github.com/hotasm/hotasm/internal/flow"
 )
 
@@ -20,11 +21,12 @@ type Function struct {
 	// Warnings say which source is withheld or may be out of date.
 	Warnings []string
 
-	statsOf []int32 // by instruction: one more than an index in stats, or zero
-	stats   []Stats
-	frameOf []*Frame // by instruction; empty without source
-	graph   *flow.Graph
-	blamed  bool
+	statsOf  []int32 // by instruction: one more than an index in stats, or zero
+	stats    []Stats
+	frameOf  []*Frame // by instruction; empty without source
+	graph    *flow.Graph
+	blamed   bool
+	accesses []datatype.Access
 }
 
 // Region is the instructions [First, End).

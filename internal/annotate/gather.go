@@ -21,6 +21,8 @@ type Query struct {
 	Caller string
 	// Calls works out the cost under each call, and Stacks fills in [Profile.Stacks].
 	Calls, Stacks bool
+	// Data keeps the data addresses and latencies of perf mem, for [Profile.DataTypes].
+	Data bool
 }
 
 // gatherer adds one recording to a profile.
@@ -47,7 +49,12 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	withBranches := slices.ContainsFunc(rec.Events, recordsBranches)
 	p.HasCalls, p.HasBranches = p.HasCalls || q.Calls, p.HasBranches || withBranches
 
+	withMemory := q.Data && slices.ContainsFunc(rec.Events, recordsMemory)
+
 	var fields perfdata.Fields
+	if withMemory {
+		fields |= memoryFields
+	}
 	if withBranches {
 		fields |= perfdata.FieldBranchStack
 	}
@@ -61,6 +68,9 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 		}
 		if withBranches {
 			c.branches = &branchCounter{rec.Events, map[[2]profile.Site]*edgeCount{}, map[[2]profile.Site]*runCount{}}
+		}
+		if withMemory {
+			c.memory = &memoryCounter{g, rec.Events, map[dataKey[profile.Site]]*dataCount{}}
 		}
 		if q.Caller != "" {
 			c.caller = &callerFilter{g.within(newPattern(q.Caller)), map[profile.Site]bool{}}
@@ -80,6 +90,9 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	}
 	if counts.branches != nil {
 		g.addBranches(counts.branches)
+	}
+	if counts.memory != nil {
+		g.addMemory(counts.memory)
 	}
 
 	p.Entries = p.Entries[:0]
@@ -112,7 +125,7 @@ func (g *gatherer) eventFor(e *profile.Event) int {
 			return at
 		}
 	}
-	event := Event{Name: e.Name, Timer: e.Timer, Precise: !e.Timer && e.Precise > 0}
+	event := Event{Name: e.Name, Timer: e.Timer, Precise: !e.Timer && e.Precise > 0, memory: g.Data && recordsMemory(e)}
 	if e.Group != nil {
 		event.Group = fmt.Sprint(e.Group.Name, e.Group.Events[0].Index)
 	}

@@ -24,7 +24,7 @@ type Options struct {
 	Skid   Skid
 	// Hot narrows each function's regions to its hot parts.
 	Hot bool
-	// Types asks for the data type of each memory operand.
+	// Types asks the views to label each memory instruction with its [Function.Access].
 	Types bool
 }
 
@@ -59,6 +59,8 @@ type Event struct {
 	// Timer is set for clock events, whose samples land one instruction late. Precise is set for hardware events
 	// whose samples land on their cause. The samples of the rest are late by an unknown distance.
 	Timer, Precise bool
+
+	memory bool // its samples are in Entry.data too
 }
 
 // Entry is a function with its samples, before any of its code is read.
@@ -75,6 +77,7 @@ type Entry struct {
 	hits     []hit // by address
 	calls    []hit // by address, each within a call instruction
 	branches *branchCounts
+	data     map[dataKey[disasm.Addr]]*dataCount
 	copies   []debuginfo.Span // the code of Inlined
 	withheld bool             // its samples have gone to a Miss
 
@@ -107,17 +110,17 @@ func (p *Profile) Share(c Costs, event int) float64 {
 
 // Percent returns a cost within the function as a percentage.
 func (e *Entry) Percent(m Measure, c Costs, event int) float64 {
-	return e.percent(m, c, e.Costs, event)
+	return e.profile.percent(m, c, e.Costs, event)
 }
 
 // PercentUnder is like Percent for the cost under a call, which locally is a part of [Entry.Total].
 func (e *Entry) PercentUnder(m Measure, c Costs, event int) float64 {
-	return e.percent(m, c, e.Total, event)
+	return e.profile.percent(m, c, e.Total, event)
 }
 
-func (e *Entry) percent(m Measure, part, local Costs, event int) float64 {
+func (p *Profile) percent(m Measure, part, local Costs, event int) float64 {
 	if m.Global {
-		return m.Of(part.At(event), e.profile.Events[event].Total)
+		return m.Of(part.At(event), p.Events[event].Total)
 	}
 	return m.Of(part.At(event), local.At(event))
 }

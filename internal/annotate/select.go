@@ -1,13 +1,15 @@
 package annotate
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -123,10 +125,13 @@ func (e *Entry) copiesOf(want pattern) *Entry {
 	if spans = slices.DeleteFunc(slices.Clone(spans), func(s debuginfo.Span) bool { return !in.hold(s.Scope) }); len(spans) == 0 {
 		return nil
 	}
+	holds := func(addr disasm.Addr) bool {
+		at := sort.Search(len(spans), func(i int) bool { return spans[i].End > addr })
+		return at < len(spans) && spans[at].Start <= addr
+	}
 	inside := func(hits []hit, total *Costs) (kept []hit) {
 		for _, h := range hits {
-			at, _ := slices.BinarySearchFunc(spans, h, func(s debuginfo.Span, h hit) int { return cmp.Compare(s.End-1, h.addr) })
-			if at < len(spans) && spans[at].Start <= h.addr {
+			if holds(h.addr) {
 				kept = append(kept, h)
 				total.Add(h.costs)
 			}
@@ -135,6 +140,8 @@ func (e *Entry) copiesOf(want pattern) *Entry {
 	}
 	part := &Entry{Image: e.Image, Symbol: e.Symbol, Inlined: want.name, profile: e.profile, branches: e.branches, copies: spans}
 	part.hits = inside(e.hits, &part.Costs)
+	part.data = maps.Clone(e.data)
+	maps.DeleteFunc(part.data, func(key dataKey[disasm.Addr], _ *dataCount) bool { return !holds(key.at) })
 	part.Total = slices.Clone(part.Costs)
 	part.calls = inside(e.calls, &part.Total)
 	return part

@@ -16,6 +16,14 @@ func (p *Profile) Shifts(event int) bool {
 	return p.Skid == SkidOne || p.Skid == SkidAuto && p.Events[event].Timer
 }
 
+// Cause returns the instruction to blame for one sample that was recorded at instruction i.
+func (f *Function) Cause(i, event int, exact bool) int {
+	if prev, ok := f.Graph().Previous(i); ok && !exact && f.profile.Shifts(event) {
+		return prev
+	}
+	return i
+}
+
 // Blamed returns the samples that instruction i is likely to have caused. They differ from those recorded at it
 // only where one instruction alone can have run before the sampled one.
 func (f *Function) Blamed(i int) Costs {
@@ -33,16 +41,10 @@ func (f *Function) blame(at int) {
 	if stats.Costs == nil {
 		return
 	}
-	var moved Costs
-	if prev, ok := f.Graph().Previous(at); ok {
-		for event, cost := range stats.Costs.without(stats.exact) {
-			if f.profile.Shifts(event) {
-				moved.add(event, cost)
-			}
-		}
-		f.edit(prev).blamed.Add(moved)
+	f.edit(at).blamed.Add(stats.exact)
+	for event, cost := range stats.Costs.without(stats.exact) {
+		f.edit(f.Cause(at, event, false)).blamed.add(event, cost)
 	}
-	f.edit(at).blamed.Add(stats.Costs.without(moved))
 }
 
 // LikelyCause reports whether instruction i deserves pointing at: it is blamed for much of the function's cost,

@@ -23,6 +23,7 @@ type annotateFlags struct {
 	limit  float64
 	query  annotate.Query
 	skid   annotate.Skid
+	types  typeFlags
 
 	hot, group, samples, period bool
 }
@@ -65,6 +66,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.query.Calls, "children", false, "add a column with the time spent under each call")
 	flags.StringVar(&a.query.Caller, "caller", "", "only samples taken under this `function`")
 	parsed(flags, &a.skid, "skid", "", "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[annotate.Skid]("auto", "0", "1"))
+	a.types.register(flags)
 	ignore(flags, "skip-missing", "", "")
 	refuse(flags, "gtk", "", "use --html for a graphical view")
 	refuse(flags, "insn-stat", "", "use --type-stat")
@@ -77,6 +79,7 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	}
 	opts.Hot, opts.Skid = a.hot, a.skid
 	a.settleStyle(flags)
+	a.query.Data = a.query.Data || a.types.wanted()
 
 	p := annotate.New(opts)
 	if len(a.paths) == 0 {
@@ -90,6 +93,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	notFound := p.Select(a.symbol, a.limit)
 	if a.page.path != "" {
 		return a.writePage(p, notFound)
+	}
+	if notFound == nil && a.types.wanted() {
+		return a.writeTypes(p)
 	}
 	shown, err := a.write(a.progress, p)
 	if err != nil {

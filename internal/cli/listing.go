@@ -21,6 +21,7 @@ type listingFlags struct {
 	color  colorMode
 	json   bool
 	plain  bool
+	typed  bool
 }
 
 func (l *listingFlags) register(flags *pflag.FlagSet) {
@@ -33,6 +34,7 @@ func (l *listingFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&l.finder.Prefix, "prefix", "", "look for source under this `directory`")
 	flags.IntVar(&l.finder.Strip, "prefix-strip", 0, "drop the first `N` directories from the paths of source files")
 	flags.BoolVarP(&l.style.FullPaths, "full-paths", "P", false, "show whole paths")
+	flags.BoolVar(&l.typed, "code-with-type", false, "label each memory instruction with the type and field that it touches")
 	flags.BoolVar(&l.style.RawBytes, "asm-raw", false, "show each instruction's bytes")
 
 	flags.BoolVar(&l.style.Arrows, "jump-arrows", true, "compact layout: draw jump arrows")
@@ -48,7 +50,7 @@ func (l *listingFlags) options(naming image.Naming) (annotate.Options, error) {
 		return annotate.Options{}, usageError{errors.New("--prefix-strip cannot be negative")}
 	}
 	chain, err := l.chain()
-	opts := annotate.Options{Chain: chain, Naming: naming}
+	opts := annotate.Options{Chain: chain, Naming: naming, Types: l.typed}
 	if l.style.Source || l.style.LineSums {
 		opts.Source = &l.finder
 	}

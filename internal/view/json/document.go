@@ -11,6 +11,7 @@ import (
 type Options struct {
 	Frames   bool // each instruction's source
 	LineSums bool // each function's lines by cost
+	Types    *annotate.TypeProfile
 }
 
 type document struct {
@@ -32,6 +33,9 @@ func Write(w io.Writer, p *annotate.Profile, opts Options) (int, error) {
 		return written, err
 	}
 	tail := AppendList([]byte("\n],\"unannotated\":"), p.Misses(), d.appendMiss)
+	if d.Types != nil {
+		tail = d.appendTypes(tail)
+	}
 	if notes := p.Notes(); len(notes) > 0 {
 		tail = AppendList(append(tail, `,"notes":`...), notes, AppendString)
 	}

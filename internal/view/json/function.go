@@ -69,6 +69,9 @@ func (d *document) appendInstruction(dst []byte, f *annotate.Function, i int, te
 	if in.Ref != disasm.NoRef {
 		dst = append(appendTarget(append(dst, `,"target":`...), f.Target(i)), '}')
 	}
+	if d.profile.Types && f.Access(i).Type != nil {
+		dst = appendData(dst, f.Access(i))
+	}
 	if stats.Branch != nil {
 		dst = appendBranch(dst, in, stats.Branch)
 	}

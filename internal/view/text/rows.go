@@ -26,11 +26,11 @@ func (l *listing) appendInstruction(dst []byte, f *annotate.Function, i int) []b
 	}
 	dst = spell.Asm{Pad: true, Labels: l.Compact, Offsets: l.Offsets}.Append(dst, f, i)
 
+	if l.profile.Types {
+		dst = l.appendRemark(dst, "\t\t# data-type: ", spell.AppendData, f, i)
+	}
 	if l.profile.HasBranches {
-		from := len(dst)
-		if dst = spell.AppendBranch(dst, f, i); len(dst) > from {
-			dst = l.paint(slices.Insert(dst, from, []byte("  # ")...), from, cyan)
-		}
+		dst = l.appendRemark(dst, "  # ", spell.AppendBranch, f, i)
 	}
 	if l.LineSums {
 		if frame := f.Frame(i); frame != nil && annotate.HeatOf(l.peak(f.Entry, f.Stats(i).Costs)) != annotate.Cold {
@@ -45,6 +45,15 @@ func (l *listing) appendInstruction(dst []byte, f *annotate.Function, i int) []b
 		dst = l.paint(append(dst, "  "+spell.LikelyCause...), len(dst), yellow)
 	}
 	return append(dst, '\n')
+}
+
+// appendRemark appends what word has to say of instruction i, if anything, after a lead.
+func (l *listing) appendRemark(dst []byte, lead string, word func([]byte, *annotate.Function, int) []byte, f *annotate.Function, i int) []byte {
+	from := len(dst)
+	if dst = word(append(dst, lead...), f, i); len(dst) == from+len(lead) {
+		return dst[:from]
+	}
+	return l.paint(dst, from, cyan)
 }
 
 // appendSource appends a source line, indented by how deeply it is inlined.

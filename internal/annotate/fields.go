@@ -1,0 +1,72 @@
+package annotate
+
+import (
+	"cmp"
+	"debug/elf"
+	"maps"
+	"slices"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/datatype"
+)
+
+// Field is a type, a member of one, or a hole between members, with the samples that touched it. An access counts
+// for the members that hold its first byte.
+type Field struct {
+	datatype.Member // its Members are in Fields
+	Traffic
+	Fields []Field
+	Hole   bool
+	// NewLine is set for the first field that starts in a later cache line than those before it, and gives that
+	// line's number. The type is taken to start a line.
+	NewLine uint64
+}
+
+// CacheLine returns the size of a cache line on an architecture's usual processors.
+func CacheLine(arch disasm.Arch) uint64 {
+	switch arch.Machine {
+	case elf.EM_PPC64:
+		return 128
+	case elf.EM_S390:
+		return 256
+	}
+	return 64
+}
+
+func (t *TypeUse) layOut(whole datatype.Member) {
+	offsets := slices.Sorted(maps.Keys(t.byOffset))
+	lineSize, line := CacheLine(t.Image.Arch), uint64(0)
+
+	var lay func(m datatype.Member, runsOn bool) Field
+	lay = func(m datatype.Member, runsOn bool) Field {
+		f := Field{Member: m}
+		if f.Members = nil; m.Offset/lineSize > line {
+			line = m.Offset / lineSize
+			f.NewLine = line
+		}
+		first, _ := slices.BinarySearch(offsets, m.Offset)
+		for _, offset := range offsets[first:] {
+			if offset-m.Offset >= m.Size && !runsOn {
+				break
+			}
+			f.add(t.byOffset[offset])
+		}
+		end := m.Offset
+		holeUpTo := func(next uint64) {
+			if next > end && len(m.Members) > 0 {
+				hole := lay(datatype.Member{Offset: end, Size: next - end}, false)
+				hole.Hole = true
+				f.Fields = append(f.Fields, hole)
+			}
+		}
+		for _, member := range m.Members {
+			holeUpTo(member.Offset)
+			f.Fields = append(f.Fields, lay(member, member.Flexible))
+			end = max(end, member.Offset+member.Size)
+		}
+		holeUpTo(m.Offset + m.Size)
+		return f
+	}
+	t.Field = lay(whole, true)
+	t.TypeName = cmp.Or(t.Name, t.TypeName)
+}

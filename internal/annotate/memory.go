@@ -1,0 +1,76 @@
+package annotate
+
+import (
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// memoryFields are what perf mem adds to a sample.
+const memoryFields = perfdata.FieldAddr | perfdata.FieldWeight | perfdata.FieldWeightStruct
+
+// recordsMemory reports whether an event's samples tell of the access. A timer's have the fields at most as zeros.
+func recordsMemory(e *profile.Event) bool { return !e.Timer && e.Attr.SampleType&memoryFields != 0 }
+
+// dataKey tells apart the samples of an event like perf mem's. At is a site or, within an entry, an address.
+type dataKey[At comparable] struct {
+	at    At
+	event int
+	exact bool
+	// global is the data address if a variable holds it. Others are not kept: the heap has too many.
+	global Place
+}
+
+type dataCount struct {
+	Cost
+	weight uint64
+}
+
+func (c *dataCount) add(other dataCount) {
+	c.Samples += other.Samples
+	c.Period += other.Period
+	c.weight += other.weight
+}
+
+type memoryCounter struct {
+	gatherer *gatherer
+	events   []*profile.Event
+	counts   map[dataKey[profile.Site]]*dataCount
+}
+
+func (c *memoryCounter) add(s *profile.Sample) {
+	if recordsMemory(c.events[s.Event]) {
+		key := dataKey[profile.Site]{s.Site, s.Event, s.ExactIP, c.global(s)}
+		slot(c.counts, key).add(dataCount{Cost{1, s.Period}, s.Weight})
+	}
+}
+
+func (c *memoryCounter) global(s *profile.Sample) Place {
+	if s.Addr == 0 {
+		return Place{}
+	}
+	// Zero-filled data has no file behind its mapping, but it is loaded at the same shift as the code beside it.
+	own := c.gatherer.place(s.Site)
+	own.Addr += disasm.Addr(s.Addr - s.IP)
+	for _, place := range [...]Place{own, c.gatherer.place(s.Resolve(s.Addr))} {
+		if place.Image != nil {
+			if _, ok := place.Image.Symbol(place.Addr); ok {
+				return place
+			}
+		}
+	}
+	return Place{}
+}
+
+func (g *gatherer) addMemory(counts *memoryCounter) {
+	for key, count := range counts.counts {
+		e, place := g.entryAt(key.at)
+		if e == nil {
+			continue
+		}
+		if e.data == nil {
+			e.data = map[dataKey[disasm.Addr]]*dataCount{}
+		}
+		slot(e.data, dataKey[disasm.Addr]{place.Addr, g.events[key.event], key.exact, key.global}).add(*count)
+	}
+}
