@@ -117,6 +117,9 @@ func (f *File) check() error {
 	return f.mapping.Check()
 }
 
+// Size returns the length of the file.
+func (f *File) Size() int64 { return int64(len(f.data)) }
+
 // WriteTo writes the whole file.
 func (f *File) WriteTo(w io.Writer) (n int64, err error) {
 	err = f.guard(func() error {

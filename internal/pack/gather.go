@@ -1,0 +1,217 @@
+package pack
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/source"
+)
+
+// Request says what to gather.
+type Request struct {
+	Files load.Options
+	Pass  profile.Options
+	// Source finds the source files of the sampled functions. If it is nil they are left out.
+	Source *source.Finder
+}
+
+type gatherer struct {
+	Request
+	rec    *profile.Recording
+	images *load.Loader
+
+	mu      sync.Mutex
+	members map[string]Member
+	gaps    map[string]struct{}
+}
+
+// Gather reads a recording, and returns the members of its archive and a line on each thing that will be missing.
+func Gather(rec *profile.Recording, request Request) (members []Member, gaps []string, err error) {
+	if members, err = recordingMembers(rec.Path); err != nil {
+		return nil, nil, err
+	}
+	reached, err := reachedSites(rec, request.Pass)
+	if err != nil {
+		return nil, nil, err
+	}
+	g := &gatherer{Request: request, rec: rec, members: map[string]Member{}, gaps: map[string]struct{}{}}
+	g.Files.Observe = g.observe
+	g.images = load.New(rec, g.Files)
+
+	objects := slices.Collect(maps.Keys(reached))
+	parallel.Each(len(objects), func(i int) { g.visit(objects[i], reached[objects[i]]) })
+	for _, object := range objects {
+		g.withholdIfAmbiguous(object)
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.members)) {
+		members = append(members, g.members[name])
+	}
+	return members, slices.Sorted(maps.Keys(g.gaps)), nil
+}
+
+// recordingMembers lists a recording that is a file, or what perf writes in one that is a directory.
+func recordingMembers(path string) (members []Member, err error) {
+	info, err := os.Stat(path)
+	if path == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a pipe, which can be read only once; save it to a file and pack that", path)
+	}
+	if err != nil || !info.IsDir() {
+		m, err := fileMember(recordingName, path, path)
+		return []Member{m}, err
+	}
+	for _, pattern := range []string{"data", "data.[0-9]*", "kcore_dir/*"} {
+		names, _ := fs.Glob(os.DirFS(path), pattern)
+		for _, name := range names {
+			m, err := fileMember(filepath.Join(recordingName, name), filepath.Join(path, name), filepath.Join(path, name))
+			if err != nil {
+				return nil, err
+			}
+			members = append(members, m)
+		}
+	}
+	return members, nil
+}
+
+// visit asks of an object all that a view would, so that its image opens every file that a view would need.
+func (g *gatherer) visit(object *profile.Object, offsets offsets) {
+	img, err := g.images.Image(object)
+	switch object.Kind {
+	case profile.Unmapped, profile.Guest:
+		return
+	case profile.JIT:
+		path := strings.TrimSuffix(object.Path, " (deleted)")
+		g.addFile(path, cmp.Or(locate.New(locate.Options{Symfs: g.Pass.Symfs}).InSymfs(path), path))
+	case profile.Module, profile.Generated:
+		if kernel := g.rec.Kernel(); kernel != nil {
+			_, _ = g.images.Image(kernel) // it names what they call
+		}
+	}
+	if err != nil {
+		g.gap("no code for %s: %v", object.Path, err)
+		return
+	}
+	functions := map[image.Symbol]struct{}{}
+	for offset := range offsets {
+		if addr, ok := img.Address(offset); ok {
+			if f, ok := img.Function(addr); ok {
+				functions[f] = struct{}{}
+			}
+		}
+	}
+	sources := map[*debuginfo.File]struct{}{}
+	for f := range functions {
+		if _, err := img.Code(f.Addr, f.Addr+1); err != nil {
+			g.gap("no code for %s: %v", object.Path, err)
+		}
+		spans, err := img.Spans(f.Addr, f.End())
+		if err != nil {
+			g.gap("no lines for some of %s: %v", object.Path, err)
+		}
+		for _, span := range spans {
+			sources[span.File] = struct{}{}
+			for scope := span.Scope; scope != nil; scope = scope.Caller {
+				sources[scope.Call.File], sources[scope.Decl.File] = struct{}{}, struct{}{}
+			}
+		}
+	}
+	for file := range sources {
+		if g.Source != nil && file != nil {
+			g.addSource(g.Source.Open(img, file))
+		}
+	}
+}
+
+// addSource leaves out a file that may have been edited, since whoever opens the archive could not tell.
+func (g *gatherer) addSource(file *source.File) {
+	if file.Warning != "" {
+		g.gap("left out %s: %s", file.Path, file.Warning)
+	} else if file.Local != "" {
+		g.addFile(file.Path, file.Local)
+	}
+}
+
+// withholdIfAmbiguous takes out a file whose path is also that of a build which was refused. In the archive only
+// the path would identify it, and it would pass for both.
+func (g *gatherer) withholdIfAmbiguous(object *profile.Object) {
+	name := symfsMember(strings.TrimSuffix(object.Path, " (deleted)"))
+	if _, packed := g.members[name]; !packed || object.Kind != profile.File || object.BuildID != "" {
+		return
+	}
+	if _, err := g.images.Image(object); err != nil {
+		delete(g.members, name)
+		g.gap("left out %s: several files with no build id had that path; record with --buildid-mmap", object.Path)
+	}
+}
+
+func symfsMember(path string) string { return filepath.Join(symfsName, filepath.Clean("/"+path)) }
+
+func (g *gatherer) observe(use locate.Use) {
+	m := Member{Name: symfsMember(use.Path), Origin: use.Path, modTime: use.ModTime}
+	switch cached := locate.Cache(cacheName).Path(use.ID, use.Leaf); {
+	case cached != "":
+		m.Name = cached
+	case use.Leaf == locate.Kallsyms:
+		m.Name = kallsymsName
+	case use.Leaf == locate.ELF && g.rec.Kernel() != nil && use.Path == g.rec.Kernel().Path:
+		m.Name = symfsMember("/boot/vmlinux-" + g.rec.Header.OSRelease)
+	}
+	if use.Leaf == locate.Debug {
+		m.Origin += " (debug information)"
+	}
+	if file, ok := use.Content.(*elf.File); ok {
+		m.Size, m.write = file.Size(), func(w io.Writer) error { _, err := file.WriteTo(w); return err }
+	} else {
+		var text bytes.Buffer
+		if _, err := use.Content.WriteTo(&text); err != nil {
+			g.gap("left out %s: %v", use.Path, err)
+			return
+		}
+		m.Size, m.write = int64(text.Len()), func(w io.Writer) error { _, err := w.Write(text.Bytes()); return err }
+	}
+	g.add(m)
+}
+
+// addFile files a copy of the local file under its path on the recording machine.
+func (g *gatherer) addFile(path, local string) {
+	g.mu.Lock()
+	_, done := g.members[symfsMember(path)]
+	g.mu.Unlock()
+	if done {
+		return
+	}
+	if m, err := fileMember(symfsMember(path), path, local); err != nil {
+		g.gap("left out %s: %v", path, err)
+	} else {
+		g.add(m)
+	}
+}
+
+func (g *gatherer) add(m Member) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if _, done := g.members[m.Name]; !done {
+		g.members[m.Name] = m
+	}
+}
+
+func (g *gatherer) gap(format string, args ...any) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.gaps[fmt.Sprintf(format, args...)] = struct{}{}
+}
