@@ -12,7 +12,9 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/pack"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // fileFlags say where binaries and their debug files are, and how their names are spelled.
@@ -43,7 +45,7 @@ type inputFlags struct {
 // register adds the flags, but for the one that names the input. perf's commands differ in the short forms of
 // their filters, so those are given: one letter each for --cpu, --dsos and --comms, with a space for none.
 func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
-	in.fileFlags.register(flags)
+	in.registerFiles(flags)
 	short := func(i int) string { return strings.TrimSpace(shorts[i : i+1]) }
 	names := func(list string) ([]string, error) { return profile.ParseNames(list), nil }
 	parsed(flags, &in.filter.CPUs, "cpu", short(0), "only samples on this `list` of CPUs, such as 0,2-5", profile.ParseIDs)
@@ -56,11 +58,6 @@ func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
 		in.filter.Events = append(in.filter.Events, profile.ParseEvents(list)...)
 		return nil
 	})
-	flags.StringVarP(&in.Kernel.Vmlinux, "vmlinux", "k", "", "the kernel's ELF `file`, in place of a search for it")
-	flags.BoolVar(&in.Kernel.IgnoreVmlinux, "ignore-vmlinux", false, "use no vmlinux, only kallsyms and kcore")
-	flags.StringVar(&in.Kernel.Kallsyms, "kallsyms", "", "name the kernel's functions from this `file`, a copy of /proc/kallsyms")
-	flags.BoolVarP(&in.modules, "modules", "m", true, "read the symbols and code of kernel modules")
-	flags.BoolVar(&in.TrustFiles, "trust-files", false, "use a file that has no recorded build id even if it looks like another build")
 	flags.BoolVarP(&in.quiet, "quiet", "q", false, "print no warnings")
 	flags.CountVarP(&in.verbose, "verbose", "v", "say more")
 	ignore(flags, "force", "f", "")
@@ -70,35 +67,55 @@ func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
 	refuse(flags, "dump-raw-trace", "D", "use perf report -D")
 }
 
+// registerFiles adds the flags that say which files go with a recording.
+func (in *inputFlags) registerFiles(flags *pflag.FlagSet) {
+	in.fileFlags.register(flags)
+	flags.StringVarP(&in.Kernel.Vmlinux, "vmlinux", "k", "", "the kernel's ELF `file`, in place of a search for it")
+	flags.BoolVar(&in.Kernel.IgnoreVmlinux, "ignore-vmlinux", false, "use no vmlinux, only kallsyms and kcore")
+	flags.StringVar(&in.Kernel.Kallsyms, "kallsyms", "", "name the kernel's functions from this `file`, a copy of /proc/kallsyms")
+	flags.BoolVarP(&in.modules, "modules", "m", true, "read the symbols and code of kernel modules")
+	flags.BoolVar(&in.TrustFiles, "trust-files", false, "use a file that has no recorded build id even if it looks like another build")
+}
+
 // input is an open recording with the means to find its code.
 type input struct {
 	*profile.Recording
 	images *load.Loader
+	files  load.Options // those of images
 	// pass holds the filters and the rest of the options for reading it.
 	pass profile.Options
 }
 
-// open opens a recording. An empty path is perf's default.
+// open opens a recording, or an archive of one. An empty path is perf's default.
 func (in *inputFlags) open(path string) (*input, error) {
 	if path == "" {
 		path = defaultInput()
 	}
+	if in.progress == nil && !in.quiet {
+		in.progress = newProgress()
+	}
+	in.Kernel.NoModules, in.Kernel.Warn = !in.modules, func(err error) { in.warnAll([]string{err.Error()}) }
+	files := in.Options
 	rec, err := profile.Open(path)
+	if errors.Is(err, perfdata.ErrNotRecording) && pack.IsArchive(path) {
+		var dir pack.Unpacked
+		if dir, err = pack.Open(path, func(done, total int64) { in.progress.update("unpacking "+path, done, total) }); err != nil {
+			return nil, err
+		}
+		files = dir.Options(files)
+		rec, err = profile.Open(dir.Recording())
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; make a recording with `hotasm record -- COMMAND` or `perf record`, or name one with -i", err)
 	} else if err != nil {
 		return nil, err
 	}
-	if in.progress == nil && !in.quiet {
-		in.progress = newProgress()
-	}
-	pass := profile.Options{Filter: in.filter, Symfs: in.Symfs}
+	pass := profile.Options{Filter: in.filter, Symfs: files.Symfs}
 	if in.progress != nil {
-		in.Progress = in.progress.update
+		files.Progress = in.progress.update
 		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }
 	}
-	in.Kernel.NoModules, in.Kernel.Warn = !in.modules, func(err error) { in.warnAll([]string{err.Error()}) }
-	return &input{rec, load.New(rec, in.Options), pass}, nil
+	return &input{rec, load.New(rec, files), files, pass}, nil
 }
 
 // defaultInput is standard input if a recording is being piped in, and otherwise perf.data.

@@ -29,6 +29,7 @@ func Root() *cobra.Command {
 	root.AddCommand(
 		annotateCommand(),
 		disasmCommand(),
+		packCommand(),
 		backendsCommand(),
 	)
 	for _, cmd := range root.Commands() {

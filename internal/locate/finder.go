@@ -75,9 +75,12 @@ func (f *Finder) InSymfs(path string) string {
 	return under(f.symfs, path)
 }
 
+// Observed reports whether anything is told of the files that are used.
+func (f *Finder) Observed() bool { return f.opts.Observe != nil }
+
 // Note reports a file that the caller found by its own means to [Options.Observe].
 func (f *Finder) Note(use Use) {
-	if f.opts.Observe != nil {
+	if f.Observed() {
 		f.opts.Observe(use)
 	}
 }

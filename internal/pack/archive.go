@@ -41,7 +41,7 @@ type Member struct {
 	write   func(io.Writer) error
 }
 
-// fileMember is a member that is copied from a regular file, as much of it as there is now: a jitdump can grow.
+// fileMember is a member that is copied from a regular file, as much of it as there is now.
 func fileMember(name, origin, path string) (Member, error) {
 	file, info, err := mapped.OpenRegular(path)
 	if err != nil {

@@ -2,7 +2,6 @@ package pack
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/load"
 	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
@@ -94,9 +94,6 @@ func (g *gatherer) visit(object *profile.Object, offsets offsets) {
 	switch object.Kind {
 	case profile.Unmapped, profile.Guest:
 		return
-	case profile.JIT:
-		path := strings.TrimSuffix(object.Path, " (deleted)")
-		g.addFile(path, cmp.Or(locate.New(locate.Options{Symfs: g.Pass.Symfs}).InSymfs(path), path))
 	case profile.Module, profile.Generated:
 		if kernel := g.rec.Kernel(); kernel != nil {
 			_, _ = g.images.Image(kernel) // it names what they call
@@ -174,9 +171,13 @@ func (g *gatherer) observe(use locate.Use) {
 	if use.Leaf == locate.Debug {
 		m.Origin += " (debug information)"
 	}
-	if file, ok := use.Content.(*elf.File); ok {
-		m.Size, m.write = file.Size(), func(w io.Writer) error { _, err := file.WriteTo(w); return err }
-	} else {
+	m.write = func(w io.Writer) error { _, err := use.Content.WriteTo(w); return err }
+	switch file := use.Content.(type) {
+	case *elf.File:
+		m.Size = file.Size()
+	case *mapped.File:
+		m.Size = int64(len(file.Data))
+	default: // a stream, whose size is known only once it has been read
 		var text bytes.Buffer
 		if _, err := use.Content.WriteTo(&text); err != nil {
 			g.gap("left out %s: %v", use.Path, err)

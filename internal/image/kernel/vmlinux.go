@@ -30,8 +30,10 @@ func (k *Kernel) openCore() *image.Image {
 		var moved disasm.Addr
 		if symbols, moved, noNames = k.names(); symbols != nil {
 			img.Symbols = shifted{symbols: symbols.core, by: moved - slide}
-			k.finder.Note(locate.Use{Path: Name, ID: k.rec.BuildID, Leaf: locate.Kallsyms, Content: strings.NewReader(symbols.text)})
 		}
+	}
+	if k.finder.Observed() {
+		k.noteKallsyms()
 	}
 
 	memory, noMemory := k.memory(func(s *snapshot, c *kcore) error {
@@ -45,6 +47,21 @@ func (k *Kernel) openCore() *image.Image {
 		img.Text = image.NoText{Reason: k.explain("the kernel", cmp.Or(noFile, errors.New("its vmlinux was not found")), noMemory, noNames, "pass -k VMLINUX")}
 	}
 	return img
+}
+
+// noteKallsyms reports the kallsyms to keep with the recording. Even beside a vmlinux it is of use, for modules and
+// BPF helpers, and those need the recorded boot's.
+func (k *Kernel) noteKallsyms() {
+	symbols, _, _ := k.names()
+	for _, s := range k.snapshots() {
+		if s.differs() == nil {
+			symbols, _ = s.kallsyms()
+			break
+		}
+	}
+	if symbols != nil {
+		k.finder.Note(locate.Use{Path: Name, ID: k.rec.BuildID, Leaf: locate.Kallsyms, Content: strings.NewReader(symbols.text)})
+	}
 }
 
 // names returns the best kallsyms for the kernel proper, and the distance from its addresses to the recorded

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hotasm/hotasm/internal/pack"
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/source"
+)
+
+// packFlags are those of the command that gathers a recording and its files.
+type packFlags struct {
+	inputFlags
+	path, output string
+	withSource   bool
+	sources      source.Finder
+}
+
+func packCommand() *cobra.Command {
+	var p packFlags
+	cmd := &cobra.Command{
+		Use:   "pack [RECORDING]",
+		Short: "Gather a recording and the files that it needs into one archive",
+		Long: "pack writes one archive of a recording with the binaries, debug files, kernel symbols and JIT files that its\n" +
+			"samples need. Every command's -i opens the archive, on any machine. Source goes in only with --with-source.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				p.path = args[0]
+			}
+			return p.run()
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&p.path, "input", "i", "perf.data", "the recording's `path`")
+	flags.StringVarP(&p.output, "output", "o", "", "the archive's `path` (default: the recording's name and .tar.zst)")
+	flags.BoolVar(&p.withSource, "with-source", false, "add the source files of the sampled functions")
+	flags.StringVar(&p.sources.Prefix, "prefix", "", "look for source under this `directory`")
+	flags.IntVar(&p.sources.Strip, "prefix-strip", 0, "drop the first `N` directories from the paths of source files")
+	flags.BoolVarP(&p.quiet, "quiet", "q", false, "print nothing")
+	flags.CountVarP(&p.verbose, "verbose", "v", "list the files")
+	p.registerFiles(flags)
+	return cmd
+}
+
+func (p *packFlags) run() error {
+	if p.sources.Strip < 0 {
+		return usageError{errors.New("--prefix-strip cannot be negative")}
+	}
+	output := cmp.Or(p.output, filepath.Base(p.path)+".tar.zst")
+	if err := pack.CheckOutput(output); err != nil {
+		return err
+	}
+	rec, err := p.open(p.path)
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	defer p.progress.clear()
+	request := pack.Request{Files: rec.files, Pass: rec.pass}
+	if p.withSource {
+		request.Source = &p.sources
+	}
+	members, gaps, err := pack.Gather(rec.Recording, request)
+	if err != nil {
+		return err
+	}
+	if err := pack.Write(output, members, func(done, total int64) { p.progress.update("writing "+output, done, total) }); err != nil {
+		return err
+	}
+	p.warnAll(gaps)
+	if p.quiet {
+		return nil
+	}
+
+	var out strings.Builder
+	var size int64
+	for _, m := range members {
+		if size += m.Size; p.verbose > 0 {
+			fmt.Fprintf(&out, "%12d  %s\n", m.Size, printable.String(m.Origin))
+		}
+	}
+	contents := "no source"
+	if p.withSource {
+		contents = "source included"
+	}
+	fmt.Fprintf(&out, "%s: %d files, %.1f MB before compression, %s\n", printable.String(output), len(members), float64(size)/1e6, contents)
+	_, err = os.Stdout.WriteString(out.String())
+	return err
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/testenv"
+)
+
+// elsewhere runs hotasm with a cache directory of its own.
+func elsewhere(t *testing.T, args ...string) result {
+	t.Helper()
+	cmd := command(t, args...)
+	cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+t.TempDir())
+	return finish(t, cmd)
+}
+
+func TestPackedFixtures(t *testing.T) {
+	for _, arch := range []string{"x86_64", "s390x"} {
+		archive := filepath.Join(t.TempDir(), "archive")
+		r := hotasm(t, append(append([]string{"pack", "-o", archive}, fixture(arch)...), workloadSource...)...)
+		mustHold(t, r.stdout, "no source")
+		mustHold(t, r.stderr, "no code for [vdso]")
+		want := hotasm(t, append([]string{"annotate", "--stdio", "-d", "workload"}, fixture(arch)...)...).stdout
+		if got := elsewhere(t, "annotate", "--stdio", "-d", "workload", "-i", archive); got.stdout != want || strings.Contains(want, "sum += n->key") {
+			t.Errorf("%s: the archive's listing differs, or has source: %s", arch, got.stderr)
+		}
+
+		hotasm(t, append(append([]string{"pack", "--with-source", "-o", archive}, fixture(arch)...), workloadSource...)...)
+		mustHold(t, elsewhere(t, "annotate", "--stdio", "-i", archive).stdout, "sum += n->key")
+	}
+}
+
+func TestPackOutlivesItsFiles(t *testing.T) {
+	const spin = `__attribute__((constructor)) static void spin(void) { for (volatile int i = 0; i < 30000000; i++); }`
+	for name, c := range map[string]struct {
+		build, record []string
+		after         func(program string)
+	}{
+		"split DWARF in a directory": {[]string{"-gsplit-dwarf"}, []string{"--threads"}, func(string) {}},
+		"debug link and no build id": {[]string{"-Wl,--build-id=none"}, nil, func(program string) { elftest.Split(t, program, program+".dbg") }},
+		"dwz": {nil, []string{"-g"}, func(program string) {
+			elftest.Write(t, program+".twin", elftest.Read(t, program))
+			testenv.Run(t, "dwz", "-m", program+".common", program, program+".twin")
+			elftest.Split(t, program, program+".dbg")
+		}},
+	} {
+		dir := t.TempDir()
+		elftest.Write(t, dir+"/spin.c", []byte(spin))
+		program := elftest.Build(t, dir+"/program", append(c.build, dir+"/spin.c")...)
+		c.after(program)
+		recording := perfRecord(t, append(c.record, "--", "sh", "-c", program+" || true")...)
+		want := hotasm(t, "annotate", "--json", "-d", "program", "-i", recording)
+		mustHold(t, want.stdout, `"function":"spin"`, "volatile int")
+
+		archive := filepath.Join(t.TempDir(), "archive")
+		hotasm(t, "pack", "--with-source", "-o", archive, recording)
+		os.RemoveAll(dir)
+		os.RemoveAll(recording)
+		if got := elsewhere(t, "annotate", "--json", "-d", "program", "-i", archive); got != want {
+			t.Errorf("%s: got %.2000v\nwant %.2000v", name, got, want)
+		}
+	}
+}
+
+func TestPackOverwritesNothingElse(t *testing.T) {
+	precious := filepath.Join(t.TempDir(), "perf.data")
+	elftest.Write(t, precious, []byte("precious"))
+	r := finish(t, command(t, append([]string{"pack", "-o", precious}, fixture("x86_64")...)...))
+	mustHold(t, r.stderr, precious, "not a hotasm archive")
+	if r.code != 1 || string(elftest.Read(t, precious)) != "precious" {
+		t.Errorf("the exit code is %d, and the file holds %.20q", r.code, elftest.Read(t, precious))
+	}
+}

@@ -1,0 +1,118 @@
+package load
+
+import (
+	"encoding/hex"
+	"maps"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// openFixture reads a recording, and returns a loader that has only the files that came with it.
+func openFixture(t *testing.T, arch string) (*Loader, *profile.Sites) {
+	t.Helper()
+	t.Setenv("DEBUGINFOD_URLS", "")
+	rec, err := profile.Open(testenv.Recording(arch, "perf.data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rec.Close()
+	sites, err := profile.Count(rec, profile.Options{}, 0, profile.NewSites)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return New(rec, Options{Symfs: testenv.Recording(arch, "symfs"), BuildIDDir: os.DevNull}), sites
+}
+
+func TestFunctionsAgreeWithPerfReport(t *testing.T) {
+	row := regexp.MustCompile(`(?m)% +(\d+) +workload +\[\.\] (\S+)`)
+	for _, arch := range []string{"x86_64", "arm64", "armhf", "ppc64le", "s390x"} {
+		t.Run(arch, func(t *testing.T) {
+			want := map[string]int{}
+			for _, m := range row.FindAllStringSubmatch(string(elftest.Read(t, testenv.Recording(arch, "report.txt"))), -1) {
+				name := m[2]
+				if _, callee, ok := strings.Cut(name, ".plt_call."); ok {
+					name = strings.Split(callee, "@")[0] + "@plt"
+				} else if name == "_init" && arch == "arm64" {
+					name = "memcpy@plt" // perf lets _init, which has no size, run on over the stubs
+				}
+				n, _ := strconv.Atoi(m[1])
+				want[name] += n
+			}
+			got := map[string]int{}
+			loader, sites := openFixture(t, arch)
+			for count := range sites.All() {
+				if strings.HasSuffix(count.Object.Path, "/workload") {
+					img, err := loader.Image(count.Object)
+					if err != nil {
+						t.Fatal(err)
+					}
+					addr, _ := img.Address(count.Offset)
+					f, _ := img.Function(addr)
+					got[f.Name] += int(count.Samples)
+				}
+			}
+			if !maps.Equal(got, want) || len(want) < 8 {
+				t.Errorf("got  %v\nwant %v", got, want)
+			}
+		})
+	}
+}
+
+func TestImageIsOpenedOnce(t *testing.T) {
+	loader, _ := openFixture(t, "x86_64")
+	object := &profile.Object{Kind: profile.File, Path: "/opt/demo/workload"}
+	images := make([]*image.Image, 16)
+	parallel.Each(len(images), func(i int) { images[i], _ = loader.Image(object) })
+	for _, img := range images {
+		if img == nil || img != images[0] || !img.Unproven {
+			t.Fatalf("got the images %v", images)
+		}
+	}
+}
+
+func TestReasons(t *testing.T) {
+	loader, _ := openFixture(t, "x86_64")
+	for object, want := range map[*profile.Object]string{
+		{Kind: profile.Unmapped}:                                          "no recorded mapping",
+		{Kind: profile.Guest}:                                             "record inside the guest",
+		{Kind: profile.Anonymous, Path: "/tmp/perf-1.map"}:                "jitdump",
+		{Kind: profile.Vdso, Path: "[vdso]", BuildID: "\x12\x34"}:         "build id 1234 not found",
+		{Kind: profile.Vdso, Path: "[vdso32]"}:                            "no build id",
+		{Kind: profile.File, Path: "/absent"}:                             "--symfs",
+		{Kind: profile.File, Path: "/opt/demo/workload", BuildID: "\x01"}: "another build",
+	} {
+		if _, err := loader.Image(object); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got the error %v, want %q", object, err, want)
+		}
+	}
+}
+
+func TestOwnVdso(t *testing.T) {
+	own, err := locate.OwnVdso()
+	if err != nil || own.BuildID == "" {
+		t.Skipf("needs a vdso with a build id: %v", err)
+	}
+	id, _ := hex.DecodeString(string(own.BuildID))
+	loader, _ := openFixture(t, "x86_64")
+	img, err := loader.Image(&profile.Object{Kind: profile.Vdso, Path: "[vdso]", BuildID: perfdata.BuildID(id)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range img.Functions() {
+		if code, _ := img.Code(f.Addr, f.End()); strings.HasSuffix(f.Name, "_clock_gettime") && len(code.Bytes) > 0 {
+			return
+		}
+	}
+	t.Errorf("no clock_gettime among %v", img.Functions())
+}
