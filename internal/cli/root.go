@@ -30,6 +30,7 @@ func Root() *cobra.Command {
 		annotateCommand(),
 		disasmCommand(),
 		packCommand(),
+		recordCommand(),
 		backendsCommand(),
 	)
 	for _, cmd := range root.Commands() {

@@ -70,7 +70,7 @@ func Run(ctx context.Context, opts Options) (*Result, error) {
 	result := new(Result)
 	opts.ringSize, opts.Frequency = cmp.Or(opts.ringSize, ringSize), cmp.Or(opts.Frequency, DefaultFrequency)
 	if limit, err := strconv.ParseUint(setting(maxRateFile), 10, 64); err == nil && opts.Frequency > limit {
-		result.warn("sampling %d times a second, the most that kernel.perf_event_max_sample_rate allows", limit)
+		result.warn("sampled %d times a second, the most that kernel.perf_event_max_sample_rate allows", limit)
 		opts.Frequency = limit
 	}
 	r := recording{opts: &opts, result: result, sampler: sampler{open: opts.open}, binaries: newBinaries()}
