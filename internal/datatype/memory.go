@@ -55,14 +55,12 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 		}
 		return value{}
 	case stack:
-		// A slot becomes a variable's only once that has been stored in it.
-		if p = (value{}); out.Mode == disasm.Write && i+1 < len(a.steps) {
-			p = a.inFrame(addr, i+1)
+		// A store is to the variable that has the slot afterwards.
+		at := i
+		if out.Mode == disasm.Write && i+1 < len(a.steps) {
+			at++
 		}
-		if p.kind == unknown {
-			p = a.inFrame(addr, i)
-		}
-		if p.kind == unknown {
+		if p = a.inFrame(addr, at); p.kind == unknown {
 			out.Miss = StackSlot
 			return a.now.spilled(addr)
 		}

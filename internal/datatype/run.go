@@ -146,12 +146,12 @@ func (a *analysis) compute(i int, loaded value) (disasm.Reg, value) {
 
 func (a *analysis) call(i int, loaded value) {
 	s, in := &a.steps[i], &a.listing.Insts[i]
-	if !s.resolved && a.locals != &a.noLocals {
+	if !s.resolved {
 		target := in.Target
 		if in.Ref != disasm.Branch {
 			target = 0
 		}
-		s.callee, _ = a.locals.Callee(target, in.End())
+		s.callee = a.locals.Callee(target, in.End())
 		s.callee.NoReturn, s.resolved = s.callee.NoReturn && !in.Conditional, true
 	}
 	result := pointerOf(s.callee.Result)

@@ -77,7 +77,8 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 	var written disasm.RegSet
 	for i := range a.steps {
 		e, _ := l.Effects(i)
-		a.steps[i] = step{Effects: e, stale: written}
+		s := &a.steps[i]
+		s.Effects, s.stale, s.seeds, s.resolved, s.callee.NoReturn = e, written, 0, false, false
 		if written = e.Writes; l.Insts[i].Flow == disasm.Call {
 			written = ^disasm.RegSet(0)
 		}

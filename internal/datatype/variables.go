@@ -2,6 +2,7 @@ package datatype
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -14,6 +15,14 @@ type variable struct {
 	first, end int32
 	// implied is what the binding says that its register holds.
 	implied value
+}
+
+// trust ranks exact bindings above those for a whole scope, and then inner scopes above outer ones.
+func (v *variable) trust() int {
+	if v.WholeScope && !v.InMemory {
+		return int(v.Depth) - math.MaxUint16
+	}
+	return int(v.Depth)
 }
 
 // seed applies a variable's declaration to its register before an instruction. Seeds form a list for each.
@@ -45,8 +54,8 @@ func (a *analysis) bind() {
 		}
 		a.variables = append(a.variables, v)
 	}
-	// Lists are in this order, and seeds in the reverse, so an inner scope has the last word.
-	slices.SortStableFunc(a.variables, func(x, y variable) int { return cmp.Compare(y.Depth, x.Depth) })
+	// Pages are in this order, and seeds in the reverse, so the most trusted has the last word.
+	slices.SortStableFunc(a.variables, func(x, y variable) int { return y.trust() - x.trust() })
 
 	a.pages = resize(a.pages, len(a.steps)/instsPerPage+1)
 	for i := range a.pages {
@@ -120,7 +129,7 @@ func (a *analysis) plant(i int) {
 	}
 }
 
-// visible yields the variables that hold at instruction i, innermost first.
+// visible yields the variables that hold at instruction i, the most trusted first.
 func (a *analysis) visible(i int) func(yield func(*variable) bool) {
 	return func(yield func(*variable) bool) {
 		for _, n := range a.pages[i/instsPerPage] {

@@ -53,11 +53,18 @@ func (t *abbrevTable) find(code uint64) *abbrev {
 	return t.sparse[code]
 }
 
+// maxRereads bounds how often the section is read in all. Tables do not overlap unless they are damaged.
+const maxRereads = 16
+
 // abbrevTable returns a whole table, which units can share.
 func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 	return o.abbrevs.get(key, newLazy).get(func() (*abbrevTable, error) {
 		t := &abbrevTable{dense: make([]abbrev, 0, 128)}
 		p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format, batch: 512}
+		if o.abbrevsRead.Load() > maxRereads*int64(len(p.data)) {
+			p.fail()
+		}
+		defer func(start int) { o.abbrevsRead.Add(int64(p.pos - start)) }(p.pos)
 		for code := p.uleb(); code != 0; code = p.uleb() {
 			a := p.next()
 			if p.failed {
@@ -79,14 +86,17 @@ func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 	})
 }
 
-// oneAbbrev returns a single abbreviation, or nil. Of most units only the first entry is ever read.
-func (o *object) oneAbbrev(key abbrevKey, want uint64) *abbrev {
+// rootAbbrev returns the abbreviation of a unit's first entry, or nil. Of most units no more is ever read, and
+// the compilers that leave us to read them all, for lack of .debug_aranges, put it first in the table.
+func (o *object) rootAbbrev(key abbrevKey, code uint64) *abbrev {
 	p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format, batch: 16}
-	for code := p.uleb(); code != 0; code = p.uleb() {
-		if a := p.next(); code == want && !p.failed {
-			return new(a)
+	if p.uleb() == code {
+		if a := p.next(); !p.failed {
+			return &a
 		}
-		p.attrs, p.steps = p.attrs[:0], p.steps[:0]
+	}
+	if t, err := o.abbrevTable(key); err == nil {
+		return t.find(code)
 	}
 	return nil
 }

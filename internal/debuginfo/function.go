@@ -32,7 +32,9 @@ func (u *unit) findFunctions(thorough bool) (intervals[*function], error) {
 	for c.next() {
 		if c.hasCode && c.tag == dwarf.TagSubprogram {
 			f := u.found.get(c.offset, func() *function { return &function{entry: c.entry} })
-			faults.note(c.eachRange(func(x extent) { list = append(list, interval[*function]{x, f}) }))
+			var err error
+			list, err = appendRanges(list, c.entry, f)
+			faults.note(err)
 		}
 		if c.hasSibling && !thorough && c.tag != dwarf.TagNamespace && c.tag != dwarf.TagModule {
 			c.leap()
@@ -65,9 +67,10 @@ func (f *function) readTree() (*inlineTree, error) {
 	var list []interval[int32]
 	var faults firstError
 	add := func(n inlineNode) {
-		index := int32(len(t.nodes))
+		var err error
+		list, err = appendRanges(list, n.entry, int32(len(t.nodes)))
+		faults.note(err)
 		t.nodes = append(t.nodes, n)
-		faults.note(n.eachRange(func(x extent) { list = append(list, interval[int32]{x, index}) }))
 	}
 	add(inlineNode{entry: f.entry, parent: -1})
 	var parent int32

@@ -70,7 +70,6 @@ type typeKey struct {
 	name    string
 	size    uint64
 	members uint64 // a hash of their names and places
-	line    uint64 // tells apart namesakes from different namespaces
 }
 
 // Identity returns one pointer for all the descriptions and typedefs of a type in the binary.
@@ -87,7 +86,7 @@ func (t *Type) Identity() *Type {
 				text = strconv.AppendUint(append(text[:0], m.Name...), m.Offset<<24^m.Size<<8^uint64(m.BitSize), 32)
 				hash.Write(text)
 			}
-			key.members, key.line = hash.Sum64(), t.source.attr(dwarf.AttrDeclLine).n
+			key.members = hash.Sum64()
 		}
 		return t.source.unit.object.data.identities.get(key, func() *Type { return t.plain })
 	})

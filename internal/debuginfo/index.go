@@ -70,7 +70,7 @@ func (d *Data) addUnlisted(listed unitIndex) (unitIndex, error) {
 		}
 		u, err := d.main.unit(secInfo, starts[i])
 		if err == nil {
-			err = u.root.eachRange(func(x extent) { found = append(found, interval[uint64]{x, starts[i]}) })
+			found, err = appendRanges(nil, u.root, starts[i])
 		}
 		return found, err
 	})

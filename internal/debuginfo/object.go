@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sort"
+	"sync/atomic"
 
 	"github.com/hotasm/hotasm/internal/parallel"
 )
@@ -47,12 +48,14 @@ type object struct {
 	name   string // for messages; empty for the binary itself
 	split  bool
 
-	sections  [sectionCount]lazy[[]byte]
-	abbrevs   memo[abbrevKey, *lazy[*abbrevTable]]
-	units     memo[unitKey, *lazy[*unit]]
-	signed    memo[uint64, *lazy[*unit]] // the type units of a package
-	typeUnits lazy[map[uint64]*unit]
-	starts    [secTypes + 1]lazy[[]uint64]
+	sections    [sectionCount]lazy[[]byte]
+	rangesKept  atomic.Int64
+	abbrevsRead atomic.Int64 // bytes
+	abbrevs     memo[abbrevKey, *lazy[*abbrevTable]]
+	units       memo[unitKey, *lazy[*unit]]
+	signed      memo[uint64, *lazy[*unit]] // the type units of a package
+	typeUnits   lazy[map[uint64]*unit]
+	starts      [secTypes + 1]lazy[[]uint64]
 }
 
 func (o *object) sectionName(id section) string {

@@ -26,6 +26,24 @@ func (e entry) eachRange(visit func(extent)) error {
 	return err
 }
 
+// maxRanges bounds the ranges that are kept for a binary, beyond one for each byte of its entries. Entries can
+// share a list, so its size alone does not.
+const maxRanges = 1 << 22
+
+// appendRanges appends an interval for each stretch of code that an entry covers.
+func appendRanges[T any](list []interval[T], e entry, value T) ([]interval[T], error) {
+	o, before := e.unit.object, len(list)
+	info, _ := o.section(secInfo)
+	if o.rangesKept.Load() > maxRanges+int64(len(info)) {
+		return list, e.unit.damaged(e.offset)
+	}
+	err := e.eachRange(func(x extent) { list = append(list, interval[T]{x, value}) })
+	if added := len(list) - before; added > 1 {
+		o.rangesKept.Add(int64(added))
+	}
+	return list, err
+}
+
 func (u *unit) live(x extent) bool {
 	return x.start < x.end && !u.object.data.discarded(x.start, u.addrSize)
 }

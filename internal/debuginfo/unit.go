@@ -79,11 +79,12 @@ func (o *object) readUnit(key unitKey) (*unit, error) {
 	case kind == unitType || kind == unitSplitType || key.section == secTypes:
 		u.id, u.typeOffset = r.uint(8), key.start+r.uint(offsetSize)
 	}
-	offset, code := r.pos, r.uleb()
+	offset := r.pos
+	code := r.uleb()
 	if r.failed || version < 2 || version > 5 || u.addrSize == 0 || u.addrSize > 8 {
 		return nil, o.damaged(key.section, key.start)
 	}
-	a := o.oneAbbrev(abbrevKey{u.abbrevOffset, u.format}, code)
+	a := o.rootAbbrev(abbrevKey{u.abbrevOffset, u.format}, code)
 	if a == nil {
 		return nil, o.damaged(secAbbrev, u.abbrevOffset)
 	}

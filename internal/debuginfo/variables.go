@@ -17,7 +17,10 @@ type Binding struct {
 	Offset   int64
 	Reg      disasm.Reg
 	InMemory bool
-	Depth    uint16 // greater in an inner scope
+	// WholeScope is set if the compiler gave one place for all of the scope. That includes the code before the
+	// variable is set, where the place can hold something else.
+	WholeScope bool
+	Depth      uint16 // greater in an inner scope
 }
 
 // Locals is what a function's entries say about its registers and its frame.
@@ -32,6 +35,7 @@ type Locals struct {
 
 	callees map[disasm.Addr]entry // by return address
 	data    *Data
+	work    int
 }
 
 // Locals returns the variables that the code in [start, end) can see, in the function that holds start and in
@@ -83,8 +87,8 @@ func (e entry) entryPoint() (addr disasm.Addr) {
 // The entries that describe calls before DWARF 5.
 const tagGNUCallSite dwarf.Tag = 0x4109
 
-// maxBindings bounds the work on a function. Variables can share a list, so its size alone does not.
-const maxBindings = 1 << 20
+// maxLocations bounds the work on a function. Variables can share a list, so its size alone does not.
+const maxLocations = 1 << 21
 
 func (l *Locals) read(f entry, x extent) {
 	l.Entry, l.Go = f.entryPoint(), f.unit.isGo()
@@ -93,7 +97,7 @@ func (l *Locals) read(f entry, x extent) {
 		l.FrameBase = base.reg
 	}
 	scopes := []entry{f} // by depth; one with no code of its own repeats its parent
-	for c := f.walk(); c.next() && len(l.Bindings) < maxBindings; {
+	for c := f.walk(); c.next() && l.work < maxLocations; {
 		scopes = scopes[:min(c.depth, len(scopes))]
 		scope := scopes[len(scopes)-1]
 		switch {
@@ -118,7 +122,9 @@ const tagGNUParameterPack dwarf.Tag = 0x4108
 
 func (l *Locals) addVariable(e, scope entry, base piece, x extent, depth int) {
 	var t *Type
+	v := e.attr(dwarf.AttrLocation)
 	add := func(valid extent, expr []byte) {
+		l.work++
 		if valid = valid.within(x); valid.start >= valid.end {
 			return
 		}
@@ -126,19 +132,19 @@ func (l *Locals) addVariable(e, scope entry, base piece, x extent, depth int) {
 			if p.storage == inFrame && l.FrameBase != disasm.NoReg {
 				p.storage, p.reg, p.offset = inMemory, base.reg, base.offset+p.offset
 			}
-			if p.storage != computed && p.storage != inMemory || len(l.Bindings) == maxBindings {
+			if p.storage != computed && p.storage != inMemory {
 				return
 			}
-			if t == nil {
+			if l.work++; t == nil {
 				t = e.typeOf(0)
 			}
 			l.Bindings = append(l.Bindings, Binding{
 				Start: disasm.Addr(valid.start), End: disasm.Addr(valid.end), Type: t, Part: p.from, Size: p.size,
-				Offset: p.offset, Reg: p.reg, InMemory: p.storage == inMemory, Depth: uint16(depth),
+				Offset: p.offset, Reg: p.reg, InMemory: p.storage == inMemory, WholeScope: v.isBlock(), Depth: uint16(depth),
 			})
 		})
 	}
-	if v := e.attr(dwarf.AttrLocation); v.isBlock() {
+	if v.isBlock() {
 		_ = scope.eachRange(func(valid extent) { add(valid, e.unit.block(v)) })
 	} else if v.present() {
 		_ = e.unit.eachListed(v, true, add)
@@ -165,23 +171,26 @@ type Callee struct {
 	NoReturn bool
 }
 
-// Callee describes the function that a direct call goes to. It reports false if nothing describes that.
-func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee, ok bool) {
+// Callee describes the function that a call goes to. The target of an indirect call is zero. The result is zero if
+// nothing describes that function.
+func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee) {
 	_ = mapped.Guard(func() error {
-		var e entry
 		// The caller's own unit is at hand, and knows functions of other binaries too.
-		if e, ok = l.callees[returnAddr]; !ok {
+		e, ok := l.callees[returnAddr]
+		if !ok {
+			if l.data == nil || target == 0 {
+				return nil
+			}
 			f := l.data.functionAt(target)
-			if ok = f != nil; !ok {
+			if f == nil {
 				return nil
 			}
 			e = f.entry
 		}
 		callee = e.unit.callees.get(e.offset, newLazy).must(e.readCallee)
-		ok = callee.Result != nil
 		return nil
 	})
-	return callee, ok
+	return callee
 }
 
 func (u *unit) isGo() bool { return u.root.attr(dwarf.AttrLanguage).n == 0x16 }

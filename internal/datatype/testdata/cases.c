@@ -165,11 +165,11 @@ CASE long in_switch(struct tree *t, unsigned op)
 	return 0;
 }
 
-// want: ?struct pair.value; ?struct leaf.hits
+// want:
 CASE long paths_disagree(int which)
 {
 	void *p = which ? (void *)make_leaf(1) : (void *)make_pair(2);
-	__asm__ volatile("");
+	__asm__ volatile("nop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop"); // too long to copy into each path
 	return *(volatile long *)((char *)p + 8);
 }
 
