@@ -178,7 +178,7 @@ func (g *gatherer) addObject(counts []profile.SiteCount) {
 		return
 	}
 	if stray != nil {
-		g.miss(img.Name, symbolize.InNoFunction, stray)
+		g.miss(img.Name, symbolize.InNoFunction(img), stray)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -67,6 +67,9 @@ func New(opts Options) *Finder {
 // Cache returns the build-id cache that is searched.
 func (f *Finder) Cache() Cache { return f.cache }
 
+// Trusts reports whether the user vouches for files that nothing proves to be the recorded ones.
+func (f *Finder) Trusts() bool { return f.opts.TrustFiles }
+
 // InSymfs returns where a path of the recording machine is under the symfs directory, or "" if there is none.
 func (f *Finder) InSymfs(path string) string {
 	if f.flat {

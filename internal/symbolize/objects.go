@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/image/kernel"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
@@ -15,9 +16,8 @@ import (
 func ShortName(object *profile.Object) string {
 	name := filepath.Base(object.Path)
 	switch {
-	case object.Kind == profile.Module && !strings.HasPrefix(name, "["):
-		name, _, _ = strings.Cut(name, ".ko")
-		return "[" + strings.ReplaceAll(name, "-", "_") + "]"
+	case object.Kind == profile.Module:
+		return kernel.ModuleName(object.Path)
 	case object.Kind == profile.Anonymous && strings.HasSuffix(name, ".map"):
 		return "[JIT] tid " + strconv.Itoa(int(object.PID))
 	}

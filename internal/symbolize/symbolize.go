@@ -94,13 +94,20 @@ type Miss struct {
 	Samples uint64
 }
 
-// InNoFunction is the reason for samples that lie between the functions of an image.
-const InNoFunction = "the addresses are in none of its functions; if it was stripped, install its debug symbols"
+// InNoFunction returns the reason for samples that lie in none of the functions of an image, which may be nil.
+func InNoFunction(img *image.Image) string {
+	if img != nil {
+		if none, ok := img.Text.(image.NoText); ok {
+			return none.Reason.Error()
+		}
+	}
+	return "the addresses are in none of its functions; if it was stripped, install its debug symbols"
+}
 
 // Missed counts samples in an object that [Resolver.Code] found no function for.
 func (r *Resolver) Missed(object *profile.Object, samples uint64) {
-	key := Miss{Image: object.Path, Reason: InNoFunction}
-	_, err := r.image(object)
+	img, err := r.image(object)
+	key := Miss{Image: object.Path, Reason: InNoFunction(img)}
 	if err != nil {
 		key.Reason = err.Error()
 	}

@@ -43,7 +43,7 @@ func (k *Kernel) Generated(sym image.Symbol, pokes []Poke, outside image.Namer, 
 	switch {
 	case memory != nil:
 		memory.supply(img, 0)
-		img.Unproven = true // a dispatcher is rewritten in place
+		img.Unproven = !k.finder.Trusts() // a dispatcher is rewritten in place
 	case noMemory != nil:
 		img.Text = image.NoText{Reason: fmt.Errorf("%w (%w)", reason, noMemory)}
 	default:

@@ -59,8 +59,12 @@ func (g *group) after(addr disasm.Addr) int {
 	return sort.Search(len(g.lines), func(i int) bool { return g.address(g.lines[i]) > addr })
 }
 
-// maxAliases bounds the names that are considered at one address. Unimplemented system calls share a few hundred.
-const maxAliases = 1024
+const (
+	// maxAliases bounds the names that are considered at one address. Unimplemented system calls share a few hundred.
+	maxAliases = 1024
+	// maxSymbol is more than any variable takes. A longer gap lies between two regions of memory.
+	maxSymbol = 64 << 20
+)
 
 // before returns the symbol of the lines that share an address and end before line next, and those lines.
 //
@@ -71,7 +75,7 @@ func (g *group) before(next int) (sym image.Symbol, kind image.Kind, aliases []u
 		return sym, image.Boundary, nil
 	}
 	sym.Addr, sym.Size = g.address(g.lines[next-1]), pageSize
-	if next < len(g.lines) {
+	if next < len(g.lines) && g.address(g.lines[next])-sym.Addr <= maxSymbol {
 		sym.Size = uint64(g.address(g.lines[next]) - sym.Addr)
 	}
 	sym.Size = min(sym.Size, uint64(^sym.Addr))

@@ -45,7 +45,7 @@ func parseKallsyms(text string) (*kallsyms, error) {
 		listed = true
 		kind := kindOf(line[n+1])
 		if addr == 0 || kind == image.Boundary || line[n+3] == '$' {
-			continue // hidden, absolute, or one of Arm's marks
+			continue // hidden, or one of Arm's marks
 		}
 		into := k.core
 		if line[len(line)-1] == ']' {
@@ -92,12 +92,13 @@ func parseAddress(line string) (addr disasm.Addr, n int) {
 	return addr, n
 }
 
-// kindOf reads one of nm's letters. Those that name no place are a Boundary.
+// kindOf reads one of nm's letters. Those that name no place are a Boundary. Absolute symbols are x86's per-CPU
+// variables.
 func kindOf(letter byte) image.Kind {
 	switch letter | ' ' {
 	case 't', 'w':
 		return image.Func
-	case 'b', 'd', 'g', 'r', 's', 'v':
+	case 'a', 'b', 'd', 'g', 'r', 's', 'v':
 		return image.Variable
 	}
 	return image.Boundary

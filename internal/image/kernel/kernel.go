@@ -110,6 +110,9 @@ func (k *Kernel) link(img *image.Image, start disasm.Addr) *image.Image {
 	return &linked
 }
 
+// perCPUEnd is above x86-64's per-CPU variables, which before Linux 6.15 count from zero wherever the kernel is.
+const perCPUEnd = 16 << 20
+
 // Symbol names an address of the running kernel or of one of its modules. It is an [image.Namer].
 func (k *Kernel) Symbol(addr disasm.Addr) (image.Symbol, bool) {
 	at := addr
@@ -120,6 +123,8 @@ func (k *Kernel) Symbol(addr disasm.Addr) (image.Symbol, bool) {
 	var name image.Namer
 	if i := sort.Search(len(k.modules), func(i int) bool { return k.modules[i].Start > at }) - 1; i >= 0 && k.modules[i].holds(at) {
 		name = k.modules[i].symbol
+	} else if at < perCPUEnd && k.rec.Arch == disasm.AMD64 {
+		name = k.core().Symbol
 	} else {
 		name = running(k.core(), k.rec.Address)
 	}

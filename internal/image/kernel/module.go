@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -74,7 +75,7 @@ func (m *module) findNames() image.Symbols {
 // objdump's do. Otherwise they are those of the recorded boot.
 func (m *module) open() *image.Image {
 	k := m.kernel
-	img := k.blank("["+m.name+"]", m.Start)
+	img := k.blank(ModuleName(m.Path), m.Start)
 	if k.opts.NoModules {
 		img.Text = image.NoText{Reason: errors.New("modules are turned off; pass -m")}
 		return img
@@ -99,9 +100,9 @@ func (m *module) open() *image.Image {
 	switch {
 	case memory != nil:
 		memory.supply(img, 0)
+		explainLines(img, noFile)
 		img.Unproven = false
 	case file == nil:
-		noFile = cmp.Or(noFile, fmt.Errorf("%s was not found", m.Path))
 		img.Text = image.NoText{Reason: k.explain("module "+m.name, noFile, noMemory, noNames, "pass --debug-dir DIR")}
 	}
 	return img
@@ -111,7 +112,7 @@ func (m *module) open() *image.Image {
 // kernel is there, so what the code refers to is not mistaken for them.
 const apart = 1 << 30
 
-// openFile returns the image of the module's file, or nil and perhaps a reason.
+// openFile returns the image of the module's file, at the recorded addresses if asLoaded is set.
 func (m *module) openFile(asLoaded bool) (*image.Image, error) {
 	k := m.kernel
 	var origin disasm.Addr
@@ -119,18 +120,7 @@ func (m *module) openFile(asLoaded bool) (*image.Image, error) {
 	if asLoaded {
 		origin, rest = m.Start, apart
 	}
-	plain := m.name + ".ko"
-	var paths []string
-	if filepath.IsAbs(m.Path) {
-		plain = m.Path
-		if i := strings.LastIndex(m.Path, ".ko."); i >= 0 {
-			plain = m.Path[:i] + ".ko"
-		}
-		// A debug package's copy has the DWARF too, and is not compressed.
-		paths = append(k.finder.InDebugDirs(plain, strings.TrimPrefix(plain, "/usr")), k.installed(plain, plain+".xz", plain+".zst", plain+".gz")...)
-	}
-	paths = append(paths, k.finder.InDebugDirs(filepath.Base(plain))...)
-
+	plain, paths := m.paths()
 	var placed *elf.File
 	found, err := k.find(locate.Want{Path: plain, BuildID: m.BuildID}, paths, func(file *elf.File) (err error) {
 		if m.BuildID == "" {
@@ -142,12 +132,35 @@ func (m *module) openFile(asLoaded bool) (*image.Image, error) {
 		return err
 	})
 	if found == nil {
-		return nil, err
+		return nil, cmp.Or[error](err, absent(m.Path+" was not found"))
 	}
 	found.File = placed
 	img := found.Image("")
 	img.Layout = image.Shifted(origin)
 	return img, nil
+}
+
+// paths returns the module's path without any suffix for compression, and where its file may be. Copies with
+// DWARF come first, and those are not compressed either.
+func (m *module) paths() (plain string, paths []string) {
+	k := m.kernel
+	plain = m.name + ".ko"
+	if filepath.IsAbs(m.Path) {
+		plain = filepath.Clean(m.Path)
+		if i := strings.LastIndex(plain, ".ko."); i >= 0 {
+			plain = plain[:i] + ".ko"
+		}
+		inLib := strings.TrimPrefix(plain, "/usr")
+		if k.opts.Vmlinux != "" {
+			// That is at the top of a build tree, or in the boot directory of an unpacked debug package.
+			_, inTree, _ := strings.Cut(plain, "/kernel/")
+			if dir := filepath.Dir(k.opts.Vmlinux); inTree != "" {
+				paths = []string{filepath.Join(dir, inTree), filepath.Join(dir, "..", inLib)}
+			}
+		}
+		paths = slices.Concat(paths, k.finder.InDebugDirs(plain, inLib), k.installed(plain, plain+".xz", plain+".zst", plain+".gz"))
+	}
+	return plain, append(paths, k.finder.InDebugDirs(filepath.Base(plain))...)
 }
 
 // checkRelease rejects a module that was built for another kernel.

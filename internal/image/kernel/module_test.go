@@ -21,10 +21,11 @@ func (m *machine) expectModule(img *image.Image, lines bool) {
 
 func TestModuleFromItsFile(t *testing.T) {
 	for name, install := range map[string]func(*machine){
-		"installed":   (*machine).installModule,
-		"no build id": func(m *machine) { m.installModule(); m.Modules[0].BuildID = "" },
-		"debug":       func(m *machine) { m.put("symfs/usr/lib/debug"+filepath.Dir(modulePath), "my-disk.ko") },
-		"cache":       func(m *machine) { m.cache(moduleID, locate.ELF, "my-disk.ko"); m.Modules[0].Path = "[my_disk]" },
+		"installed":      (*machine).installModule,
+		"no build id":    func(m *machine) { m.installModule(); m.Modules[0].BuildID = "" },
+		"debug":          func(m *machine) { m.put("symfs/usr/lib/debug"+filepath.Dir(modulePath), "my-disk.ko") },
+		"beside vmlinux": func(m *machine) { m.Vmlinux = m.put("build", "vmlinux", "my-disk.ko") + "/vmlinux" },
+		"cache":          func(m *machine) { m.cache(moduleID, locate.ELF, "my-disk.ko"); m.Modules[0].Path = "[my_disk]" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
@@ -92,6 +93,13 @@ func TestAnotherBuildOfAModuleIsRefused(t *testing.T) {
 	m.expect(m.disk(), "disk_read", named, path, "another build")
 	write(t, path, bytes.ReplaceAll(m.files["my-disk.ko"], []byte(release), []byte("6.2.0-test")))
 	m.expect(m.disk(), "disk_read", named, path, "is for Linux 6.2.0-test")
+
+	// With kcore it costs only the lines.
+	m.attachKcore()
+	m.expectModule(m.disk(), false)
+	if _, err := m.disk().Spans(diskAt, diskAt+1); err == nil || !strings.Contains(err.Error(), path) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestModuleThatMovedIsNotNamedFromTheCache(t *testing.T) {

@@ -33,6 +33,9 @@ func parseModules(text string) (map[string]disasm.Addr, error) {
 	return starts, nil
 }
 
+// ModuleName returns what perf's reports call a module, such as [snd_hda].
+func ModuleName(recorded string) string { return "[" + moduleName(recorded) + "]" }
+
 // moduleName returns the kernel's name for a module that a recording calls by its file, such as
 // /lib/modules/6.1.0/snd-hda.ko.xz, or by a name in brackets.
 func moduleName(recorded string) string {

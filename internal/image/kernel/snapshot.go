@@ -140,7 +140,7 @@ func (k *Kernel) compare(s *snapshot) error {
 	case err != nil:
 		return err
 	case k.rec.Address == 0 && s.origin > attached:
-		return errors.New("the recording does not say where the kernel was; record as root, or set the sysctl kernel.kptr_restrict to 0")
+		return errUnplaced
 	case k.rec.Address != 0 && addr != k.rec.Address:
 		return fmt.Errorf("%s is from another boot: it has %s at %#x, not %#x", s.path, k.reference(), addr, k.rec.Address)
 	}

@@ -43,8 +43,11 @@ func (k *Kernel) openCore() *image.Image {
 	switch {
 	case memory != nil:
 		memory.supply(img, slide)
+		if k.opts.Vmlinux == "" { // about that one the user has been warned
+			explainLines(img, noFile)
+		}
 	case !hasFile:
-		img.Text = image.NoText{Reason: k.explain("the kernel", cmp.Or(noFile, errors.New("its vmlinux was not found")), noMemory, noNames, "pass -k VMLINUX")}
+		img.Text = image.NoText{Reason: k.explain("the kernel", noFile, noMemory, noNames, "pass -k VMLINUX")}
 	}
 	return img
 }
@@ -85,12 +88,14 @@ func (k *Kernel) names() (symbols *kallsyms, moved disasm.Addr, reason error) {
 	return nil, 0, cmp.Or(reason, errNoKallsyms)
 }
 
-var errNoKallsyms = errors.New("there is no kallsyms of the recorded boot")
+var (
+	errNoKallsyms = errors.New("there is no kallsyms of the recorded boot")
+	errUnplaced   = errors.New("the recording does not say where the kernel was (record as root, or with the sysctl kernel.kptr_restrict at 0)")
+)
 
-// openVmlinux returns nil, and perhaps a reason, if there is none.
 func (k *Kernel) openVmlinux() (*image.Image, error) {
 	if k.opts.IgnoreVmlinux {
-		return nil, errors.New("--ignore-vmlinux was given")
+		return nil, absent("--ignore-vmlinux was given")
 	}
 	want := locate.Want{Path: Name, BuildID: k.rec.BuildID}
 	var origin disasm.Addr
@@ -111,19 +116,27 @@ func (k *Kernel) openVmlinux() (*image.Image, error) {
 		// The build tree that the user may be standing in is only a guess, which takes a build id to confirm.
 		want.Also = append(k.installed("/boot/vmlinux"), "vmlinux")
 		if found, err = k.find(want, k.vmlinuxPaths(), accept); found == nil {
-			return nil, err
+			return nil, cmp.Or[error](err, absent("its vmlinux was not found"))
 		}
 	}
 	img := k.finder.Adopt(found.File, found.Path).Image(Name)
 	img.Kernel, img.Unproven, img.Layout = true, found.Unproven, image.Shifted(origin)
-	if k.rec.Address == 0 {
-		// Nothing shows that KASLR was off.
-		img.Unproven, img.Layout = true, image.Shifted(0)
+	if k.rec.Address != 0 {
+		return img, nil
+	}
+	// Offsets are addresses, and only the user can say how far KASLR moved those.
+	if symbols, _, _ := k.names(); symbols != nil {
+		img.Layout = image.Shifted(origin - lookup(symbols.text, k.reference()))
+	} else if k.opts.Vmlinux != "" {
+		img.Layout, img.Unproven = image.Shifted(0), !k.finder.Trusts()
+	} else {
+		return nil, errUnplaced
 	}
 	return img, nil
 }
 
-// find tries the paths where a file belongs, and then wherever its build id leads.
+// find tries the paths where a file belongs, and then wherever its build id leads. With no build id and
+// no file, it returns no error either.
 func (k *Kernel) find(want locate.Want, paths []string, accept func(*elf.File) error) (*locate.Binary, error) {
 	found, reason := k.finder.First(want, paths, accept)
 	if found != nil || want.BuildID == "" {
@@ -131,7 +144,7 @@ func (k *Kernel) find(want locate.Want, paths []string, accept func(*elf.File) e
 	}
 	found, err := k.finder.Find(want)
 	if err != nil {
-		return nil, cmp.Or(reason, fmt.Errorf("no file with its build id %s was found", want.BuildID))
+		return nil, cmp.Or[error](reason, absent("no file with its build id "+want.BuildID+" was found"))
 	}
 	if err := accept(found.File); err != nil {
 		return nil, err

@@ -146,6 +146,20 @@ func TestLiveKernelOnlyForTheRecordedBoot(t *testing.T) {
 	}
 }
 
+func TestKernelThatTheRecordingDoesNotPlace(t *testing.T) {
+	m := newMachine(t)
+	m.installVmlinux()
+	m.Address = 0
+	if _, err := m.open().Image().Code(linkedAt, linkedAt+1); err == nil || !strings.Contains(err.Error(), "kptr_restrict") {
+		t.Errorf("got %v", err)
+	}
+	m.Kallsyms = m.put("saved", "kallsyms") + "/kallsyms"
+	img := m.open().Image()
+	origin, _ := img.Address(bootedAt)
+	img.Layout = image.Shifted(origin)
+	m.expect(img, "do_work", whole)
+}
+
 func TestCachedKcoreOfTheRecordedBoot(t *testing.T) {
 	m := newMachine(t)
 	m.put("cache/[kernel.kcore]/"+kernelID+"/2024010100", "kallsyms", "modules", "kcore")

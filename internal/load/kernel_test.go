@@ -1,0 +1,90 @@
+package load
+
+import (
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// elsewhere returns options that find nothing on this machine.
+func elsewhere(t *testing.T) Options {
+	t.Setenv("DEBUGINFOD_URLS", "")
+	opts := Options{BuildIDDir: t.TempDir()}
+	opts.Kernel.Root, opts.Kernel.IgnoreVmlinux = t.TempDir(), true
+	return opts
+}
+
+// replayPlaces returns the address and the symbol of each sample in some kinds of object, as perf script has them.
+func replayPlaces(t *testing.T, path string, kinds ...profile.Kind) (places []string) {
+	t.Helper()
+	rec, err := profile.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rec.Close()
+	images := New(rec, elsewhere(t))
+	err = profile.Replay(rec, profile.Options{}, 0, func(s *profile.Sample) error {
+		if s.Mode != perfdata.ModeKernel || !slices.Contains(kinds, s.Site.Object.Kind) {
+			return nil
+		}
+		img, err := images.Image(s.Site.Object)
+		if err != nil {
+			return err
+		}
+		addr, _ := img.Address(s.Site.Offset)
+		f, _ := img.Function(addr)
+		places = append(places, fmt.Sprintf("%x %s+%#x", s.IP, f.Name, addr-f.Addr))
+		_, err = img.Code(addr, addr+1)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return places
+}
+
+func comparePlaces(t *testing.T, got, want []string) {
+	t.Helper()
+	if len(got) != len(want) || len(want) == 0 {
+		t.Fatalf("%d samples, want %d", len(got), len(want))
+	}
+	for i := range got {
+		if got[i] != want[i] {
+			t.Fatalf("sample %d is at %s, want %s", i, got[i], want[i])
+		}
+	}
+}
+
+func TestKcoreRecordingAgainstPerfScript(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Run(t, "tar", "-xf", testenv.Outside(t, "x86_64", "perf-kcore.data.tar.xz"), "-C", dir)
+	file, err := os.Open(testenv.Outside(t, "x86_64", "script-kcore.txt.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	unpacked, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	script, err := io.ReadAll(unpacked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for line := range strings.Lines(string(script)) {
+		if fields := strings.Fields(line); strings.Contains(line, "([kernel.kallsyms])") {
+			want = append(want, strings.Join(fields[len(fields)-3:][:2], " "))
+		}
+	}
+	comparePlaces(t, replayPlaces(t, filepath.Join(dir, "perf-kcore.data"), profile.Kernel, profile.Module), want)
+}
