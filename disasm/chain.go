@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
@@ -66,6 +67,10 @@ func (l *Listing) complete() bool {
 
 // fillRaw writes what has no text as the assembler directive that would produce its bytes.
 func (l *Listing) fillRaw() {
+	directive := ".word"
+	if l.Arch.Machine == elf.EM_PPC64 || l.Arch.Machine == elf.EM_S390 {
+		directive = ".long" // their assemblers' word is two bytes
+	}
 	var text []byte
 	for i := range l.Insts {
 		in := &l.Insts[i]
@@ -77,7 +82,7 @@ func (l *Listing) fillRaw() {
 		}
 		enc := l.Encoding(i)
 		if in.Mode == Data && len(enc) == 4 {
-			text = fmt.Appendf(text[:0], ".word\t%#08x", l.Arch.ByteOrder().Uint32(enc))
+			text = fmt.Appendf(text[:0], "%s\t%#08x", directive, l.Arch.ByteOrder().Uint32(enc))
 		} else {
 			text = fmt.Appendf(text[:0], ".byte\t%#02x", enc[0])
 			for _, b := range enc[1:] {

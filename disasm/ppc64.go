@@ -4,19 +4,22 @@ import "debug/elf"
 
 // splitPPC64 appends PowerPC instructions. A prefix and the word after it are one instruction.
 func (l *Listing) splitPPC64(run []byte, addr Addr) {
-	for len(run) >= 4 {
-		w, size := readWord(run, l.Arch.Data), 4
-		if len(run) >= 8 && l.Arch.Class == elf.ELFCLASS64 && ppcIsPrefixed(w, readWord(run[4:], l.Arch.Data)) {
+	order, at := l.Arch.Data, 0
+	for size := 0; at+4 <= len(run); at += size {
+		w, here := readWord(run[at:], order), addr+Addr(at)
+		if size = ppcData(run, at, order); size > 0 {
+			l.splitFixed(run[at:at+size], here, Inst{Mode: Data, Flow: Stop})
+		} else if at+8 <= len(run) && l.Arch.Class == elf.ELFCLASS64 && ppcIsPrefixed(w, readWord(run[at+4:], order)) {
 			size = 8
-			if in := l.add(addr, size); ppcIsRelative(w) {
-				in.refer(ppcLongOffset(w, readWord(run[4:], l.Arch.Data)))
+			if in := l.add(here, size); ppcIsRelative(w) {
+				in.refer(ppcLongOffset(w, readWord(run[at+4:], order)))
 			}
 		} else {
-			ppcFlow(l.add(addr, size), w)
+			size = 4
+			ppcFlow(l.add(here, size), w)
 		}
-		run, addr = run[size:], addr+Addr(size)
 	}
-	l.splitFixed(run, addr, Inst{})
+	l.splitFixed(run[at:], addr+Addr(at), Inst{})
 }
 
 // ppcIsPrefixed reports whether two words form a prefixed instruction. The check is strict, since the
@@ -77,8 +80,8 @@ func ppcFlow(in *Inst, w word) {
 		case 18, 50, 82, 146, 274, 306: // rfid and the other returns from an interrupt
 			in.Flow = Return
 		}
-	case 0, 2, 3, 31: // the illegal word of zeros, and the traps whose conditions cannot all fail
-		if w == 0 || w.Is(0xfbe00000, 0x0be00000) || w.Is(0xffe0077f, 0x7fe00008) {
+	case 2, 3, 31: // the traps whose conditions cannot all fail
+		if w.Is(0xfbe00000, 0x0be00000) || w.Is(0xffe0077f, 0x7fe00008) {
 			in.Flow = Stop
 		}
 	}

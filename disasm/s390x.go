@@ -20,7 +20,7 @@ func s390Flow(in *Inst, w word) {
 	mask, sub, short, long := w.U(36, 4), w.U(32, 4), w.S(16, 16)*2, w.S(0, 32)*2
 	switch w.U(40, 8) {
 	case 0x00:
-		in.Flow = Stop
+		in.Mode, in.Flow = Data, Stop // never an instruction: padding, or a trap
 	case 0x05, 0x0c, 0x0d: // balr, bassm, basr; with register 0 they only save their own address
 		if sub != 0 {
 			in.Flow = Call

@@ -55,6 +55,13 @@ func TestWordFlow(t *testing.T) {
 		{"pld r3,8@pcrel", PPC64LE, words{0x04100000, 0xe4600008}, Inst{Len: 8, Ref: Operand, Target: 8}},
 		{"pld r3,8(r4)", PPC64, words{0x04000000, 0xe4640008}, Inst{Len: 8}},
 		{"a traceback word; mflr", PPC64, words{0x04000000, 0x7c0802a6}, Inst{}},
+		{"a traceback table", PPC64, words{0, 1, 0x80010000}, Inst{Mode: Data, Flow: Stop}},
+		{"a traceback table with a name", PPC64, words{0, 0x000c2040, 0, 8, 0x00065f5f, 0x47495f5f}, Inst{Mode: Data, Flow: Stop}},
+		{"the same, little-endian", PPC64LE, words{0, 0, 0x000c2040, 8, 0x5f5f0006, 0x5f5f4947}, Inst{Mode: Data, Flow: Stop}},
+		{"two words of padding; lwz", PPC64, words{0, 0, 0x80010000}, Inst{}},
+		{"a trap of zeros; nop; li", PPC64LE, words{0, 0x60000000, 0x38600000}, Inst{}},
+		{"bctr; a case ahead; a case behind", PPC64LE, words{ppcBctr, 8, 0xfffffffc}, Inst{Mode: Data, Flow: Stop}},
+		{"bctr; a case; fsub f31,f31,f1", PPC64LE, words{ppcBctr, 4, 0xffff0828}, Inst{}},
 		{"bcl 20,31,.+4", PPC64, words{0x429f0005}, Inst{Ref: Branch, Target: 4}},
 
 		{"ldr pc,[sp],#4", ARM, words{0xe49df004}, Inst{Flow: Return}},

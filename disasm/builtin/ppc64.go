@@ -116,6 +116,7 @@ var ppc64Table = form.Table{
 
 		// Moves to and from other registers.
 		{0xfc0006ff, 0x7c0002a6, "<[8]?mf|mt><[15:11,20:16]?1=xer|8=lr|ctr|13=uamr|256=vrsave> <RT>"},
+		{0xfc1cffff, 0x7c0022a6, "mfspr <RT>,<[15:11,20:16]>"},
 		{0xfc1fffff, 0x7c0c42a6, "mftb <RT>"},
 		{0xfc1fffff, 0x7c000026, "mfcr <RT>"},
 		{0xfc1fffff, 0x7c0ff120, "mtcr <RT>"},
@@ -137,7 +138,7 @@ var ppc64Table = form.Table{
 		{0xfc0007fe, 0xfc000010, "fcpsgn<Rc> <FT>,<FA>,<FB>"},
 		{0xfc0007fe, 0xfc00048e, "mffs<[20:11]?<Rc>|0x20=ce<[0]?>|0x300=l<[0]?>> <FT>"},
 		{0xfc1e07ff, 0xfc16048e, "mffscrn<[16]? <FT>,<FB>|i<[15:13]?> <FT>,<[12:11]>>"},
-		{0xfe0107fe, 0xfc00058e, "mtfsf<Rc> <[24:17]>,<FB>"},
+		{0xfc0107fe, 0xfc00058e, "mtfsf<Rc> <[24:17]>,<FB><[25]?|,1>"},
 		{0xfc1ff83e, 0xfc00000c, "mtfsb<[10:6]?1=1|0><Rc> <[25:21]>"},
 	},
 }

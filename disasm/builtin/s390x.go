@@ -39,7 +39,9 @@ var s390xTable = form.Table{
 		{0xff08_0000_0000, 0xa708_0000_0000, "<[34:33]?l|a|m|c><[32]?|g>hi <R1>,<s[31:16]>"},
 		{0xffff_ff00_0000, 0xb24f_0000_0000, "ear <R3>,%a<[19:16]>"},
 		{0xffff_ff00_0000, 0xb24e_0000_0000, "sar %a<[23:20]>,<R4>"},
-		{0xffff_ff0f_0000, 0xb222_0000_0000, "ipm <R3>"},
+		{0xff00_ff0f_0000, 0xb200_0000_0000, "<[39:32]?0x22=ipm|0xec=etnd> <R3>"},
+		{0xffff_ffff_0000, 0xb2f8_0000_0000, "tend"},
+		{0xffff_0f00_0000, 0xb2e8_0000_0000, "ppa <R3>,<R4>,<[31:28]>"},
 		{0xff00_ff00_0000, 0xb200_0000_0000, "<[39:32]?0x41=cksm|0x52=msr|0x55=mvst|0x5d=clst|srst> <R3>,<R4>"},
 		{0xff00_0000_0000, 0xb200_0000_0000, "<[39:32]?5=stck|0x78=stcke|0x7c=stckf|0x9c=stfpc|lfpc|0xb0=stfle|0xfc=tabort> <S>"},
 		{0xff00_ff00_0000, 0xb900_0000_0000, "<[39:32]?lpgr|lngr|ltgr|lcgr|lgr|6=lgbr|lghr|agr|sgr|algr|slgr|msgr|dsgr|0x0f=lrvgr|" +
