@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// synthesize writes a recording of a process that has a program's file mapped, whole, at base. It stands in for
+// hardware that the test machine need not have.
+func synthesize(t *testing.T, program string, base uint64, attr perfdata.Attr, samples []perfdata.Sample) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "perf.data")
+	f, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	attr.SampleType |= perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldPeriod
+	w := perfdata.NewWriter(f, &perfdata.Header{Events: []*perfdata.Event{{Attr: attr}}})
+	_ = w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 1, TID: 1, Start: base, Size: 0x4000, Path: program}, perfdata.Origin{})
+	for _, s := range samples {
+		s.Mode, s.PID, s.TID, s.Period = perfdata.ModeUser, 1, 1, 1
+		_ = w.WriteSample(&s)
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestDataTypesOnThreeArchitectures(t *testing.T) {
+	for _, arch := range []string{"x86_64", "arm64", "ppc64le"} {
+		doc := annotated(t, fixture(arch, "--code-with-type", "--disassembler", "builtin")...)
+		for name, want := range map[string][]string{
+			"walk_list":     {"struct node flags", "struct node key", "struct node next", "struct node visits", "struct node weight"},
+			"update_global": {"long unsigned int ", "struct stats calls", "struct stats max"},
+		} {
+			var got []string
+			for _, in := range doc.function(t, name).Instructions {
+				got = append(got, in.Data.Type+" "+in.Data.Field)
+			}
+			for _, field := range want {
+				if !slices.Contains(got, field) {
+					t.Errorf("%s: %s touches %q, but not %s", arch, name, got, field)
+				}
+			}
+		}
+	}
+}
+
+func TestMemorySamples(t *testing.T) {
+	const base, loadKey, testFlags = 0x555555554000, 0x13b0, 0x13b4
+	program := testenv.Recording("x86_64", "symfs", "opt", "demo", "workload")
+	var stats uint64
+	for _, in := range parseDocument(t, hotasm(t, "disasm", "--json", program, "update_global").stdout).Functions[0].Instructions {
+		if in.Target.Name == "stats" {
+			stats = uint64(in.Target.Address)
+		}
+	}
+	// The data address overrules the instruction, which here has been handed a global as if it were a node.
+	recording := synthesize(t, program, base, perfdata.Attr{Type: perfdata.PMURaw, SampleType: perfdata.FieldAddr | perfdata.FieldWeight}, []perfdata.Sample{
+		{IP: base + loadKey, ExactIP: true, Addr: 0x7f0000000008, Weight: 100},
+		{IP: base + loadKey, ExactIP: true, Addr: 0x7f0000000048, Weight: 300},
+		{IP: base + testFlags, ExactIP: true, Addr: 0x7f0000000014, Weight: 5},
+		{IP: base + testFlags, Addr: 0x7f0000000014, Weight: 50},
+		{IP: base + loadKey, ExactIP: true, Addr: base + stats + 8, Weight: 7},
+	})
+	for skid, want := range map[string]string{"auto": "key 2 200, flags 2 27.5, sum 1 7", "1": "key 3 150, flags 1 5, sum 1 7"} {
+		var doc struct {
+			Types []struct {
+				Members []struct {
+					Name    string
+					Samples []json.Number
+					Latency float64
+				}
+			}
+		}
+		if err := json.Unmarshal([]byte(hotasm(t, "-i", recording, "--data-type", "--json", "--skid", skid).stdout), &doc); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, use := range doc.Types {
+			for _, m := range use.Members {
+				if m.Latency > 0 {
+					got = append(got, fmt.Sprint(m.Name, " ", m.Samples[0], " ", m.Latency))
+				}
+			}
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("--skid=%s: got %q, want %s", skid, got, want)
+		}
+	}
+	mustHold(t, hotasm(t, "-i", recording, "--data-type").stdout, "approximate", "latency 200")
+}
