@@ -28,6 +28,7 @@ func Root() *cobra.Command {
 	}
 	root.AddCommand(
 		annotateCommand(),
+		diffCommand(),
 		disasmCommand(),
 		packCommand(),
 		recordCommand(),

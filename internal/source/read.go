@@ -54,6 +54,9 @@ func read(path string, want *debuginfo.File, built time.Time) *File {
 	case !want.HasMD5 && !built.IsZero() && info.ModTime().After(built.Add(slack)):
 		file.Warning = fmt.Sprintf("%s is newer than the binary, so its lines may have moved", path)
 	}
+	if !want.HasMD5 {
+		file.Modified = info.ModTime()
+	}
 	file.Local, file.lines = path, strings.Split(string(text), "\n")
 	for i, line := range file.lines {
 		if len(line) > maxLine {

@@ -20,6 +20,8 @@ type File struct {
 	Local string
 	// Warning says why the text is withheld, or why it may be wrong. A file that is merely absent has none.
 	Warning string
+	// Modified is when Local was last written, unless a checksum proves its text.
+	Modified time.Time
 
 	lines    []string
 	excerpts map[debuginfo.Line]string

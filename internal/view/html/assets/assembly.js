@@ -39,7 +39,7 @@ function assemblyRow(index, listing, row) {
   const [line] = linesOf(listing, row), [before] = linesOf(listing, row - 1);
   return fill(element, [...element.children],
     el("span.cut", instructionText(index, listing, row, shorten)),
-    extra.cause?.includes(view.event) && el("span.chip.cause", "◀ likely cause"),
+    extra.cause?.includes(view.event) && el("span.chip.cause", "◀", el("span", " likely cause")),
     loop?.header === row && samplesOf(loop.cost) > 0 && el("span.chip.loop", "loop ", figureText(loop.cost)),
     extra.data && el("span.chip.data", shorten(extra.data)),
     extra.branch && el("span.chip.branch", extra.branch),

@@ -37,11 +37,13 @@ class FunctionList {
   neighbour(step) { return this.shown[this.shown.indexOf(this.current) + step]; }
 
   row(f) {
-    const cost = f.total ?? f.cost;
+    const cost = f.total ?? f.cost, short = shorten(f.name);
+    // A long name's scope goes on the second line, so that the function itself stays in sight.
+    const [, scope, name] = short.length > 24 && short.match(/^((?:[^<]|<…>)*)::([^]+)/) || [, "", short];
     return titled(el("div.row",
       el("span.figure", figureText(cost)),
-      el("span.name.cut", shorten(f.name)),
+      el("span.name.cut", name),
       styled(el("span.meter"), { "--share": percentOf(cost) / this.peak }),
-      el("span.faint.cut", f.total && `self ${figureText(f.cost)} · `, baseName(f.image))), f.name);
+      el("span.faint.cut", f.total && `self ${figureText(f.cost)} · `, scope && scope + " · ", baseName(f.image))), f.name);
   }
 }

@@ -109,6 +109,7 @@ class ProfilePage {
   layOut() {
     const { index, listing, function: f } = this;
     $("function").classList.toggle("no-source", !view.source || listing.lines.length === 0);
+    $("function").classList.toggle("no-text", !listing.excerpts?.some(excerpt => excerpt.hasText && !excerpt.inlined));
     fill($("facts"), el("b", percentText(f.cost)), " of all · ", count(samplesOf(f.cost), "sample"),
       f.total && ` · ${percentText(f.total)} with callees`, " · ", count(listing.instructions, "instruction"),
       " · ", titled(el("span", baseName(f.image)), f.image));

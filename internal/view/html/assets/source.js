@@ -8,8 +8,9 @@ function linkSource(listing) {
     listing.sourceRows.push({ heading: excerpt });
     const indents = excerpt.lines.map(line => line.text?.search(/\S/) ?? -1).filter(indent => indent >= 0);
     excerpt.indent = indents.reduce((a, b) => Math.min(a, b), Infinity);
+    excerpt.hasText = indents.length > 0;
     excerpt.lines.forEach((line, i) => {
-      if (line.text && i > 0 && line.n > excerpt.lines[i - 1].n + 1) listing.sourceRows.push({ gap: true });
+      if (excerpt.hasText && i > 0 && line.n > excerpt.lines[i - 1].n + 1) listing.sourceRows.push({ gap: true });
       Object.assign(line, { excerpt, row: listing.sourceRows.length });
       listing.sourceRows.push(line);
       listing.lines.push(line);
@@ -32,11 +33,10 @@ const position = line => `${baseName(line.excerpt.path) || "??"}:${line.n}`;
 function sourceRow(row) {
   if (row.gap) return el("div.row", el("span.cost"), el("span.line-number", "⋯"));
   if (row.heading) {
-    const { name, path, inlined, cost } = row.heading;
+    const { name, path, inlined, cost, hasText } = row.heading;
     return titled(el("div.row.excerpt", costCell(cost), el("b.cut", shorten(name)),
-      el("span.faint", inlined && "inlined · ", baseName(path))), `${name} in ${path}`);
+      el("span.faint", inlined && "inlined · ", baseName(path), !hasText && " · no text")), `${name} in ${path}`);
   }
-  const absent = row.n === 0 ? "code of no line" : "source not at hand";
-  const text = row.text ? colourSource(row.text.slice(row.excerpt.indent)) : row.hasCode && el("i.faint", absent);
+  const text = row.text ? colourSource(row.text.slice(row.excerpt.indent)) : row.n === 0 && el("i.faint", "code of no line");
   return el(row.hasCode ? "div.row" : "div.row.context", costCell(row.cost), el("span.line-number", String(row.n)), el("span", text));
 }

@@ -1,0 +1,52 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+)
+
+// chooseEvent takes the event with the most samples that both recordings have, or failing that, one that differs
+// only in its modifiers or in being the other clock.
+func (d *Diff) chooseEvent() error {
+	var names [2][]string
+	for i, s := range []*Side{&d.Old, &d.New} {
+		for _, e := range s.Profile.Events {
+			if e.Total.Samples > 0 {
+				names[i] = append(names[i], e.Name)
+			}
+		}
+		if names[i] == nil {
+			return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", s.Name)
+		}
+	}
+	for _, exact := range []bool{true, false} {
+		var most uint64
+		for i, a := range d.Old.Profile.Events {
+			for j, b := range d.New.Profile.Events {
+				alike := a.Name == b.Name || !exact && (a.Timer && b.Timer || unmodified(a.Name) == unmodified(b.Name))
+				if samples := min(a.Total.Samples, b.Total.Samples); alike && samples > most {
+					most, d.Old.event, d.New.event, d.Event, d.Timer = samples, i, j, b.Name, b.Timer && b.Total.Period > 0
+				}
+			}
+		}
+		switch {
+		case most == 0:
+			continue
+		case !exact:
+			d.note(fmt.Sprintf("comparing %s with %s, which may not count the same things", d.Old.Profile.Events[d.Old.event].Name, d.Event))
+		case len(names[1]) > 1:
+			d.note(fmt.Sprintf("comparing %s; --event chooses another of %s", d.Event, strings.Join(names[1], ", ")))
+		}
+		return nil
+	}
+	return fmt.Errorf("%s has %s but %s has %s; record both with the same -e",
+		d.Old.Name, strings.Join(names[0], ", "), d.New.Name, strings.Join(names[1], ", "))
+}
+
+// unmodified drops modifiers such as :upp. What follows the colon of a tracepoint stays.
+func unmodified(event string) string {
+	if at := strings.LastIndexAny(event, ":/"); at >= 0 && strings.Trim(event[at+1:], "ukhIGHpPSDWeb") == "" {
+		return event[:at]
+	}
+	return event
+}

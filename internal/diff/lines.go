@@ -1,0 +1,198 @@
+package diff
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+)
+
+// Section is the lines of a function, or of one that was inlined into it. A function's sections add up to it.
+type Section struct {
+	Name, File string // "" for code with no debug information
+	Inlined    bool
+	Change
+	Lines []*Line
+}
+
+// Line is a source line in both builds, with the instructions whose innermost line it is.
+type Line struct {
+	OldSource, NewSource *Source // nil in a build that has no code from it
+	Match                Match
+	Change
+	Rows []Row
+	// Minor is set if the line has little of the function's cost and was not edited.
+	Minor bool
+}
+
+// Match says why two lines are taken for one.
+type Match uint8
+
+// The kinds of match.
+const (
+	Unmatched Match = iota // only one build has code from the line
+	Same                   // both texts are known, and equal but for spacing
+	Edited                 // both texts are known, and alike
+	ByCode                 // a text is unknown, and the lines are alike in their instructions and places
+)
+
+func (m Match) String() string { return [...]string{"unmatched", "same", "edited", "code"}[m] }
+
+// Row is an instruction of one build, or of both if they differ only in addresses.
+type Row struct {
+	OldInst, NewInst *Inst
+	Change
+	// Minor is set in a long line for the rows that are far from its cost.
+	Minor bool
+}
+
+const (
+	minorShare = 50 // a line with less than one in so many of the function's samples is minor
+	shortLine  = 16 // rows, up to which a line has no minor ones
+	rowContext = 2
+)
+
+// align fills in a function's sections, and returns warnings.
+func (d *Diff) align(f *Function) (notes []string) {
+	before, oldErr := d.Old.gather(f.OldParts)
+	after, newErr := d.New.gather(f.NewParts)
+	if err := cmp.Or(oldErr, newErr); err != nil {
+		return []string{err.Error()} // with one build's code missing, all of the other's would seem new
+	}
+	pairs := pairUp(before, after,
+		func(x *excerpt) excerptKey { return excerptKey{x.name, filepath.Base(x.path), x.decl} },
+		func(x *excerpt) excerptKey { return excerptKey{name: x.name, path: filepath.Base(x.path)} },
+		func(x *excerpt) excerptKey { return excerptKey{name: x.name} })
+	oldBuild, newBuild := d.Old.buildOf(f), d.New.buildOf(f)
+	for _, p := range pairs {
+		notes = append(notes, d.Old.settleText(p.before, p.after, oldBuild, newBuild), d.New.settleText(p.after, p.before, newBuild, oldBuild))
+		f.Sections = append(f.Sections, d.section(f, p))
+	}
+	slices.SortStableFunc(f.Sections, func(a, b *Section) int {
+		rank := func(s *Section) uint64 {
+			if !s.Inlined && s.File != "" {
+				return 1 << 63
+			}
+			return max(s.Old.Period, s.New.Period)
+		}
+		return cmp.Compare(rank(b), rank(a))
+	})
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+func (d *Diff) section(f *Function, p pair[excerpt]) *Section {
+	one := cmp.Or(p.after, p.before)
+	section := &Section{Name: one.name, File: one.path, Inlined: one.inlined}
+	var before, after []*Source
+	if p.before != nil {
+		before = p.before.lines
+	}
+	if p.after != nil {
+		after = p.after.lines
+	}
+	for _, line := range slices.Concat(before, after) {
+		line.describe()
+	}
+	for _, sources := range alignSequences(before, after, scoreLines) {
+		line := d.line(f, sources)
+		section.Lines, section.Change = append(section.Lines, line), d.sum(section.Change, line.Change)
+	}
+	return section
+}
+
+// scoreLines says how likely two lines are to be one. Text decides where both are known.
+func scoreLines(a, b *Source) int32 {
+	const certain, alike, samePlace = 1000, 40, 30
+	code := likeness(a.mnemonics, b.mnemonics) + likeness(a.shapes, b.shapes)
+	if a.offset == b.offset {
+		code += samePlace
+	}
+	switch {
+	case (a.Number == 0) != (b.Number == 0):
+		return 0
+	case a.Text == "" || b.Text == "":
+		// Even unlike lines are paired if nothing better lies between their neighbours: that is an edit.
+		return 1 + code
+	case sameText(a.Text, b.Text):
+		return certain + code
+	}
+	if text := likeness(a.words, b.words); text >= alike {
+		return text + code
+	}
+	return 0
+}
+
+func sameText(a, b string) bool {
+	for {
+		a, b = strings.TrimLeft(a, " "), strings.TrimLeft(b, " ")
+		if a == "" || b == "" || a[0] != b[0] {
+			return a == b
+		}
+		a, b = a[1:], b[1:]
+	}
+}
+
+func (d *Diff) line(f *Function, p pair[Source]) *Line {
+	line := &Line{OldSource: p.before, NewSource: p.after}
+	switch {
+	case p.before == nil || p.after == nil:
+	case p.before.Text == "" || p.after.Text == "":
+		line.Match = ByCode
+	case sameText(p.before.Text, p.after.Text):
+		line.Match = Same
+	default:
+		line.Match = Edited
+	}
+	var none Source
+	for _, insts := range alignSequences(cmp.Or(p.before, &none).insts, cmp.Or(p.after, &none).insts, scoreInsts) {
+		row := Row{OldInst: insts.before, NewInst: insts.after, Change: d.change(costOf(insts.before), costOf(insts.after))}
+		line.Rows, line.Change = append(line.Rows, row), d.sum(line.Change, row.Change)
+	}
+	// A timer's sample can land on another line than its cause.
+	line.Minor = line.Match != Edited && minor(line.Change, f.Change, minorShare) && !slices.ContainsFunc(line.Rows, Row.LikelyCause)
+	if len(line.Rows) > shortLine {
+		for i := range line.Rows {
+			near := line.Rows[max(0, i-rowContext):min(len(line.Rows), i+rowContext+1)]
+			line.Rows[i].Minor = !slices.ContainsFunc(near, func(r Row) bool { return !minor(r.Change, f.Change, 2*minorShare) })
+		}
+	}
+	return line
+}
+
+// LikelyCause reports whether the instruction is the likely cause of the samples after it, in either build.
+func (r Row) LikelyCause() bool {
+	return r.OldInst != nil && r.OldInst.LikelyCause || r.NewInst != nil && r.NewInst.LikelyCause
+}
+
+// minor reports whether a part has less than one in share of the larger cost of the whole, in both builds.
+func minor(part, whole Change, share uint64) bool {
+	return max(part.Old.Period, part.New.Period) <= max(whole.Old.Period, whole.New.Period)/share
+}
+
+func scoreInsts(a, b *Inst) int32 {
+	if a.shape == b.shape {
+		return 1
+	}
+	return 0
+}
+
+func costOf(in *Inst) annotate.Cost {
+	if in == nil {
+		return annotate.Cost{}
+	}
+	return in.cost
+}
+
+// Minor returns how many of a function's lines are minor, and their change together.
+func (d *Diff) Minor(f *Function) (lines int, sum Change) {
+	for _, section := range f.Sections {
+		for _, line := range section.Lines {
+			if line.Minor {
+				lines, sum = lines+1, d.sum(sum, line.Change)
+			}
+		}
+	}
+	return lines, sum
+}

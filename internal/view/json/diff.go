@@ -1,0 +1,114 @@
+package json
+
+import (
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/diff"
+	"github.com/hotasm/hotasm/internal/view/spell"
+)
+
+// WriteDiff writes a comparison as one document.
+func WriteDiff(w io.Writer, d *diff.Diff) error {
+	_, err := w.Write(append(AppendDiff(nil, d), '\n'))
+	return err
+}
+
+// AppendDiff appends the document that docs/diff.md describes.
+func AppendDiff(dst []byte, d *diff.Diff) []byte {
+	unit := "events"
+	if d.Timer {
+		unit = "ns"
+	}
+	dst = AppendList(append(dst, `{"schema":1,"recordings":`...), []string{d.Old.Name, d.New.Name}, AppendString)
+	dst = AppendString(append(dst, `,"event":`...), d.Event)
+	dst = AppendString(append(dst, `,"unit":`...), unit)
+	dst = appendChange(append(dst, `,"total":{`...), d.Total)
+	dst = AppendList(append(dst, `},"functions":`...), d.Functions, appendChangedFunction)
+	if notes := d.Notes(); len(notes) > 0 {
+		dst = AppendList(append(dst, `,"notes":`...), notes, AppendString)
+	}
+	return append(dst, '}')
+}
+
+// appendChange appends the first members of an object.
+func appendChange(dst []byte, c diff.Change) []byte {
+	dst = appendCount(appendCount(dst, `"samples":[`, c.Old.Samples), ",", c.New.Samples)
+	dst = appendCount(appendCount(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
+	dst = strconv.AppendFloat(append(dst, `],"change":`...), c.Delta(), 'f', 0, 64)
+	if percent, ok := c.Percent(); ok {
+		dst = appendFigure(dst, `,"percent":`, percent)
+	}
+	dst = strconv.AppendFloat(append(dst, `,"noise":`...), c.Noise, 'f', 0, 64)
+	return strconv.AppendBool(append(dst, `,"significant":`...), c.Significant())
+}
+
+// appendKnown appends a member unless its value is empty.
+func appendKnown(dst []byte, key, value string) []byte {
+	if value == "" {
+		return dst
+	}
+	return AppendString(append(dst, key...), value)
+}
+
+func appendFlag(dst []byte, key string, set bool) []byte {
+	if !set {
+		return dst
+	}
+	return append(append(dst, key...), "true"...)
+}
+
+func appendChangedFunction(dst []byte, f *diff.Function) []byte {
+	dst = AppendString(append(dst, "\n{\"name\":"...), f.Name)
+	dst = appendKnown(appendKnown(appendKnown(dst, `,"image":`, f.Image), `,"file":`, f.File), `,"reason":`, f.Reason)
+	dst = appendChange(append(dst, ','), f.Change)
+	if f.Reason == "" {
+		dst = AppendList(append(dst, `,"symbols":`...), [][]*annotate.Entry{f.OldParts, f.NewParts}, func(dst []byte, parts []*annotate.Entry) []byte {
+			return AppendList(dst, parts, func(dst []byte, e *annotate.Entry) []byte { return AppendString(dst, spell.Title(e)) })
+		})
+	}
+	if f.Sections != nil {
+		dst = AppendList(append(dst, `,"sections":`...), f.Sections, appendSection)
+	}
+	return append(dst, '}')
+}
+
+func appendSection(dst []byte, s *diff.Section) []byte {
+	dst = appendChange(append(dst, "\n{"...), s.Change)
+	dst = appendFlag(appendKnown(appendKnown(dst, `,"function":`, s.Name), `,"file":`, s.File), `,"inlined":`, s.Inlined)
+	return append(AppendList(append(dst, `,"lines":`...), s.Lines, appendChangedLine), '}')
+}
+
+func appendChangedLine(dst []byte, line *diff.Line) []byte {
+	dst = appendChange(append(dst, "\n{"...), line.Change)
+	dst = appendFlag(AppendString(append(dst, `,"match":`...), line.Match.String()), `,"minor":`, line.Minor)
+	for side, source := range []*diff.Source{line.OldSource, line.NewSource} {
+		if source != nil {
+			dst = appendCount(append(dst, sideKeys[side]...), `"line":`, uint64(source.Number))
+			dst = append(appendKnown(dst, `,"source":`, source.Text), '}')
+		}
+	}
+	return append(AppendList(append(dst, `,"instructions":`...), line.Rows, appendChangedRow), '}')
+}
+
+var sideKeys = [2]string{`,"old":{`, `,"new":{`}
+
+func appendChangedRow(dst []byte, row diff.Row) []byte {
+	from := len(dst)
+	costs := [2]annotate.Cost{row.Old, row.New}
+	for side, in := range []*diff.Inst{row.OldInst, row.NewInst} {
+		if in == nil {
+			continue
+		}
+		dst = AppendAddress(append(append(dst, sideKeys[side]...), `"address":`...), in.Addr())
+		dst = AppendString(append(dst, `,"text":`...), spell.Asm{Labels: true}.Append(nil, in.Function, in.Index))
+		if costs[side].Samples > 0 {
+			dst = appendCount(appendCount(dst, `,"samples":`, costs[side].Samples), `,"period":`, costs[side].Period)
+		}
+		dst = append(appendFlag(dst, `,"likely_cause":`, in.LikelyCause), '}')
+	}
+	// The first member's comma becomes the brace.
+	return append(appendFlag(slices.Replace(dst, from, from+1, '{'), `,"minor":`, row.Minor), '}')
+}
