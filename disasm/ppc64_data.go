@@ -2,11 +2,14 @@ package disasm
 
 import "debug/elf"
 
-const ppcBctr = 0x4e800420
+const (
+	ppcBctr = 0x4e800420
+	ppcAttn = 0x00000200
+)
 
 // ppcData returns how many bytes of data start at run[at:]. PowerPC has no mapping symbols, though compilers put
-// a traceback table after each function and a jump table after its bctr. Words whose primary opcode is zero are
-// never instructions, which makes both easy to tell.
+// a traceback table after each function and a jump table after its bctr. Apart from attn, no instruction has a
+// primary opcode of zero, which makes both easy to tell.
 func ppcData(run []byte, at int, order elf.Data) int {
 	if at >= 4 && readWord(run[at-4:], order) == ppcBctr {
 		end := at
@@ -20,10 +23,13 @@ func ppcData(run []byte, at int, order elf.Data) int {
 			return end - at
 		}
 	}
-	if readWord(run[at:], order) != 0 {
-		return 0
+	switch w := readWord(run[at:], order); {
+	case w == 0:
+		return 4 + ppcTraceback(run[at+4:], order)
+	case w < 1<<26 && w != ppcAttn:
+		return 4
 	}
-	return 4 + ppcTraceback(run[at+4:], order)
+	return 0
 }
 
 // ppcTraceback returns the size of the traceback table that follows a word of zeros, or zero if t starts with
