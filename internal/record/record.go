@@ -137,6 +137,10 @@ func (r *recording) run(ctx context.Context) error {
 	if err := r.write(ctx, file.File); err != nil {
 		return err
 	}
+	// A full disk may show only now, and must before the existing files are touched.
+	if err := file.Sync(); err != nil {
+		return fmt.Errorf("recording to %s: %w", output, err)
+	}
 	if err := os.Rename(output, output+".old"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

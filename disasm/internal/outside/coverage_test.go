@@ -23,13 +23,13 @@ var whole = flag.Bool("whole", false, "measure coverage on every function of eac
 func TestCoverage(t *testing.T) {
 	const sampleEvery, floor = 40, 90
 	columns := []disasm.Backend{builtin.Backend{}}
-	table := "| libc | instructions | builtin |"
+	table := []byte("| libc | instructions | builtin |")
 	var present []subject
 	eachBackend(t, func(_ *testing.T, s subject) {
 		if *whole || s.name == s.Name() {
 			found, _ := s.probe()
 			present, columns = append(present, s), append(columns, s)
-			table += fmt.Sprintf(" %s %s |", s.name, found.Version)
+			table = fmt.Appendf(table, " %s %s |", s.name, found.Version)
 		}
 	})
 	for _, triple := range []string{
@@ -60,10 +60,10 @@ func TestCoverage(t *testing.T) {
 					t.Errorf("%s describes %.2f%% of instructions", present[i-1].name, percent)
 				}
 			}
-			table += fmt.Sprintf("\n| %v | %d |%s", codes[0].Arch, most, strings.ReplaceAll(string(row), " 0.00 ", " - "))
+			table = fmt.Appendf(table, "\n| %v | %d |%s", codes[0].Arch, most, strings.ReplaceAll(string(row), " 0.00 ", " - "))
 		})
 	}
-	t.Log("\n" + table)
+	t.Logf("\n%s", table)
 }
 
 func coverage(t *testing.T, codes []disasm.Code, backend disasm.Backend) (described, total int) {
