@@ -2,15 +2,24 @@ package disasm
 
 import "github.com/hotasm/hotasm/disasm/internal/bitfield"
 
+// s390StubEnd starts the last 16 bytes of a PLT stub: lgf %r1,12(%r1), a jg, and the word of data that lgf reads.
+const s390StubEnd = "\xe3\x10\x10\x0c\x00\x14\xc0\xf4"
+
 // splitS390X appends z/Architecture instructions, whose first two bits give their length.
 func (l *Listing) splitS390X(run []byte, addr Addr) {
-	for len(run) > 0 {
+	for afterBasr := false; len(run) > 0; {
 		size := [4]int{2, 4, 4, 6}[run[0]>>6]
 		if size > len(run) {
 			l.add(addr, len(run))
 			return
 		}
 		s390Flow(l.add(addr, size), bitfield.Top48(run[:size]))
+		if afterBasr && len(run) >= 16 && string(run[:len(s390StubEnd)]) == s390StubEnd {
+			s390Flow(l.add(addr+6, 6), bitfield.Top48(run[6:12]))
+			l.splitFixed(run[12:16], addr+12, Inst{Mode: Data, Flow: Stop})
+			size = 16
+		}
+		afterBasr = string(run[:size]) == "\x0d\x10" // basr %r1,%r0
 		run, addr = run[size:], addr+Addr(size)
 	}
 }

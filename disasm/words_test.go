@@ -52,6 +52,7 @@ func TestWordFlow(t *testing.T) {
 		{"auipc ra; jalr -4(ra)", RISCV64, words{0x1097, 0, 0x80e7, 0xffc0}, Inst{Flow: Call, Ref: Operand, Target: 0xffc}},
 		{"auipc a0; c.li a0; ld a0,8(a0)", RISCV64, words{0x1517, 0, 0x4501, 0x3503, 0x0085}, Inst{}},
 		{"lgrl", S390X, words{0xc418, 0, 0x10}, Inst{Len: 6, Ref: Operand, Target: 0x20}},
+		{"the end of a PLT stub", S390X, words{0x0d10, 0xe310, 0x100c, 0x0014, 0xc0f4, 0xffff, 0xffe5, 0, 0x0108}, Inst{Mode: Data, Flow: Stop}},
 		{"pld r3,8@pcrel", PPC64LE, words{0x04100000, 0xe4600008}, Inst{Len: 8, Ref: Operand, Target: 8}},
 		{"pld r3,8(r4)", PPC64, words{0x04000000, 0xe4640008}, Inst{Len: 8}},
 		{"a traceback word; mflr", PPC64, words{0x04000000, 0x7c0802a6}, Inst{}},
