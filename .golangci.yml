@@ -9,6 +9,12 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    errcheck:
+      exclude-functions:
+        # These keep their first error for Close.
+        - (*github.com/hotasm/hotasm/perfdata.Writer).Write
+        - (*github.com/hotasm/hotasm/perfdata.Writer).WriteSample
+        - (*github.com/hotasm/hotasm/perfdata.Writer).WriteRaw
     misspell:
       ignore-rules: [rela, loosing]
     nolintlint:

@@ -20,7 +20,8 @@ func Example() {
 	var s perfdata.Sample
 	for record, err := range r.Records() {
 		if err != nil {
-			log.Fatal(err)
+			log.Print(err)
+			break
 		}
 		if record.Type == perfdata.TypeSample && r.DecodeSample(record.Data, perfdata.AllFields, &s) == nil {
 			samples[s.Event]++

@@ -63,8 +63,13 @@ func (h *Header) section(f feature) (layout func(*codec), filled bool) {
 	case featureGroups:
 		return func(c *codec) {
 			list(c, &h.Groups, 12, func(g *Group) { c.text(&g.Name); u32(c, &g.Leader); u32(c, &g.Size) })
+			free := 0 // the first event that is in no group yet
 			h.Groups = slices.DeleteFunc(h.Groups, func(g Group) bool {
-				return g.Leader < 0 || g.Size <= 0 || g.Size > len(h.Events)-g.Leader
+				if g.Leader < free || g.Size <= 0 || g.Size > len(h.Events)-g.Leader {
+					return true
+				}
+				free = g.Leader + g.Size
+				return false
 			})
 		}, len(h.Groups) > 0
 	case featureSampleTime:
@@ -154,7 +159,10 @@ func (h *Header) addBuildID(r Record) bool {
 
 // codeEventNames moves a second description of the events, in the same order, which adds their names.
 func (h *Header) codeEventNames(c *codec) {
-	n, attrSize := c.count(4, len(h.Events), attrSizeFirst), h.attrSize()
+	n, attrSize := c.count(4, len(h.Events), attrSizeFirst), 0
+	if c.writing {
+		attrSize = h.attrSize()
+	}
 	u32(c, &attrSize)
 	for i := range min(n, len(h.Events)) {
 		var e Event

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -153,4 +154,26 @@ func TestBigEndianBitFields(t *testing.T) {
 	const flagsOfFirstAttr = 16 + 8 + 40
 	same(t, data[flagsOfFirstAttr:][:8], []byte{0, 1, 0, 0, 0, 0, 0, 0})
 	same(t, bytes.Contains(data, []byte{0x10, 0x40, 128, 18, 192, 0, 0, 0, 0, 0}), true)
+}
+
+func TestNamesInPipes(t *testing.T) {
+	const eventType, eventUpdate = 65, 78
+	word := func(v uint64) []byte { return binary.LittleEndian.AppendUint64(nil, v) }
+	h := fullHeader()
+	c := open(t, form{pipe: true}.write(t, h, func(w *perfdata.Writer) {
+		w.WriteRaw(record(eventUpdate, slices.Concat(word(2), word(3), []byte("renamed\x00"))...))
+		w.WriteRaw(record(eventUpdate, slices.Concat(word(0), word(1), []byte("a unit\x00\x00"))...))
+		w.WriteRaw(record(eventType, slices.Concat(word(0), []byte("not one\x00"))...))
+	}))
+	same(t, []string{c.Events[0].Name, c.Events[1].Name}, []string{"first", "renamed"})
+}
+
+func TestDecompressionIsCapped(t *testing.T) {
+	const compressed = 81
+	// A zstd frame, each of whose blocks stands for 128 KB of the byte 0x40.
+	frame := append([]byte{0x28, 0xb5, 0x2f, 0xfd, 0, 0x50}, bytes.Repeat([]byte{0x02, 0, 0x10, 0x40}, 200)...)
+	c := open(t, form{pipe: true}.write(t, fullHeader(), func(w *perfdata.Writer) { w.WriteRaw(record(compressed, frame...)) }))
+	if damage := strings.Join(c.Damage(), ""); !strings.Contains(damage, "they grow") {
+		t.Errorf("got %q", damage)
+	}
 }

@@ -11,8 +11,13 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// maxWindow is the most history that zstd keeps at its highest level.
-const maxWindow = 128 << 20
+const (
+	// maxWindow is the most history that zstd keeps at its highest level.
+	maxWindow = 128 << 20
+	// maxRatio caps the output for each byte of input. Even samples with the same dump of a large stack differ in
+	// their times, and shrink less than this.
+	maxRatio = 4096
+)
 
 func isCompressed(t RecordType) bool { return t == typeCompressed || t == typeCompressed2 }
 
@@ -29,13 +34,15 @@ type inflater struct {
 	next   func() ([]byte, bool)
 	busy   bool // the decoder may have more to give without more input
 
+	allowance int64 // how much more output maxRatio permits
+
 	ready   bytes.Buffer // whole records
 	partial []byte       // the start of a record from the decoder
 	err     error
 }
 
 func newInflater(s *Stream, src io.Reader) *inflater {
-	f := &inflater{stream: s, in: bufio.NewReaderSize(src, maxRecordSize)}
+	f := &inflater{stream: s, allowance: 16 << 20, in: bufio.NewReaderSize(src, maxRecordSize)}
 	var stop func()
 	f.next, stop = iter.Pull(f.decode)
 	s.r.closers = append(s.r.closers, stop)
@@ -113,6 +120,7 @@ func (f *inflater) readOuter() {
 		if f.input = c.buf; record.Type == typeCompressed2 {
 			f.input = c.span(c.count(8, 0, 1))
 		}
+		f.allowance += maxRatio * int64(len(f.input))
 		if f.busy = true; c.short {
 			f.fail(ErrShortRecord)
 		}
@@ -123,6 +131,10 @@ func (f *inflater) readOuter() {
 
 // split passes on the whole records of the decoder's output, so that a plain record never lands inside one.
 func (f *inflater) split(out []byte) {
+	if f.allowance -= int64(len(out)); f.allowance < 0 {
+		f.fail(fmt.Errorf("they grow more than %d times", maxRatio))
+		return
+	}
 	o := f.stream.r.order()
 	buf := append(f.partial, out...) //nolint:gocritic // what is left of buf goes back to partial
 	end := 0

@@ -3,10 +3,10 @@ package perfdata
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math"
-	"slices"
 )
 
 // maxPrelude caps how much of a pipe is held back while looking for the records that stand for a header.
@@ -17,6 +17,7 @@ const maxPrelude = 16 << 20
 func (r *Reader) readPrelude(src io.Reader) error {
 	in := bufio.NewReader(src)
 	buf := make([]byte, 0, 1024)
+	names := renames{make(map[uint64]string), make(map[uint64]string)}
 	for r.described = pipeHeaderSize; r.described < maxPrelude; {
 		record, payload, err := r.readRecord(in, buf)
 		if err != nil {
@@ -25,9 +26,14 @@ func (r *Reader) readPrelude(src io.Reader) error {
 		if t := record.Type; t == TypeSample || t == typeFinishedInit || t == TypeAuxtrace || isCompressed(t) {
 			break
 		}
-		r.describe(record)
+		if r.describe(record); record.Type == typeEventUpdate || record.Type == typeEventType {
+			names.add(r.reading(record.Data[recordHeaderSize:]), record.Type)
+		}
 		buf = record.Data
 		r.described += int64(len(buf)) + payload
+	}
+	for _, e := range r.Events {
+		names.apply(e)
 	}
 	return r.prepare()
 }
@@ -81,32 +87,44 @@ func (r *Reader) describe(record Record) {
 	case t == typeFeature:
 		var n feature
 		u64(c, &n)
-		if layout, _ := r.section(n); layout != nil && len(c.buf) > 0 && (!settled || n == featureBPFPrograms || n == featureBTF) {
+		if len(c.buf) == 0 || n == featureBranchStack || settled && n != featureBPFPrograms && n != featureBTF {
+			return
+		}
+		if layout, _ := r.section(n); layout != nil {
 			layout(r.reading(bytes.Clone(c.buf)))
 		}
-	case settled:
-	case t == typeAttr:
+	case t == typeAttr && !settled:
 		e := new(Event)
 		if (*attrBody)(e).code(c, &record); !c.short {
 			r.Events = append(r.Events, e)
 		}
-	case t == typeEventUpdate:
-		const rename = 2
-		var kind, id uint64
-		u64(c, &kind)
-		if u64(c, &id); kind == rename {
-			r.rename(c, func(e *Event) bool { return slices.Contains(e.IDs, id) })
-		}
-	case t == typeEventType:
-		var config uint64
-		u64(c, &config)
-		r.rename(c, func(e *Event) bool { return e.Attr.Type == PMUTracepoint && e.Attr.Config == config })
 	}
 }
 
-func (r *Reader) rename(c *codec, is func(*Event) bool) {
-	if i := slices.IndexFunc(r.Events, is); i >= 0 {
-		c.name(&r.Events[i].Name)
+// renames collects the names that a pipe gives to events apart from their descriptions.
+type renames struct{ byID, byTracepoint map[uint64]string }
+
+func (n renames) add(c *codec, t RecordType) {
+	const updateName = 2
+	var kind, key uint64
+	var name string
+	names := n.byTracepoint
+	if t == typeEventUpdate {
+		u64(c, &kind)
+		names = n.byID
+	}
+	u64(c, &key)
+	if c.name(&name); t == typeEventType || kind == updateName {
+		names[key] = name
+	}
+}
+
+func (n renames) apply(e *Event) {
+	if e.Attr.Type == PMUTracepoint {
+		e.Name = cmp.Or(e.Name, n.byTracepoint[e.Attr.Config])
+	}
+	for _, id := range e.IDs {
+		e.Name = cmp.Or(n.byID[id], e.Name)
 	}
 }
 

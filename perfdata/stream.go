@@ -72,7 +72,8 @@ func (s *Stream) Next(b *Block) error {
 	}
 	*b = Block{Data: b.Data[:0], Samples: b.Samples[:0], Others: b.Others[:0], Earliest: math.MaxUint64, order: s.r.order()}
 	for {
-		buf := append(b.Data[:0], s.rest...)
+		b.Data = append(b.Data[:0], s.rest...)
+		buf := b.Data
 		if !s.atEnd && len(buf) < cap(buf) {
 			n, err := s.src.Read(buf[len(buf):cap(buf)])
 			if s.atEnd = errors.Is(err, io.EOF); err != nil && !s.atEnd {

@@ -98,7 +98,7 @@ func (rec *Recording) Notes() []string {
 	note(f.badSamples > 0, "damaged: %d samples were skipped, being too short or of no known event", f.badSamples)
 	note(f.badRecords > 0, "damaged: %d records other than samples were skipped, being too short", f.badRecords)
 	note(f.lost() > 0, "%d samples were lost while recording; a lower rate (-F) or larger buffers (-m) would keep them", f.lost())
-	note(f.disordered, "more than %d MB of the pipe was out of time order, so some samples may be misplaced; save it to a file and read that", maxHeldFromPipe>>20)
+	note(f.disordered, "the pipe was too far out of time order to sort, so some samples may be misplaced; save it to a file and read that")
 	note(f.deferred, "the user part of deferred call chains was not joined to its samples; record with plain -g")
 
 	var undecoded, flags []string

@@ -229,7 +229,7 @@ func TestReplayStreams(t *testing.T) {
 		})
 		// The pipe stays open, so this hangs unless the sample is delivered without reading on.
 		pipe, feed := io.Pipe()
-		go feed.Write(data)
+		go func() { _, _ = feed.Write(data) }()
 		rec, stop := from(t, pipe), errors.New("stop")
 		if err := profile.Replay(rec, profile.Options{}, 0, func(*profile.Sample) error { return stop }); !errors.Is(err, stop) {
 			t.Error(err)

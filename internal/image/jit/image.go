@@ -24,7 +24,7 @@ func (c *Code) Image(name string) (*image.Image, error) {
 		Name: name, File: d.File.Path, Arch: d.Arch, Built: d.File.Info.ModTime(),
 		Layout: image.Shifted(0), Symbols: image.TableOf(symbol),
 		Text:  image.Memory{Arch: d.Arch, Addr: symbol.Addr, Bytes: text},
-		Debug: lines{code: c, function: symbol.Name},
+		Debug: lines{code: c, script: scriptOf(symbol.Name)},
 	}
 	if len(text) == 0 {
 		img.Text = image.NoText{Reason: fmt.Errorf("%s names the function but leaves out its code; ask the compiler for a full dump", d.File.Path)}

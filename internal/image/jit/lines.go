@@ -27,8 +27,8 @@ const (
 // lines is the [image.Debug] of one code.
 type lines struct {
 	image.NoDebug
-	code     *Code
-	function string
+	code   *Code
+	script string // for V8, the function's own
 }
 
 // Spans implements [image.Debug]. Each entry of the table holds up to the next.
@@ -118,8 +118,8 @@ func (l lines) fileName(b []byte, last bool) (name string, rest []byte) {
 	if !l.code.dump.v8 || len(text) > 0 && utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl) && endsAt(len(text)) {
 		return string(text), rest
 	}
-	if script := scriptOf(l.function); endsAt(len(script)) {
-		return script, b[len(script)+1:]
+	if endsAt(len(l.script)) {
+		return l.script, b[len(l.script)+1:]
 	}
 	for n := range b {
 		if endsAt(n) {

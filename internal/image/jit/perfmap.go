@@ -42,11 +42,11 @@ func ReadMap(f *mapped.File) (image.Symbols, error) {
 	for i := 0; i+1 < len(x.bounds); i++ {
 		start, size := x.bounds[i], x.bounds[i+1]-x.bounds[i]
 		code, _ := x.Find(start, 0)
-		switch {
-		case code == NoCode:
-		case code == previous:
+		switch code {
+		case NoCode:
+		case previous:
 			functions[len(functions)-1].Size += size
-		case code == Ambiguous:
+		case Ambiguous:
 			functions = append(functions, image.Symbol{Name: Reused, Addr: disasm.Addr(start), Size: size})
 		default:
 			functions = append(functions, image.Symbol{Name: names[code], Addr: disasm.Addr(start), Size: size})
