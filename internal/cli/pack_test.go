@@ -23,7 +23,7 @@ func TestPackedFixtures(t *testing.T) {
 		archive := filepath.Join(t.TempDir(), "archive")
 		r := hotasm(t, append(append([]string{"pack", "-o", archive}, fixture(arch)...), workloadSource...)...)
 		mustHold(t, r.stdout, "no source")
-		mustHold(t, r.stderr, "no code for [vdso]")
+		mustHold(t, r.stderr, "[vdso]: build id")
 		want := hotasm(t, append([]string{"annotate", "--stdio", "-d", "workload"}, fixture(arch)...)...).stdout
 		if got := elsewhere(t, "annotate", "--stdio", "-d", "workload", "-i", archive); got.stdout != want || strings.Contains(want, "sum += n->key") {
 			t.Errorf("%s: the archive's listing differs, or has source: %s", arch, got.stderr)

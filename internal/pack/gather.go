@@ -100,7 +100,7 @@ func (g *gatherer) visit(object *profile.Object, offsets offsets) {
 		}
 	}
 	if err != nil {
-		g.gap("no code for %s: %v", object.Path, err)
+		g.gap("%s: %v", object.Path, err)
 		return
 	}
 	functions := map[image.Symbol]struct{}{}
@@ -114,11 +114,11 @@ func (g *gatherer) visit(object *profile.Object, offsets offsets) {
 	sources := map[*debuginfo.File]struct{}{}
 	for f := range functions {
 		if _, err := img.Code(f.Addr, f.Addr+1); err != nil {
-			g.gap("no code for %s: %v", object.Path, err)
+			g.gap("%s: %v", object.Path, err)
 		}
 		spans, err := img.Spans(f.Addr, f.End())
 		if err != nil {
-			g.gap("no lines for some of %s: %v", object.Path, err)
+			g.gap("%s lacks some lines: %v", object.Path, err)
 		}
 		for _, span := range spans {
 			sources[span.File] = struct{}{}

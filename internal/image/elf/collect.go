@@ -14,7 +14,9 @@ import (
 // named is what a binary's symbol tables say.
 type named struct {
 	*image.Table
-	marks []disasm.Mark
+	// resolvers has only the indirect functions, which share their addresses with the code that resolves them.
+	resolvers *image.Table
+	marks     []disasm.Mark
 	// mapping is set when the marks come from mapping symbols, and so cover code that has no name too.
 	mapping bool
 	// full is set when static functions have symbols.
@@ -24,9 +26,10 @@ type named struct {
 // collector gathers the entries of one binary from the tables that describe it.
 type collector struct {
 	named
-	binary  *binaryImage
-	entries []image.Entry
-	strings stringTables
+	binary   *binaryImage
+	entries  []image.Entry
+	indirect []image.Entry
+	strings  stringTables
 	// thumbBits are the modes that function symbols imply, which mapping symbols override.
 	thumbBits []disasm.Mark
 }
@@ -63,7 +66,7 @@ func (b *binaryImage) collectSymbols() *named {
 	if b.file.Arch.Machine == elf.EM_PPC64 {
 		name = func(ref image.NameRef) string { return renameCallStub(tables.at(ref)) }
 	}
-	return &named{image.NewTable(c.entries, name), c.marks, c.mapping, c.full}
+	return &named{image.NewTable(c.entries, name), image.NewTable(c.indirect, name), c.marks, c.mapping, c.full}
 }
 
 func (c *collector) collect() {
@@ -127,7 +130,9 @@ func (c *collector) walk(t *symtab, sparse bool) {
 			if f.Arch.Machine == elf.EM_PPC64 && e.Binding == image.Local && bytes.HasSuffix(cstring(t.names, uint64(sym.name)), []byte("$thunk")) {
 				continue
 			}
-			e.Kind = image.Func
+			if e.Kind = image.Func; elf.ST_TYPE(sym.info) == elf.STT_GNU_IFUNC {
+				c.indirect = append(c.indirect, e)
+			}
 		case elf.STT_NOTYPE:
 			if c.isMarker(&sym, tail(t.names, uint64(sym.name)), addr, s) {
 				continue

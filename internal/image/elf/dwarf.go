@@ -108,11 +108,7 @@ func (d debugSections) Section(name string) (data []byte, err error) {
 		if !strings.HasPrefix(name, ".debug_info") && !strings.HasPrefix(name, ".debug_types") {
 			parts = parts[:min(1, len(parts))]
 		}
-		stored := 0
 		for i, s := range parts {
-			if stored += len(f.raw(s)); stored > len(f.data) {
-				return fmt.Errorf("its %s sections overlap", name)
-			}
 			part, err := f.contents(s)
 			if err != nil {
 				return err

@@ -150,11 +150,12 @@ func (b *binaryImage) readSlots() (slots []slot) {
 				r := t.at(i)
 				s := slot{addr: r.offset, target: f.displace(0, r.addend)}
 				s.indirect = r.kind == indirect || r.kind == rPPC64JmpIRel && f.Arch.Machine == elf.EM_PPC64
-				if r.symbol > 0 && r.symbol < symbols.len() {
+				switch {
+				case r.symbol > 0 && r.symbol < symbols.len():
 					s.name = image.NameRef(symbols.at(r.symbol).name)
-				} else if !s.indirect {
+				case !s.indirect:
 					continue
-				} else if !t.hasAddends {
+				case !t.hasAddends:
 					s.target = f.pointerAt(s.addr)
 				}
 				slots = append(slots, s)
@@ -191,10 +192,15 @@ func (b *binaryImage) slotName(addr disasm.Addr) (name string) {
 			return
 		case in.role == roleDescriptors:
 			target = f.pointerAt(target)
-		case in.isCode() && f.Arch.Machine == elf.EM_ARM:
-			target &^= 1
 		}
-		if sym, ok := b.named().Symbol(target); ok && sym.Addr == target {
+		sym, ok := b.named().resolvers.Symbol(target)
+		if !s.indirect || !ok || sym.Addr != target {
+			if in := f.sectionAt(target); in != nil && in.isCode() && f.Arch.Machine == elf.EM_ARM {
+				target &^= 1
+			}
+			sym, ok = b.named().Symbol(target)
+		}
+		if ok && sym.Addr == target {
 			name = sym.Name
 		}
 	})

@@ -95,10 +95,14 @@ func (f *File) readSections(table []byte, size, count, namesIndex uint64) bool {
 		return false
 	}
 	f.sections = make([]section, count)
+	stored := 0
 	for i := 1; i < len(f.sections); i++ {
 		f.readSection(&f.sections[i], table[uint64(i)*size:])
+		stored += len(f.raw(&f.sections[i]))
 	}
-	if f.sections[namesIndex].kind != elf.SHT_STRTAB {
+	// Sections do not overlap, which keeps the work of reading them in step with the file. The margin lets one
+	// have a damaged size.
+	if stored > 2*len(f.data) || f.sections[namesIndex].kind != elf.SHT_STRTAB {
 		return false
 	}
 	names := bytes.Clone(f.raw(&f.sections[namesIndex]))

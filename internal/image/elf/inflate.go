@@ -18,7 +18,7 @@ const (
 	// maxRatio is just above the most that deflate can achieve. DWARF shrinks about fivefold.
 	maxRatio = 1100
 	// anyRatio is the size up to which the ratio does not matter.
-	anyRatio = 1 << 20
+	anyRatio = 64 << 10
 	// maxMiniDebugInfo is ten times the symbols of the largest libraries.
 	maxMiniDebugInfo = 1 << 30
 )

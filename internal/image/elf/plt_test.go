@@ -8,6 +8,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/elf/elftest"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
@@ -86,9 +87,9 @@ func TestCallsLeadToNamedStubs(t *testing.T) {
 							t.Errorf("%s, stripped %v: the call of %s leads to %q", linker, file != path, callee, got)
 						}
 					}
-					// The resolver has two names, and none once stripped.
+					// A hidden function has no name once it is stripped.
 					got := targets(t, img, "call_indirect")
-					if !slices.ContainsFunc(got, regexp.MustCompile(`^(indirect|choose|\*ABS\*\+0x\w+)@plt$`).MatchString) {
+					if !slices.ContainsFunc(got, regexp.MustCompile(`^(indirect|\*ABS\*\+0x\w+)@plt$`).MatchString) {
 						t.Errorf("%s, stripped %v: the indirect call leads to %q", linker, file != path, got)
 					}
 					if got := targets(t, img, "read_variable"); (img.Arch == disasm.AMD64 || img.Arch == disasm.S390X) && !slices.Contains(got, "variable") {
@@ -108,5 +109,17 @@ func TestSlotOfALocalFunction(t *testing.T) {
 	slot := decode(t, img, function(t, img, "caller")).Insts[0].Target
 	if got, _ := img.Symbol(slot); got != (image.Symbol{Name: "callee", Addr: slot, Size: 8}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestStubsOfStaticPrograms(t *testing.T) {
+	dir := t.TempDir()
+	elftest.Write(t, dir+"/length.c", []byte("unsigned long length(char *s) { return __builtin_strlen(s) + 1; }"))
+	for _, linker := range []string{"bfd", "gold", "mold"} {
+		testenv.Tool(t, "ld."+linker)
+		_, img := open(t, elftest.Build(t, dir+"/"+linker, dir+"/length.c", "-static", "-fuse-ld="+linker))
+		if got := targets(t, img, "length"); !slices.Contains(got, "strlen@plt") {
+			t.Errorf("%s: the call leads to %q", linker, got)
+		}
 	}
 }

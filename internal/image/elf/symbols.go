@@ -77,7 +77,7 @@ func (b *binaryImage) delimit(addr disasm.Addr, s *section) (sym image.Symbol, e
 }
 
 func (b *binaryImage) mayHoldStubs(s *section) bool {
-	return s.role == rolePLT || b.file.Arch.Machine == elf.EM_PPC64 && s.isCode() && b.file.Type != elf.ET_REL
+	return s.role == rolePLT || b.file.Arch.Machine == elf.EM_PPC64 && s.isCode() && b.file.Type != elf.ET_REL && !b.file.headless
 }
 
 // Functions implements [image.Symbols]. It leaves out the padding between functions.

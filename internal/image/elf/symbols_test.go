@@ -21,7 +21,7 @@ func checkAgainstNm(t *testing.T, path string, flags ...string) {
 	checked := 0
 	for line := range strings.Lines(testenv.Run(t, "llvm-nm-19", append(flags, "-S", "--defined-only", path)...)) {
 		field := strings.Fields(line)
-		if len(field) != 4 || hexAddr(t, field[1]) == 0 || !strings.Contains("TtDd", field[2]) {
+		if len(field) != 4 || hexAddr(t, field[1]) == 0 || !strings.ContainsAny(field[2], "TtDd") {
 			continue
 		}
 		addr, size := hexAddr(t, field[0]), uint64(hexAddr(t, field[1]))

@@ -32,7 +32,7 @@ func (k *Kernel) openCore() *image.Image {
 			img.Symbols = shifted{symbols: symbols.core, by: moved - slide}
 		}
 	}
-	if k.finder.Observed() {
+	if k.finder.Observed() && k.rec.KcoreDir == "" {
 		k.noteKallsyms()
 	}
 
