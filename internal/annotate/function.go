@@ -91,7 +91,7 @@ func (p *Profile) Function(e *Entry) (*Function, error) {
 	return f, nil
 }
 
-// decode makes f, whose memory is reused, the instructions of e with their samples.
+// decode makes f, whose memory is reused, the instructions of e.
 func (f *Function) decode(e *Entry) error {
 	code, err := e.Image.Code(e.Symbol.Addr, e.Symbol.End())
 	if err != nil {
@@ -102,12 +102,18 @@ func (f *Function) decode(e *Entry) error {
 	}
 	*f = Function{Entry: e, Listing: f.Listing, statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0], Regions: f.Regions[:0]}
 	f.Reset(code)
+	return nil
+}
+
+// placeSamples puts the entry's counts on the instructions. On some machines their bounds are settled only once
+// they have text.
+func (f *Function) placeSamples() {
 	f.Regions = append(f.Regions, Region{0, len(f.Insts)})
 	f.statsOf = slices.Grow(f.statsOf[:0], len(f.Insts))[:len(f.Insts)]
 	clear(f.statsOf)
 
 	// A sample inside an instruction, as after a jump over a lock prefix, counts for that instruction.
-	for _, h := range e.hits {
+	for _, h := range f.hits {
 		i, _ := f.Index(h.addr)
 		if stats := f.edit(i); stats.Costs == nil {
 			stats.Costs, stats.exact = h.costs, h.exact
@@ -115,13 +121,12 @@ func (f *Function) decode(e *Entry) error {
 			stats.Costs, stats.exact = sum(stats.Costs, h.costs), sum(stats.exact, h.exact)
 		}
 	}
-	for _, call := range e.calls {
+	for _, call := range f.calls {
 		if i, ok := f.Index(call.addr); ok {
 			f.edit(i).Under.Add(call.costs)
 		}
 	}
 	f.placeBranches()
-	return nil
 }
 
 func sum(a, b Costs) Costs {
@@ -130,7 +135,7 @@ func sum(a, b Costs) Costs {
 	return total
 }
 
-// finish adds text, source and analyses to decoded functions. Outside disassemblers work best on many at once.
+// finish adds text, samples and source to decoded functions. Outside disassemblers work best on many at once.
 func (p *Profile) finish(functions ...*Function) {
 	listings := make([]*disasm.Listing, len(functions))
 	for i, f := range functions {
@@ -140,6 +145,7 @@ func (p *Profile) finish(functions ...*Function) {
 		p.note(err.Error())
 	}
 	for _, f := range functions {
+		f.placeSamples()
 		if p.Source != nil {
 			f.addFrames(p.spans(f.Image, f.Addr, f.Symbol.End()))
 		}

@@ -90,6 +90,7 @@ func (p *Profile) DataTypes() *TypeProfile {
 			p.withhold(p.Entries[i], err)
 			return
 		}
+		f.placeSamples()
 		s.addFunction(f)
 	})
 

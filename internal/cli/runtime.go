@@ -28,7 +28,7 @@ func version() string {
 
 // ballast is never touched, so it takes no memory. It counts as live heap, though, so the collector first runs
 // when there is about as much to collect; most runs are over by then.
-var ballast []byte
+var ballast []byte //nolint:unused // its size is its use
 
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
