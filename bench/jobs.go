@@ -10,6 +10,12 @@ var jobs = []job{
 	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 100)),
 	annotateJob("one function of 2 million samples", "calls.data", "--no-source -s scramble", 10),
 	annotateJob("one function of 20 million samples", "calls-10x.data", "--no-source -s scramble", 10),
+	{name: "annotate --html: small C program", input: "small.data", ours: "annotate -i small.data --html page.html"},
+	{name: "annotate --html: python3.11d", input: "python.data", ours: "annotate -i python.data --html page.html"},
+	{name: "annotate --html: C++ templates", input: "templates.data", ours: "annotate -i templates.data --html page.html"},
+	diffJob("small C program", "small.data", ""),
+	diffJob("clang++ -O2", "clang.data", ""),
+	diffJob("python3.11d's largest function, aligned", "python.data", "-s _PyEval_EvalFrameDefault"),
 	backendJob("capstone"),
 	backendJob("llvm"),
 	backendJob("objdump"),
@@ -29,6 +35,12 @@ func annotateJob(name, input, flags string, goal float64) job {
 	j := perfJob("annotate: "+name, input, "annotate --stdio -i "+input+" "+flags, goal)
 	j.check, j.checkFlags = sameCounts, "-n"
 	return j
+}
+
+// diffJob compares a recording with itself, which is as much work as with another. It has no peer, since perf diff
+// neither matches clones nor aligns code.
+func diffJob(name, input, flags string) job {
+	return job{name: "diff: " + name, input: input, ours: "diff " + input + " " + input + " " + flags}
 }
 
 // withConfig runs perf with one of the configurations that setUp writes.

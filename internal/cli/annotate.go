@@ -79,7 +79,7 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	}
 	opts.Hot, opts.Skid = a.hot, a.skid
 	a.settleStyle(flags)
-	a.query.Data = a.query.Data || a.types.wanted()
+	a.query.Data = a.query.Data || a.types.wanted() || a.page.path != "" && a.style.Source
 
 	p := annotate.New(opts)
 	if len(a.paths) == 0 {

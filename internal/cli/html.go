@@ -37,6 +37,7 @@ func (a *annotateFlags) writePage(p *annotate.Profile, notFound error) error {
 	if a.symbol != "" || a.limit > 0 || a.hot {
 		opts.Cover = 100 // the user has chosen the functions already
 	}
+	p.Types = p.Types || a.style.Source || a.types.wanted()
 	var names []string
 	for _, path := range a.paths {
 		names = append(names, filepath.Base(path))

@@ -10,10 +10,7 @@ import (
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
-const (
-	arrowLanes   = 8
-	contextLines = 3
-)
+const arrowLanes = 8
 
 // listing is one function. What every row has is stored by column, which halves the size of the page.
 type listing struct {
@@ -21,11 +18,14 @@ type listing struct {
 	Warnings     []string `json:"warnings,omitempty"`
 	Instructions int      `json:"instructions"`
 
-	Offset []uint64       `json:"offset"`
-	Text   []string       `json:"text"`
-	Frame  []int          `json:"frame"` // an index in Frames, or -1
-	Loop   []int          `json:"loop"`  // the innermost one's index in Loops, or -1
-	Extra  map[int]*extra `json:"extra"` // by row
+	Offset []uint64 `json:"offset"`
+	Text   []string `json:"text"`
+	Frame  []int    `json:"frame"` // an index in Frames, or -1
+	Loop   []int    `json:"loop"`  // the innermost one's index in Loops, or -1
+	// Data is an index in Accesses of what the instruction touches, or -1. It is empty without types.
+	Data     []int          `json:"data,omitempty"`
+	Accesses []string       `json:"accesses,omitempty"`
+	Extra    map[int]*extra `json:"extra"` // by row
 
 	Arrows []arrow `json:"arrows,omitempty"`
 	Loops  []loop  `json:"loops,omitempty"`
@@ -63,20 +63,6 @@ type loop struct {
 	Cost   cost `json:"cost,omitempty"`
 }
 
-type excerpt struct {
-	Name    string `json:"name"`
-	Path    string `json:"path"`
-	Inlined bool   `json:"inlined,omitempty"`
-	Cost    cost   `json:"cost,omitempty"`
-	Lines   []line `json:"lines"`
-}
-
-type line struct {
-	Number uint32 `json:"n"`
-	Text   string `json:"text,omitempty"`
-	Cost   cost   `json:"cost,omitempty"`
-}
-
 func (w *writer) listing(f *annotate.Function) *listing {
 	l := &listing{Address: strconv.FormatUint(uint64(f.Addr), 16), Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
 	frames, g := w.addSource(l, f), f.Graph()
@@ -103,6 +89,9 @@ func (w *writer) listing(f *annotate.Function) *listing {
 		l.Frame, l.Loop = append(l.Frame, frame), append(l.Loop, loop)
 	}
 
+	if w.profile.Types {
+		l.addAccesses(f, rowOf)
+	}
 	for _, a := range g.Arrows(arrowLanes, func(from, to int) bool { return rowOf[from] >= 0 && rowOf[to] >= 0 }) {
 		for at, from := range a.From {
 			a.From[at] = rowOf[from]
@@ -113,6 +102,23 @@ func (w *writer) listing(f *annotate.Function) *listing {
 		l.Loops = append(l.Loops, loop{rowOf[g.Blocks[g.Loops[id].Header].First], g.Loops[id].Depth, w.within(f, costs)})
 	}
 	return l
+}
+
+func (l *listing) addAccesses(f *annotate.Function, rowOf []int) {
+	l.Data = slices.Repeat([]int{-1}, len(l.Text))
+	numbers := map[string]int{}
+	var text []byte
+	for i, row := range rowOf {
+		if row < 0 || f.Access(i).Type == nil {
+			continue
+		}
+		text = spell.AppendData(text[:0], f, i)
+		number, ok := numbers[string(text)]
+		if !ok {
+			number, numbers[string(text)], l.Accesses = len(l.Accesses), len(l.Accesses), append(l.Accesses, string(text))
+		}
+		l.Data[row] = number
+	}
 }
 
 // extra returns nil for an instruction of which there is no more to say.
@@ -142,33 +148,4 @@ func (w *writer) extra(f *annotate.Function, i int) *extra {
 		}
 	}
 	return x
-}
-
-// addSource adds the excerpts and frames, and returns the number of each frame.
-func (w *writer) addSource(l *listing, f *annotate.Function) map[*annotate.Frame]int {
-	numbers := make(map[*annotate.Frame]int, len(f.Frames))
-	var frames []*annotate.Frame
-	lines := 0
-	for _, e := range f.Excerpts(contextLines) {
-		out := excerpt{Name: e.Name, Inlined: e.Inlined, Cost: w.within(f, e.Costs)}
-		if e.File != nil {
-			out.Path = e.File.Path
-		}
-		for _, source := range e.Lines {
-			for _, frame := range source.Frames {
-				numbers[frame], frames = len(frames), append(frames, frame)
-				l.Frames = append(l.Frames, [2]int{lines, -1})
-			}
-			out.Lines = append(out.Lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs)})
-			l.hasSource = l.hasSource || source.Text != ""
-			lines++
-		}
-		l.Excerpts = append(l.Excerpts, out)
-	}
-	for number, frame := range frames {
-		if frame.Caller != nil {
-			l.Frames[number][1] = numbers[frame.Caller]
-		}
-	}
-	return numbers
 }

@@ -40,6 +40,7 @@ type index struct {
 	Functions []summary `json:"functions"`
 	HasCalls  bool      `json:"hasCalls"`
 	HasSource bool      `json:"hasSource"`
+	HasTypes  bool      `json:"hasTypes"`
 	Shown     cost      `json:"shown"`
 	Missed    cost      `json:"missed"`
 	LeftOut   cost      `json:"leftOut"`
@@ -76,9 +77,9 @@ type cost [][2]float64
 func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
 	head := page{
 		body:   "profile.html",
-		styles: []string{"theme.css", "page.css", "profile.css", "listing.css"},
+		styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "types.css"},
 		scripts: []string{"dom.js", "theme.js", "syntax.js", "list.js", "figures.js", "functions.js", "source.js", "arrows.js",
-			"strip.js", "assembly.js", "detail.js", "summary.js", "keys.js", "profile.js"},
+			"strip.js", "assembly.js", "detail.js", "summary.js", "types.js", "keys.js", "profile.js"},
 	}.appendHead(nil)
 	if _, err := out.Write(head); err != nil {
 		return 0, err
@@ -108,7 +109,11 @@ func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
 		}
 	}
 	w.account(&x, shown)
-	_, err = out.Write(appendData(nil, "index", marshal(x)))
+	var tail []byte
+	if tables := w.typeTables(); tables != nil {
+		tail, x.HasTypes = appendData(tail, "types", marshal(tables)), true
+	}
+	_, err = out.Write(appendData(tail, "index", marshal(x)))
 	return written, err
 }
 
@@ -150,7 +155,7 @@ func figures(costs annotate.Costs, percent func(event int) float64) (c cost) {
 	return c
 }
 
-func marshal[T index | *listing](data T) []byte {
+func marshal[T index | *listing | *typeTables](data T) []byte {
 	text, err := json.Marshal(data)
 	if err != nil {
 		panic(err) // these types hold only strings and finite numbers

@@ -4,6 +4,8 @@ const deepestStripe = 6, mostEventColumns = 4;
 
 const addressOf = (listing, row) => (BigInt("0x" + listing.address) + BigInt(listing.offset[row])).toString(16);
 
+const accessOf = (listing, row) => listing.accesses?.[listing.data[row]];
+
 // eventColumns returns the events that stand side by side: all that have samples, if there is room.
 function eventColumns(index) {
   const sampled = [...index.events.keys()].filter(event => index.events[event].samples > 0);
@@ -41,7 +43,7 @@ function assemblyRow(index, listing, row) {
     el("span.cut", instructionText(index, listing, row, shorten)),
     extra.cause?.includes(view.event) && el("span.chip.cause", "◀", el("span", " likely cause")),
     loop?.header === row && samplesOf(loop.cost) > 0 && el("span.chip.loop", "loop ", figureText(loop.cost)),
-    extra.data && el("span.chip.data", shorten(extra.data)),
+    accessOf(listing, row) && el("span.chip.data", shorten(accessOf(listing, row))),
     extra.branch && el("span.chip.branch", extra.branch),
     line !== before && line && el("span.where.cut", line.excerpt.inlined ? `${shorten(line.excerpt.name)}:${line.n}` : position(line)));
 }

@@ -8,7 +8,7 @@ function showDetail(index, listing, row, showLine) {
     samplesOf(extra.blamed) > 0 && `likely caused ${amount(extra.blamed)}, since samples land one instruction late`,
     samplesOf(extra.under) > 0 && `${amount(extra.under)} under this call`,
     loop && `in a loop ${loop.depth > 1 ? `${loop.depth} deep ` : ""}with ${percentText(loop.cost)}`,
-    extra.data && `accesses ${extra.data}`,
+    accessOf(listing, row) && `touches ${shorten(accessOf(listing, row))}`,
     extra.branch,
   ];
   fill($("detail"),

@@ -45,7 +45,7 @@ class ProfilePage {
     document.title = visible(index.title) + " · hotasm";
     fill($("title"), index.title);
     fill($("event"), index.events.map(event => el("option", `${event.name} · ${count(event.samples, "sample")}`)));
-    $("types-link").hidden = !index.types;
+    $("types-link").hidden = !index.hasTypes;
     bindControls(this);
     addEventListener("hashchange", () => this.route());
     this.refresh();
@@ -55,7 +55,7 @@ class ProfilePage {
   // route shows what the address asks for, or else the hottest function.
   route() {
     const [, key, offset] = location.hash.match(/^#?([^+]*)(?:\+0x([\da-f]+))?/i);
-    this.sheet = key === "/summary" ? summarySheet : key === "/types" && this.index.types ? typesSheet : null;
+    this.sheet = key === "/summary" ? summarySheet : key === "/types" && this.index.hasTypes ? typesSheet : null;
     $("function").hidden = Boolean(this.sheet);
     $("sheet").hidden = !this.sheet;
     if (this.sheet) {

@@ -22,7 +22,7 @@ function summarySheet(index) {
     el("p", el("code", "--html-cover 100"), " leaves out no function for being cold. Percentages within a function are of its ", index.measure, "."),
     el("p", index.hasSource
       ? [el("b", "This page contains source code"), ": the lines of these functions, and a few around them. ", el("code", "--no-source"), " makes one without."]
-      : "This page contains machine code and names, but no source text."),
+      : `This page contains machine code and names${index.hasTypes ? ", and the layouts of data types" : ""}, but no source text.`),
     el("p", timer ? `${name} is a timer: a sample is recorded at the instruction after the one that took the time.`
       : precise ? `${name} is precise: a sample is recorded at the instruction that caused it.`
         : `${name} is not precise: a sample is recorded some way after the instruction that caused it.`),

@@ -1,0 +1,275 @@
+package cli
+
+import (
+	"debug/elf"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// comparison is the JSON of diff, as docs/diff.md has it.
+type comparison struct {
+	Total     change
+	Functions []changedFunction
+}
+
+type change struct {
+	Samples     [2]uint64
+	Change      int64
+	Significant bool
+}
+
+type changedFunction struct {
+	change
+	Name, File, Reason string
+	Sections           []struct{ Lines []changedLine }
+}
+
+type changedLine struct {
+	change
+	Match    string
+	Old, New struct {
+		Line   int
+		Source string
+	}
+	Instructions []struct{ Old, New struct{ Samples uint64 } }
+}
+
+// compared returns the JSON of a diff that must succeed, and checks that its figures add up.
+func compared(t *testing.T, args ...string) (c comparison) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(hotasm(t, append([]string{"diff", "--json"}, args...)...).stdout), &c); err != nil {
+		t.Fatal(err)
+	}
+	var total [2]uint64
+	for _, f := range c.Functions {
+		total = [2]uint64{total[0] + f.Samples[0], total[1] + f.Samples[1]}
+		var sum [2]uint64
+		for _, line := range f.lines() {
+			for _, row := range line.Instructions {
+				sum = [2]uint64{sum[0] + row.Old.Samples, sum[1] + row.New.Samples}
+			}
+		}
+		if f.Sections != nil && sum != f.Samples {
+			t.Errorf("%s has %v samples, and its instructions %v", f.Name, f.Samples, sum)
+		}
+	}
+	if !slices.Contains(args, "-s") && total != c.Total.Samples {
+		t.Errorf("the functions have %v of %v samples", total, c.Total.Samples)
+	}
+	return c
+}
+
+func (f changedFunction) lines() (lines []changedLine) {
+	for _, section := range f.Sections {
+		lines = append(lines, section.Lines...)
+	}
+	return lines
+}
+
+// editedProgram is a directory in which prog.c was recorded, edited, rebuilt in place and recorded again.
+type editedProgram struct{ dir, cache, before, after string }
+
+func recordEdit(t *testing.T, compiler string) editedProgram {
+	dir := t.TempDir()
+	e := editedProgram{dir, filepath.Join(dir, "cache"), filepath.Join(dir, "before.data"), filepath.Join(dir, "after.data")}
+	for _, version := range []string{"before", "after"} {
+		copyText(t, "testdata/diff/"+version+".c", filepath.Join(dir, "prog.c"))
+		copyText(t, "testdata/diff/other.c", filepath.Join(dir, "other.c"))
+		program := filepath.Join(dir, "prog")
+		testenv.Run(t, compiler, "-O2", "-g", "-o", program, program+".c", filepath.Join(dir, "other.c"))
+		record := exec.CommandContext(t.Context(), testenv.Tool(t, "perf"), "--buildid-dir", e.cache, "record", "-q", "--no-bpf-event",
+			"-e", "cpu-clock:u", "-o", filepath.Join(dir, version+".data"), program)
+		if out, err := record.CombinedOutput(); err != nil {
+			testenv.Missing(t, "leave to run perf record: "+string(out))
+		}
+	}
+	return e
+}
+
+func copyText(t *testing.T, from, to string) {
+	t.Helper()
+	text, err := os.ReadFile(from)
+	if err == nil {
+		err = os.WriteFile(to, text, 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// The divisions on line 18 of before.c became a shift on line 21 of after.c.
+const dividing, shifting = "h += ~h / divisor / divisor / divisor;", "h += ~h >> 9;"
+
+func editedLine(t *testing.T, f changedFunction, side int) changedLine {
+	t.Helper()
+	for _, line := range f.lines() {
+		if [2]int{line.Old.Line, line.New.Line}[side] == 18 {
+			return line
+		}
+	}
+	t.Fatalf("no line 18 in %+v", f)
+	return changedLine{}
+}
+
+func mustHaveNoOldText(t *testing.T, f changedFunction) {
+	t.Helper()
+	for _, line := range f.lines() {
+		if line.Old.Source != "" || line.Match == "same" {
+			t.Errorf("old line %d is given as %q (%s)", line.Old.Line, line.Old.Source, line.Match)
+		}
+	}
+}
+
+func TestDiffAfterRebuildInPlace(t *testing.T) {
+	// gcc leaves only the files' times to tell by. clang records checksums.
+	for _, compiler := range []string{"gcc", "clang-19"} {
+		t.Run(compiler, func(t *testing.T) {
+			e := recordEdit(t, compiler)
+			c := compared(t, "--buildid-dir", e.cache, e.before, e.after)
+			f := c.Functions[0]
+			if f.Name != "digest" || f.Change >= 0 || !f.Significant || !c.Total.Significant {
+				t.Fatalf("the first function is %+v", f)
+			}
+			mustHaveNoOldText(t, f)
+			if line := editedLine(t, f, 0); line.New.Line != 21 || strings.TrimSpace(line.New.Source) != shifting || line.Change >= 0 || !line.Significant {
+				t.Errorf("the edited line is %+v", line)
+			}
+			mustHold(t, hotasm(t, "diff", "--buildid-dir", e.cache, e.before, e.after).stdout, "18    21 ? new: "+shifting, "(prog, other.c)")
+
+			back := compared(t, "--buildid-dir", e.cache, e.after, e.before).Functions[0]
+			if line := editedLine(t, back, 1); line.New.Source != "" || strings.TrimSpace(line.Old.Source) != shifting || line.Change <= 0 {
+				t.Errorf("the other way round, the edited line is %+v", line)
+			}
+
+			old := t.TempDir()
+			copyText(t, "testdata/diff/before.c", filepath.Join(old, "prog.c"))
+			f = compared(t, "--buildid-dir", e.cache, "--old-prefix", old, "--prefix-strip", "99", "-s", "digest", e.before, e.after).Functions[0]
+			if line := editedLine(t, f, 0); line.Match != "edited" || strings.TrimSpace(line.Old.Source) != dividing || line.New.Line != 21 {
+				t.Errorf("with the old source, the edited line is %+v", line)
+			}
+
+			// The edit came before the old build was copied to the cache.
+			if err := os.Chtimes(filepath.Join(e.dir, "prog.c"), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+				t.Fatal(err)
+			}
+			mustHaveNoOldText(t, compared(t, "--buildid-dir", e.cache, e.before, e.after).Functions[0])
+
+			// Without the old build, the new one's functions must not seem to have appeared.
+			r := finish(t, command(t, "diff", e.before, e.after))
+			if mustHold(t, r.stdout+r.stderr, "[not annotated]  (prog)", "build id"); strings.Contains(r.stdout, "digest") {
+				t.Errorf("a function is compared with nothing:\n%s", r.stdout)
+			}
+			if r := finish(t, command(t, "diff", "-s", "digest", e.before, e.after)); r.code != 1 || !strings.Contains(r.stderr, "build id") {
+				t.Errorf("-s without the old build: %+v", r)
+			}
+		})
+	}
+}
+
+// sampled builds sources, each into a function per name, and returns a recording in which the functions, in address
+// order, have the given numbers of samples.
+func sampled(t *testing.T, flags []string, files [][]string, samples ...int) string {
+	t.Helper()
+	dir := t.TempDir()
+	args := append([]string{"-shared", "-nostdlib", "-fPIC", "-o", filepath.Join(dir, "lib.so")}, flags...)
+	for i, names := range files {
+		var text strings.Builder
+		for j, name := range names {
+			fmt.Fprintf(&text, "static int f%d(int) __asm__(%q);\n__attribute__((used)) static int f%[1]d(int x) { return x + %[1]d; }\n", j, name)
+		}
+		args = append(args, filepath.Join(dir, fmt.Sprintf("unit%d.c", i)))
+		if err := os.WriteFile(args[len(args)-1], []byte(text.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	testenv.Run(t, "gcc", args...)
+	file, err := elf.Open(filepath.Join(dir, "lib.so"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	symbols, _ := file.Symbols()
+	symbols = slices.DeleteFunc(symbols, func(s elf.Symbol) bool { return elf.ST_TYPE(s.Info) != elf.STT_FUNC })
+	slices.SortFunc(symbols, func(a, b elf.Symbol) int { return int(a.Value) - int(b.Value) })
+	const base = 0x10000
+	var all []perfdata.Sample
+	for i, n := range samples {
+		all = append(all, slices.Repeat([]perfdata.Sample{{IP: base + symbols[i].Value}}, n)...)
+	}
+	return synthesize(t, filepath.Join(dir, "lib.so"), base, perfdata.Attr{}, all)
+}
+
+func TestDiffMatchesFunctions(t *testing.T) {
+	for _, debug := range []string{"-g", "-g0"} {
+		before := sampled(t, []string{debug}, [][]string{
+			{"twin", "parse.isra.0", "parse.isra.0.cold", "_ZN3app3run17h0123456789abcdefE", "_Z4sizei", "_Z4sized", "_Z4growi", "gone"},
+			{"twin"},
+		}, 100, 50, 10, 300, 7, 0, 20, 40, 0)
+		after := sampled(t, []string{debug}, [][]string{
+			{"twin", "parse.llvm.991", "_ZN3app3run17hfedcba9876543210E", "_Z4sizei", "_Z4sized", "_Z4growl"},
+			{"twin"},
+		}, 0, 65, 100, 0, 6, 22, 90)
+		var got []string
+		for _, f := range compared(t, before, after).Functions {
+			got = append(got, fmt.Sprint(f.Name, f.Samples, f.Significant))
+		}
+		want := []string{
+			"app::run[300 100] true", "twin[100 0] true", "twin[0 90] true", "gone[40 0] true",
+			"size[7 0] false", "size[0 6] false", "parse[60 65] false", "grow[20 22] false",
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s:\n got %q\nwant %q", debug, got, want)
+		}
+	}
+}
+
+func TestDiffOfARecordingWithItself(t *testing.T) {
+	for _, arch := range architectures {
+		recording := testenv.Recording(arch, "perf.data")
+		for _, symbol := range []string{"dispatch", "mix"} { // mix is only ever inlined
+			c := compared(t, "--symfs", testenv.Recording(arch, "symfs"), "--disassembler", "builtin", "-s", symbol, recording, recording)
+			lines := c.Functions[0].lines()
+			if len(c.Functions) != 1 || len(lines) < 2 {
+				t.Fatalf("%s: %s gives %+v", arch, symbol, c)
+			}
+			for _, line := range lines {
+				if line.Old.Line != line.New.Line || line.Change != 0 || line.Significant {
+					t.Errorf("%s: %s has the line %+v", arch, symbol, line)
+				}
+			}
+		}
+	}
+}
+
+func TestDiffErrors(t *testing.T) {
+	recording, symfs := testenv.Recording("x86_64", "perf.data"), testenv.Recording("x86_64", "symfs")
+	cycles := synthesize(t, "/absent", 0x1000, perfdata.Attr{}, []perfdata.Sample{{IP: 0x1000}})
+	for _, c := range []struct {
+		args []string
+		code int
+		want string
+	}{
+		{[]string{recording}, 2, "2 arg"},
+		{[]string{"-", "-"}, 2, "standard input"},
+		{[]string{recording, "absent.data"}, 1, "absent.data"},
+		{[]string{recording, cycles}, 1, "record both with the same -e"},
+		{[]string{recording, synthesize(t, "/absent", 0x1000, perfdata.Attr{}, nil)}, 1, "has no samples"},
+		{[]string{cycles, cycles}, 1, "no function"},
+		{[]string{"-s", "walk_lsit", recording, recording}, 1, "the closest are walk_list"},
+		{[]string{"--html", cycles, cycles, cycles}, 1, "is being read"},
+	} {
+		if r := finish(t, command(t, append([]string{"diff", "--symfs", symfs}, c.args...)...)); r.code != c.code || !strings.Contains(r.stderr, c.want) {
+			t.Errorf("diff %v: exit code %d and %q, want %d and %q", c.args, r.code, r.stderr, c.code, c.want)
+		}
+	}
+}
