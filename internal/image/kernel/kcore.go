@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -40,6 +41,16 @@ func openKcore(path string) (*kcore, error) {
 }
 
 func parseKcore(path string, r io.ReaderAt) (*kcore, error) {
+	// A kcore has no sections, and debug/elf would inflate their names without limit.
+	var header [64]byte
+	_, _ = r.ReadAt(header[:], 0) // NewFile meets the same error
+	sectionsAt := header[40:48]
+	if elf.Class(header[elf.EI_CLASS]) == elf.ELFCLASS32 {
+		sectionsAt = header[32:36]
+	}
+	if slices.Max(sectionsAt) != 0 {
+		return nil, errors.New("it is not a copy of /proc/kcore")
+	}
 	f, err := elf.NewFile(r)
 	if err != nil {
 		return nil, fmt.Errorf("it is not a core file: %w", err)

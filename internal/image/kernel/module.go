@@ -63,9 +63,15 @@ func (m *module) findNames() image.Symbols {
 	if m.kernel.opts.NoModules {
 		return nil
 	}
-	for _, s := range m.kernel.snapshots() {
-		if g := m.groupIn(s); g != nil {
-			return shifted{symbols: g, end: m.Start + disasm.Addr(m.Size)}
+	// The cache goes last: it is written once for each kernel, and a module can be rebuilt on its own.
+	for _, fromCache := range [...]bool{false, true} {
+		for _, s := range m.kernel.snapshots() {
+			if (s.origin == cached) != fromCache {
+				continue
+			}
+			if g := m.groupIn(s); g != nil {
+				return shifted{symbols: g, end: m.Start + disasm.Addr(m.Size)}
+			}
 		}
 	}
 	return nil
@@ -129,6 +135,9 @@ func (m *module) openFile(asLoaded bool) (*image.Image, error) {
 			}
 		}
 		placed, err = m.place(k.finder.Adopt(file, plain), origin, rest)
+		if errors.Is(err, errAnotherBuild) && m.BuildID != "" && !asLoaded {
+			placed, err = file, nil // then it is kallsyms that is stale
+		}
 		return err
 	})
 	if found == nil {

@@ -112,6 +112,20 @@ func TestModuleThatMovedIsNotNamedFromTheCache(t *testing.T) {
 	}
 }
 
+func TestRebuiltModuleIsNotNamedFromTheCache(t *testing.T) {
+	m := newMachine(t)
+	current := m.files
+	m.files = build(t, true, 0)
+	m.cache(kernelID, locate.Kallsyms, "kallsyms")
+	m.files = current
+	m.boot()
+	m.expectModule(m.disk(), false)
+
+	m.Root = m.path("nowhere")
+	m.installModule()
+	m.expectModule(m.disk(), true)
+}
+
 func TestModulesTurnedOff(t *testing.T) {
 	m := newMachine(t)
 	m.attachKcore()

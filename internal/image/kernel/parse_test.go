@@ -69,11 +69,11 @@ func TestKallsymsErrors(t *testing.T) {
 func TestKallsymsFindsTheNearestSymbolBefore(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		addrs := rapid.SliceOfNDistinct(rapid.Uint64Range(1, 1<<64-2*pageSize), 1, 50, rapid.ID).Draw(t, "addresses")
-		var text string
+		var text []byte
 		for _, addr := range addrs {
-			text += fmt.Sprintf("%08x t f%x\n", addr, addr)
+			text = fmt.Appendf(text, "%08x t f%x\n", addr, addr)
 		}
-		table := must(parseKallsyms(text)).core
+		table := must(parseKallsyms(string(text))).core
 		for _, addr := range addrs {
 			want := addr
 			if slices.Contains(addrs, addr+1) {

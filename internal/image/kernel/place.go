@@ -2,6 +2,7 @@ package kernel
 
 import (
 	stdelf "debug/elf"
+	"errors"
 	"fmt"
 	"sort"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/locate"
 )
+
+var errAnotherBuild = errors.New("another build")
 
 // place returns a module's file with each section of code as far from origin as the kernel put it from the
 // module's start, and the other sections from rest on.
@@ -43,12 +46,12 @@ func (m *module) place(file *locate.Binary, origin, rest disasm.Addr) (*elf.File
 		}
 		start := origin + (at - m.Start) - (addr - code[i].Start)
 		if earlier, ok := placement.Sections[code[i].Name]; ok && earlier != start {
-			return nil, fmt.Errorf("%s is another build: its functions are not where kallsyms has them", file.Path)
+			return nil, fmt.Errorf("%s is %w: its functions are not where kallsyms has them", file.Path, errAnotherBuild)
 		}
 		placement.Sections[code[i].Name] = start
 	}
 	if len(placement.Sections) == 0 {
-		return nil, fmt.Errorf("%s is another build: it has none of the functions in kallsyms", file.Path)
+		return nil, fmt.Errorf("%s is %w: it has none of the functions in kallsyms", file.Path, errAnotherBuild)
 	}
 	return file.Placed(placement)
 }
