@@ -107,7 +107,7 @@ func (s *search) findMember(t *debuginfo.Type, off uint64, open bool) field {
 			continue
 		}
 		f := field{found: off-m.Offset < m.Size, offset: off - m.Offset}
-		if m.BitSize == 0 {
+		if m.BitSize == 0 && m.Type.Kind != debuginfo.Opaque {
 			f = s.find(m.Type, off-m.Offset, last)
 		}
 		if !f.found || rivals > 0 && f.rank() < best.rank() {

@@ -30,10 +30,11 @@ func outline(m datatype.Member) string {
 	if m.Flexible {
 		text += " flexible"
 	}
+	lines := []string{strings.ReplaceAll(text, "long int", "long")}
 	for _, part := range m.Members {
-		text += strings.ReplaceAll("\n"+outline(part), "\n", "\n\t")
+		lines = append(lines, strings.ReplaceAll(outline(part), "\n", "\n\t"))
 	}
-	return strings.ReplaceAll(text, "long int", "long")
+	return strings.Join(lines, "\n\t")
 }
 
 // The offsets are the ABI's. Bit fields have two encodings, and the older one depends on the byte order.

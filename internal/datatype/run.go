@@ -20,9 +20,9 @@ func (a *analysis) reg(r disasm.Reg) value {
 func (a *analysis) address(i int, base value) value {
 	e := &a.steps[i].Effects
 	m, v := &e.Mem, base
-	switch {
-	case m.Index == disasm.NoReg:
-	case m.Index == m.Base:
+	switch m.Index {
+	case disasm.NoReg:
+	case m.Base:
 		v = base.times(uint32(m.Scale) + 1)
 	default:
 		v = add(base, a.reg(m.Index).times(uint32(m.Scale)))

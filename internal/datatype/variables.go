@@ -2,6 +2,7 @@ package datatype
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -130,7 +131,7 @@ func (a *analysis) plant(i int) {
 }
 
 // visible yields the variables that hold at instruction i, the most trusted first.
-func (a *analysis) visible(i int) func(yield func(*variable) bool) {
+func (a *analysis) visible(i int) iter.Seq[*variable] {
 	return func(yield func(*variable) bool) {
 		for _, n := range a.pages[i/instsPerPage] {
 			if v := &a.variables[n]; int(v.first) <= i && i < int(v.end) && !yield(v) {

@@ -39,6 +39,15 @@ func (t *Type) Members() []Member {
 			c.skipChildren()
 		}
 		slices.SortStableFunc(members, func(a, b Member) int { return cmp.Compare(a.Offset, b.Offset) })
+		// A class that another binary defines, such as std::string, takes the room up to the next member.
+		end := t.Size
+		for i := len(members) - 1; i >= 0 && t.Kind == Struct; i-- {
+			m := &members[i]
+			if m.Type.Kind == Opaque && m.Offset < end {
+				m.Size = end - m.Offset
+			}
+			end = m.Offset
+		}
 		return members
 	})
 }

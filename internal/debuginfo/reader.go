@@ -70,12 +70,6 @@ func (r *reader) uint(size uint8) uint64 {
 	return v << unused >> unused
 }
 
-// int reads a signed integer of up to eight bytes.
-func (r *reader) int(size uint8) int64 {
-	unused := 64 - 8*uint(size)
-	return int64(r.uint(size)<<unused) >> unused
-}
-
 func (r *reader) uleb() uint64 {
 	var v uint64
 	for shift := uint(0); ; shift += 7 {

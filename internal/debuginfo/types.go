@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"debug/dwarf"
 	"math/bits"
+	"slices"
 )
 
 // Kind is the sort of a type.
@@ -175,9 +176,9 @@ func (e entry) readArray(depth int) *Type {
 		counts = []uint64{0}
 	}
 	t := e.typeOf(depth).Definition()
-	for i := len(counts) - 1; i >= 0; i-- {
+	for _, count := range slices.Backward(counts) {
 		elem := t
-		overflow, size := bits.Mul64(counts[i], elem.Size)
+		overflow, size := bits.Mul64(count, elem.Size)
 		if overflow != 0 || size > maxTypeSize {
 			size = 0
 		}

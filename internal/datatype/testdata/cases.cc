@@ -24,3 +24,10 @@ CASE long by_reference(const shop::Order &o) { return o.refs + o.due(); }
 
 // want: struct Item.price; ?struct Handle<shop::Item>.raw
 CASE long in_handle(shop::Handle<shop::Item> h) { return h->price; }
+
+// Only the unit that defines its destructor describes this class.
+struct Remote { virtual ~Remote(); long count; };
+struct Holder { long before; Remote remote; long after; };
+
+// want: struct Holder.remote
+CASE long undescribed_member(Holder *h) { return h->remote.count; }
