@@ -22,6 +22,11 @@ func (f *Function) Access(i int) *datatype.Access {
 	return &f.accesses[i]
 }
 
+// SampledAccess returns the access that the samples blamed on instruction i count for.
+func (f *Function) SampledAccess(i int) *datatype.Access {
+	return f.Access(datatype.Fused(&f.Listing, f.Graph(), i))
+}
+
 // TypeProfile is samples summed by the data that their instructions touched.
 type TypeProfile struct {
 	Types []*TypeUse // hottest first
@@ -121,7 +126,7 @@ func (s *typeSummer) addFunction(f *Function) {
 		var costs Costs
 		costs.add(key.event, count.Cost)
 		i, _ := f.Index(key.at)
-		access, img := *f.Access(f.Cause(i, key.event, key.exact)), f.Image
+		access, img := *f.SampledAccess(f.Cause(i, key.event, key.exact)), f.Image
 		if key.global.Image != nil {
 			if global := datatype.Global(key.global.Image, key.global.Addr); global.Type != nil {
 				global.Mode = access.Mode
@@ -138,7 +143,7 @@ func (s *typeSummer) addFunction(f *Function) {
 			}
 		}
 		if costs.Samples() > 0 {
-			s.add(f.Image, f.Access(i), Traffic{Costs: costs})
+			s.add(f.Image, f.SampledAccess(i), Traffic{Costs: costs})
 		}
 	}
 }

@@ -212,3 +212,23 @@ func BenchmarkAnalyze(b *testing.B) {
 		b.ReportMetric(float64(count), "instructions/op")
 	}
 }
+
+func TestFused(t *testing.T) {
+	const jne = "\x75\x10"
+	for _, c := range []struct {
+		text, code string
+		want       int
+	}{
+		{"testb $1,0x14(%rdi); jne", "\xf6\x47\x14\x01" + jne, 0},
+		{"cmp %r8,(%rdi); jne", "\x4c\x39\x07" + jne, 0},
+		{"cmp %rax,%rdi; jne", "\x48\x39\xc7" + jne, 1},
+		{"addq $1,(%rdi); jne", "\x48\x83\x07\x01" + jne, 1},
+		{"cmp %r8,(%rdi); jmp", "\x4c\x39\x07\xeb\x10", 1},
+		{"cmp %r8,(%rdi); 1: jne 1b", "\x4c\x39\x07\x75\xfe", 1},
+	} {
+		l := disasm.Decode(disasm.Code{Arch: disasm.AMD64, Bytes: []byte(c.code)})
+		if got := datatype.Fused(l, flow.New(l), 1); got != c.want {
+			t.Errorf("%s: got instruction %d", c.text, got)
+		}
+	}
+}
