@@ -47,6 +47,9 @@ func (f BranchFlags) WithCycles(n uint16) BranchFlags { return f&^(0xffff<<4) | 
 // Type returns the kernel's PERF_BR constant for the kind of branch.
 func (f BranchFlags) Type() uint8 { return uint8(f >> 20 & 15) }
 
+// ExtendedType returns the kernel's PERF_BR_NEW constant, which counts where Type is PERF_BR_EXTEND_ABI.
+func (f BranchFlags) ExtendedType() uint8 { return uint8(f >> 26 & 15) }
+
 // Speculation returns the kernel's PERF_BR_SPEC constant for the branch.
 func (f BranchFlags) Speculation() uint8 { return uint8(f >> 24 & 3) }
 

@@ -42,8 +42,8 @@ type Location struct {
 	Name   string // of Symbol, as it is shown; "" if there is none
 }
 
-// Offset returns the distance from the start of the symbol.
-func (l *Location) Offset() uint64 { return uint64(l.Addr - l.Symbol.Addr) }
+// Within returns the distance from the start of the symbol.
+func (l *Location) Within() uint64 { return uint64(l.Addr - l.Symbol.Addr) }
 
 func (r *Resolver) image(object *profile.Object) (*image.Image, error) {
 	if err, ok := r.rejected.Load(object); ok {

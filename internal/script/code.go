@@ -1,0 +1,102 @@
+package script
+
+import (
+	"debug/elf"
+	"strconv"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/symbolize"
+)
+
+// maxInstLen is that of x86, which has the longest instructions.
+const maxInstLen = 15
+
+// A codeReader decodes the instructions of spots, and saves up those that need text, since an outside disassembler
+// works best on many at once.
+type codeReader struct {
+	spots    []*Spot
+	listings []*disasm.Listing
+}
+
+func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
+	if s.Image == nil {
+		return
+	}
+	last := s.Addr + disasm.Addr(s.span)
+	code, err := s.Image.Code(context(s), last+maxInstLen)
+	if err != nil {
+		r.names.Note(s.Image.Name + ": no instructions: " + err.Error())
+		return
+	}
+	l := disasm.Decode(code)
+	first, _ := l.Index(s.Addr)
+	end, ok := l.Index(last)
+	if !ok || l.Insts[first].Addr != s.Addr || l.Insts[end].Addr != last {
+		if s.Use == Straight {
+			r.names.Note(s.Image.Name + ": some blocks are left out, since their code does not lead from one recorded branch to the next")
+		}
+		return
+	}
+	l.Insts, l.Bytes = l.Insts[:end+1], l.Bytes[:l.Insts[end].End()-l.Addr]
+	s.Code = make([]Inst, end+1-first)
+	for i := range s.Code {
+		in := &l.Insts[first+i]
+		s.Code[i] = Inst{Offset: uint16(in.Addr - s.Addr), Bytes: l.Encoding(first + i), Jump: int64(in.Target - s.Addr), Jumps: in.Ref == disasm.Branch}
+	}
+	if s.Use == Straight && s.Fields.Has(SrcLine) {
+		if frames, _ := symbolize.Frames(s.Image, last); len(frames) > 0 {
+			s.Code[end-first].Pos = frames[0].Pos
+		}
+	}
+	if withText {
+		c.spots, c.listings = append(c.spots, s), append(c.listings, l)
+	}
+}
+
+// context returns where to start decoding for a spot. In Thumb code an IT gives conditions to as many as four
+// instructions after it, and only decoding from the start of the function finds it.
+func context(s *Spot) disasm.Addr {
+	const reach = 4
+	if s.Image.Arch.Machine != elf.EM_ARM || s.Symbol.Size == 0 {
+		return s.Addr
+	}
+	code, err := s.Image.Code(s.Symbol.Addr, s.Addr)
+	if err != nil || len(code.Bytes) == 0 {
+		return s.Addr
+	}
+	before := disasm.Decode(code).Insts
+	return before[max(0, len(before)-reach)].Addr
+}
+
+func (c *codeReader) finish(r *resolver) {
+	if err := r.Chain.Fill(c.listings...); err != nil {
+		r.names.Note(err.Error())
+	}
+	var text []byte
+	for n, s := range c.spots {
+		l := c.listings[n]
+		for i := range s.Code {
+			at := len(l.Insts) - len(s.Code) + i
+			if l.Backend(at) == disasm.Raw {
+				continue
+			}
+			mnemonic, operands := l.Text(at)
+			if text = append(text[:0], mnemonic...); len(operands) > 0 || s.Code[i].Jumps {
+				text = append(append(text, ' '), operands...)
+			}
+			if s.Code[i].Jumps {
+				text = r.appendTarget(text, s, l.Insts[at].Target)
+			}
+			s.Code[i].Text = string(text)
+		}
+	}
+}
+
+func (r *resolver) appendTarget(dst []byte, from *Spot, target disasm.Addr) []byte {
+	if sym, ok := from.Image.Symbol(target); ok {
+		dst = append(printable.Append(dst, r.names.Spell(from.Image, sym)), '+')
+		target -= sym.Addr
+	}
+	return strconv.AppendUint(append(dst, "0x"...), uint64(target), 16)
+}

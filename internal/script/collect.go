@@ -1,0 +1,164 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+const (
+	// batchSamples and batchRefs limit a batch: enough to be worth a hand-over, and little enough to stay in cache.
+	batchSamples = 2048
+	batchRefs    = 32 << 10
+	// maxSpots bounds memory. Programs have fewer hot places; past it, what is known is forgotten and found again.
+	maxSpots = 1 << 18
+	// maxBlock is more straight code than lies between two branches of a stack that has lost none.
+	maxBlock = 16 << 10
+)
+
+// batch is consecutive samples. Their slices point into its own.
+type batch struct {
+	samples  []Sample
+	refs     []Ref
+	branches []Branch
+	blocks   []Block
+	fresh    []*Spot // those that no earlier batch has
+	forgets  bool    // it has no spot of an earlier batch
+}
+
+// A collector copies samples into batches, and gives each distinct place one spot.
+type collector struct {
+	*Options
+	*batch
+	events []*profile.Event
+	spots  spotTable
+}
+
+func (c *collector) start(b *batch) {
+	*b = batch{b.samples[:0], b.refs[:0], b.branches[:0], b.blocks[:0], b.fresh[:0], c.spots.used > maxSpots}
+	if c.batch = b; b.forgets {
+		c.spots = spotTable{}
+	}
+}
+
+func (c *collector) isFull() bool {
+	return len(c.samples) >= batchSamples || len(c.refs)+len(c.branches)+len(c.blocks) >= batchRefs
+}
+
+func (c *collector) spot(k key) *Spot {
+	spot, fresh := c.spots.get(k)
+	if fresh {
+		c.fresh = append(c.fresh, spot)
+	}
+	return spot
+}
+
+func (c *collector) add(s *profile.Sample) {
+	fields := c.Fields[s.Event]
+	if c.samples == nil {
+		c.samples = make([]Sample, 0, batchSamples)
+	}
+	c.samples = c.samples[:len(c.samples)+1]
+	out := &c.samples[len(c.samples)-1]
+	*out = Sample{
+		Fields: fields, Event: s.Event, PID: s.PID, TID: s.TID, CPU: s.CPU, Time: s.Time, Period: s.Period, Weight: s.Weight,
+		At: Ref{c.spot(key{Site: s.Site, Fields: fields, Use: Sampled}), s.IP}, Data: Ref{Address: s.Addr},
+	}
+	if fields.Has(Comm) {
+		out.Comm = s.Comm()
+	}
+	attr := c.events[s.Event].Attr
+	if fields.Has(Addr) && fields.Has(Sym|DSO) && isPageFault(attr) {
+		out.Data.Spot = c.spot(key{Site: s.Resolve(s.Addr), Fields: fields, Use: Accessed})
+	}
+	if fields.Has(Chain) {
+		out.Chain = c.addChain(s, fields)
+	}
+	if attr.SampleType&perfdata.FieldBranchStack == 0 {
+		return
+	}
+	if fields.Has(AnyBranch) {
+		out.Branches = c.addBranches(s, fields)
+	}
+	if fields.Has(AnyBlock) {
+		out.Blocks = c.addBlocks(s, fields)
+	}
+}
+
+func isPageFault(attr *perfdata.Attr) bool {
+	const all, minor, major = 2, 5, 6 // the kernel's PERF_COUNT_SW_PAGE_FAULTS constants
+	return attr.Type == perfdata.PMUSoftware && (attr.Config == all || attr.Config == minor || attr.Config == major)
+}
+
+func (c *collector) addChain(s *profile.Sample, fields Fields) []Ref {
+	first := len(c.refs)
+	for frame := range s.Chain() {
+		use := Frame
+		if frame.Role == profile.Return {
+			use = Return
+		}
+		if c.refs = append(c.refs, Ref{c.spot(key{Site: frame.Site, Fields: fields, Use: use}), frame.Addr}); len(c.refs)-first == c.MaxStack {
+			break
+		}
+	}
+	if len(c.refs) == first {
+		// With a stack dump for unwinding, the chain lacks even the sampled instruction.
+		c.refs = append(c.refs, Ref{c.spot(key{Site: s.Site, Fields: fields, Use: Frame}), s.IP})
+	}
+	return c.refs[first:]
+}
+
+func (c *collector) addBranches(s *profile.Sample, fields Fields) []Branch {
+	first := len(c.branches)
+	end := func(addr uint64) Ref {
+		if !fields.Has(BrStackSym | DSO) {
+			return Ref{Address: addr}
+		}
+		return Ref{c.spot(key{Site: s.Resolve(addr), Fields: fields, Use: BranchEnd}), addr}
+	}
+	for _, b := range s.Branches {
+		c.branches = append(c.branches, Branch{end(b.From), end(b.To), b.Flags})
+	}
+	return c.branches[first:]
+}
+
+func (c *collector) addBlocks(s *profile.Sample, fields Fields) []Block {
+	branches := s.Branches
+	if len(branches) == 0 {
+		return nil
+	}
+	if c.MaxBlocks > 0 && len(branches) > c.MaxBlocks {
+		branches = branches[:c.MaxBlocks+1]
+	}
+	// A stack that is filtered by type leaves branches out, so what lies between its entries is not straight.
+	filter := c.events[s.Event].Attr.BranchSampleType
+	straight := filter&perfdata.BranchAny != 0 && filter&perfdata.BranchCallStack == 0
+	block := func(start, last uint64) Block {
+		site := s.Resolve(last)
+		entered := straight && start != 0 && last-start <= maxBlock
+		if entered {
+			from := s.Resolve(start)
+			if entered = from.Object == site.Object && uint64(site.Offset-from.Offset) == last-start; entered {
+				site = from
+			}
+		}
+		if !entered {
+			start = last
+		}
+		return Block{Ref: Ref{c.spot(key{site, fields, uint16(last - start), Straight}), start}, Entered: entered}
+	}
+	first, landed := len(c.blocks), uint64(0)
+	for _, b := range slices.Backward(branches) {
+		if b.Flags&perfdata.NotTaken == 0 && b.From|b.To != 0 {
+			next := block(landed, b.From)
+			next.Branches, next.Flags = true, b.Flags
+			c.blocks, landed = append(c.blocks, next), b.To
+		}
+	}
+	// A precise sample can be the newest branch itself. After an aborted transaction nothing more is known to have run.
+	if newest := branches[0]; newest.From != s.IP && newest.Flags&perfdata.Aborted == 0 {
+		c.blocks = append(c.blocks, block(landed, s.IP))
+	}
+	return c.blocks[first:]
+}

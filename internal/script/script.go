@@ -1,0 +1,222 @@
+// Package script lists the samples of a recording in time order. It knows no layout: a [View] words each distinct
+// place once, and then puts samples together from those words.
+//
+// One goroutine replays the recording into batches. Another takes each batch, has the places that are new in it
+// worked out in parallel, and writes it. Memory holds a few batches and a bounded number of places.
+package script
+
+import (
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/source"
+	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// Options says what to list.
+type Options struct {
+	profile.Options
+	Fields []Fields // by event, from [Choice.Settle]
+	// DSOs and Symbols keep only the samples taken there, unless they are empty.
+	DSOs, Symbols []string
+	// StopAt cuts a call chain after any of these functions, and MaxStack after so many entries unless it is 0.
+	StopAt   []string
+	MaxStack int
+	// MaxBlocks, unless it is 0, keeps only the code between that many of the newest branches.
+	MaxBlocks int
+	Inline    bool // find the inlined functions of call chains
+	Clock     Clock
+	Chain     disasm.Chain
+	Source    *source.Finder
+}
+
+// Clock says what times are counted from.
+type Clock uint8
+
+// The origins of time.
+const (
+	Recorded Clock = iota
+	SinceFirst
+	SincePrevious
+)
+
+// Sample is a sample with the places that its fields need.
+type Sample struct {
+	Fields               Fields
+	Event                int
+	Comm                 string
+	PID, TID, CPU        int32
+	Time, Period, Weight uint64
+	At                   Ref
+	// Data has a Spot only for a page fault, as in perf: other events have too many addresses to name.
+	Data     Ref
+	Chain    []Ref    // the innermost first
+	Branches []Branch // the newest first
+	Blocks   []Block  // the oldest first
+	// NewLine says that the source line is not that of the thread's previous sample.
+	NewLine bool
+}
+
+// Ref is an address of a process or the kernel, with what is there.
+type Ref struct {
+	*Spot
+	Address uint64
+}
+
+// Branch is an entry of a branch stack. Its ends have a Spot only if a field names them.
+type Branch struct {
+	From, To Ref
+	Flags    perfdata.BranchFlags
+}
+
+// Block is code that ran straight through, up to a recorded branch or the sampled instruction.
+type Block struct {
+	Ref
+	Branches bool // it ends in a branch, which Flags describes
+	Flags    perfdata.BranchFlags
+	Entered  bool // its start is known; otherwise it is the last instruction alone
+}
+
+// View is a layout.
+type View interface {
+	// Describe returns the value for [Spot.Words]. It is called from several goroutines.
+	Describe(*Spot) []string
+	// Append appends a sample. It is called from one goroutine, in time order.
+	Append(dst []byte, s *Sample) []byte
+}
+
+// Write lists a recording, and returns the number of samples listed. What could not be named is left in names.
+func Write(w io.Writer, rec *profile.Recording, names *symbolize.Resolver, view View, opts Options) (uint64, error) {
+	const batches = 3 // one being filled, one being written, and one to take up the slack
+	full, empty := make(chan *batch, batches), make(chan *batch, batches)
+	for range batches - 1 {
+		empty <- new(batch)
+	}
+	out := writer{resolver: resolver{Options: &opts, names: names, view: view}, w: w}
+	var failed atomic.Pointer[error]
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for b := range full {
+			if failed.Load() == nil {
+				if err := out.write(b); err != nil {
+					failed.Store(&err)
+				}
+			}
+			empty <- b
+		}
+	}()
+
+	c := collector{Options: &opts, events: rec.Events, batch: new(batch)}
+	send := func() {
+		if len(c.samples) > 0 {
+			full <- c.batch
+			c.start(<-empty)
+		}
+	}
+	opts.Idle = send
+	err := profile.Replay(rec, opts.Options, needs(opts.Fields), func(s *profile.Sample) error {
+		if c.add(s); c.isFull() {
+			send()
+		}
+		if err := failed.Load(); err != nil {
+			return *err
+		}
+		return nil
+	})
+	send()
+	close(full)
+	<-done
+	if late := failed.Load(); err == nil && late != nil {
+		err = *late
+	}
+	return out.listed, err
+}
+
+// needs returns the parts of a sample that must be decoded.
+func needs(byEvent []Fields) (needed perfdata.Fields) {
+	has := func(some Fields) bool {
+		return slices.ContainsFunc(byEvent, func(f Fields) bool { return f.Has(some) })
+	}
+	if has(Chain) {
+		needed |= profile.ChainFields
+	}
+	if has(AnyBranch | AnyBlock) {
+		needed |= perfdata.FieldBranchStack
+	}
+	if has(Weight) {
+		needed |= perfdata.FieldWeight
+	}
+	return needed
+}
+
+// A writer does what depends on the order of samples.
+type writer struct {
+	resolver
+	w      io.Writer
+	text   []byte
+	listed uint64
+	origin uint64
+	lines  map[int32]line // by thread
+}
+
+// flushAt is large enough to make system calls rare, and small enough to stay in the processor's cache.
+const flushAt = 128 << 10
+
+func (o *writer) write(b *batch) error {
+	o.resolve(b)
+	unnamed := map[*profile.Object]uint64{}
+	for i := range b.samples {
+		s := &b.samples[i]
+		if s.At.hidden {
+			continue
+		}
+		if s.At.wantsName() && s.At.Symbol.Size == 0 {
+			unnamed[s.At.Object]++
+		}
+		o.finish(s)
+		if o.text = o.view.Append(o.text, s); len(o.text) >= flushAt {
+			if err := o.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	for object, samples := range unnamed {
+		o.names.Missed(object, samples)
+	}
+	return o.flush()
+}
+
+func (o *writer) finish(s *Sample) {
+	if o.listed++; o.Clock != Recorded {
+		now := s.Time
+		if o.listed == 1 {
+			o.origin = now
+		}
+		if s.Time -= min(o.origin, now); o.Clock == SincePrevious {
+			o.origin = now
+		}
+	}
+	if len(o.StopAt) > 0 {
+		if at := slices.IndexFunc(s.Chain, func(r Ref) bool { return r.stops }); at >= 0 {
+			s.Chain = s.Chain[:at+1]
+		}
+	}
+	if s.Fields.Has(SrcCode) && s.At.Source != "" {
+		if o.lines == nil {
+			o.lines = map[int32]line{}
+		}
+		now := line{s.At.Frames[0].File.Path, s.At.Frames[0].Line}
+		s.NewLine, o.lines[s.TID] = o.lines[s.TID] != now, now
+	}
+}
+
+func (o *writer) flush() error {
+	_, err := o.w.Write(o.text)
+	o.text = o.text[:0]
+	return err
+}
