@@ -49,7 +49,7 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	withBranches := slices.ContainsFunc(rec.Events, recordsBranches)
 	p.HasCalls, p.HasBranches = p.HasCalls || q.Calls, p.HasBranches || withBranches
 
-	withMemory := q.Data && slices.ContainsFunc(rec.Events, recordsMemory)
+	withMemory := q.Data && slices.ContainsFunc(rec.Events, RecordsMemory)
 
 	var fields perfdata.Fields
 	if withMemory {
@@ -125,7 +125,7 @@ func (g *gatherer) eventFor(e *profile.Event) int {
 			return at
 		}
 	}
-	event := Event{Name: e.Name, Timer: e.Timer, Precise: !e.Timer && e.Precise > 0, memory: g.Data && recordsMemory(e)}
+	event := Event{Name: e.Name, Timer: e.Timer, Precise: !e.Timer && e.Precise > 0, memory: g.Data && RecordsMemory(e)}
 	if e.Group != nil {
 		event.Group = fmt.Sprint(e.Group.Name, e.Group.Events[0].Index)
 	}
@@ -217,7 +217,7 @@ func (g *gatherer) sortIntoFunctions(img *image.Image, counts []profile.SiteCoun
 		h.costs.add(count.Event, Cost(count.Tally))
 		e.Costs.add(count.Event, Cost(count.Tally))
 		if count.Exact > 0 {
-			h.exact.add(count.Event, Cost{count.Exact, count.Period - count.Period/count.Samples*(count.Samples-count.Exact)})
+			h.exact.add(count.Event, Cost(count.ExactTally()))
 		}
 	}
 	return found, stray

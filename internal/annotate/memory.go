@@ -9,8 +9,8 @@ import (
 // memoryFields are what perf mem adds to a sample.
 const memoryFields = perfdata.FieldAddr | perfdata.FieldWeight | perfdata.FieldWeightStruct
 
-// recordsMemory reports whether an event's samples tell of the access. A timer's have the fields at most as zeros.
-func recordsMemory(e *profile.Event) bool { return !e.Timer && e.Attr.SampleType&memoryFields != 0 }
+// RecordsMemory reports whether an event's samples tell of the access. A timer's have the fields at most as zeros.
+func RecordsMemory(e *profile.Event) bool { return !e.Timer && e.Attr.SampleType&memoryFields != 0 }
 
 // dataKey tells apart the samples of an event like perf mem's. At is a site or, within an entry, an address.
 type dataKey[At comparable] struct {
@@ -39,20 +39,21 @@ type memoryCounter struct {
 }
 
 func (c *memoryCounter) add(s *profile.Sample) {
-	if recordsMemory(c.events[s.Event]) {
-		key := dataKey[profile.Site]{s.Site, s.Event, s.ExactIP, c.global(s)}
+	if RecordsMemory(c.events[s.Event]) {
+		key := dataKey[profile.Site]{s.Site, s.Event, s.ExactIP, Global(s, c.gatherer.place)}
 		slot(c.counts, key).add(dataCount{Cost{1, s.Period}, s.Weight})
 	}
 }
 
-func (c *memoryCounter) global(s *profile.Sample) Place {
+// Global returns a sample's data address if a variable holds it, given the means to place a site.
+func Global(s *profile.Sample, placeOf func(profile.Site) Place) Place {
 	if s.Addr == 0 {
 		return Place{}
 	}
 	// Zero-filled data has no file behind its mapping, but it is loaded at the same shift as the code beside it.
-	own := c.gatherer.place(s.Site)
+	own := placeOf(s.Site)
 	own.Addr += disasm.Addr(s.Addr - s.IP)
-	for _, place := range [...]Place{own, c.gatherer.place(s.Resolve(s.Addr))} {
+	for _, place := range [...]Place{own, placeOf(s.Resolve(s.Addr))} {
 		if place.Image != nil {
 			if _, ok := place.Image.Symbol(place.Addr); ok {
 				return place

@@ -1,5 +1,7 @@
 package annotate
 
+import "github.com/hotasm/hotasm/internal/flow"
+
 // Skid says whether a sample is blamed on the instruction before the one that it was recorded at. An interrupt
 // is taken once the slow instruction has finished, so it records the address of the next.
 type Skid uint8
@@ -11,17 +13,23 @@ const (
 	SkidOne
 )
 
-// Shifts reports whether an event's samples are blamed on the instruction before.
-func (p *Profile) Shifts(event int) bool {
-	return p.Skid == SkidOne || p.Skid == SkidAuto && p.Events[event].Timer
-}
+// Shifts reports whether the samples of a timer, or of another event, are blamed on the instruction before.
+func (s Skid) Shifts(timer bool) bool { return s == SkidOne || s == SkidAuto && timer }
 
-// Cause returns the instruction to blame for one sample that was recorded at instruction i.
-func (f *Function) Cause(i, event int, exact bool) int {
-	if prev, ok := f.Graph().Previous(i); ok && !exact && f.profile.Shifts(event) {
+// Cause returns the instruction to blame for one sample that was recorded at instruction i of a function.
+func (s Skid) Cause(g *flow.Graph, i int, timer, exact bool) int {
+	if prev, ok := g.Previous(i); ok && !exact && s.Shifts(timer) {
 		return prev
 	}
 	return i
+}
+
+// Shifts is [Skid.Shifts] for one of the profile's events.
+func (p *Profile) Shifts(event int) bool { return p.Skid.Shifts(p.Events[event].Timer) }
+
+// Cause is [Skid.Cause] for one of the profile's events.
+func (f *Function) Cause(i, event int, exact bool) int {
+	return f.profile.Skid.Cause(f.Graph(), i, f.profile.Events[event].Timer, exact)
 }
 
 // Blamed returns the samples that instruction i is likely to have caused. They differ from those recorded at it

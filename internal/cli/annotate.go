@@ -152,7 +152,7 @@ func (a *annotateFlags) whyNothing(p *annotate.Profile) error {
 	}
 	switch names := strings.Join(a.paths, ", "); {
 	case samples == 0:
-		return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", names)
+		return noSamples(names)
 	case len(p.Misses()) > 0:
 		return fmt.Errorf("the code of none of the samples in %s was found", names)
 	}

@@ -27,6 +27,11 @@ var settings = []struct{ key, flag string }{
 	{"annotate.show_nr_samples", "show-nr-samples"},
 	{"annotate.demangle", "demangle"},
 	{"annotate.demangle_kernel", "demangle-kernel"},
+	{"report.sort_order", "sort"},
+	{"report.percent-limit", "percent-limit"},
+	{"report.children", "children"},
+	{"report.skip-empty", "skip-empty"},
+	{"hist.percentage", "percentage"},
 	{"buildid.dir", "buildid-dir"},
 	{"color.ui", "stdio-color"},
 }
@@ -50,7 +55,7 @@ func configFiles() []string {
 }
 
 // applyConfig sets the flags that the command line left alone from perf's configuration.
-func applyConfig(flags *pflag.FlagSet) error {
+func applyConfig(command string, flags *pflag.FlagSet) error {
 	given := map[string]bool{}
 	flags.Visit(func(f *pflag.Flag) { given[f.Name] = true })
 	for _, pair := range rivals {
@@ -64,7 +69,7 @@ func applyConfig(flags *pflag.FlagSet) error {
 		for _, setting := range settings {
 			section, name, _ := strings.Cut(setting.key, ".")
 			key, err := file.Section(section).GetKey(name)
-			if err != nil || given[setting.flag] || flags.Lookup(setting.flag) == nil {
+			if err != nil || given[setting.flag] || flags.Lookup(setting.flag) == nil || !applies(setting.key, command) {
 				continue
 			}
 			if err := applySetting(flags.Lookup(setting.flag), key); err != nil {
@@ -73,6 +78,19 @@ func applyConfig(flags *pflag.FlagSet) error {
 		}
 	}
 	return nil
+}
+
+// applies reports whether a key is meant for a command. Several have flags of the same name, which perf sets apart.
+func applies(key, command string) bool {
+	section, name, _ := strings.Cut(key, ".")
+	switch section {
+	case "report":
+		return command == section
+	case "annotate":
+		choosesDisassembler := strings.HasPrefix(name, "disassembler") || name == "objdump"
+		return choosesDisassembler || command != "report" && command != "script" && command != "addr2line"
+	}
+	return true
 }
 
 func applySetting(flag *pflag.Flag, key *ini.Key) error {

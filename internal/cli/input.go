@@ -47,10 +47,9 @@ type inputFlags struct {
 func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
 	in.registerFiles(flags)
 	short := func(i int) string { return strings.TrimSpace(shorts[i : i+1]) }
-	names := func(list string) ([]string, error) { return profile.ParseNames(list), nil }
 	parsed(flags, &in.filter.CPUs, "cpu", short(0), "only samples on this `list` of CPUs, such as 0,2-5", profile.ParseIDs)
-	parsed(flags, &in.dsos, "dsos", short(1), "only samples in this `list` of binaries", names)
-	parsed(flags, &in.filter.Comms, "comms", short(2), "only samples of this `list` of commands", names)
+	parsed(flags, &in.dsos, "dsos", short(1), "only samples in this `list` of binaries", parseNames)
+	parsed(flags, &in.filter.Comms, "comms", short(2), "only samples of this `list` of commands", parseNames)
 	parsed(flags, &in.filter.PIDs, "pid", "", "only samples of this `list` of processes", profile.ParseIDs)
 	parsed(flags, &in.filter.TIDs, "tid", "", "only samples of this `list` of threads", profile.ParseIDs)
 	parsed(flags, &in.filter.Times, "time", "", "only samples in this `range`: START,END in seconds, or shares such as 10%-50%", profile.ParseTimes)

@@ -28,8 +28,11 @@ func Root() *cobra.Command {
 	}
 	root.AddCommand(
 		annotateCommand(),
+		reportCommand(),
+		scriptCommand(),
 		diffCommand(),
 		disasmCommand(),
+		addr2lineCommand(),
 		packCommand(),
 		recordCommand(),
 		backendsCommand(),
@@ -88,7 +91,7 @@ type usageError struct{ error }
 // it, which cobra returns alike.
 func configured(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		err := applyConfig(cmd.Flags())
+		err := applyConfig(cmd.Name(), cmd.Flags())
 		if err == nil {
 			err = run(cmd, args)
 		}

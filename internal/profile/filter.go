@@ -77,8 +77,7 @@ func split(list string, ends func(rune) bool) (items []string) {
 	return items
 }
 
-// Admits reports whether a number is in the set, or the set is empty.
-func (ids IDs) Admits(id int32) bool {
+func (ids IDs) admits(id int32) bool {
 	for _, r := range ids {
 		if r.First <= id && id <= r.Last {
 			return true
@@ -150,9 +149,13 @@ func (rec *Recording) Select(name string) ([]*Event, error) {
 	return nil, fmt.Errorf("no event %q; the recording has %s", name, strings.Join(all, ", "))
 }
 
+// KeepsTask reports whether a sample passes the parts for processes, threads and commands.
+func (f *Filter) KeepsTask(s *Sample) bool {
+	return f.PIDs.admits(s.PID) && f.TIDs.admits(s.TID) && (len(f.Comms) == 0 || slices.Contains(f.Comms, s.Comm()))
+}
+
 func (f *sieve) keeps(s *Sample) bool {
-	return f.events[s.Event] && f.CPUs.Admits(s.CPU) && f.PIDs.Admits(s.PID) && f.TIDs.Admits(s.TID) &&
+	return f.events[s.Event] && f.CPUs.admits(s.CPU) && f.KeepsTask(s) &&
 		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i interval) bool { return i.first <= s.Time && s.Time <= i.last })) &&
-		(len(f.Comms) == 0 || slices.Contains(f.Comms, s.Comm())) &&
 		(f.Keep == nil || f.Keep(s))
 }

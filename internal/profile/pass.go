@@ -70,9 +70,9 @@ func (p *pass) finish(workers ...*worker) {
 	for _, w := range workers {
 		rec.facts.badSamples += w.bad
 		for i, t := range w.tallies {
-			rec.Events[i].All.add(t.kept)
-			rec.Events[i].All.add(t.dropped)
-			rec.Events[i].Kept.add(t.kept)
+			rec.Events[i].All.Add(t.kept)
+			rec.Events[i].All.Add(t.dropped)
+			rec.Events[i].Kept.Add(t.kept)
 		}
 	}
 }
@@ -115,9 +115,9 @@ func (w *worker) decode(b *block, offset uint32) bool {
 func (w *worker) admit() bool {
 	s := &w.sample
 	if w.sieve != nil && !w.sieve.keeps(s) {
-		w.tallies[s.Event].dropped.add(Tally{1, s.Period})
+		w.tallies[s.Event].dropped.Add(Tally{1, s.Period})
 		return false
 	}
-	w.tallies[s.Event].kept.add(Tally{1, s.Period})
+	w.tallies[s.Event].kept.Add(Tally{1, s.Period})
 	return true
 }

@@ -47,6 +47,11 @@ type Event struct {
 	All, Kept Tally
 }
 
+// Imprecise reports whether the event is one of the hardware's whose samples are late by an unknown distance.
+func (e *Event) Imprecise() bool {
+	return e.Precise == 0 && e.Attr.Type != perfdata.PMUSoftware && e.Attr.Type != perfdata.PMUTracepoint
+}
+
 // Group is a set of events that were scheduled together, the leader first.
 type Group struct {
 	Name   string
@@ -56,7 +61,8 @@ type Group struct {
 // Tally sums samples.
 type Tally struct{ Samples, Period uint64 }
 
-func (t *Tally) add(other Tally) {
+// Add adds another sum.
+func (t *Tally) Add(other Tally) {
 	t.Samples += other.Samples
 	t.Period += other.Period
 }

@@ -13,6 +13,11 @@ type SiteCount struct {
 	Exact uint64 // how many of the samples have no skid
 }
 
+// ExactTally returns the part that has no skid, taking the samples' periods to be equal.
+func (c *SiteCount) ExactTally() Tally {
+	return Tally{c.Exact, c.Period - c.Period/c.Samples*(c.Samples-c.Exact)}
+}
+
 // Sites is a [Counter] by site and event. It is a hash table with open addressing, since this is the inner loop of
 // most commands. The zero value is empty.
 type Sites struct {
@@ -27,7 +32,7 @@ func NewSites() *Sites { return new(Sites) }
 // Add counts a sample.
 func (c *Sites) Add(s *Sample) {
 	slot := c.slot(s.Site, s.Event)
-	slot.add(Tally{1, s.Period})
+	slot.Add(Tally{1, s.Period})
 	if s.ExactIP {
 		slot.Exact++
 	}
@@ -41,7 +46,7 @@ func (c *Sites) Merge(other *Sites) {
 	}
 	for count := range other.All() {
 		slot := c.slot(count.Site, count.Event)
-		slot.add(count.Tally)
+		slot.Add(count.Tally)
 		slot.Exact += count.Exact
 	}
 }
@@ -80,7 +85,7 @@ func (c *Sites) slot(site Site, event int) *SiteCount {
 
 func (c *Sites) grow() {
 	old := *c
-	size := max(256, 2*len(old.slots))
+	size := max(16, 2*len(old.slots))
 	*c = Sites{slots: make([]SiteCount, size), room: size / 2, shift: uint8(64 - bits.TrailingZeros(uint(size)))}
 	if size >= 1<<11 && size <= 1<<15 {
 		c.room = size / 4 // collisions cost more than the memory does, but for the smallest recordings and the largest tables

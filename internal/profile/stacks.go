@@ -34,13 +34,13 @@ func (c *Stacks) Add(s *Sample) {
 		}
 		first = false
 	}
-	c.find(c.scratch, s.Event).add(Tally{1, s.Period})
+	c.find(c.scratch, s.Event).Add(Tally{1, s.Period})
 }
 
 // Merge adds another counter's sums.
 func (c *Stacks) Merge(other *Stacks) {
 	for _, stack := range other.All {
-		c.find(stack.Sites, stack.Event).add(stack.Tally)
+		c.find(stack.Sites, stack.Event).Add(stack.Tally)
 	}
 }
 

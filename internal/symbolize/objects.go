@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/image/kernel"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 

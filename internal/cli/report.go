@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/report"
+	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/view/table"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+type reportFlags struct {
+	sampleFlags
+	opts         report.Options
+	style        table.Style
+	sort, fields []report.Column
+
+	samples, period, group, skipEmpty bool
+}
+
+func reportCommand() *cobra.Command {
+	var r reportFlags
+	cmd := &cobra.Command{
+		Use:   "report [PART-OF-SYMBOL]",
+		Short: "Sum samples by function, source line, data type and other keys",
+		Long: "Sum samples by keys, hottest first, in the layout of perf report --stdio, whose flags it takes.\n\nThe keys are: " +
+			report.KeyNames + ".",
+		Example: "  hotasm report -n --sort dso,sym\n  hotasm report --sort inline,srcline --percent-limit 1\n  hotasm report --sort typeoff --json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				r.opts.SymbolPart = args[0]
+			}
+			return r.run(cmd.Flags())
+		},
+	}
+	r.register(cmd.Flags())
+	cmd.MarkFlagsMutuallyExclusive("json", "header")
+	cmd.MarkFlagsMutuallyExclusive("json", "header-only")
+	return cmd
+}
+
+func (r *reportFlags) register(flags *pflag.FlagSet) {
+	r.sampleFlags.register(flags, "Cdc")
+	parsed(flags, &r.sort, "sort", "s", "sum by this `list` of keys (default comm,dso,symbol)", report.ParseColumns)
+	parsed(flags, &r.fields, "fields", "F", "show this `list` of columns: keys, and overhead, overhead_children, sample and period", report.ParseColumns)
+	flags.BoolVar(&r.json, "json", false, "print JSON")
+	flags.BoolVarP(&r.samples, "show-nr-samples", "n", false, "add a column with counts of samples")
+	flags.BoolVar(&r.period, "show-total-period", false, "add a column with sums of periods")
+	flags.Float64Var(&r.opts.Limit, "percent-limit", 0, "leave out rows under this `percentage`")
+	flags.BoolVar(&r.opts.Children, "children", true, "with call chains, add a column that includes what was called")
+	parsed(flags, &r.opts.Relative, "percentage", "", "what percentages are of: `kind` is absolute (all samples, the default) or relative (those that pass the filters)",
+		func(kind string) (bool, error) {
+			at, err := oneOf[uint8]("absolute", "relative")(kind)
+			return at == 1, err
+		})
+	flags.StringVar(&r.opts.SymbolPart, "symbol-filter", "", "only functions whose names contain this `text`")
+	flags.BoolVarP(&r.opts.HideUnresolved, "hide-unresolved", "U", false, "leave out samples that are in no function")
+	flags.BoolVar(&r.group, "group", false, "show all events side by side, not only those recorded as a group")
+	flags.BoolVar(&r.skipEmpty, "skip-empty", true, "leave out events that have no samples")
+	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
+	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
+	parsed(flags, &r.opts.Skid, "skid", "", "for data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[annotate.Skid]("auto", "0", "1"))
+	flags.FuncP("call-graph", "g", "call graphs are not drawn, so the only `style` is none", func(style string) error {
+		if !strings.HasPrefix(style, "none") {
+			return errors.New("not supported: call graphs are not drawn; use --children, annotate --caller, or script for a flame graph")
+		}
+		return nil
+	})
+	for name := range strings.FieldsSeq("stdio asm-raw source ns raw-trace disable-order show-ref-call-graph") {
+		ignore(flags, name, "", "")
+	}
+	for name := range strings.FieldsSeq("stdio-color addr2line-style objdump prefix prefix-strip percent-type pretty samples time-quantum") {
+		ignore(flags, name, "", "value")
+	}
+	ignore(flags, "disassembler-style", "M", "value")
+	ignore(flags, "inverted", "G", "")
+	refuseAll(flags, "use annotate, which has a browser", "tui gtk")
+	refuseAll(flags, "use annotate, or script -F brstacksym", "branch-stack/b branch-history total-cycles")
+	refuseAll(flags, "use annotate --caller", "parent/p exclude-other/x ignore-callees max-stack")
+	refuseAll(flags, "use --sort type,typeoff", "mem-mode")
+	refuseAll(flags, "use --sort with several keys", "hierarchy/H threads/T")
+	refuseAll(flags, "use perf report for it", "group-sort-idx latency mmaps parallelism show-cpu-utilization socket-filter stats tasks")
+}
+
+// parseCount reads a number that cannot be negative.
+func parseCount(text string) (int, error) {
+	n, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0, errors.New("use a number from 0 to 65535")
+	}
+	return int(n), nil
+}
+
+func parseWidths(list string) (widths []int, err error) {
+	for _, text := range profile.ParseNames(list) {
+		width, err := parseCount(text)
+		if err != nil {
+			return nil, err
+		}
+		widths = append(widths, width)
+	}
+	return widths, nil
+}
+
+func (r *reportFlags) run(flags *pflag.FlagSet) error {
+	rec, err := r.open(r.path)
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	defer r.progress.clear()
+	if r.headerOnly {
+		_, err := io.WriteString(r.progress, r.headerText(rec))
+		return err
+	}
+	names := &symbolize.Resolver{Images: rec.images, Naming: r.naming}
+	sums, err := report.Build(rec.Recording, names, r.options(rec, flags))
+	if err != nil {
+		return err
+	}
+	if r.json {
+		err = table.WriteJSON(r.progress, sums, names.Misses())
+	} else if sums.HasRows() {
+		r.style.Header, r.style.Bare, r.style.FullPaths, r.style.LongNames = r.headerText(rec), r.quiet, r.fullPaths, r.verbose > 0
+		r.chooseColumns(sums)
+		err = table.Write(r.progress, sums, r.style)
+	}
+	if err != nil {
+		return err
+	}
+	if r.sumUp(rec, names, sums.Samples); !sums.HasRows() {
+		return noSamples(rec.Path)
+	}
+	return nil
+}
+
+func (r *reportFlags) options(rec *input, flags *pflag.FlagSet) report.Options {
+	opts := r.opts
+	opts.Options, opts.DSOs, opts.Symbols, opts.Inlined, opts.KeepEmpty = rec.pass, r.dsos, r.symbols, r.inline, !r.skipEmpty
+	opts.Children = opts.Children && rec.Has(perfdata.FieldCallchain)
+	for _, c := range slices.Concat(r.fields, r.sort) {
+		if c.IsKey() && !slices.Contains(opts.Keys, c) {
+			opts.Keys = append(opts.Keys, c)
+		}
+	}
+	if len(opts.Keys) == 0 {
+		opts.Keys = report.DefaultKeys()
+	}
+	if r.group || r.json {
+		opts.Grouping = report.Together
+	} else if flags.Changed("group") {
+		opts.Grouping = report.Apart
+	}
+	return opts
+}
+
+// chooseColumns puts the figures before the keys, unless --fields has placed them.
+func (r *reportFlags) chooseColumns(sums *report.Report) {
+	columns := slices.Clone(r.fields)
+	add := func(c report.Column, wanted bool) {
+		if wanted && !slices.Contains(columns, c) {
+			columns = append(columns, c)
+		}
+	}
+	add(report.Children, sums.Children && r.fields == nil)
+	add(report.Overhead, r.fields == nil)
+	add(report.Samples, r.samples || slices.Contains(r.sort, report.Samples))
+	add(report.Period, r.period || slices.Contains(r.sort, report.Period))
+	for _, key := range sums.Keys {
+		add(key, true)
+	}
+	r.style.Columns = columns
+
+	// As in perf, a filter with one value takes the place of its column, so long as a key is left.
+	fixed := ""
+	for _, filter := range []struct {
+		column report.Column
+		name   string
+		values []string
+	}{{report.Comm, "comm", r.filter.Comms}, {report.DSO, "dso", r.dsos}, {report.Sym, "symbol", r.symbols}} {
+		if at := slices.Index(columns, filter.column); at >= 0 && len(filter.values) == 1 {
+			columns = slices.Concat(columns[:at], columns[at+1:])
+			fixed += "# " + filter.name + ": " + printable.String(filter.values[0]) + "\n"
+		}
+	}
+	if slices.ContainsFunc(columns, report.Column.IsKey) {
+		r.style.Columns, r.style.Fixed = columns, fixed
+	}
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/view/table"
+)
+
+// sampleFlags are those that script and report share.
+type sampleFlags struct {
+	inputFlags
+	path               string
+	symbols            []string
+	inline, fullPaths  bool
+	header, headerOnly bool
+	json               bool
+}
+
+func (s *sampleFlags) register(flags *pflag.FlagSet, shorts string) {
+	s.inputFlags.register(flags, shorts)
+	flags.StringVarP(&s.path, "input", "i", "", "the `recording`, or - for standard input (default perf.data)")
+	parsed(flags, &s.symbols, "symbols", "S", "only samples in this `list` of functions", parseNames)
+	flags.BoolVar(&s.inline, "inline", true, "show inlined functions in call chains")
+	flags.BoolVar(&s.fullPaths, "full-source-path", false, "show the whole paths of source files")
+	flags.BoolVar(&s.header, "header", false, "first say where and how the recording was made")
+	flags.BoolVar(&s.headerOnly, "header-only", false, "say only that")
+	ignore(flags, "show-info", "I", "")
+	ignore(flags, "unwind-style", "", "style")
+	ignore(flags, "show-on-off-events", "", "")
+	refuseAll(flags, "use --time to choose a part of the recording", "switch-on switch-off")
+	refuseAll(flags, "call chains are shown as they were recorded", "stitch-lbr")
+}
+
+func parseNames(list string) ([]string, error) { return profile.ParseNames(list), nil }
+
+// refuseAll refuses several flags for one reason. Each is written name, or name/short.
+func refuseAll(flags *pflag.FlagSet, reason, list string) {
+	for flag := range strings.FieldsSeq(list) {
+		name, short, _ := strings.Cut(flag, "/")
+		refuse(flags, name, short, reason)
+	}
+}
+
+// headerText returns the comment lines that describe a recording, if they were asked for.
+func (s *sampleFlags) headerText(rec *input) string {
+	if !s.header && !s.headerOnly {
+		return ""
+	}
+	return table.Header(rec.Recording)
+}
+
+// sumUp tells of what was skipped and of the samples that have no function.
+func (s *sampleFlags) sumUp(rec *input, names *symbolize.Resolver, shown uint64) {
+	for _, note := range rec.Notes() {
+		s.warnAll([]string{rec.Path + ": " + note})
+	}
+	if s.warnAll(names.Notes()); !s.quiet {
+		writeMisses(names.Misses(), shown, s.verbose > 0)
+	}
+}
+
+func noSamples(path string) error {
+	return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", path)
+}
+
+func writeMisses(misses []symbolize.Miss, total uint64, all bool) {
+	const few = 8
+	var missed uint64
+	for _, m := range misses {
+		missed += m.Samples
+	}
+	if missed > 0 {
+		fmt.Fprintf(os.Stderr, "hotasm: %d of %d samples (%.1f%%) have no function:\n", missed, total, 100*float64(missed)/float64(total))
+	}
+	for i, m := range misses {
+		image, reason := printable.String(m.Image), printable.String(m.Reason)
+		switch {
+		case i == few && !all:
+			fmt.Fprintf(os.Stderr, "%8d in %d more groups, which -v lists\n", missed, len(misses)-i)
+			return
+		case m.Samples == 0:
+			fmt.Fprintf(os.Stderr, "hotasm: callers or branches in %s have no function: %s\n", image, reason)
+		default:
+			fmt.Fprintf(os.Stderr, "%8d in %s: %s\n", m.Samples, image, reason)
+		}
+		missed -= m.Samples
+	}
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/script"
+	"github.com/hotasm/hotasm/internal/source"
+	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/view/samples"
+)
+
+type scriptFlags struct {
+	sampleFlags
+	chainFlags
+	fields script.Choice
+	opts   script.Options
+	style  samples.Style
+	finder source.Finder
+
+	hideChains, relative, delta bool
+}
+
+func scriptCommand() *cobra.Command {
+	var s scriptFlags
+	cmd := &cobra.Command{
+		Use:   "script",
+		Short: "List samples in time order, with their instructions, source and call chains",
+		Long: "List each sample in time order, in the layout of perf script, whose flags it takes.\n\nThe fields are: " +
+			script.FieldNames + ".",
+		Example: "  hotasm script -F ip,sym,insn,disasm\n  hotasm script -F +srcline,-period -i server.data\n  perf record -g -o - ./program | hotasm script --json",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return s.run() },
+	}
+	s.register(cmd.Flags())
+	cmd.MarkFlagsMutuallyExclusive("reltime", "deltatime")
+	cmd.MarkFlagsMutuallyExclusive("json", "header")
+	cmd.MarkFlagsMutuallyExclusive("json", "header-only")
+	return cmd
+}
+
+func (s *scriptFlags) register(flags *pflag.FlagSet) {
+	s.sampleFlags.register(flags, "C c")
+	s.chainFlags.register(flags)
+	flags.FuncP("fields", "F", "show this `list` of fields, or change the default ones with +field and -field", s.fields.Add)
+	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
+	flags.BoolVarP(&s.hideChains, "hide-call-graph", "G", false, "leave out call chains")
+	flags.IntVar(&s.opts.MaxStack, "max-stack", 0, "cut call chains after `N` entries")
+	parsed(flags, &s.opts.StopAt, "stop-bt", "", "cut call chains at this `list` of functions", parseNames)
+	flags.IntVar(&s.opts.MaxBlocks, "max-blocks", 0, "show the code of only the newest `N` blocks of a branch stack")
+	flags.BoolVar(&s.style.Nanoseconds, "ns", false, "show times in nanoseconds")
+	flags.BoolVar(&s.relative, "reltime", false, "count times from the first sample")
+	flags.BoolVar(&s.delta, "deltatime", false, "count times from the previous sample")
+	flags.BoolVar(&s.style.KernelPath, "show-kernel-path", false, "name the kernel by the file that it was read from")
+	flags.StringVar(&s.finder.Prefix, "prefix", "", "look for source under this `directory`")
+	parsed(flags, &s.finder.Strip, "prefix-strip", "", "drop the first `N` directories from the paths of source files", parseCount)
+	ignore(flags, "all-cpus", "a", "")
+	refuseAll(flags, "no scripts are run; pipe --json into your own", "script/s gen-script/g list/l dlfilter dlarg list-dlfilters")
+	refuseAll(flags, "hardware traces are not decoded; convert them with perf inject --itrace", "call-trace call-ret-trace insn-trace graph-function")
+	refuseAll(flags, "use -F +disasm", "xed")
+	refuseAll(flags, "use --symbols with the names of functions", "addr-range")
+	refuseAll(flags, "use --event once for each event", "per-event-dump")
+	refuseAll(flags, "record inside the guest", "guest-code guestkallsyms guestmodules guestmount guestvmlinux")
+	refuseAll(flags, "only samples are listed, as they were recorded; use perf script for the rest",
+		"debug-mode/d Latency/L dump-unsorted-raw-trace merge-callchains show-bpf-events show-cgroup-events show-lost-events "+
+			"show-mmap-events show-namespace-events show-round-events show-switch-events show-task-events show-text-poke-events")
+}
+
+func (s *scriptFlags) run() (err error) {
+	opts := s.opts
+	if opts.Chain, err = s.chain(); err != nil {
+		return err
+	}
+	rec, err := s.open(s.path)
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	defer s.progress.clear()
+	if _, err := io.WriteString(s.progress, s.headerText(rec)); err != nil || s.headerOnly {
+		return err
+	}
+
+	s.style.FullPaths = s.fullPaths
+	view, extra := script.View(samples.NewText(rec.Events, s.style)), script.Fields(0)
+	if s.json {
+		view, extra = samples.JSON{Events: rec.Events}, script.PID
+	}
+	if opts.Fields, err = s.fields.Settle(rec.Recording, extra, !s.hideChains); err != nil {
+		return err
+	}
+	opts.Options, opts.DSOs, opts.Symbols, opts.Inline, opts.Source = rec.pass, s.dsos, s.symbols, s.inline, &s.finder
+	if s.relative {
+		opts.Clock = script.SinceFirst
+	} else if s.delta {
+		opts.Clock = script.SincePrevious
+	}
+	names := &symbolize.Resolver{Images: rec.images, Naming: s.naming}
+	listed, err := script.Write(s.progress, rec.Recording, names, view, opts)
+	if err != nil {
+		return err
+	}
+	if s.sumUp(rec, names, listed); listed == 0 {
+		return noSamples(rec.Path)
+	}
+	return nil
+}

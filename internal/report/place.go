@@ -1,0 +1,148 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/symbolize"
+)
+
+// Place is where samples landed, as exactly as the keys tell. The fields of other keys are zero.
+type Place struct {
+	// Path and DSO are the object's names. They go with a function too, since names repeat between binaries.
+	Path, DSO string
+	// Mode is perf's letter: . for a process, k for the kernel, g for a guest.
+	Mode byte
+	// Function is "" if there is none. Address is then that of the site, and otherwise of the function's start.
+	Function string
+	Address  uint64
+	Offset   uint64
+	Inlined  bool // Function is an inlined one, and has no address
+
+	File string
+	Line debuginfo.Line
+	// Near stands in for a source line that is not known.
+	Near string
+	// Inline is the innermost function, inlined or not.
+	Inline string
+
+	Data
+}
+
+// A placer finds the places of sites of one object. It is quickest if they come in order.
+type placer struct {
+	*builder
+	inlined bool // find inlined functions, even if no key is a source line
+
+	site profile.Site
+	dso  string
+	kept bool // the object passes the filter
+	symbolize.Location
+	frames   []symbolize.Frame
+	analysis analysis
+}
+
+func (p *placer) moveTo(site profile.Site) {
+	if site == p.site {
+		return
+	}
+	if site.Object != p.site.Object {
+		p.dso, p.kept = symbolize.ShortName(site.Object), symbolize.Among(site.Object, p.DSOs)
+	}
+	if p.site = site; !p.locates(site.Object) {
+		return
+	}
+	if p.Location = p.names.Code(site); p.kept && (p.inlined || p.keys.has(lineKeys)) {
+		p.frames = p.names.Frames(p.Location)
+	}
+}
+
+// selected reports whether the filters keep the site, taken as being in a function of some name.
+func (p *placer) selected(name string) bool {
+	return p.kept && strings.Contains(name, p.SymbolPart) &&
+		(len(p.Symbols) == 0 || slices.Contains(p.Symbols, name) || name == p.Name && slices.Contains(p.Symbols, p.Symbol.Name))
+}
+
+// place returns the place of the site, with the source of the frame at a depth. The function is that of the frame
+// if inlined is set, and otherwise the one that holds the code.
+func (p *placer) place(depth int, inlined bool) (place Place) {
+	var frame symbolize.Frame
+	if depth < len(p.frames) {
+		frame = p.frames[depth]
+	}
+	if p.keys.has(1<<DSO | 1<<Sym | 1<<SymOff) {
+		place.Path, place.DSO = p.site.Object.Path, p.dso
+	}
+	if p.keys.has(1<<Sym | 1<<SymOff) {
+		place.Mode, place.Function, place.Inlined = modeOf(p.site), p.Name, inlined
+		switch {
+		case inlined:
+			place.Function = frame.Function
+		case p.Name == "":
+			place.Address = symbolize.Address(p.site, &p.Location)
+		default:
+			place.Address = uint64(p.Symbol.Addr)
+		}
+		if p.keys.has(1<<SymOff) && p.Name != "" {
+			place.Offset = p.Within()
+		}
+	}
+	if frame.File != nil && p.keys.has(1<<SrcLine|1<<SrcFile) {
+		place.File = frame.File.Path
+	}
+	if p.keys.has(1 << SrcLine) {
+		switch {
+		case frame.File != nil:
+			place.Line = frame.Line
+		case p.Name != "":
+			place.Near = p.Name + "+" + strconv.FormatUint(p.Within(), 10)
+		case p.site.Object.Kind != profile.Unmapped:
+			place.Near = string(symbolize.AppendBare(nil, p.site, &p.Location))
+		}
+	}
+	if p.keys.has(1 << Inline) {
+		place.Inline = cmp.Or(frame.Function, p.Name)
+	}
+	return place
+}
+
+func modeOf(site profile.Site) byte {
+	switch site.Object.Kind {
+	case profile.Kernel, profile.Module, profile.Generated:
+		return 'k'
+	case profile.Guest:
+		return 'g'
+	case profile.Unmapped:
+		if site.Offset>>63 != 0 { // the upper half of the address space
+			return 'k'
+		}
+	}
+	return '.'
+}
+
+// compare orders rows by one key.
+func compare(key Column, a, b *Row) int {
+	switch key {
+	case Comm:
+		return cmp.Compare(a.Comm, b.Comm)
+	case PID, TID:
+		return cmp.Compare(a.TID, b.TID)
+	case TGID:
+		return cmp.Compare(a.PID, b.PID)
+	case CPU:
+		return cmp.Compare(a.CPU, b.CPU)
+	case DSO:
+		return cmp.Or(cmp.Compare(a.DSO, b.DSO), cmp.Compare(a.Path, b.Path))
+	case Sym, SymOff:
+		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Offset, b.Offset))
+	case SrcLine, SrcFile:
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Near, b.Near))
+	case Inline:
+		return cmp.Compare(a.Inline, b.Inline)
+	}
+	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.CacheLine, b.CacheLine), cmp.Compare(a.FieldOffset, b.FieldOffset), cmp.Compare(a.Field, b.Field))
+}

@@ -1,0 +1,215 @@
+// Package table lays out a report: as perf report --stdio does, or as JSON.
+package table
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/report"
+)
+
+// Style adjusts the text.
+type Style struct {
+	Columns []report.Column
+	// Widths holds fixed widths for the first columns, to which keys are cut. Zero fits a column to its values.
+	Widths []int
+	// Separator, if set, goes between columns in place of two blanks, and never within one.
+	Separator string
+	// Header holds comment lines to start with, and Fixed those that name the values of columns which were left out.
+	Header, Fixed string
+	Bare          bool // print no comments
+	FullPaths     bool // of source files
+	LongNames     bool // of binaries
+}
+
+// Write prints a report as text.
+func Write(w io.Writer, r *report.Report, style Style) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	if !style.Bare {
+		if out.WriteString(style.Header); style.Header == "" {
+			out.WriteString("# Add --header to see where and how this was recorded.\n#\n")
+		}
+		fmt.Fprintf(out, "%s#\n# Total Lost Samples: %d\n#\n", style.Fixed, r.Lost)
+	}
+	for _, t := range r.Tables {
+		l := newLayout(r, t, &style)
+		if !style.Bare {
+			writeTotals(out, t)
+			l.writeHeadings(out)
+		}
+		for i := range t.Shown {
+			out.Write(l.appendRow(out.AvailableBuffer(), i))
+		}
+		if !style.Bare {
+			out.WriteString("\n\n")
+		}
+	}
+	return out.Flush()
+}
+
+func writeTotals(out io.Writer, t *report.Table) {
+	var total profile.Tally
+	var names []string
+	for _, e := range t.Events {
+		total.Add(e.Total)
+		names = append(names, e.Name)
+	}
+	title, plural := strings.Join(names, ", "), ""
+	if len(names) > 1 {
+		plural = "s"
+	}
+	if t.Group != "" {
+		title = strings.Replace(t.Group, "{anon_group}", "anon group", 1) + " { " + title + " }"
+	}
+	count, units := total.Samples, " KMG"
+	for count > 1000 && len(units) > 1 {
+		count, units = count/1000, units[1:]
+	}
+	fmt.Fprintf(out, "# Samples: %d%c of event%s '%s'\n# Event count (approx.): %d\n", count, units[0], plural, printable.String(title), total.Period)
+	for _, e := range t.Events {
+		if name := printable.String(e.Name); e.Shifted {
+			fmt.Fprintf(out, "# Samples of %s are blamed on the instruction before, where only one can have run; --skid=0 turns this off.\n", name)
+		} else if e.Approximate {
+			fmt.Fprintf(out, "# Samples of %s skid, so their types are approximate; record with :pp, or with perf mem.\n", name)
+		}
+	}
+	fmt.Fprint(out, "#\n")
+}
+
+// layout is the columns of one table.
+type layout struct {
+	*Style
+	table   *report.Table
+	columns []column
+}
+
+type column struct {
+	report.Column
+	heading string
+	width   int
+	cells   []string // of a key, by row
+}
+
+// figureWidth returns the room that a figure has for each event.
+func figureWidth(c report.Column) int {
+	if c == report.Children || c == report.Overhead {
+		return 8
+	}
+	return 12
+}
+
+func newLayout(r *report.Report, t *report.Table, style *Style) *layout {
+	l := &layout{Style: style, table: t}
+	for i, kind := range style.Columns {
+		c := column{Column: kind, heading: headings[kind], width: figureWidth(kind) * len(t.Events)}
+		if kind == report.Overhead && r.Children {
+			c.heading = "Self"
+		}
+		if kind.IsKey() {
+			l.fit(&c)
+		}
+		if i < len(style.Widths) && style.Widths[i] > 0 && kind.IsKey() {
+			c.width = style.Widths[i]
+		}
+		l.columns = append(l.columns, c)
+	}
+	return l
+}
+
+// fit words a key's cells. As in perf, the rows under the limit count for the width too.
+func (l *layout) fit(c *column) {
+	c.width, c.cells = len(c.heading), make([]string, len(l.table.Rows))
+	for i, row := range l.table.Rows {
+		if c.cells[i] = l.cell(c.Column, row); l.Separator != "" {
+			c.cells[i] = strings.ReplaceAll(c.cells[i], l.Separator, ".")
+		}
+		c.width = max(c.width, len(c.cells[i]))
+	}
+}
+
+func (l *layout) writeHeadings(out *bufio.Writer) {
+	line, dots := []byte("# "), []byte("# ")
+	for i, c := range l.columns {
+		if i > 0 {
+			line, dots = l.appendGap(line), l.appendGap(dots)
+		}
+		if c.IsKey() {
+			line = appendCut(line, c.heading, c.width, true)
+		} else {
+			line = fmt.Appendf(line, "%*s", c.width, c.heading)
+		}
+		dots = append(dots, strings.Repeat(".", c.width)...)
+	}
+	if out.Write(append(line, '\n')); l.Separator == "" {
+		out.Write(append(dots, "\n#\n"...))
+	}
+}
+
+func (l *layout) appendGap(dst []byte) []byte {
+	if l.Separator == "" {
+		return append(dst, "  "...)
+	}
+	return append(dst, l.Separator...)
+}
+
+func (l *layout) appendRow(dst []byte, i int) []byte {
+	for n := range l.columns {
+		c := &l.columns[n]
+		if n > 0 || l.Separator == "" {
+			dst = l.appendGap(dst)
+		}
+		if c.IsKey() {
+			dst = appendCut(dst, c.cells[i], c.width, n < len(l.columns)-1)
+			continue
+		}
+		start := len(dst)
+		for event := range l.table.Events {
+			dst = l.appendFigure(dst, c.Column, l.table.Rows[i], event)
+		}
+		dst = appendBlanks(dst, c.width-len(dst)+start)
+	}
+	return append(dst, '\n')
+}
+
+func (l *layout) appendFigure(dst []byte, c report.Column, row *report.Row, event int) []byte {
+	var buf [24]byte
+	figure, sum := buf[:0], row.Self[event]
+	switch c {
+	case report.Samples:
+		figure = strconv.AppendUint(figure, sum.Samples, 10)
+	case report.Period:
+		figure = strconv.AppendUint(figure, sum.Period, 10)
+	case report.Children:
+		sum = row.Total[event]
+		fallthrough
+	default:
+		figure = append(strconv.AppendFloat(figure, l.table.Events[event].Percent(sum), 'f', 2, 64), '%')
+	}
+	if dst = append(dst, ' '); l.Separator == "" {
+		dst = appendBlanks(dst, figureWidth(c)-1-len(figure))
+	}
+	return append(dst, figure...)
+}
+
+// appendCut appends as much of s as fits a width, and if pad is set, fills it.
+func appendCut(dst []byte, s string, width int, pad bool) []byte {
+	if len(s) > width {
+		s = strings.ToValidUTF8(s[:width], "")
+	}
+	if dst = append(dst, s...); pad {
+		return appendBlanks(dst, width-len(s))
+	}
+	return dst
+}
+
+func appendBlanks(dst []byte, n int) []byte {
+	for range n {
+		dst = append(dst, ' ')
+	}
+	return dst
+}
