@@ -16,7 +16,7 @@ func acceptPerfSpellings(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	var names, switches []string
 	flags.VisitAll(func(f *pflag.Flag) {
-		if names = append(names, f.Name); f.Value.Type() == "bool" && !strings.HasPrefix(f.Name, "no-") {
+		if names = append(names, f.Name); f.Value.Type() == "bool" && !strings.HasPrefix(f.Name, "no-") && flags.Lookup("no-"+f.Name) == nil {
 			switches = append(switches, f.Name)
 		}
 	})
