@@ -80,7 +80,7 @@ type Debug interface {
 	Spans(start, end disasm.Addr) ([]debuginfo.Span, error)
 	// DWARF returns the image's variables and types, or nil.
 	DWARF() *debuginfo.Data
-	// Source returns a local path to try for a source file that is not where the compiler saw it, such as a copy
-	// from debuginfod, or "".
-	Source(*debuginfo.File) string
+	// Source returns the path of a copy of a source file that was kept with the binary, as under --symfs or in an
+	// archive, or "". With download set it asks debuginfod instead.
+	Source(file *debuginfo.File, download bool) string
 }

@@ -46,4 +46,4 @@ func (NoDebug) Spans(_, _ disasm.Addr) ([]debuginfo.Span, error) { return nil, n
 func (NoDebug) DWARF() *debuginfo.Data { return nil }
 
 // Source implements [Debug].
-func (NoDebug) Source(*debuginfo.File) string { return "" }
+func (NoDebug) Source(*debuginfo.File, bool) string { return "" }

@@ -174,12 +174,15 @@ func (b *Binary) DWP() (*elf.File, error) {
 }
 
 // Source implements [elf.Companions].
-func (b *Binary) Source(path string) string {
+func (b *Binary) Source(path string, download bool) string {
+	if download {
+		return b.downloadSource(path)
+	}
 	for _, candidate := range b.anywhere(path) {
 		if candidate == "" || candidate == path {
 			continue
 		}
-		// A process on the host sees the very file that the caller has found wanting.
+		// A process on the host sees the host's own file, which is no copy.
 		info, err := os.Stat(candidate)
 		if err != nil || !info.Mode().IsRegular() {
 			continue
@@ -188,6 +191,10 @@ func (b *Binary) Source(path string) string {
 			return candidate
 		}
 	}
+	return ""
+}
+
+func (b *Binary) downloadSource(path string) string {
 	if b.finder.servers == nil || b.BuildID == "" || !filepath.IsAbs(path) {
 		return ""
 	}

@@ -115,11 +115,11 @@ func TestDebuginfod(t *testing.T) {
 	if err := checkLines(b); err != nil {
 		t.Error(err)
 	}
-	source := b.Source(dir + "/program.c")
+	source := b.Source(dir+"/program.c", true)
 	if source == "" || string(elftest.Read(t, source)) != elftest.Source || finished.Load() != 3 {
 		t.Errorf("the source is at %q, after %d downloads", source, finished.Load())
 	}
-	if got := b.Source(dir + "/absent.c"); got != "" {
+	if got := b.Source(dir+"/absent.c", true); got != "" {
 		t.Errorf("a missing source file is at %s", got)
 	}
 

@@ -69,18 +69,25 @@ func (s *Finder) Open(img *image.Image, want *debuginfo.File) *File {
 	return open.(func() *File)()
 }
 
+// find prefers a copy that was kept with the binary to what this machine has at the same path, which may be another
+// version. Such a copy is the right one whatever its age.
 func (s *Finder) find(img *image.Image, want *debuginfo.File) *File {
-	local := read(s.relocate(want.Path), want, img.Built)
-	if local.HasText() && local.Warning == "" {
-		return local
-	}
-	// A copy that is filed under the image's build id is the right one whatever its age.
-	if path := img.Source(want); path != "" {
-		if copied := read(path, want, time.Time{}); copied.HasText() {
-			return copied
+	copied := func(download bool) *File {
+		if path := img.Source(want, download); path != "" {
+			if file := read(path, want, time.Time{}); file.HasText() {
+				return file
+			}
 		}
+		return nil
 	}
-	return local
+	local, kept := read(s.relocate(want.Path), want, img.Built), copied(false)
+	switch trusted := local.HasText() && local.Warning == ""; {
+	case trusted && (kept == nil || s.Prefix != ""):
+		return local
+	case kept != nil:
+		return kept
+	}
+	return cmp.Or(copied(true), local)
 }
 
 func (s *Finder) relocate(path string) string {

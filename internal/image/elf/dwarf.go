@@ -82,11 +82,11 @@ func (b *binaryImage) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err
 }
 
 // Source implements [image.Debug].
-func (b *binaryImage) Source(file *debuginfo.File) string {
+func (b *binaryImage) Source(file *debuginfo.File, download bool) string {
 	if b.companions == nil {
 		return ""
 	}
-	return b.companions.Source(file.Path)
+	return b.companions.Source(file.Path, download)
 }
 
 // debugSections implements [debuginfo.Sections].

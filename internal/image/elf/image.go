@@ -19,8 +19,8 @@ type Companions interface {
 	DWO(name, compDir string, id uint64) (*File, error)
 	// DWP returns the package of split units, or nil.
 	DWP() (*File, error)
-	// Source returns a local copy of a source file, or "".
-	Source(path string) string
+	// Source is [image.Debug.Source].
+	Source(path string, download bool) string
 }
 
 // binaryImage is the symbols, text and debug information of a binary.
