@@ -17,8 +17,21 @@ type BranchStats struct {
 	Targets []BranchTarget
 
 	ends uint64 // how many of the Runs it ended by branching
-	// The runs that ended here and were timed: how many, and their cycles and instructions.
-	timed, cycles, insts uint64
+	// The runs that ended here and were timed, and their instructions.
+	timing
+	insts uint64
+}
+
+// timing sums the cycles of some runs.
+type timing struct{ timed, cycles, fastest, slowest uint64 }
+
+func (t *timing) add(other timing) {
+	if t.timed == 0 || other.timed > 0 && other.fastest < t.fastest {
+		t.fastest = other.fastest
+	}
+	t.slowest = max(t.slowest, other.slowest)
+	t.timed += other.timed
+	t.cycles += other.cycles
 }
 
 // BranchTarget is one destination of an indirect branch.
@@ -43,6 +56,9 @@ func (b *BranchStats) Timing() (cycles, ipc float64, ok bool) {
 	return float64(b.cycles) / float64(b.timed), float64(b.insts) / float64(b.cycles), b.cycles > 0
 }
 
+// CycleRange returns the least and the most cycles that one of those runs took.
+func (b *BranchStats) CycleRange() (least, most uint64) { return b.fastest, b.slowest }
+
 // branchCounts is the part of the branch stacks that lies in one function.
 type branchCounts struct {
 	edges map[edge]*edgeCount
@@ -64,12 +80,14 @@ func (c *edgeCount) add(other edgeCount) {
 	c.mispredicted += other.mispredicted
 }
 
-type runCount struct{ runs, timed, cycles uint64 }
+type runCount struct {
+	runs uint64
+	timing
+}
 
 func (c *runCount) add(other runCount) {
 	c.runs += other.runs
-	c.timed += other.timed
-	c.cycles += other.cycles
+	c.timing.add(other.timing)
 }
 
 func (e *Entry) branchCounts() *branchCounts {
@@ -137,8 +155,7 @@ func (f *Function) placeRuns() {
 		steps[last+1] -= count.runs
 		stats := f.branchStats(last)
 		stats.ends += count.runs
-		stats.timed += count.timed
-		stats.cycles += count.cycles
+		stats.add(count.timing)
 		stats.insts += count.timed * uint64(last-first+1)
 	}
 	var runs uint64

@@ -5,25 +5,34 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // Stack is a call chain with the samples that were taken at its end.
 type Stack struct {
 	// Places holds the sampled instruction, then an address within each call that led to it. Each place has one
 	// pointer throughout a profile.
-	Places []*Place
+	Places []*StackPlace
 	Costs  Costs
+}
+
+// StackPlace is a place with what another tool needs to find it: the recorded build id, if any, and its offset.
+type StackPlace struct {
+	Place
+	BuildID perfdata.BuildID
+	Offset  image.Offset
 }
 
 // stackIndex lets the equal stacks of several recordings be one.
 type stackIndex struct {
-	numbers map[Place]uint32
-	places  []*Place
+	numbers map[StackPlace]uint32
+	places  []*StackPlace
 	stacks  map[string]int // from the numbers of its places to an index in Profile.Stacks
 }
 
-func (x *stackIndex) number(place Place) uint32 {
+func (x *stackIndex) number(place StackPlace) uint32 {
 	n, ok := x.numbers[place]
 	if !ok {
 		n = uint32(len(x.places))
@@ -42,7 +51,7 @@ type callSite struct {
 
 func (g *gatherer) addStacks(counts *profile.Stacks) {
 	if g.index.numbers == nil {
-		g.index = stackIndex{numbers: map[Place]uint32{}, stacks: map[string]int{}}
+		g.index = stackIndex{numbers: map[StackPlace]uint32{}, stacks: map[string]int{}}
 	}
 	sites := map[profile.Site]*callSite{}
 	counted := map[*Entry]*profile.StackCount{} // the latest stack counted in each total
@@ -55,7 +64,7 @@ func (g *gatherer) addStacks(counts *profile.Stacks) {
 		for depth, at := range stack.Sites {
 			site := sites[at]
 			if site == nil {
-				site = &callSite{number: g.index.number(g.place(at))}
+				site = &callSite{number: g.index.number(StackPlace{g.place(at), at.Object.BuildID, at.Offset})}
 				if sites[at] = site; g.Calls {
 					site.entry, _ = g.entryAt(at)
 				}
@@ -89,7 +98,7 @@ func (g *gatherer) addStacks(counts *profile.Stacks) {
 func (p *Profile) stack(key []byte) *Stack {
 	at, ok := p.index.stacks[string(key)]
 	if !ok {
-		places := make([]*Place, len(key)/4)
+		places := make([]*StackPlace, len(key)/4)
 		for i := range places {
 			places[i] = p.index.places[binary.LittleEndian.Uint32(key[4*i:])]
 		}
@@ -108,9 +117,9 @@ type Caller struct {
 
 // Callers returns the calls that lead straight to a function in [Profile.Stacks], hottest first.
 func (p *Profile) Callers(e *Entry) []Caller {
-	byPlace := map[*Place]*Costs{}
+	byPlace := map[*StackPlace]*Costs{}
 	for _, stack := range p.Stacks {
-		var seen []*Place
+		var seen []*StackPlace
 		for i, place := range stack.Places[:len(stack.Places)-1] {
 			caller := stack.Places[i+1]
 			if place.Image == e.Image && uint64(place.Addr-e.Symbol.Addr) < e.Symbol.Size && !slices.Contains(seen, caller) {
@@ -121,7 +130,7 @@ func (p *Profile) Callers(e *Entry) []Caller {
 	}
 	var callers []Caller
 	for place, costs := range byPlace {
-		callers = append(callers, Caller{*place, p.entryOf(*place), *costs})
+		callers = append(callers, Caller{place.Place, p.entryOf(place.Place), *costs})
 	}
 	slices.SortFunc(callers, func(a, b Caller) int {
 		return cmp.Or(hotter(a.Costs, b.Costs), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Addr, b.Addr))

@@ -100,8 +100,8 @@ func (c *branchCounter) add(s *profile.Sample) {
 		if complete && landed.Object == from.Object && landed.Offset <= from.Offset {
 			run := slot(c.runs, [2]profile.Site{landed, from})
 			if run.runs++; b.Flags.Cycles() > 0 {
-				run.timed++
-				run.cycles += uint64(b.Flags.Cycles())
+				cycles := uint64(b.Flags.Cycles())
+				run.timing.add(timing{timed: 1, cycles: cycles, fastest: cycles, slowest: cycles})
 			}
 		}
 		landed = to

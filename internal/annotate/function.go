@@ -91,14 +91,23 @@ func (p *Profile) Function(e *Entry) (*Function, error) {
 	return f, nil
 }
 
-// decode makes f, whose memory is reused, the instructions of e.
-func (f *Function) decode(e *Entry) error {
+// code returns the entry's code, if that reaches all of its samples.
+func (e *Entry) code() (disasm.Code, error) {
 	code, err := e.Image.Code(e.Symbol.Addr, e.Symbol.End())
 	if err != nil {
-		return err
+		return code, err
 	}
 	if n := len(e.hits); len(code.Bytes) == 0 || n > 0 && e.hits[n-1].addr-code.Addr >= disasm.Addr(len(code.Bytes)) {
-		return fmt.Errorf("%s ends before the code that was sampled; it may be cut short, so copy it again", e.Image.File)
+		return code, fmt.Errorf("%s ends before the code that was sampled; it may be cut short, so copy it again", e.Image.File)
+	}
+	return code, nil
+}
+
+// decode makes f, whose memory is reused, the instructions of e.
+func (f *Function) decode(e *Entry) error {
+	code, err := e.code()
+	if err != nil {
+		return err
 	}
 	*f = Function{Entry: e, Listing: f.Listing, statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0], Regions: f.Regions[:0]}
 	f.Reset(code)

@@ -21,6 +21,8 @@ type Query struct {
 	Caller string
 	// Calls works out the cost under each call, and Stacks fills in [Profile.Stacks].
 	Calls, Stacks bool
+	// Chains does both if the recording has call chains, but leaves functions ranked by their own cost.
+	Chains bool
 	// Data keeps the data addresses and latencies of perf mem, for [Profile.DataTypes].
 	Data bool
 }
@@ -45,9 +47,12 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	if (q.Calls || q.Caller != "") && !rec.Has(profile.ChainFields) {
 		return fmt.Errorf("%s has no call chains; record with -g", rec.Path)
 	}
-	g := &gatherer{Profile: p, Query: q, images: images}
 	withBranches := slices.ContainsFunc(rec.Events, recordsBranches)
 	p.HasCalls, p.HasBranches = p.HasCalls || q.Calls, p.HasBranches || withBranches
+	if q.Chains && rec.Has(profile.ChainFields) {
+		q.Calls, q.Stacks = true, true
+	}
+	g := &gatherer{Profile: p, Query: q, images: images}
 
 	withMemory := q.Data && slices.ContainsFunc(rec.Events, RecordsMemory)
 

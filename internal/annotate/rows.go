@@ -25,7 +25,10 @@ type Row struct {
 
 // Rows yields the function's regions. Where the source changes it yields the lines that are new, callers first,
 // so each instruction's inline frames can be read off the rows above it.
-func (f *Function) Rows() iter.Seq[Row] {
+func (f *Function) Rows() iter.Seq[Row] { return f.FoldedRows(nil) }
+
+// FoldedRows is [Function.Rows] without the source of what was inlined into folded lines.
+func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		var fresh []*Frame
 		shown := 0
@@ -36,7 +39,7 @@ func (f *Function) Rows() iter.Seq[Row] {
 			var current *Frame
 			for i := region.First; i < region.End; i++ {
 				here := Region{i, i + 1}
-				if frame := f.Frame(i); frame != current && frame != nil {
+				if frame := folds.Shown(f.Frame(i)); frame != current && frame != nil {
 					fresh, current = newFrames(fresh[:0], frame, current), frame
 					for _, line := range slices.Backward(fresh) {
 						if !yield(Row{SourceRow, here, line}) {

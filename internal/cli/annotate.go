@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/spell"
 	"github.com/hotasm/hotasm/internal/view/text"
 )
 
@@ -18,6 +19,7 @@ type annotateFlags struct {
 	inputFlags
 	listingFlags
 	page   pageFlags
+	pprof  string
 	paths  []string
 	symbol string
 	limit  float64
@@ -45,7 +47,7 @@ func annotateCommand() *cobra.Command {
 		},
 	}
 	a.register(cmd.Flags())
-	cmd.MarkFlagsMutuallyExclusive("json", "stdio2", "html")
+	cmd.MarkFlagsMutuallyExclusive("json", "stdio2", "html", "pprof")
 	return cmd
 }
 
@@ -53,6 +55,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	a.inputFlags.register(flags, "Cd ")
 	a.listingFlags.register(flags)
 	a.page.register(flags)
+	flags.StringVar(&a.pprof, "pprof", "", "export the samples to this `file`, for go tool pprof")
 	flags.StringArrayVarP(&a.paths, "input", "i", nil, "the `recording`, or - for standard input; repeat it to merge several (default perf.data)")
 	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
 	flags.BoolVar(&a.hot, "hot", false, "show only the hot regions of the hottest functions")
@@ -80,6 +83,7 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	opts.Hot, opts.Skid = a.hot, a.skid
 	a.settleStyle(flags)
 	a.query.Data = a.query.Data || a.types.wanted() || a.page.path != "" && a.style.Source
+	a.query.Stacks = a.pprof != ""
 
 	p := annotate.New(opts)
 	if len(a.paths) == 0 {
@@ -93,6 +97,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	notFound := p.Select(a.symbol, a.limit)
 	if a.page.path != "" {
 		return a.writePage(p, notFound)
+	}
+	if a.pprof != "" {
+		return a.writePprof(p, notFound)
 	}
 	if notFound == nil && a.types.wanted() {
 		return a.writeTypes(p)
@@ -112,9 +119,9 @@ func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
 	a.style.ShowOrigin = a.verbose > 0 && !a.quiet
 	switch {
 	case a.period:
-		a.style.Value = text.Period
+		a.style.Value = spell.Period
 	case a.samples:
-		a.style.Value = text.Samples
+		a.style.Value = spell.Samples
 	}
 	switch {
 	case a.group:

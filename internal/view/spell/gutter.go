@@ -7,12 +7,14 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/flow"
 )
 
 // Gutter is the jump arrows of a function, drawn in box characters to the left of its rows.
 type Gutter struct {
-	lanes int
-	cells []stroke // lanes+1 for each instruction: the outermost lane first, and the arrow's tip last
+	lanes  int
+	arrows []flow.Arrow
+	cells  []stroke // lanes+1 for each instruction: the outermost lane first, and the arrow's tip last
 }
 
 // stroke is the directions in which lines leave a cell.
@@ -36,7 +38,7 @@ func NewGutter(f *annotate.Function, lanes int) Gutter {
 	if len(arrows) == 0 {
 		return Gutter{}
 	}
-	var g Gutter
+	g := Gutter{arrows: arrows}
 	for _, a := range arrows {
 		g.lanes = max(g.lanes, a.Lane+1)
 	}
@@ -65,6 +67,16 @@ func (g Gutter) Width() int {
 		return 0
 	}
 	return g.lanes + 1
+}
+
+// Column returns the column that the jump at instruction i runs along, or 0 if it is not drawn.
+func (g Gutter) Column(i int) int {
+	for _, a := range g.arrows {
+		if slices.Contains(a.From, i) {
+			return g.lanes - 1 - a.Lane
+		}
+	}
+	return 0
 }
 
 func (g Gutter) row(i int) []stroke { return g.cells[i*g.Width():][:g.Width()] }

@@ -1,10 +1,9 @@
 package text
 
 import (
-	"strconv"
-
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // columns formats the figures at the left of a listing: one for each event, and then, with call chains, one more
@@ -15,11 +14,7 @@ type columns struct {
 	events  []int
 }
 
-func (c *columns) title() string {
-	return [...]string{Percent: "Percent", Samples: "Samples", Period: "Period"}[c.Value]
-}
-
-func (c *columns) cell() int { return [...]int{Percent: 8, Samples: 8, Period: 12}[c.Value] }
+func (c *columns) cell() int { return c.Value.Width() }
 
 func (c *columns) width() int {
 	if c.profile.HasCalls {
@@ -31,7 +26,7 @@ func (c *columns) width() int {
 // appendTitles fills the width of the columns.
 func (c *columns) appendTitles(dst []byte) []byte {
 	from := len(dst)
-	dst = append(append(dst, ' '), c.title()...)
+	dst = append(append(dst, ' '), c.Value.Title()...)
 	if c.profile.HasCalls {
 		dst = append(alignLeft(dst, from, c.width()/2), " Callees"...)
 	}
@@ -79,7 +74,7 @@ func (c *columns) appendZero(dst []byte) []byte {
 	if c.Compact {
 		return appendBlanks(dst, c.cell())
 	}
-	return append(dst, [...]string{Percent: "    0.00", Samples: "       0", Period: "           0"}[c.Value]...)
+	return append(dst, [...]string{spell.Percent: "    0.00", spell.Samples: "       0", spell.Period: "           0"}[c.Value]...)
 }
 
 func (c *columns) appendValue(dst []byte, cost annotate.Cost, percent float64) []byte {
@@ -87,15 +82,7 @@ func (c *columns) appendValue(dst []byte, cost annotate.Cost, percent float64) [
 		return c.appendZero(dst)
 	}
 	from := len(dst)
-	dst = append(dst, ' ')
-	switch c.Value {
-	case Percent:
-		dst = strconv.AppendFloat(dst, percent, 'f', 2, 64)
-	case Samples:
-		dst = strconv.AppendUint(dst, cost.Samples, 10)
-	case Period:
-		dst = strconv.AppendUint(dst, cost.Period, 10)
-	}
+	dst = c.Value.Append(append(dst, ' '), cost, percent)
 	return c.paint(alignRight(dst, from, c.cell()), from, heatInk(percent))
 }
 

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -55,7 +54,7 @@ func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
 		if l.JumpCounts && jumps[i] > 0 {
 			dst = append(strconv.AppendInt(dst, int64(jumps[i]), 10), ' ')
 		}
-		if jumps[i] > 0 || l.OffsetLevel > 2 || l.OffsetLevel == 2 && in.Flow == disasm.Call {
+		if spell.HasLabel(in, jumps[i], l.OffsetLevel) {
 			dst = append(asm.AppendLabel(dst, f, in.Addr), ": "...)
 		}
 		dst = append(alignRight(dst, from, labelWidth), spell.FlowMark(f, i)...)

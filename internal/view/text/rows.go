@@ -1,7 +1,6 @@
 package text
 
 import (
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,12 +16,7 @@ import (
 // appendInstruction appends instruction i and its remarks.
 func (l *listing) appendInstruction(dst []byte, f *annotate.Function, i int) []byte {
 	if l.RawBytes {
-		const width = 7*3 + 1
-		from, encoding := len(dst), f.Encoding(i)
-		for b := range encoding {
-			dst = append(hex.AppendEncode(dst, encoding[b:b+1]), ' ')
-		}
-		dst = alignLeft(dst, from, width)
+		dst = spell.AppendEncoding(dst, f, i)
 	}
 	dst = spell.Asm{Pad: true, Labels: l.Compact, Offsets: l.Offsets}.Append(dst, f, i)
 
@@ -66,7 +60,7 @@ func (l *listing) appendSource(dst []byte, f *annotate.Function, frame *annotate
 	dst = appendBlanks(dst, 2*min(frame.Depth, deepest))
 	text := strings.TrimSpace(frame.Text)
 	dst = l.paint(printable.Append(dst, text), from, cyan)
-	if text == "" || frame.Caller != nil || frame.File != f.Frames[0].File {
+	if spell.NeedsOrigin(f, frame) {
 		if from = len(dst); text != "" {
 			dst = append(dst, "  "...)
 		}
@@ -77,15 +71,7 @@ func (l *listing) appendSource(dst []byte, f *annotate.Function, frame *annotate
 
 // appendGap says what a listing leaves out, so that the samples shown and not shown add up.
 func (l *listing) appendGap(dst []byte, f *annotate.Function, gap annotate.Region) []byte {
-	from := len(dst)
-	dst = fmt.Appendf(dst, "... %d instruction", gap.End-gap.First)
-	if gap.End-gap.First > 1 {
-		dst = append(dst, 's')
-	}
-	if percent := l.peak(f.Entry, f.Sum(gap)); percent > 0 {
-		dst = fmt.Appendf(dst, " with %.2f%%", percent)
-	}
-	return append(l.paint(dst, from, faint), '\n')
+	return append(l.paint(spell.AppendGap(dst, gap, l.peak(f.Entry, f.Sum(gap))), len(dst), faint), '\n')
 }
 
 func (l *listing) appendWarning(dst []byte, warning string) []byte {

@@ -8,16 +8,7 @@ import (
 	"strconv"
 
 	"github.com/hotasm/hotasm/internal/annotate"
-)
-
-// Value is what the columns of figures hold.
-type Value uint8
-
-// The kinds of value.
-const (
-	Percent Value = iota
-	Samples
-	Period
+	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // Grouping says which events stand side by side. Each other set of events gets a listing of its own.
@@ -33,7 +24,7 @@ const (
 // Style is the user's choice of what a listing shows.
 type Style struct {
 	Compact   bool // the --stdio2 layout
-	Value     Value
+	Value     spell.Value
 	Measure   annotate.Measure
 	Grouping  Grouping
 	SkipEmpty bool // no column for an event that has no samples
@@ -57,7 +48,7 @@ type Style struct {
 // Write writes the profile's functions and returns how many it wrote.
 func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
 	written := 0
-	for _, events := range style.eventSets(p) {
+	for _, events := range style.EventSets(p) {
 		l := listing{columns{style, p, events}}
 		format := l.appendPlain
 		if style.Compact {
@@ -71,8 +62,15 @@ func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
 	return written, nil
 }
 
-// eventSets returns the events of each listing. A profile with no events still has one listing.
-func (s Style) eventSets(p *annotate.Profile) [][]int {
+// AppendCompact appends one function in the compact layout, with a column for each of the events.
+func AppendCompact(dst []byte, p *annotate.Profile, f *annotate.Function, events []int, style Style) []byte {
+	style.Compact = true
+	l := listing{columns{style, p, events}}
+	return l.appendCompact(dst, f)
+}
+
+// EventSets returns the events of each listing. A profile with no events still has one listing.
+func (s Style) EventSets(p *annotate.Profile) [][]int {
 	sets := [][]int{nil}
 	for event, e := range p.Events {
 		last := &sets[len(sets)-1]

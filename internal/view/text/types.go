@@ -21,7 +21,7 @@ func WriteTypes(w io.Writer, p *annotate.Profile, types []*annotate.TypeUse, sty
 		}
 	}
 	style.Compact = false
-	for _, events := range style.eventSets(p) {
+	for _, events := range style.EventSets(p) {
 		for _, use := range types {
 			if slices.ContainsFunc(events, func(event int) bool { return use.Costs.At(event).Samples > 0 }) {
 				table := typeTable{columns{style, p, events}, use}
@@ -50,7 +50,7 @@ func (t *typeTable) append(dst []byte) []byte {
 			dst = fmt.Appendf(dst, " event[%d] = %s\n", i, printable.String(t.profile.Events[event].Name))
 		}
 	}
-	dst = fmt.Appendf(dst, "%s\n%*s %10s %10s  field\n", strings.Repeat("=", 76), len(t.events)*t.cell(), t.title(), "offset", "size")
+	dst = fmt.Appendf(dst, "%s\n%*s %10s %10s  field\n", strings.Repeat("=", 76), len(t.events)*t.cell(), t.Value.Title(), "offset", "size")
 	return append(t.appendField(dst, &t.use.Field, 0), '\n')
 }
 
