@@ -17,6 +17,13 @@ type Backend interface {
 	Fill(listings []*Listing, syntax Syntax) error
 }
 
+// Batcher is a [Backend] that pays much for each call of Fill, as for starting a program.
+type Batcher interface {
+	Backend
+	// Batches does nothing.
+	Batches()
+}
+
 // Installation describes the library or program behind a backend.
 type Installation struct {
 	Path, Version string
@@ -36,10 +43,37 @@ type Chain struct {
 // is costly to start stays unloaded; give it many listings at once. The error tells of backends that failed,
 // and the listings are complete in spite of it.
 func (c Chain) Fill(listings ...*Listing) error {
+	_, err := c.run(slices.Clone(listings))
+	for _, l := range listings {
+		l.fillRaw()
+	}
+	return err
+}
+
+// FillNow is Fill if that needs no [Batcher]. Otherwise it reports false, and the listing should wait for a
+// Fill with others. A caller that takes listings one by one can then reuse the memory of most of them.
+func (c Chain) FillNow(l *Listing) (bool, error) {
+	batcher := slices.IndexFunc(c.Backends, func(b Backend) bool {
+		_, is := b.(Batcher)
+		return is
+	})
+	if batcher >= 0 {
+		c.Backends = c.Backends[:batcher]
+	}
+	open, err := c.run([]*Listing{l})
+	if len(open) > 0 && batcher >= 0 {
+		return false, err
+	}
+	l.fillRaw()
+	return true, err
+}
+
+// run tries each backend, and returns the listings that are still not complete.
+func (c Chain) run(open []*Listing) ([]*Listing, error) {
 	var errs []error
-	open := slices.Clone(listings)
+	open = slices.DeleteFunc(open, (*Listing).complete)
 	for _, backend := range c.Backends {
-		if open = slices.DeleteFunc(open, (*Listing).complete); len(open) == 0 {
+		if len(open) == 0 {
 			break
 		}
 		for _, l := range open {
@@ -49,14 +83,15 @@ func (c Chain) Fill(listings ...*Listing) error {
 		if err := backend.Fill(open, c.Syntax); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", backend.Name(), err))
 		}
+		open = slices.DeleteFunc(open, (*Listing).complete)
 	}
-	for _, l := range listings {
-		l.fillRaw()
-	}
-	return errors.Join(errs...)
+	return open, errors.Join(errs...)
 }
 
 func (l *Listing) complete() bool {
+	if l.described == len(l.Insts) {
+		return true
+	}
 	for i := range l.Insts {
 		if in := &l.Insts[i]; !in.HasText() && in.Mode != Data {
 			return false
@@ -67,6 +102,9 @@ func (l *Listing) complete() bool {
 
 // fillRaw writes what has no text as the assembler directive that would produce its bytes.
 func (l *Listing) fillRaw() {
+	if l.described == len(l.Insts) {
+		return
+	}
 	directive := ".word"
 	if l.Arch.Machine == elf.EM_PPC64 || l.Arch.Machine == elf.EM_S390 {
 		directive = ".long" // their assemblers' word is two bytes

@@ -1,7 +1,6 @@
 package disasm
 
 import (
-	"bytes"
 	"math"
 	"sort"
 )
@@ -26,8 +25,9 @@ type Listing struct {
 	Code
 	Insts []Inst
 
-	text     []byte
-	backends []string
+	text      []byte
+	backends  []string
+	described int // how many instructions have text
 }
 
 // Decode splits code into instructions, which have no text until a [Chain] fills it in. It cannot fail:
@@ -40,9 +40,9 @@ func Decode(code Code) *Listing {
 
 // Reset decodes other code into the listing's memory.
 func (l *Listing) Reset(code Code) {
-	l.Code, l.Insts, l.text, l.backends = code, l.Insts[:0], l.text[:0], l.backends[:0]
+	*l = Listing{Code: code, Insts: l.Insts[:0], text: l.text[:0], backends: l.backends[:0]}
 	if want := len(code.Bytes)/4 + 4; cap(l.Insts) < want {
-		l.Insts = make([]Inst, 0, want)
+		l.Insts = make([]Inst, 0, 2*want)
 	}
 	from, mode := 0, Native
 	for _, mark := range code.Marks {
@@ -76,8 +76,10 @@ func (l *Listing) Encoding(i int) []byte {
 func (l *Listing) Text(i int) (mnemonic, operands []byte) {
 	in := &l.Insts[i]
 	text := l.text[in.textAt:][:in.textLen]
-	if tab := bytes.IndexByte(text, '\t'); tab >= 0 {
-		return text[:tab], text[tab+1:]
+	for i, c := range text { // mnemonics are too short to repay a call of IndexByte
+		if c == '\t' {
+			return text[:i], text[i+1:]
+		}
 	}
 	return text, nil
 }
@@ -94,6 +96,9 @@ func (l *Listing) Backend(i int) string {
 // and the operands if there are any, as [Listing.Text] returns them. It is copied.
 func (l *Listing) SetText(i int, text []byte) {
 	in := &l.Insts[i]
+	if !in.HasText() {
+		l.described++
+	}
 	text = text[:min(len(text), math.MaxUint16)]
 	in.backend, in.textAt, in.textLen = uint8(len(l.backends)), uint32(len(l.text)), uint16(len(text))
 	l.text = append(l.text, text...)

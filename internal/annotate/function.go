@@ -87,7 +87,8 @@ func (p *Profile) Function(e *Entry) (*Function, error) {
 		p.withhold(e, err)
 		return nil, err
 	}
-	p.finish(f)
+	p.fill(f)
+	f.finish()
 	return f, nil
 }
 
@@ -144,8 +145,8 @@ func sum(a, b Costs) Costs {
 	return total
 }
 
-// finish adds text, samples and source to decoded functions. Outside disassemblers work best on many at once.
-func (p *Profile) finish(functions ...*Function) {
+// fill gives text to decoded functions.
+func (p *Profile) fill(functions ...*Function) {
 	listings := make([]*disasm.Listing, len(functions))
 	for i, f := range functions {
 		listings[i] = &f.Listing
@@ -153,16 +154,18 @@ func (p *Profile) finish(functions ...*Function) {
 	if err := p.Chain.Fill(listings...); err != nil {
 		p.note(err.Error())
 	}
-	for _, f := range functions {
-		f.placeSamples()
-		if p.Source != nil {
-			f.addFrames(p.spans(f.Image, f.Addr, f.Symbol.End()))
-		}
-		if f.copies != nil {
-			f.narrowToCopies()
-		}
-		if p.Hot {
-			f.narrowToHot()
-		}
+}
+
+// finish adds the samples and the source to a function that has its text.
+func (f *Function) finish() {
+	f.placeSamples()
+	if f.profile.Source != nil {
+		f.addFrames(f.profile.spans(f.Image, f.Addr, f.Symbol.End()))
+	}
+	if f.copies != nil {
+		f.narrowToCopies()
+	}
+	if f.profile.Hot {
+		f.narrowToHot()
 	}
 }

@@ -139,22 +139,19 @@ func (g *gatherer) eventFor(e *profile.Event) int {
 }
 
 func (g *gatherer) addSites(sites *profile.Sites) {
-	byObject := map[*profile.Object]*[]profile.SiteCount{}
-	for count := range sites.All() {
+	counts := sites.Take()
+	for i := range counts {
+		count := &counts[i]
 		count.Event = g.events[count.Event]
 		total := &g.Events[count.Event].Total
 		total.Samples, total.Period = total.Samples+count.Samples, total.Period+count.Period
-		counts := slot(byObject, count.Object)
-		*counts = append(*counts, count)
 	}
-	var objects [][]profile.SiteCount
-	for object, counts := range byObject {
-		if g.wants(object) {
-			objects = append(objects, *counts)
+	objects := symbolize.ByObject(counts, func(count profile.SiteCount) profile.Site { return count.Site })
+	parallel.Each(len(objects), func(i int) {
+		if g.wants(objects[i][0].Object) {
+			g.addObject(objects[i])
 		}
-	}
-	slices.SortFunc(objects, func(a, b []profile.SiteCount) int { return len(b) - len(a) })
-	parallel.Each(len(objects), func(i int) { g.addObject(objects[i]) })
+	})
 }
 
 func (g *gatherer) wants(object *profile.Object) bool {

@@ -12,42 +12,70 @@ import (
 // enough that its text stays in the processor's cache.
 const batchCode = 24 << 10
 
-// batch is a worker's memory, which is reused so that a long listing makes little garbage.
-type batch struct {
-	functions []*Function
-	out       []byte
-}
+// Memory is reused, so that a long listing makes little garbage and stays in the processor's cache.
+var (
+	spareFunctions = sync.Pool{New: func() any { return new(Function) }}
+	sparePages     = sync.Pool{New: func() any { return new(page) }}
+)
 
-var batches = sync.Pool{New: func() any { return new(batch) }}
+// page is the text of a batch of functions.
+type page struct {
+	text      []byte
+	functions int
+}
 
 // Render builds entries in parallel, has format append each one's text, and writes the text in order. It returns
 // how many functions it wrote; those without code go to [Profile.Misses]. format is called from several
 // goroutines, and must not keep the function.
 func (p *Profile) Render(w io.Writer, entries []*Entry, format func(dst []byte, f *Function) []byte) (int, error) {
-	work := func(entries []*Entry) *batch {
-		b := batches.Get().(*batch)
-		b.functions, b.out = b.functions[:0], b.out[:0]
-		for _, e := range entries {
-			if err := b.next().decode(e); err != nil {
-				p.withhold(e, err)
-				b.functions = b.functions[:len(b.functions)-1]
-			}
-		}
-		p.finish(b.functions...)
-		for _, f := range b.functions {
-			b.out = format(b.out, f)
-		}
-		return b
-	}
 	written := 0
-	for b := range parallel.Ordered(split(entries), work) {
-		if _, err := w.Write(b.out); err != nil {
+	for pg := range parallel.Ordered(split(entries), func(batch []*Entry) *page { return p.renderBatch(batch, format) }) {
+		if _, err := w.Write(pg.text); err != nil {
 			return written, err
 		}
-		written += len(b.functions)
-		batches.Put(b)
+		written += pg.functions
+		sparePages.Put(pg)
 	}
 	return written, nil
+}
+
+func (p *Profile) renderBatch(batch []*Entry, format func([]byte, *Function) []byte) *page {
+	const lineSize = 128
+	pg := sparePages.Get().(*page)
+	pg.text, pg.functions = pg.text[:0], 0
+	emit := func(f *Function) {
+		f.finish()
+		// append would grow the text by a quarter at a time, while room that is not used is never touched.
+		if room := lineSize * len(f.Insts); cap(pg.text)-len(pg.text) < room {
+			pg.text = append(make([]byte, 0, max(batchCode/4*lineSize, 2*(len(pg.text)+room))), pg.text...)
+		}
+		pg.text, pg.functions = format(pg.text, f), pg.functions+1
+		spareFunctions.Put(f)
+	}
+
+	var waiting []*Function // the first one that needs an objdump, and to keep the order, all after it
+	for _, e := range batch {
+		f := spareFunctions.Get().(*Function)
+		if err := f.decode(e); err != nil {
+			p.withhold(e, err)
+			spareFunctions.Put(f)
+			continue
+		}
+		done, err := p.Chain.FillNow(&f.Listing)
+		if err != nil {
+			p.note(err.Error())
+		}
+		if done && waiting == nil {
+			emit(f)
+		} else {
+			waiting = append(waiting, f)
+		}
+	}
+	p.fill(waiting...)
+	for _, f := range waiting {
+		emit(f)
+	}
+	return pg
 }
 
 // Visit builds entries in parallel and calls visit with each, on the terms of [Profile.Render].
@@ -56,18 +84,6 @@ func (p *Profile) Visit(entries []*Entry, visit func(*Function)) {
 		visit(f)
 		return dst
 	})
-}
-
-// next adds a function to the batch, reusing one from an earlier batch if it can.
-func (b *batch) next() *Function {
-	n := len(b.functions)
-	if n == cap(b.functions) {
-		b.functions = append(b.functions, nil)
-	}
-	if b.functions = b.functions[:n+1]; b.functions[n] == nil {
-		b.functions[n] = new(Function)
-	}
-	return b.functions[n]
 }
 
 func split(entries []*Entry) iter.Seq[[]*Entry] {

@@ -87,10 +87,8 @@ type typeSummer struct {
 func (p *Profile) DataTypes() *TypeProfile {
 	s := &typeSummer{uses: map[*debuginfo.Type]*TypeUse{}}
 	parallel.Each(len(p.Entries), func(i int) {
-		b := batches.Get().(*batch)
-		defer batches.Put(b)
-		b.functions = b.functions[:0]
-		f := b.next()
+		f := spareFunctions.Get().(*Function)
+		defer spareFunctions.Put(f)
 		if err := f.decode(p.Entries[i]); err != nil {
 			p.withhold(p.Entries[i], err)
 			return

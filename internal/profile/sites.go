@@ -3,6 +3,7 @@ package profile
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // SiteCount sums the samples of one event at one site.
@@ -18,12 +19,14 @@ func (c *SiteCount) ExactTally() Tally {
 	return Tally{c.Exact, c.Period - c.Period/c.Samples*(c.Samples-c.Exact)}
 }
 
-// Sites is a [Counter] by site and event. It is a hash table with open addressing, since this is the inner loop of
-// most commands. The zero value is empty.
+// Sites is a [Counter] by site and event. It has a hash table of its own, since this is the inner loop of most
+// commands. The zero value is empty.
 type Sites struct {
-	slots      []SiteCount // a power of two
-	used, room int
-	shift      uint8
+	counts []SiteCount
+	// slots is the table, with open addressing: one more than an index in counts, or zero. Its size is a power of
+	// two, and it is at most a quarter full, since collisions cost more than the memory does.
+	slots []uint32
+	shift uint8
 }
 
 // NewSites returns an empty counter, for [Count].
@@ -40,11 +43,7 @@ func (c *Sites) Add(s *Sample) {
 
 // Merge adds another counter's sums.
 func (c *Sites) Merge(other *Sites) {
-	// Entries come in the order of their hashes, and would pile up at one end of a table that is too small.
-	for len(c.slots) < len(other.slots) {
-		c.grow()
-	}
-	for count := range other.All() {
+	for _, count := range other.counts {
 		slot := c.slot(count.Site, count.Event)
 		slot.Add(count.Tally)
 		slot.Exact += count.Exact
@@ -52,45 +51,47 @@ func (c *Sites) Merge(other *Sites) {
 }
 
 // Len returns the number of sums.
-func (c *Sites) Len() int { return c.used }
+func (c *Sites) Len() int { return len(c.counts) }
 
 // All yields the sums in no particular order.
-func (c *Sites) All() iter.Seq[SiteCount] {
-	return func(yield func(SiteCount) bool) {
-		for i := range c.slots {
-			if c.slots[i].Object != nil && !yield(c.slots[i]) {
-				return
-			}
-		}
-	}
+func (c *Sites) All() iter.Seq[SiteCount] { return slices.Values(c.counts) }
+
+// Take returns the sums in no particular order, and leaves the counter empty.
+func (c *Sites) Take() []SiteCount {
+	counts := c.counts
+	*c = Sites{}
+	return counts
 }
 
 func (c *Sites) slot(site Site, event int) *SiteCount {
-	if c.used >= c.room {
+	if len(c.counts) >= len(c.slots)/4 {
 		c.grow()
 	}
-	hash := site.Hash(uint64(event))
-	for i := int(hash >> (c.shift & 63)); ; i = (i + 1) & (len(c.slots) - 1) {
-		slot := &c.slots[i]
-		if slot.Offset == site.Offset && slot.Object == site.Object && slot.Event == event {
-			return slot
+	for i := c.home(site, event); ; i = (i + 1) & (len(c.slots) - 1) {
+		if c.slots[i] == 0 {
+			c.counts = append(c.counts, SiteCount{Site: site, Event: event})
+			c.slots[i] = uint32(len(c.counts))
 		}
-		if slot.Object == nil {
-			slot.Site, slot.Event = site, event
-			c.used++
-			return slot
+		if count := &c.counts[c.slots[i]-1]; count.Site == site && count.Event == event {
+			return count
 		}
 	}
 }
 
+func (c *Sites) home(site Site, event int) int {
+	return int(site.Hash(uint64(event)) >> (c.shift & 63))
+}
+
+// grow quadruples the room, since memory that is not touched costs nothing.
 func (c *Sites) grow() {
-	old := *c
-	size := max(16, 2*len(old.slots))
-	*c = Sites{slots: make([]SiteCount, size), room: size / 2, shift: uint8(64 - bits.TrailingZeros(uint(size)))}
-	if size >= 1<<11 && size <= 1<<15 {
-		c.room = size / 4 // collisions cost more than the memory does, but for the smallest recordings and the largest tables
-	}
-	for count := range old.All() {
-		*c.slot(count.Site, count.Event) = count
+	size := max(16, 4*len(c.slots))
+	c.slots, c.shift = make([]uint32, size), uint8(64-bits.TrailingZeros(uint(size)))
+	c.counts = append(make([]SiteCount, 0, size/4), c.counts...)
+	for at, count := range c.counts {
+		i := c.home(count.Site, count.Event)
+		for c.slots[i] != 0 {
+			i = (i + 1) & (size - 1)
+		}
+		c.slots[i] = uint32(at + 1)
 	}
 }

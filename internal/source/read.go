@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -84,11 +83,10 @@ func readAll(path string) ([]byte, fs.FileInfo, error) {
 
 // decode returns UTF-8 with Unix line ends. Compilers count a lone carriage return as a line end too.
 func decode(raw []byte) []byte {
-	var unmarked encoding.Encoding = charmap.Windows1252
-	if utf8.Valid(raw) {
-		unmarked = encoding.Nop
+	text := bytes.TrimPrefix(raw, []byte("\ufeff"))
+	if !utf8.Valid(raw) {
+		text, _, _ = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), raw)
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), raw)
 	if bytes.IndexByte(text, '\r') < 0 {
 		return text
 	}

@@ -50,15 +50,23 @@ func AppendBare(dst []byte, site profile.Site, l *Location) []byte {
 
 // ByObject sorts items into one list for each object, the longest first.
 func ByObject[T any](items []T, site func(T) profile.Site) [][]T {
-	var lists [][]T
-	index := map[*profile.Object]int{}
-	for _, item := range items {
+	var sizes []int
+	index, listOf := map[*profile.Object]int32{}, make([]int32, len(items))
+	for at, item := range items {
 		object := site(item).Object
 		i, ok := index[object]
 		if !ok {
-			i, index[object], lists = len(lists), len(lists), append(lists, nil)
+			i, index[object], sizes = int32(len(sizes)), int32(len(sizes)), append(sizes, 0)
 		}
-		lists[i] = append(lists[i], item)
+		listOf[at] = i
+		sizes[i]++
+	}
+	lists, room := make([][]T, len(sizes)), make([]T, len(items))
+	for i, size := range sizes {
+		lists[i], room = room[:0:size], room[size:]
+	}
+	for at, i := range listOf {
+		lists[i] = append(lists[i], items[at])
 	}
 	slices.SortStableFunc(lists, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
 	return lists
