@@ -12,7 +12,7 @@ import (
 // Excerpt is the lines of one source function that a [Function] has code from. All inlined copies of it, and all
 // instances of a template, share one.
 type Excerpt struct {
-	Name    string         // as in the source; "" where there is only a line table
+	Name    string         // as in the source, with no template arguments; "" where there is only a line table
 	File    *source.File   // nil if unknown
 	Decl    debuginfo.Line // where the function is defined, or zero if that is not in File
 	Inlined bool
@@ -112,7 +112,7 @@ func (x *excerpter) place(frame *Frame) linePlace {
 		key.path = frame.File.Path
 	}
 	if scope := frame.Scope; scope != nil {
-		if key.name = scope.Name; scope.Decl.File != nil && scope.Decl.File.Path == key.path {
+		if key.name = withoutArguments(scope.Name); scope.Decl.File != nil && scope.Decl.File.Path == key.path {
 			key.decl = scope.Decl.Line
 		}
 	}
@@ -129,6 +129,21 @@ func (x *excerpter) place(frame *Frame) linePlace {
 	line.Frames = append(line.Frames, frame)
 	x.places[frame] = linePlace{e, line}
 	return x.places[frame]
+}
+
+// withoutArguments drops the template arguments that end a name, which may be that of an operator such as <<.
+func withoutArguments(name string) string {
+	depth := 0
+	for at := len(name) - 1; at > 0 && strings.HasSuffix(name, ">"); at-- {
+		if name[at] == '>' {
+			depth++
+		} else if name[at] == '<' {
+			if depth--; depth == 0 && name[:at] != "operator" {
+				return strings.TrimSpace(name[:at])
+			}
+		}
+	}
+	return name
 }
 
 // addContext adds the function's first line and the neighbours of each line. It keeps out of the functions before

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // The tests of how a page behaves are in the browsertest module. These are of what it holds.
@@ -89,6 +90,15 @@ func TestPageHoldsOnlyTheSourceThatItNeeds(t *testing.T) {
 	if x := pageData[pageIndex](t, page, "index"); x.HasSource || x.HasTypes || strings.Contains(page, "mix(h") || strings.Contains(page, "struct node") {
 		t.Error("with --no-source the page holds source or types")
 	}
+}
+
+func TestPageHasBranchStatistics(t *testing.T) {
+	const base, loopStart, loopEnd = 0x555555554000, 0x13b0, 0x13cc // of walk_list
+	back := perfdata.Branch{From: base + loopEnd, To: base + loopStart, Flags: perfdata.Mispredicted}
+	recording := synthesize(t, testenv.Recording("x86_64", "symfs", "opt", "demo", "workload"), base,
+		perfdata.Attr{SampleType: perfdata.FieldBranchStack, BranchSampleType: perfdata.BranchAny},
+		[]perfdata.Sample{{IP: back.To, Branches: []perfdata.Branch{back, back, back}}})
+	mustHold(t, hotasm(t, "-i", recording, "--html", "-").stdout, `"branch":"block ran 2×`, "taken 100.0%, mispredicted 100.0%")
 }
 
 func TestPageIsWrittenWholeOrNotAtAll(t *testing.T) {

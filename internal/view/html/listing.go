@@ -24,7 +24,7 @@ type listing struct {
 	Loop   []int    `json:"loop"`  // the innermost one's index in Loops, or -1
 	// Data is an index in Accesses of what the instruction touches, or -1. It is empty without types.
 	Data     []int          `json:"data,omitempty"`
-	Accesses []string       `json:"accesses,omitempty"`
+	Accesses []access       `json:"accesses,omitempty"`
 	Extra    map[int]*extra `json:"extra"` // by row
 
 	Arrows []arrow `json:"arrows,omitempty"`
@@ -48,6 +48,12 @@ type extra struct {
 	Flow   string `json:"flow,omitempty"`
 	// To is the function and the offset that it jumps to or calls.
 	To []uint64 `json:"to,omitempty"`
+}
+
+type access struct {
+	Text  string `json:"text"`
+	Type  string `json:"type"`
+	Field string `json:"field,omitempty"`
 }
 
 // arrow and loop give rows.
@@ -115,7 +121,8 @@ func (l *listing) addAccesses(f *annotate.Function, rowOf []int) {
 		text = spell.AppendData(text[:0], f, i)
 		number, ok := numbers[string(text)]
 		if !ok {
-			number, numbers[string(text)], l.Accesses = len(l.Accesses), len(l.Accesses), append(l.Accesses, string(text))
+			number, numbers[string(text)] = len(l.Accesses), len(l.Accesses)
+			l.Accesses = append(l.Accesses, access{string(text), f.Access(i).Name(), f.Access(i).Field()})
 		}
 		l.Data[row] = number
 	}

@@ -78,8 +78,8 @@ func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
 	head := page{
 		body:   "profile.html",
 		styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "types.css"},
-		scripts: []string{"dom.js", "theme.js", "syntax.js", "list.js", "figures.js", "functions.js", "source.js", "arrows.js",
-			"strip.js", "assembly.js", "detail.js", "summary.js", "types.js", "keys.js", "profile.js"},
+		scripts: []string{"dom.js", "theme.js", "syntax.js", "list.js", "figures.js", "links.js", "functions.js", "source.js",
+			"arrows.js", "strip.js", "assembly.js", "detail.js", "summary.js", "types.js", "keys.js", "profile.js"},
 	}.appendHead(nil)
 	if _, err := out.Write(head); err != nil {
 		return 0, err

@@ -1,10 +1,14 @@
 // The rows of the assembly pane, and the widths of their columns.
 
-const deepestStripe = 6, mostEventColumns = 4;
+const deepestStripe = 6, mostEventColumns = 3;
 
 const addressOf = (listing, row) => (BigInt("0x" + listing.address) + BigInt(listing.offset[row])).toString(16);
 
 const accessOf = (listing, row) => listing.accesses?.[listing.data[row]];
+
+// briefAccess keeps the type's bare name and the innermost member.
+const briefAccess = ({ type, field }) =>
+  type.replace(/^(struct|class|union) /, "").replace(/<.*>/, "") + (field ? "." + field.split(".").at(-1) : "");
 
 // eventColumns returns the events that stand side by side: all that have samples, if there is room.
 function eventColumns(index) {
@@ -17,14 +21,14 @@ function layOutAssembly(index, listing) {
   const names = events.map(event => index.events[event].name);
   styled($("assembly-pane"), {
     "--cost-width": several ? "11ch" : index.hasCalls ? "9ch" : "8ch",
-    "--cost-columns": events.length * (index.hasCalls ? 2 : 1),
+    "--cost-columns": events.length + (index.hasCalls ? 1 : 0),
     "--address-digits": addressOf(listing, listing.text.length - 1).length,
     "--loop-depth": (listing.loops ?? []).reduce((deepest, loop) => Math.min(deepestStripe, Math.max(deepest, loop.depth)), 0),
     "--lanes-width": lanesWidth(listing.arrows ?? []) + "px",
   });
   fill($("columns"),
     names.map(name => titled(el("span.cost.cut", several ? name : view.counts ? "n" : "%"), `${name}, ${index.measure}`)),
-    index.hasCalls && names.map(name => titled(el("span.cost.cut", several ? "→" + name : "callees"), `${name} under the call`)),
+    index.hasCalls && titled(el("span.cost.cut", "callees"), `${index.events[view.event].name} under the call`),
     el("span.flow"), "Assembly");
 }
 
@@ -32,20 +36,20 @@ function assemblyRow(index, listing, row) {
   const extra = listing.extra[row] ?? {}, loop = listing.loops?.[listing.loop[row]];
   const element = el("div.row",
     listing.columns.map(event => costCell(extra.cost, event)),
-    index.hasCalls && listing.columns.map(event => costCell(extra.under, event, "span.cost.under")),
+    index.hasCalls && costCell(extra.under, view.event, "span.cost.under"),
     el("span.address", extra.gap ? "⋯" : addressOf(listing, row)),
     styled(el("span.loops"), { "--depth": Math.min(deepestStripe, loop?.depth ?? 0) }),
     el("span.lanes"), el("span.flow", extra.flow));
   if (extra.gap) return fill(element, [...element.children], el("i.faint", count(extra.gap, "instruction") + " left out"));
 
-  const [line] = linesOf(listing, row), [before] = linesOf(listing, row - 1);
+  const [line] = linesOf(listing, row), [before] = linesOf(listing, row - 1), access = accessOf(listing, row);
   return fill(element, [...element.children],
     el("span.cut", instructionText(index, listing, row, shorten)),
     extra.cause?.includes(view.event) && el("span.chip.cause", "◀", el("span", " likely cause")),
     loop?.header === row && samplesOf(loop.cost) > 0 && el("span.chip.loop", "loop ", figureText(loop.cost)),
-    accessOf(listing, row) && el("span.chip.data", shorten(accessOf(listing, row))),
     extra.branch && el("span.chip.branch", extra.branch),
-    line !== before && line && el("span.where.cut", line.excerpt.inlined ? `${shorten(line.excerpt.name)}:${line.n}` : position(line)));
+    access && el("span.chip.data", briefAccess(access)),
+    line !== before && line && el("span.where", el("span.cut", line.excerpt.inlined ? `${line.excerpt.name}:${line.n}` : position(line))));
 }
 
 // instructionText makes the target of a jump or call a link, if it is on the page.

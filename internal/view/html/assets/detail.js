@@ -8,7 +8,7 @@ function showDetail(index, listing, row, showLine) {
     samplesOf(extra.blamed) > 0 && `likely caused ${amount(extra.blamed)}, since samples land one instruction late`,
     samplesOf(extra.under) > 0 && `${amount(extra.under)} under this call`,
     loop && `in a loop ${loop.depth > 1 ? `${loop.depth} deep ` : ""}with ${percentText(loop.cost)}`,
-    accessOf(listing, row) && `touches ${shorten(accessOf(listing, row))}`,
+    accessOf(listing, row) && `touches ${shorten(accessOf(listing, row).text)}`,
     extra.branch,
   ];
   fill($("detail"),

@@ -72,12 +72,14 @@ class List {
     this.onDraw?.(this.first, this.end);
   }
 
-  // select moves the cursor. A row just out of view is scrolled in, and a farther one is centred.
+  // select moves the cursor. A row just out of view is scrolled in, and a farther one is centred, as is the first
+  // to be selected unless it is well in view.
   select(i) {
+    const slack = this.selected < 0 && i > this.pageRows * 0.75 ? -Infinity : this.rowHeight;
     this.selected = i;
     const { scrollTop, clientHeight } = this.element, y = i * this.rowHeight;
     const above = scrollTop - y, below = y + this.rowHeight - scrollTop - clientHeight;
-    if (i >= 0 && Math.max(above, below) > this.rowHeight) this.element.scrollTop = y - clientHeight / 2;
+    if (i >= 0 && Math.max(above, below) > slack) this.element.scrollTop = y - clientHeight / 2;
     else if (i >= 0 && above > 0) this.element.scrollTop -= above;
     else if (below > 0) this.element.scrollTop += below;
     this.draw();

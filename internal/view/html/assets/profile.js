@@ -1,20 +1,7 @@
 // A profile's page: which function and instruction it shows, and how the panes follow each other.
 
-// fragment addresses an instruction as perf does, by name and offset.
-const fragment = (f, offset) => encodeURIComponent(f.key) + (offset === undefined ? "" : "+0x" + offset.toString(16));
-
-// nameLinks gives each function a key: its name, cut short and numbered if it is long or taken.
-function nameLinks(index) {
-  index.byID = new Map();
-  index.byKey = new Map();
-  for (const f of index.functions) {
-    f.key = f.name.length > 60 || index.byKey.has(f.name) ? `${f.name.slice(0, 40).toWellFormed()}~${f.id}` : f.name;
-    index.byID.set(f.id, f);
-    index.byKey.set(f.key, f);
-  }
-}
-
 class ProfilePage {
+  bookmark = new Bookmark();
   hoveredLines = [];
   selectedLines = [];
 
@@ -53,8 +40,9 @@ class ProfilePage {
   }
 
   // route shows what the address asks for, or else the hottest function.
-  route() {
-    const [, key, offset] = location.hash.match(/^#?([^+]*)(?:\+0x([\da-f]+))?/i);
+  route(address = location.hash) {
+    this.bookmark.cancel();
+    const [, key, offset] = address.match(/^#?([^+]*)(?:\+0x([\da-f]+))?/i);
     this.sheet = key === "/summary" ? summarySheet : key === "/types" && this.index.hasTypes ? typesSheet : null;
     $("function").hidden = Boolean(this.sheet);
     $("sheet").hidden = !this.sheet;
@@ -81,11 +69,9 @@ class ProfilePage {
     if (enter) {
       document.body.classList.remove("menu");
       $("functions").blur();
-      history.pushState(null, "", "#" + fragment(f, offset));
-    } else {
-      history.replaceState(null, "", "#" + fragment(f));
+      this.bookmark.push(fragment(f, offset));
     }
-    this.route();
+    this.route(fragment(f, offset));
   }
 
   show(f) {
@@ -158,7 +144,7 @@ class ProfilePage {
     showDetail(this.index, this.listing, row, caller => this.selectRow(row, caller));
     this.assembly.select(row);
     this.source.select(this.selectedLines[0]?.row ?? -1);
-    history.replaceState(null, "", "#" + fragment(this.function, this.listing.offset[row]));
+    this.bookmark.set(fragment(this.function, this.listing.offset[row]));
   }
 
   // selectLine moves to a line and to its hottest instruction, or to the next one after a row.

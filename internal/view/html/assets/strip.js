@@ -17,9 +17,9 @@ class Strip {
 
   show(listing) {
     const rows = listing.text.length, perBand = Math.ceil(rows / Strip.bands), bands = new Map();
-    for (const [row, { cost }] of Object.entries(listing.extra)) {
-      const band = Math.floor(row / perBand);
-      if (samplesOf(cost) > 0) bands.set(band, (bands.get(band) ?? 0) + samplesOf(cost));
+    for (const [row, { cost, under }] of Object.entries(listing.extra)) {
+      const band = Math.floor(row / perBand), samples = samplesOf(cost) + samplesOf(under);
+      if (samples > 0) bands.set(band, (bands.get(band) ?? 0) + samples);
     }
     const peak = Math.max(...bands.values());
     // A function that fits the pane is not stretched, so that its marks stand beside their rows.

@@ -19,7 +19,7 @@ function summarySheet(index) {
       ["Not annotated", ...figures(index.missed)],
       [el("b", "All"), ...index.events.map(({ samples }) => el("b", samples.toLocaleString("en")))],
     ]),
-    el("p", el("code", "--html-cover 100"), " leaves out no function for being cold. Percentages within a function are of its ", index.measure, "."),
+    el("p", el("code", "--html-cover 100"), " leaves out no function for being cold. The percentages beside code are of the kind ", el("code", index.measure.replace(" ", "-")), "."),
     el("p", index.hasSource
       ? [el("b", "This page contains source code"), ": the lines of these functions, and a few around them. ", el("code", "--no-source"), " makes one without."]
       : `This page contains machine code and names${index.hasTypes ? ", and the layouts of data types" : ""}, but no source text.`),
