@@ -135,9 +135,10 @@ func (x *excerpter) place(frame *Frame) linePlace {
 func withoutArguments(name string) string {
 	depth := 0
 	for at := len(name) - 1; at > 0 && strings.HasSuffix(name, ">"); at-- {
-		if name[at] == '>' {
+		switch name[at] {
+		case '>':
 			depth++
-		} else if name[at] == '<' {
+		case '<':
 			if depth--; depth == 0 && name[:at] != "operator" {
 				return strings.TrimSpace(name[:at])
 			}

@@ -176,7 +176,7 @@ func TestDiffAfterRebuildInPlace(t *testing.T) {
 	}
 }
 
-// sampled builds sources, each into a function per name, and returns a recording in which the functions, in address
+// sampled builds a library with a file for each list of static functions, and returns a recording in which the functions, in address
 // order, have the given numbers of samples.
 func sampled(t *testing.T, flags []string, files [][]string, samples ...int) string {
 	t.Helper()

@@ -49,7 +49,7 @@ type Row struct {
 }
 
 const (
-	minorShare = 50 // a line with less than one in so many of the function's samples is minor
+	minorShare = 50 // a line with less than one in so many of the function's cost is minor
 	shortLine  = 16 // rows, up to which a line has no minor ones
 	rowContext = 2
 )

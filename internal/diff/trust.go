@@ -31,12 +31,17 @@ func (s *Side) settleText(x, other *excerpt, own, others build) (note string) {
 	case s.Vouched || x.file.Modified.IsZero():
 		return ""
 	}
+	var otherPath string
+	if other != nil && other.file != nil {
+		otherPath = other.file.Local
+	}
 	stale := x.file.Warning != ""
-	if others.time.After(own.time) {
+	// There is no more doubt if each build has a file of its own, as in two directories or two archives.
+	if others.time.After(own.time) && (otherPath == "" || otherPath == x.file.Local) {
 		// The margin that excuses a file for being a little newer than its binary does not hold if there has been
 		// time for another build. And one text cannot start a function on two lines.
 		stale = stale || x.file.Modified.After(own.time) || own.copied && x.file.Modified.Add(pendingEdit).After(own.time) ||
-			other != nil && other.file != nil && other.file.Local == x.file.Local && other.decl != x.decl
+			otherPath != "" && other.decl != x.decl
 	}
 	if !stale {
 		return ""

@@ -39,7 +39,7 @@ func appendChange(dst []byte, c diff.Change) []byte {
 	dst = appendCount(appendCount(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
 	dst = strconv.AppendFloat(append(dst, `],"change":`...), c.Delta(), 'f', 0, 64)
 	if percent, ok := c.Percent(); ok {
-		dst = appendFigure(dst, `,"percent":`, percent)
+		dst = strconv.AppendFloat(append(dst, `,"percent":`...), percent, 'f', 4, 64)
 	}
 	dst = strconv.AppendFloat(append(dst, `,"noise":`...), c.Noise, 'f', 0, 64)
 	return strconv.AppendBool(append(dst, `,"significant":`...), c.Significant())
