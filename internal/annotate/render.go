@@ -40,7 +40,10 @@ func (p *Profile) Render(w io.Writer, entries []*Entry, format func(dst []byte, 
 }
 
 func (p *Profile) renderBatch(batch []*Entry, format func([]byte, *Function) []byte) *page {
-	const lineSize = 128
+	lineSize := 128
+	if p.Source != nil {
+		lineSize *= 4
+	}
 	pg := sparePages.Get().(*page)
 	pg.text, pg.functions = pg.text[:0], 0
 	emit := func(f *Function) {

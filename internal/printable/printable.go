@@ -2,6 +2,7 @@
 package printable
 
 import (
+	"encoding/binary"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
@@ -33,11 +34,17 @@ func Append(dst []byte, s string) []byte {
 	return dst
 }
 
+// plain reports whether s is all printable ASCII. Listings repeat long C++ names, so it takes eight bytes at a step:
+// a byte's top bit ends up set if it was set, or if adding one or taking away a space carries into it.
 func plain(s string) bool {
-	for i := range len(s) {
-		if s[i]-' ' > '~'-' ' {
-			return false
-		}
+	const ones = 0x0101010101010101
+	var flags uint64
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64([]byte(s[:8]))
+		flags |= word | (word + ones) | (word - ' '*ones)
 	}
-	return true
+	for i := range len(s) {
+		flags |= uint64(s[i] | (s[i] + 1) | (s[i] - ' '))
+	}
+	return flags&(0x80*ones) == 0
 }

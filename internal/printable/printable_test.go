@@ -16,3 +16,15 @@ func TestString(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryByteInEveryPlace(t *testing.T) {
+	for c := range 256 {
+		for at := range 19 {
+			text := []byte("  ~~abcdefgh  ~~xyz")
+			text[at] = byte(c)
+			if want := c >= ' ' && c <= '~'; plain(string(text)) != want {
+				t.Errorf("plain(%q) is not %v", text, want)
+			}
+		}
+	}
+}

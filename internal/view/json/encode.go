@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // A listing can have millions of instructions, so the document is appended piece by piece and not reflected.
@@ -38,7 +39,7 @@ func appendEscaped(dst []byte, s string) []byte {
 
 // AppendAddress appends an address as a hex string.
 func AppendAddress[T ~uint64](dst []byte, addr T) []byte {
-	return append(strconv.AppendUint(append(dst, `"0x`...), uint64(addr), 16), '"')
+	return append(spell.AppendHex(append(dst, `"0x`...), addr), '"')
 }
 
 // AppendList appends an array whose elements item appends.

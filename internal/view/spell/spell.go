@@ -3,7 +3,9 @@
 package spell
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"path/filepath"
 	"strconv"
 
@@ -48,11 +50,34 @@ func (a Asm) Append(dst []byte, f *annotate.Function, i int) []byte {
 	case target.Name != "" && target.Offset == 0 && (!target.Local || in.Flow == disasm.Call):
 		return printable.Append(dst, target.Name)
 	}
-	dst = strconv.AppendUint(dst, uint64(target.Addr), 16)
+	dst = AppendHex(dst, target.Addr)
 	if target.Name != "" {
 		dst = append(AppendTarget(append(dst, " <"...), target), '>')
 	}
 	return dst
+}
+
+// AppendHex appends a number in hexadecimal. Every line has one, and this takes a third of strconv's time.
+func AppendHex[T ~uint64](dst []byte, n T) []byte {
+	digits := (bits.Len64(uint64(n)|1) + 3) / 4
+	n <<= 64 - 4*digits
+	end := len(dst) + digits
+	dst = binary.BigEndian.AppendUint64(dst, hexDigits(uint32(n>>32)))
+	if digits > 8 {
+		dst = binary.BigEndian.AppendUint64(dst, hexDigits(uint32(n)))
+	}
+	return dst[:end]
+}
+
+// hexDigits spreads the eight nibbles of n over the bytes of a word, and makes each a digit.
+func hexDigits(n uint32) uint64 {
+	const ones = 0x0101010101010101
+	x := uint64(n)
+	x = (x | x<<16) & 0x0000ffff0000ffff
+	x = (x | x<<8) & 0x00ff00ff00ff00ff
+	x = (x | x<<4) & (0x0f * ones)
+	letters := (x + 6*ones) >> 4 & ones
+	return x + '0'*ones + letters*('a'-'0'-10)
 }
 
 // AppendLabel appends the label of an address in the function.
@@ -60,16 +85,16 @@ func (a Asm) AppendLabel(dst []byte, f *annotate.Function, addr disasm.Addr) []b
 	if a.Offsets {
 		addr -= f.Addr
 	}
-	return strconv.AppendUint(dst, uint64(addr), 16)
+	return AppendHex(dst, addr)
 }
 
 // AppendTarget appends name+0xoffset, or the address of a target that has no name.
 func AppendTarget(dst []byte, t annotate.Target) []byte {
 	if t.Name == "" {
-		return strconv.AppendUint(append(dst, "0x"...), uint64(t.Addr), 16)
+		return AppendHex(append(dst, "0x"...), t.Addr)
 	}
 	if dst = printable.Append(dst, t.Name); t.Offset != 0 {
-		dst = strconv.AppendUint(append(dst, "+0x"...), t.Offset, 16)
+		dst = AppendHex(append(dst, "+0x"...), t.Offset)
 	}
 	return dst
 }

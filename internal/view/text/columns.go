@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -12,6 +13,13 @@ type columns struct {
 	Style
 	profile *annotate.Profile
 	events  []int
+	zeros   []byte // the figures of most instructions
+}
+
+func newColumns(style Style, p *annotate.Profile, events []int) columns {
+	c := columns{Style: style, profile: p, events: events}
+	c.zeros = bytes.Repeat(c.appendZero(nil), c.width()/c.cell())
+	return c
 }
 
 func (c *columns) cell() int { return c.Value.Width() }
@@ -50,6 +58,9 @@ func (c *columns) appendEventNames(dst []byte) []byte {
 
 // appendStats writes an instruction's figures. Zeros are left blank in the compact layout.
 func (c *columns) appendStats(dst []byte, f *annotate.Function, stats *annotate.Stats) []byte {
+	if stats.Costs == nil && stats.Under == nil {
+		return append(dst, c.zeros...)
+	}
 	dst = c.appendCosts(dst, f.Entry, stats.Costs)
 	if c.profile.HasCalls {
 		for _, event := range c.events {

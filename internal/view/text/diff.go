@@ -201,7 +201,7 @@ func (c *comparison) appendRows(dst []byte, rows []diff.Row) []byte {
 		}
 		dst = appendBlanks(c.appendCosts(dst, row.Change), indent)
 		from := len(dst)
-		dst = append(appendHex(append(dst, mark...), in.Addr()), ":  "...)
+		dst = append(spell.AppendHex(append(dst, mark...), in.Addr()), ":  "...)
 		dst = c.paint(spell.Asm{Pad: true, Labels: true}.Append(dst, in.Function, in.Index), from, color)
 		if row.LikelyCause() {
 			dst = c.paint(append(dst, "  ◀ likely cause"...), len(dst), yellow)

@@ -28,7 +28,7 @@ func (l *listing) appendPlain(dst []byte, f *annotate.Function) []byte {
 		switch i := row.First; row.Kind {
 		case annotate.InstRow:
 			dst = append(l.appendStats(dst, f, f.Stats(i)), rule...)
-			dst = append(appendHex(dst, f.Insts[i].Addr), ":   "...)
+			dst = append(spell.AppendHex(dst, f.Insts[i].Addr), ":   "...)
 			dst = l.appendInstruction(dst, f, i)
 		case annotate.SourceRow:
 			if l.Source {

@@ -5,7 +5,6 @@ package text
 import (
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -49,7 +48,7 @@ type Style struct {
 func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
 	written := 0
 	for _, events := range style.EventSets(p) {
-		l := listing{columns{style, p, events}}
+		l := listing{newColumns(style, p, events)}
 		format := l.appendPlain
 		if style.Compact {
 			format = l.appendCompact
@@ -65,7 +64,7 @@ func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
 // AppendCompact appends one function in the compact layout, with a column for each of the events.
 func AppendCompact(dst []byte, p *annotate.Profile, f *annotate.Function, events []int, style Style) []byte {
 	style.Compact = true
-	l := listing{columns{style, p, events}}
+	l := listing{newColumns(style, p, events)}
 	return l.appendCompact(dst, f)
 }
 
@@ -134,5 +133,3 @@ func alignRight(dst []byte, from, width int) []byte {
 
 // alignLeft fills the field that starts at dst[from].
 func alignLeft(dst []byte, from, width int) []byte { return appendBlanks(dst, width-(len(dst)-from)) }
-
-func appendHex[T ~uint64](dst []byte, n T) []byte { return strconv.AppendUint(dst, uint64(n), 16) }

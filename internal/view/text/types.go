@@ -24,7 +24,7 @@ func WriteTypes(w io.Writer, p *annotate.Profile, types []*annotate.TypeUse, sty
 	for _, events := range style.EventSets(p) {
 		for _, use := range types {
 			if slices.ContainsFunc(events, func(event int) bool { return use.Costs.At(event).Samples > 0 }) {
-				table := typeTable{columns{style, p, events}, use}
+				table := typeTable{newColumns(style, p, events), use}
 				dst = table.append(dst)
 			}
 		}
