@@ -33,6 +33,11 @@ func CacheLine(arch disasm.Arch) uint64 {
 	return 64
 }
 
+// empty reports whether a member is a C++ base with no data, which shares its byte with another member.
+func empty(m datatype.Member) bool {
+	return m.Base && m.Size <= 1 && !slices.ContainsFunc(m.Members, func(inner datatype.Member) bool { return !empty(inner) })
+}
+
 func (t *TypeUse) layOut(whole datatype.Member) {
 	offsets := slices.Sorted(maps.Keys(t.byOffset))
 	lineSize, line := CacheLine(t.Image.Arch), uint64(0)
@@ -46,7 +51,7 @@ func (t *TypeUse) layOut(whole datatype.Member) {
 		}
 		first, _ := slices.BinarySearch(offsets, m.Offset)
 		for _, offset := range offsets[first:] {
-			if offset-m.Offset >= m.Size && !runsOn {
+			if offset-m.Offset >= m.Size && !runsOn || empty(m) {
 				break
 			}
 			f.add(t.byOffset[offset])

@@ -105,7 +105,7 @@ func (in *inputFlags) open(path string) (*input, error) {
 		rec, err = profile.Open(dir.Recording())
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; make a recording with `hotasm record -- COMMAND` or `perf record`, or name one with -i", err)
+		return nil, fmt.Errorf("%w; make a recording with `hotasm record -- COMMAND` or `perf record`, or give the path of one", err)
 	} else if err != nil {
 		return nil, err
 	}

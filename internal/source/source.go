@@ -99,7 +99,7 @@ func (s *Finder) relocate(path string) string {
 }
 
 func expandTabs(line string) string {
-	const stop = 4
+	const stop = 8
 	if !strings.Contains(line, "\t") {
 		return line
 	}
@@ -109,7 +109,7 @@ func expandTabs(line string) string {
 		if b.WriteString(before); !found {
 			return b.String()
 		}
-		b.WriteString("    "[b.Len()%stop:])
+		b.WriteString("        "[b.Len()%stop:])
 		line = after
 	}
 }

@@ -37,7 +37,7 @@ func TestSavedForms(t *testing.T) {
 		for _, compiled := range []string{text, clean} {
 			path := write(t, "a.c", text, 0o644)
 			f := read(path, &debuginfo.File{Path: path, MD5: md5.Sum([]byte(compiled)), HasMD5: true}, time.Time{})
-			if f.Line(1) != "int a;" || f.Line(2) != "    b = 1; // größe" || f.Line(9) != "" || f.Warning != "" {
+			if f.Line(1) != "int a;" || f.Line(2) != "        b = 1; // größe" || f.Line(9) != "" || f.Warning != "" {
 				t.Errorf("%s: lines %q, warning %q", name, f.lines, f.Warning)
 			}
 		}
