@@ -132,6 +132,10 @@ const (
 	AttrCgroup
 	AttrTextPoke
 	AttrBuildID
+	AttrInheritThread
+	AttrRemoveOnExec
+	AttrSigtrap
+	AttrDeferCallchain
 )
 
 // BranchFilter says which branches a branch stack holds, and what is recorded of them.

@@ -26,6 +26,8 @@ func newBody(t RecordType) Body {
 		return new(BPFEvent)
 	case TypeTextPoke:
 		return new(TextPoke)
+	case TypeCallchainDeferred:
+		return new(DeferredChain)
 	case TypeFinishedRound:
 		return new(FinishedRound)
 	case TypeAuxtraceInfo:

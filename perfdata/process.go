@@ -153,3 +153,16 @@ func (n *Namespaces) code(c *codec, r *Record) {
 		u64(c, &n.Links[i].Inode)
 	}
 }
+
+// DeferredChain is the user part of the call chains that end in [ContextUserDeferred] and its cookie. The kernel
+// writes it when the thread next returns to user space.
+type DeferredChain struct {
+	Cookie    uint64
+	Callchain []uint64
+}
+
+func (d *DeferredChain) code(c *codec, r *Record) {
+	r.is(c, TypeCallchainDeferred)
+	u64(c, &d.Cookie)
+	c.words(&d.Callchain, c.count(8, len(d.Callchain), 8))
+}

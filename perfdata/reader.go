@@ -21,9 +21,9 @@ type Reader struct {
 	KcoreDir string
 
 	parts     []part
-	pipe      io.Reader // in place of parts, for input that can be read only once
-	described int64     // the offset up to which a pipe's records have been added to the header
-	cut       bool      // the header has shown that the end is missing
+	pipe      *pipeSource // in place of parts, for input that can be read only once
+	described int64       // the offset up to which a pipe's records have been added to the header
+	cut       bool        // the header has shown that the end is missing
 	closers   []func()
 
 	mu     sync.Mutex
@@ -143,25 +143,15 @@ func (r *Reader) read(src io.Reader) error {
 		return err
 	}
 	if !pipe {
-		return r.spool(io.MultiReader(bytes.NewReader(start), src))
+		file, err := r.spool(io.MultiReader(bytes.NewReader(start), src))
+		if err != nil {
+			return err
+		}
+		return r.readFile(file)
 	}
 	var prelude bytes.Buffer
-	r.pipe = io.MultiReader(&prelude, src)
+	r.pipe = &pipeSource{io.MultiReader(&prelude, src)}
 	return r.readPrelude(io.TeeReader(src, &prelude))
-}
-
-func (r *Reader) spool(src io.Reader) error {
-	f, err := os.CreateTemp("", "perfdata")
-	if err != nil {
-		return err
-	}
-	os.Remove(f.Name())
-	r.closers = append(r.closers, func() { f.Close() })
-	size, err := io.Copy(f, src)
-	if err != nil {
-		return err
-	}
-	return r.readFile(io.NewSectionReader(f, 0, size))
 }
 
 // Close releases the reader's files and decompressors. Its header stays usable.

@@ -31,6 +31,7 @@ type Query struct {
 type gatherer struct {
 	*Profile
 	Query
+	rec    *profile.Recording
 	images symbolize.Images
 	events []int // the profile's event for each of the recording's, or -1
 	opened memo[*profile.Object, opened]
@@ -52,7 +53,7 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	if q.Chains && rec.Has(profile.ChainFields) {
 		q.Calls, q.Stacks = true, true
 	}
-	g := &gatherer{Profile: p, Query: q, images: images}
+	g := &gatherer{Profile: p, Query: q, rec: rec, images: images}
 
 	withMemory := q.Data && slices.ContainsFunc(rec.Events, RecordsMemory)
 

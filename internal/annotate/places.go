@@ -18,6 +18,9 @@ type Place struct {
 func (g *gatherer) open(object *profile.Object) (*image.Image, error) {
 	o := g.opened.get(object, func() opened {
 		build := string(object.BuildID)
+		if g.rec.Contested(object) {
+			build += " contested" // its image is on trial, which one from another recording is not
+		}
 		if img := g.build(build, nil); img != nil {
 			return opened{image: img}
 		}

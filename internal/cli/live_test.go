@@ -124,6 +124,23 @@ func TestRebuiltBinaryIsNotShown(t *testing.T) {
 	}
 }
 
+// Without --buildid-mmap, perf gives both programs the build id of the one that is left at the end.
+func TestBinaryRebuiltDuringTheRecording(t *testing.T) {
+	source := testenv.Recording("src", "workload.c")
+	first, second := build(t, "gcc", "-O2", source), build(t, "gcc", "-O0", source)
+	testenv.Tool(t, "perf")
+	recording := perfRecord(t, "sh", "-c", `"$0" 0.2 && mv "$1" "$0" && "$0" 0.2`, first, second)
+	doc := annotated(t, "-i", recording)
+	doc.mustAddUp(t)
+	doc.function(t, "walk_list")
+	for _, group := range doc.Unannotated {
+		if group.Image == first && group.Samples[0] > doc.Events[0].Samples/10 {
+			return
+		}
+	}
+	t.Errorf("the first build's samples were put on the second's code; unannotated are only %v", doc.Unannotated)
+}
+
 func TestCostOfCalls(t *testing.T) {
 	program := build(t, "gcc", "-O0", "-g", "-pthread", testenv.Repo("bench", "programs", "calls.c"))
 	recording := perfRecord(t, "-g", program, "0.3")

@@ -25,9 +25,11 @@ type Image struct {
 	Kernel bool
 	// Built is the time after which a source file counts as edited since. It is zero if that is unknown.
 	Built time.Time
-	// Unproven is set when the recording has no build id to prove that this is the code that ran, and the user
+	// Unproven is set when the recording has nothing to prove that this is the code that ran, and the user
 	// has not vouched for it. Samples that miss the starts of its instructions then show that it is not.
 	Unproven bool
+	// Doubt is the reason and the remedy to give then, if it is something else than the lack of a build id.
+	Doubt error
 
 	Layout
 	Symbols

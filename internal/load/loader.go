@@ -38,6 +38,7 @@ type Loader struct {
 	opts   Options
 	finder *locate.Finder
 	images sync.Map // of *profile.Object to *loaded
+	builds sync.Map // of build to *image.Image
 	noted  sync.Map // the set of *mapped.File that the finder has been told of
 
 	kernel   func() *kernel.Kernel
@@ -91,16 +92,6 @@ func (l *Loader) open(object *profile.Object) (*image.Image, error) {
 		return nil, errors.New("no recorded mapping holds these addresses; if records were lost, record again with a larger buffer (-m)")
 	}
 	return nil, fmt.Errorf("%s is a kind of code that cannot be read", object.Path)
-}
-
-func (l *Loader) file(object *profile.Object) (*image.Image, error) {
-	binary, err := l.finder.Find(locate.Want{
-		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made, PIDs: []int{int(object.PID)},
-	})
-	if err != nil {
-		return nil, err
-	}
-	return binary.Image(object.Path), nil
 }
 
 func buildID(object *profile.Object) elf.BuildID { return elf.NewBuildID([]byte(object.BuildID)) }

@@ -86,7 +86,7 @@ func TestReasons(t *testing.T) {
 	for object, want := range map[*profile.Object]string{
 		{Kind: profile.Unmapped}:                                          "no recorded mapping",
 		{Kind: profile.Guest}:                                             "record inside the guest",
-		{Kind: profile.Anonymous, Path: "/tmp/perf-1.map"}:                "jitdump",
+		{Kind: profile.Anonymous, PerfMap: "/absent.map"}:                 "jitdump",
 		{Kind: profile.Vdso, Path: "[vdso]", BuildID: "\x12\x34"}:         "build id 1234 not found",
 		{Kind: profile.Vdso, Path: "[vdso32]"}:                            "no build id",
 		{Kind: profile.File, Path: "/absent"}:                             "--symfs",

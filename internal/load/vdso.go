@@ -25,6 +25,8 @@ func (l *Loader) vdso(object *profile.Object) (*image.Image, error) {
 	switch {
 	case err == nil:
 		return binary.Image(object.Path), nil
+	case id == "" && object.Path != locate.VdsoName:
+		return nil, fmt.Errorf("the recording has no build id for %s, the kernel's library for 32-bit programs, and no file holds its code", object.Path)
 	case id == "":
 		return nil, fmt.Errorf("the recording has no build id for %s, and another kernel made it; run hotasm pack on the recording machine", object.Path)
 	}

@@ -1,10 +1,14 @@
 package profile_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/hotasm/hotasm/internal/image/jit/jittest"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -82,4 +86,34 @@ func TestFindingDumps(t *testing.T) {
 			t.Errorf("%+v: got %s; %v", c, got, err)
 		}
 	}
+}
+
+// atEnd is an empty reader that calls itself.
+type atEnd func()
+
+func (f atEnd) Read([]byte) (int, error) {
+	f()
+	return 0, io.EOF
+}
+
+func TestDumpThatGrowsDuringAPipe(t *testing.T) {
+	d := jittest.New(jittest.Header{})
+	d.Load(10, 0x1000, "old", make([]byte, 8))
+	path := d.Save(t)
+	d.Load(20, 0x1000, "new", make([]byte, 8))
+	h := header(0)
+	h.Events[0].Attr.Flags |= perfdata.AttrUseClockID
+	h.Events[0].Attr.ClockID = perfdata.ClockMonotonic
+	data := pipeBytes(t, h, func(r recorder) {
+		r.at(1, mmap(1, page, page, page, "//anon"))
+		r.at(2, mmap(1, 0x9000, page, 0, path))
+		for _, time := range []uint64{15, 25, 26} {
+			r.sample(time, 1, 0x1001)
+			r.round()
+		}
+	})
+	// The compiler flushes its buffer only as it exits.
+	flush := atEnd(func() { os.WriteFile(path, d.Bytes, 0o600) })
+	rec := from(t, io.MultiReader(iotest.OneByteReader(bytes.NewReader(data)), flush))
+	expect(t, collect(t, rec, profile.Options{}, function), "old 1001", "new 1001", "new 1001")
 }

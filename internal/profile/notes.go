@@ -99,7 +99,7 @@ func (rec *Recording) Notes() []string {
 	note(f.badRecords > 0, "damaged: %d records other than samples were skipped, being too short", f.badRecords)
 	note(f.lost() > 0, "%d samples were lost while recording; a lower rate (-F) or larger buffers (-m) would keep them", f.lost())
 	note(f.disordered, "the pipe was too far out of time order to sort, so some samples may be misplaced; save it to a file and read that")
-	note(f.deferred, "the user part of deferred call chains was not joined to its samples; record with plain -g")
+	note(f.deferred && !rec.reader.Rereadable(), "in a pipe, deferred call chains lack their user part; save it to a file, or record with plain -g")
 
 	var undecoded, flags []string
 	if f.auxtrace != nil {

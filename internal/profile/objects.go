@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"debug/elf"
 	"path"
 	"strconv"
@@ -21,6 +20,7 @@ type objects struct {
 	count    uint32
 	buildIDs map[string]perfdata.BuildID // by path; empty for a path that has had several builds
 	unnamed  map[string][]*Object        // by path, those that a pipe may yet bring a build id for
+	files    map[string]int              // by path, how many were mapped with no build id of their own
 	claimed  map[*Object]bool            // those with no generation that one has been matched to
 
 	unmapped, guest, hypervisor *Object
@@ -39,6 +39,7 @@ type objectKey struct {
 func (o *objects) init(arch disasm.Arch) {
 	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*Object), make(map[*Object]bool)
 	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*Object)
+	o.files = make(map[string]int)
 	o.unmapped = o.add(Object{Kind: Unmapped, Path: "[unknown]"})
 	o.guest = o.add(Object{Kind: Guest, Path: "[guest]"})
 	o.hypervisor = o.add(Object{Kind: Guest, Path: "[hypervisor]"})
@@ -88,19 +89,12 @@ func isModule(name string) bool {
 
 // built returns the object for code that has a build id, or would have had.
 func (o *objects) built(object Object) *Object {
-	object.BuildID = cmp.Or(object.BuildID, o.buildIDs[object.Path])
 	key := objectKey{kind: object.Kind, path: object.Path, buildID: object.BuildID, start: object.Start}
 	if object.BuildID != "" {
-		if o.byKey[key] == nil {
-			// It may have been mapped before a pipe brought its build id.
-			early := key
-			early.buildID, early.inode = "", object.Inode
-			if found := o.byKey[early]; found != nil && found.BuildID == object.BuildID {
-				o.byKey[key] = found
-			}
-		}
 		return o.intern(key, object)
 	}
+	// perf reads the table's ids from the paths after the run, so they do not tell two files at one path apart.
+	object.BuildID = o.buildIDs[object.Path]
 	// File systems reuse inode numbers at once, so the generation counts. A mapping that lacks one goes with the
 	// first that has one.
 	key.inode = object.Inode
@@ -118,8 +112,17 @@ func (o *objects) built(object Object) *Object {
 	if first == nil {
 		o.byKey[loose] = made
 	}
-	o.unnamed[made.Path] = append(o.unnamed[made.Path], made)
+	if o.files[made.Path]++; made.BuildID == "" {
+		o.unnamed[made.Path] = append(o.unnamed[made.Path], made)
+	}
 	return made
+}
+
+// Contested reports whether a file's build id is only that of its path, which other files had too.
+func (rec *Recording) Contested(object *Object) bool {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return object.BuildID != "" && object.Inode.Number != 0 && rec.objects.files[object.Path] > 1
 }
 
 // userMapping returns the object that a process maps, and the offset in it where the mapping starts.

@@ -23,8 +23,9 @@ type Options struct {
 // pass is what the workers of one [Count] or [Replay] share.
 type pass struct {
 	*source
-	fields perfdata.Fields
-	sieve  *sieve // nil if every sample is kept
+	fields   perfdata.Fields
+	sieve    *sieve // nil if every sample is kept
+	deferred deferredChains
 }
 
 func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error) {
@@ -48,6 +49,11 @@ func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error
 	var err error
 	if p.sieve, err = opts.Filter.compile(p.source); err != nil {
 		return nil, fmt.Errorf("%s: %w", rec.Path, err)
+	}
+	if p.fields&perfdata.FieldCallchain != 0 {
+		if p.deferred, err = rec.readDeferred(); err != nil {
+			return nil, err
+		}
 	}
 	rec.spent = true
 	if len(p.streams) > 1 && !p.floored {
@@ -79,17 +85,18 @@ func (p *pass) finish(workers ...*worker) {
 
 // A worker turns records into samples for one goroutine.
 type worker struct {
-	header  *perfdata.Header
-	fields  perfdata.Fields
-	sieve   *sieve
-	timed   bool
-	sample  Sample
-	tallies []struct{ kept, dropped Tally }
-	bad     uint64
+	header   *perfdata.Header
+	fields   perfdata.Fields
+	sieve    *sieve
+	deferred deferredChains
+	timed    bool
+	sample   Sample
+	tallies  []struct{ kept, dropped Tally }
+	bad      uint64
 }
 
 func (p *pass) newWorker() *worker {
-	w := &worker{header: p.rec.Header, fields: p.fields, sieve: p.sieve, timed: p.rec.timed}
+	w := &worker{header: p.rec.Header, fields: p.fields, sieve: p.sieve, deferred: p.deferred, timed: p.rec.timed}
 	// Spare room keeps two workers' tallies out of one cache line.
 	w.tallies = slices.Grow(w.tallies, len(p.rec.Events)+4)[:len(p.rec.Events)]
 	w.sample.resolver.rec, w.sample.resolver.overlapping = p.rec, p.rec.Arch.Machine == elf.EM_S390
@@ -102,6 +109,9 @@ func (w *worker) decode(b *block, offset uint32) bool {
 	if w.header.DecodeSample(b.Bytes(offset), w.fields, &s.Sample) != nil {
 		w.bad++
 		return false
+	}
+	if w.deferred != nil {
+		w.deferred.join(&s.Sample)
 	}
 	at := b.base + position(offset)
 	if s.resolver.now = (moment{s.Time, at}); !w.timed {

@@ -89,7 +89,7 @@ func TestIdentityOfFiles(t *testing.T) {
 	}{
 		"rebuilt in the same inode": {nil, []perfdata.Mmap{inode(7, 0), inode(7, 1), inode(7, 2), inode(8, 1), inode(7, 1)}, "0 0 2 3 0"},
 		"ids in the mappings":       {[]perfdata.BuildID{"c"}, []perfdata.Mmap{{BuildID: "a"}, {BuildID: "b"}, {BuildID: "a"}}, "0a 1b 0a"},
-		"one build in two roots":    {[]perfdata.BuildID{"a", "a"}, []perfdata.Mmap{inode(7, 1), inode(8, 1)}, "0a 0a"},
+		"one build in two roots":    {[]perfdata.BuildID{"a", "a"}, []perfdata.Mmap{inode(7, 1), inode(8, 1)}, "0a 1a"},
 		"two builds at one path":    {[]perfdata.BuildID{"a", "b", "a"}, []perfdata.Mmap{inode(7, 1), inode(8, 1)}, "0 1"},
 	} {
 		h := header(0)
@@ -277,4 +277,30 @@ func FuzzRecording(f *testing.F) {
 			t.Errorf("counted %d (%v), replayed %d (%v)", counted, err, replayed, errReplay)
 		}
 	})
+}
+
+func TestDeferredChainsAreJoined(t *testing.T) {
+	h := header(perfdata.FieldCallchain)
+	h.Events[0].Attr.Flags |= perfdata.AttrDeferCallchain
+	data := pipeBytes(t, h, func(r recorder) {
+		r.at(0, mmap(1, 0, page, 0, "/bin"))
+		for time, tid := range []int32{1, 2, 1, 3} {
+			r.WriteSample(&perfdata.Sample{PID: 1, TID: tid, Time: uint64(1 + time), Callchain: []uint64{perfdata.ContextUserDeferred, 77}})
+			r.round()
+		}
+		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{5}}, perfdata.Origin{TID: 2, Time: 8})
+		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{3, 4}}, perfdata.Origin{TID: 1, Time: 9})
+	})
+	chain := func(s *profile.Sample) (text string) {
+		for f := range s.Chain() {
+			text += place(f.Instruction())
+		}
+		return text
+	}
+	file, pipe := from(t, bytes.NewReader(data)), from(t, bytes.NewBuffer(data))
+	expect(t, collect(t, file, profile.Options{}, chain), "/bin+3/bin+3", "/bin+5", "/bin+3/bin+3", "")
+	expect(t, collect(t, pipe, profile.Options{}, chain), "", "", "", "")
+	if len(file.Notes()) != 0 || len(pipe.Notes()) != 1 {
+		t.Errorf("the file has the notes %q, and the pipe %q", file.Notes(), pipe.Notes())
+	}
 }

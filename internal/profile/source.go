@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -33,6 +34,10 @@ type source struct {
 	latest, latestAtMark uint64 // of all records so far, and of those before the last round marker
 	rounds               bool   // whether round markers promise anything
 	forced               bool   // settled has been moved on to save memory
+
+	// compiling says that a jitdump has been announced. It is whole only once its program has ended, since
+	// compilers buffer what they write, so no sample after that is placed before the recorder has finished.
+	compiling bool
 
 	ordered     bool    // samples are wanted in time order, so they wait for one another too
 	scout       *source // if set, it feeds the machine, which is past every sample that has been read
@@ -92,7 +97,11 @@ func (s *source) readFrom(in *stream) (*block, error) {
 	default:
 		b.base = in.next
 		in.next += position(len(b.Data))
-		s.take(b)
+		if s.take(b); s.compiling {
+			if err := s.rec.reader.AwaitEnd(); err != nil {
+				return nil, fmt.Errorf("%s: %w", s.rec.Path, err)
+			}
+		}
 	}
 	switch {
 	case s.done():
@@ -141,6 +150,9 @@ func (s *source) scan(b *block) {
 		if !changesMachine(body) {
 			rec.learn(at, record.Type, body, origin, err)
 			continue
+		}
+		if m, ok := body.(*perfdata.Mmap); ok && jit.IsDump(m.Path) {
+			s.compiling = true
 		}
 		time := origin.Time
 		if !rec.timed {

@@ -50,6 +50,9 @@ func (s *Starts) Err(img *image.Image) error {
 	if s.astray*tolerance <= s.addresses && (s.addresses > 0 || !s.stray) {
 		return nil
 	}
+	if img.Doubt != nil {
+		return img.Doubt
+	}
 	return fmt.Errorf("the recording has no build id for %s, and its samples do not fall on that file's instructions, so it is "+
 		"another build; supply the recorded one with --symfs, or use --trust-files", img.File)
 }

@@ -44,6 +44,7 @@ func (k *Kernel) Generated(sym image.Symbol, pokes []Poke, outside image.Namer, 
 	case memory != nil:
 		memory.supply(img, 0)
 		img.Unproven = !k.finder.Trusts() // a dispatcher is rewritten in place
+		img.Doubt = fmt.Errorf("%w (the samples do not fall on the instructions in kcore, so it has been rewritten since)", reason)
 	case noMemory != nil:
 		img.Text = image.NoText{Reason: fmt.Errorf("%w (%w)", reason, noMemory)}
 	default:

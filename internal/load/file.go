@@ -1,0 +1,44 @@
+package load
+
+import (
+	"fmt"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// build is what lets the copies of a file in many containers share one image.
+type build struct {
+	path      string
+	id        perfdata.BuildID
+	contested bool
+}
+
+func (l *Loader) file(object *profile.Object) (*image.Image, error) {
+	key := build{object.Path, object.BuildID, l.rec.Contested(object)}
+	if known, ok := l.builds.Load(key); ok {
+		return known.(*image.Image), nil
+	}
+	binary, err := l.finder.Find(locate.Want{
+		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made, PIDs: []int{int(object.PID)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	img := binary.Image(object.Path)
+	if key.id == "" {
+		return img, nil
+	}
+	// Unless the mapping has the id, perf read it from the path after the run. The file there may have been
+	// rebuilt by then, or be the host's where a container had its own.
+	replaced := binary.Path == object.Path && !locate.SameInode(binary.Info, object.Inode.Number)
+	if (key.contested || replaced) && !l.opts.TrustFiles {
+		img.Unproven = true
+		img.Doubt = fmt.Errorf("another file ran at this path, in a container or before a rebuild: the samples do not fall on the "+
+			"instructions of build %s, which perf found there afterwards; record with --buildid-mmap, or use --trust-files", buildID(object))
+	}
+	known, _ := l.builds.LoadOrStore(key, img)
+	return known.(*image.Image), nil
+}

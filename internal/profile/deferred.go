@@ -1,0 +1,48 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// deferredChains holds the user parts of call chains from perf record --call-graph fp,defer. Each is written when
+// its thread leaves the kernel, which can be any time after its samples, so they are gathered before a pass.
+type deferredChains map[cookie][]uint64
+
+// The kernel's cookies are unique only within a thread.
+type cookie struct {
+	tid   int32
+	value uint64
+}
+
+// readDeferred gathers the chains, if the recording has any and can be read twice.
+func (rec *Recording) readDeferred() (deferredChains, error) {
+	if !rec.reader.Rereadable() || !slices.ContainsFunc(rec.Events, func(e *Event) bool { return e.Attr.Flags&perfdata.AttrDeferCallchain != 0 }) {
+		return nil, nil
+	}
+	chains := deferredChains{}
+	for record, err := range rec.reader.Records() {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", rec.Path, err)
+		}
+		if record.Type != perfdata.TypeCallchainDeferred {
+			continue
+		}
+		body, origin, _ := rec.Header.Decode(record) // the pass counts the damaged ones
+		if d, ok := body.(*perfdata.DeferredChain); ok {
+			chains[cookie{origin.TID, d.Cookie}] = d.Callchain
+		}
+	}
+	return chains, nil
+}
+
+// join completes a sample's chain. A thread that exits in the kernel leaves nothing to complete it with.
+func (chains deferredChains) join(s *perfdata.Sample) {
+	if end := len(s.Callchain) - 2; end >= 0 && s.Callchain[end] == perfdata.ContextUserDeferred {
+		if user, ok := chains[cookie{s.TID, s.Callchain[end+1]}]; ok {
+			s.Callchain = append(append(s.Callchain[:end], perfdata.ContextUser), user...)
+		}
+	}
+}
