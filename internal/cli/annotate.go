@@ -27,7 +27,7 @@ type annotateFlags struct {
 	skid   annotate.Skid
 	types  typeFlags
 
-	hot, group, samples, period bool
+	hot, group, samples, period, browse bool
 }
 
 func annotateCommand() *cobra.Command {
@@ -55,6 +55,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	a.inputFlags.register(flags, "Cd ")
 	a.listingFlags.register(flags)
 	a.page.register(flags)
+	flags.BoolVar(&a.browse, "tui", false, "browse the profile, which is the default on a terminal")
 	flags.StringVar(&a.pprof, "pprof", "", "export the samples to this `file`, for go tool pprof")
 	flags.StringArrayVarP(&a.paths, "input", "i", nil, "the `recording`, or - for standard input; repeat it to merge several (default perf.data)")
 	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
@@ -81,6 +82,7 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 		return err
 	}
 	opts.Hot, opts.Skid = a.hot, a.skid
+	a.settleBrowser(flags.Changed("tui"))
 	a.settleStyle(flags)
 	a.query.Data = a.query.Data || a.types.wanted() || a.page.path != "" && a.style.Source
 	a.query.Stacks = a.pprof != ""
@@ -103,6 +105,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	}
 	if notFound == nil && a.types.wanted() {
 		return a.writeTypes(p)
+	}
+	if notFound == nil && a.browse && len(p.Entries) > 0 {
+		return a.runBrowser(p)
 	}
 	shown, err := a.write(a.progress, p)
 	if err != nil {

@@ -31,6 +31,15 @@ func (h *pageFlags) register(flags *pflag.FlagSet) {
 		})
 }
 
+// title names the recordings.
+func (a *annotateFlags) title() string {
+	var names []string
+	for _, path := range a.paths {
+		names = append(names, filepath.Base(path))
+	}
+	return strings.Join(names, ", ")
+}
+
 // writePage writes the page of --html, unless it would be empty. notFound is why a symbol selected nothing.
 func (a *annotateFlags) writePage(p *annotate.Profile, notFound error) error {
 	opts := html.Options{Cover: 99, Measure: a.style.Measure}
@@ -38,11 +47,7 @@ func (a *annotateFlags) writePage(p *annotate.Profile, notFound error) error {
 		opts.Cover = 100 // the user has chosen the functions already
 	}
 	p.Types = p.Types || a.style.Source || a.types.wanted()
-	var names []string
-	for _, path := range a.paths {
-		names = append(names, filepath.Base(path))
-	}
-	opts.Title, opts.Cover = strings.Join(names, ", "), cmp.Or(a.page.cover, opts.Cover)
+	opts.Title, opts.Cover = a.title(), cmp.Or(a.page.cover, opts.Cover)
 	return writeFile(a.page.path, a.paths, func(w io.Writer) error {
 		shown, err := html.Write(w, p, opts)
 		if a.sumUp(p); err == nil && shown == 0 {

@@ -135,7 +135,7 @@ func defaultInput() string {
 func (in *inputFlags) warnAll(notes []string) {
 	in.progress.clear()
 	for _, note := range notes {
-		if !in.quiet {
+		if !in.quiet && !in.progress.diverts(note) {
 			warn(note)
 		}
 	}

@@ -44,6 +44,8 @@ type progress struct {
 	mu    sync.Mutex
 	next  time.Time // of the next update
 	shown bool
+	// listener takes the place of standard error while the browser has the terminal. It is called under mu.
+	listener func(line string, warning bool)
 }
 
 func newProgress() *progress {
@@ -64,12 +66,39 @@ func (p *progress) update(task string, done, total int64) {
 	if now.Before(p.next) {
 		return
 	}
-	p.next, p.shown = now.Add(100*time.Millisecond), true
+	p.next = now.Add(100 * time.Millisecond)
 	amount := fmt.Sprintf("%d MB", done>>20)
 	if total > 0 {
 		amount = fmt.Sprintf("%d%%", 100*done/total)
 	}
+	if p.listener != nil {
+		p.listener(task+": "+amount, false)
+		return
+	}
+	p.shown = true
 	fmt.Fprintf(os.Stderr, "\r%.60s: %s\x1b[K", printable.String(task), amount)
+}
+
+// divert sets the listener.
+func (p *progress) divert(listener func(line string, warning bool)) {
+	if p.clear(); p != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.listener = listener
+	}
+}
+
+// diverts gives a warning to the listener, if there is one.
+func (p *progress) diverts(warning string) bool {
+	if p == nil {
+		return false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.listener != nil {
+		p.listener(warning, true)
+	}
+	return p.listener != nil
 }
 
 // clear takes the line away before something else is written.

@@ -1,0 +1,182 @@
+package tui
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/annotate"
+)
+
+// listing is one visit to a function.
+type listing struct {
+	window
+	entry   *annotate.Entry
+	doc     *document // nil until it is built
+	refused recipe    // one that could not replace doc
+	// landing is where the visit starts, if landed is set. Otherwise it starts at the hottest instruction.
+	landing disasm.Addr
+	landed  bool
+
+	rows        []annotate.Row
+	folds       annotate.Folds
+	interleaved bool
+	stale       bool  // rows does not follow from doc and folds
+	trail       []int // the instructions that jumps were followed from
+	shift       int   // columns scrolled to the right
+
+	pane        window
+	outline     []annotate.OutlineLine // nil until the pane is drawn
+	paneHasKeys bool
+}
+
+func (l *listing) ready() bool { return l.doc != nil && l.doc.err == nil }
+
+// row returns the row under the cursor. Its First is the instruction that the cursor stands for.
+func (l *listing) row() annotate.Row { return l.rows[l.cursor] }
+
+// adopt takes a new build of the function, and keeps what the user has folded.
+func (l *listing) adopt(doc *document) {
+	old, oldFolds := l.doc, l.folds
+	if l.doc, l.stale, l.outline, l.paneHasKeys = doc, true, nil, false; !l.ready() {
+		return
+	}
+	if l.folds = doc.NewFolds(); oldFolds != nil && len(old.Frames) == len(doc.Frames) {
+		for i, frame := range old.Frames {
+			if folded, ok := oldFolds[frame]; ok {
+				l.folds[doc.Frames[i]] = folded
+			}
+		}
+	}
+}
+
+// arrange makes the rows, if something has changed. The cursor keeps its instruction and its place on the screen.
+func (l *listing) arrange(interleaved bool, event int, calls bool) {
+	if !l.stale && l.interleaved == interleaved {
+		return
+	}
+	var at annotate.Row
+	if len(l.rows) > 0 {
+		at = l.row()
+	} else {
+		at.First, l.centre = l.start(event, calls), true
+	}
+	l.rows = slices.Grow(l.rows[:0], 2*len(l.doc.Insts))
+	for row := range l.doc.FoldedRows(l.folds) {
+		if interleaved || row.Kind != annotate.SourceRow {
+			l.rows = append(l.rows, row)
+		}
+	}
+	l.count, l.interleaved, l.stale = len(l.rows), interleaved, false
+
+	cursor := l.rowOf(at.First)
+	if at.Kind == annotate.SourceRow {
+		line := l.folds.Shown(at.Frame)
+		for row, r := range l.rows[:cursor] {
+			if r.Frame == line {
+				cursor = row
+			}
+		}
+	}
+	l.top, l.cursor = l.top+cursor-l.cursor, cursor
+}
+
+func (l *listing) start(event int, calls bool) int {
+	if i, ok := l.doc.Index(l.landing); ok && l.landed {
+		return i
+	}
+	if hot := l.doc.Hottest(event, calls); len(hot) > 0 {
+		return hot[0]
+	}
+	return 0
+}
+
+// rowOf returns the row of instruction i, or of the gap that holds it.
+func (l *listing) rowOf(i int) int {
+	return sort.Search(len(l.rows), func(row int) bool { return l.rows[row].First > i }) - 1
+}
+
+func (l *listing) goTo(i int) {
+	l.reveal(l.rowOf(i))
+	l.paneHasKeys = false
+}
+
+// cycle goes some steps through the instructions that have samples, hottest first. No steps go to the hottest.
+func (m *model) cycle(steps int) {
+	l := m.current()
+	hot := l.doc.Hottest(m.event, m.calls)
+	if len(hot) == 0 {
+		m.message = "No samples of " + m.profile.Events[m.event].Name + " were taken in this function."
+		return
+	}
+	next := 0
+	if at := slices.Index(hot, l.row().First); at >= 0 && steps != 0 {
+		next = (at + steps + len(hot)) % len(hot)
+	}
+	l.goTo(hot[next])
+}
+
+// follow does what Enter does in a function.
+func (m *model) follow() {
+	l := m.current()
+	row := l.row()
+	i := row.First
+	to, local := l.doc.Graph().Target(i)
+	switch callee, landing := l.doc.Destination(i); {
+	case m.inPane() || row.Kind == annotate.SourceRow:
+		if _, foldable := l.folds[m.line()]; foldable {
+			m.fold()
+		} else if m.inPane() {
+			l.paneHasKeys = false
+		} else {
+			l.goTo(i)
+		}
+	case row.Kind == annotate.GapRow && l.entry.Inlined != "":
+		m.visit(l.entry.Whole(), l.doc.Insts[i].Addr)
+	case row.Kind == annotate.GapRow:
+		m.message = "Run without --hot to see these instructions."
+	case local:
+		l.trail = append(l.trail, i)
+		l.goTo(to)
+	case callee != nil && l.doc.Insts[i].Flow == disasm.Call && callee.Costs.Samples() > 0:
+		m.open = append(m.open, &listing{entry: callee})
+	case callee != nil:
+		m.visit(callee, landing)
+	case l.doc.Insts[i].Flow == disasm.Return:
+		m.toList()
+	case l.doc.Insts[i].Flow == disasm.Jump, l.doc.Insts[i].Flow == disasm.Call:
+		m.message = "Where this leads is not known from the code."
+	default:
+		m.message = "Enter follows a jump, a call or a return."
+	}
+}
+
+func (m *model) visit(e *annotate.Entry, at disasm.Addr) {
+	m.open = append(m.open, &listing{entry: e, landing: at, landed: true})
+}
+
+// back undoes the last jump or call that was followed.
+func (m *model) back() {
+	l := m.current()
+	if last := len(l.trail) - 1; last >= 0 {
+		l.goTo(l.trail[last])
+		l.trail = l.trail[:last]
+	} else {
+		m.toList()
+	}
+}
+
+// toList goes one function back towards the list.
+func (m *model) toList() {
+	l := m.current()
+	m.open, l.centre, l.trail = m.open[:len(m.open)-1], true, nil
+}
+
+// leave is toList, except that it quits from a function that was asked for by name.
+func (m *model) leave() {
+	if m.Direct && len(m.open) == 1 {
+		m.quit()
+	} else {
+		m.toList()
+	}
+}

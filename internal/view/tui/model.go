@@ -1,0 +1,206 @@
+package tui
+
+import (
+	"slices"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/printable"
+)
+
+// model is the state of the browser. The screen shows the sheet if there is one, or else the last open listing, or
+// else the list.
+type model struct {
+	Options
+	profile *annotate.Profile
+	builder builder
+	theme   theme
+	tinted  bool // the terminal has the colours for a theme that suits its background
+
+	width, height int
+	list          list
+	open          []*listing
+	sheet         *sheet
+	search        search
+
+	event  int   // the one that ranks and heats
+	events []int // those shown with it
+	syntax disasm.Syntax
+	layout layout
+	// The switches that text.Style lacks.
+	verbatim, positions, calls, branches, cycleRange, noMouse bool
+
+	hasChains bool
+	missed    annotate.Costs
+	message   string // shown until the next key
+	commands  []tea.Cmd
+	signal    syscall.Signal
+}
+
+// layout is where source goes.
+type layout uint8
+
+const (
+	byWidth layout = iota
+	interleaved
+	beside
+)
+
+// wide is the width from which two things fit side by side.
+const wide = 150
+
+// The messages that work in the background sends.
+type (
+	told     string
+	surveyed struct{}
+)
+
+func newModel(p *annotate.Profile, opts Options) *model {
+	m := &model{Options: opts, profile: p, syntax: p.Chain.Syntax, calls: p.HasCalls, branches: p.HasBranches, hasChains: p.HasChains()}
+	if m.theme = monochrome(); opts.Color {
+		m.theme = basic()
+	}
+	m.positions = opts.LineSums
+	for event := range p.Events {
+		if m.showEvent(event); len(m.list.entries) > 0 {
+			break
+		}
+	}
+	if m.Direct = m.Direct && len(p.Entries) == 1; m.Direct {
+		m.open = []*listing{{entry: p.Entries[0]}}
+	}
+	return m
+}
+
+// Init implements [tea.Model].
+func (m *model) Init() tea.Cmd {
+	if m.tinted {
+		m.start(tea.RequestBackgroundColor)
+	}
+	m.start(func() tea.Msg {
+		m.profile.FindMisses()
+		return surveyed{}
+	})
+	return m.settle()
+}
+
+// Update implements [tea.Model].
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		if m.tinted {
+			m.theme = tinted(msg.IsDark())
+		}
+	case tea.KeyPressMsg:
+		m.message = ""
+		m.press(msg)
+	case tea.PasteMsg:
+		if m.search.prompt != "" {
+			m.retype(m.search.typed + printable.String(msg.Content))
+		}
+	case tea.MouseWheelMsg:
+		m.turn(msg.Mouse())
+	case tea.MouseClickMsg:
+		m.message = ""
+		m.click(msg.Mouse())
+	case *document:
+		m.builder.receive(msg)
+	case callersFound:
+		m.showCallers(msg)
+	case surveyed:
+		m.missed = m.profile.Account(nil).Missed
+	case told:
+		m.message = string(msg)
+	case syscall.Signal:
+		m.signal = msg
+		m.quit()
+	}
+	return m, m.settle()
+}
+
+// start has a command run in the background.
+func (m *model) start(cmd tea.Cmd) { m.commands = append(m.commands, cmd) }
+
+func (m *model) quit() { m.start(tea.Quit) }
+
+// settle brings the listing in sight up to date with the switches, and returns the work that has been started.
+func (m *model) settle() tea.Cmd {
+	if l := m.inSight(); l != nil {
+		if m.supply(l); l.ready() {
+			l.arrange(m.Source && !m.split(), m.event, m.calls)
+		}
+	}
+	commands := m.commands
+	m.commands = nil
+	return tea.Batch(commands...)
+}
+
+// current returns the listing that is open, or nil in the list.
+func (m *model) current() *listing {
+	if len(m.open) == 0 {
+		return nil
+	}
+	return m.open[len(m.open)-1]
+}
+
+// inSight returns the listing that is open or previewed, or nil.
+func (m *model) inSight() *listing {
+	if l := m.current(); l != nil {
+		return l
+	}
+	return m.list.preview()
+}
+
+// split reports whether source has a pane of its own.
+func (m *model) split() bool {
+	l := m.current()
+	return l != nil && l.ready() && len(l.doc.Frames) > 0 && m.Source && (m.layout == beside || m.layout == byWidth && m.width >= wide)
+}
+
+// inPane reports whether the keys move through the source pane.
+func (m *model) inPane() bool { return m.split() && m.current().paneHasKeys }
+
+// focus returns the window that the keys move through.
+func (m *model) focus() *window {
+	switch l := m.current(); {
+	case m.sheet != nil:
+		return &m.sheet.window
+	case l == nil:
+		return &m.list.window
+	case m.inPane():
+		return &l.pane
+	default:
+		return &l.window
+	}
+}
+
+// moved keeps the instructions in step with the source pane.
+func (m *model) moved() {
+	if m.sheet == nil && m.inPane() {
+		m.current().followPane(m.event)
+	}
+}
+
+func (m *model) showEvent(event int) {
+	m.event, m.events = event, []int{event}
+	for _, set := range m.EventSets(m.profile) {
+		if slices.Contains(set, event) {
+			m.events = set
+		}
+	}
+	m.rank()
+}
+
+// View implements [tea.Model].
+func (m *model) View() tea.View {
+	view := tea.NewView(m.draw())
+	if view.AltScreen = true; !m.noMouse {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
+	return view
+}
