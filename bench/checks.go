@@ -69,25 +69,3 @@ func sameStarts(peer, ours string) (string, error) {
 	}
 	return fmt.Sprintf("%d of %d instructions", both, len(want)), nil
 }
-
-// sameColumn requires the lines that are not comments to have equal first words.
-func sameColumn(peer, ours string) (string, error) {
-	column := func(text string) (words []string) {
-		for line := range strings.Lines(text) {
-			if word, _, _ := strings.Cut(strings.TrimSpace(line), " "); word != "" && word[0] != '#' {
-				words = append(words, word)
-			}
-		}
-		return words
-	}
-	want, got := column(peer), column(ours)
-	if len(want) != len(got) || len(want) == 0 {
-		return "", fmt.Errorf("the peer has %d lines, hotasm %d", len(want), len(got))
-	}
-	for i := range want {
-		if want[i] != got[i] {
-			return "", fmt.Errorf("line %d: the peer has %s, hotasm %s", i+1, want[i], got[i])
-		}
-	}
-	return fmt.Sprintf("%d lines", len(want)), nil
-}

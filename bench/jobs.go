@@ -19,6 +19,16 @@ var jobs = []job{
 	diffJob("small C program", "small.data", ""),
 	diffJob("clang++ -O2", "clang.data", ""),
 	diffJob("python3.11d's largest function, aligned", "python.data", "-s _PyEval_EvalFrameDefault"),
+	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "python.data", "script -i python.data -F ip,sym,insn,disasm", 10)),
+	// The whole of this output would not fit in memory twice, so the check takes a slice of it.
+	checked(sameSamples, "--time 1%/50", perfJob("script: 2 million call chains", "calls.data", "script -i calls.data", 5)),
+	checked(sameRows, "-n", perfJob("report: python3.11d by dso,sym", "python.data", "report --stdio -i python.data --sort dso,sym", 3)),
+	checked(sameRows, "-n", perfJob("report: python3.11d by srcline", "python.data", "report --stdio -i python.data --sort srcline", 3)),
+	{
+		name: "addr2line: python3.11d, against llvm-addr2line", input: "python.addresses", goal: 5, check: sameLines,
+		peer: "llvm-addr2line-19 -f -i -e /usr/bin/python3.11d <python.addresses",
+		ours: "addr2line -f -i -e /usr/bin/python3.11d <python.addresses",
+	},
 	backendJob("capstone"),
 	backendJob("llvm"),
 	backendJob("objdump"),
@@ -32,6 +42,11 @@ var jobs = []job{
 // perfJob gives both tools the same arguments.
 func perfJob(name, input, args string, goal float64) job {
 	return job{name: name, input: input, peer: "$PERF " + args, ours: args, goal: goal}
+}
+
+func checked(check func(peer, ours string) (string, error), flags string, j job) job {
+	j.check, j.checkFlags = check, flags
+	return j
 }
 
 func annotateJob(name, input, flags string, goal float64) job {

@@ -123,12 +123,13 @@ func (s *Server) find(question string) Answer {
 	if a.Frames, err = symbolize.Frames(s.img, addr); err != nil {
 		s.warned.Do(func() { s.Warn(err) })
 	}
-	if last := len(a.Frames) - 1; last < 0 || a.Frames[last].Function == "" {
-		if sym, ok := s.img.Symbol(addr); ok && sym.Name != "" {
-			if last < 0 {
-				a.Frames, last = make([]symbolize.Frame, 1), 0
-			}
-			a.Frames[last].Function = sym.Name
+	if sym, ok := s.img.Symbol(addr); ok && sym.Name != "" {
+		if len(a.Frames) == 0 {
+			a.Frames = make([]symbolize.Frame, 1)
+		}
+		// For a static function of C++, gcc leaves the mangled name to the symbol table.
+		if outer := &a.Frames[len(a.Frames)-1]; outer.Function == "" || image.Mangled(sym.Name) && !image.Mangled(outer.Function) {
+			outer.Function = sym.Name
 		}
 	}
 	if !s.Inlines {

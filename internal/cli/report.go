@@ -66,7 +66,7 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 		})
 	flags.StringVar(&r.opts.SymbolPart, "symbol-filter", "", "only functions whose names contain this `text`")
 	flags.BoolVarP(&r.opts.HideUnresolved, "hide-unresolved", "U", false, "leave out samples that are in no function")
-	flags.BoolVar(&r.group, "group", false, "show all events side by side, not only those recorded as a group")
+	flags.BoolVar(&r.group, "group", false, "show the events side by side, even if none were recorded as a group")
 	flags.BoolVar(&r.skipEmpty, "skip-empty", true, "leave out events that have no samples")
 	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
 	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
@@ -157,9 +157,9 @@ func (r *reportFlags) options(rec *input, flags *pflag.FlagSet) report.Options {
 	if len(opts.Keys) == 0 {
 		opts.Keys = report.DefaultKeys()
 	}
-	if r.group || r.json {
+	if r.group && len(rec.Header.Groups) == 0 || r.json {
 		opts.Grouping = report.Together
-	} else if flags.Changed("group") {
+	} else if flags.Changed("group") && !r.group {
 		opts.Grouping = report.Apart
 	}
 	return opts

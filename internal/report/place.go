@@ -1,7 +1,9 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +46,9 @@ type placer struct {
 	symbolize.Location
 	frames   []symbolize.Frame
 	analysis analysis
+
+	file      *debuginfo.File
+	cleanPath string
 }
 
 func (p *placer) moveTo(site profile.Site) {
@@ -92,13 +97,17 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 		}
 	}
 	if frame.File != nil && p.keys.has(1<<SrcLine|1<<SrcFile) {
-		place.File = frame.File.Path
+		// Units reach one header by different routes.
+		if frame.File != p.file {
+			p.file, p.cleanPath = frame.File, path.Clean(frame.File.Path)
+		}
+		place.File = p.cleanPath
 	}
 	if p.keys.has(1 << SrcLine) {
 		switch {
 		case frame.File != nil:
 			place.Line = frame.Line
-		case p.Name != "":
+		case p.Symbol.Name != "":
 			place.Near = p.Name + "+" + strconv.FormatUint(p.Within(), 10)
 		case p.site.Object.Kind != profile.Unmapped:
 			place.Near = string(symbolize.AppendBare(nil, p.site, &p.Location))
@@ -140,9 +149,19 @@ func compare(key Column, a, b *Row) int {
 	case Sym, SymOff:
 		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Offset, b.Offset))
 	case SrcLine, SrcFile:
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Near, b.Near))
+		return compareLines(a.Place, b.Place)
 	case Inline:
 		return cmp.Compare(a.Inline, b.Inline)
 	}
 	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.CacheLine, b.CacheLine), cmp.Compare(a.FieldOffset, b.FieldOffset), cmp.Compare(a.Field, b.Field))
+}
+
+// compareLines orders source lines as perf does, by the text name:line.
+func compareLines(a, b *Place) int {
+	name := func(p *Place) string { return cmp.Or(p.Near, p.File[strings.LastIndexByte(p.File, '/')+1:]) }
+	if order := cmp.Compare(name(a), name(b)); order != 0 {
+		return order
+	}
+	var x, y [10]byte
+	return cmp.Or(bytes.Compare(strconv.AppendUint(x[:0], uint64(a.Line), 10), strconv.AppendUint(y[:0], uint64(b.Line), 10)), cmp.Compare(a.File, b.File))
 }

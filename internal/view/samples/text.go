@@ -121,8 +121,11 @@ func (t *Text) appendDSO(dst []byte, s *script.Spot) []byte {
 		return dst
 	}
 	path := s.Object.Path
-	if t.KernelPath && s.Object.Kind == profile.Kernel && s.Image != nil && s.Image.File != "" {
+	switch found := s.Image != nil && s.Image.File != ""; {
+	case s.Object.Kind == profile.Kernel && t.KernelPath && found:
 		path = s.Image.File
+	case s.Object.Kind == profile.Module && !found:
+		path = symbolize.ShortName(s.Object)
 	}
 	if dst = printable.Append(append(dst, " ("...), path); hasOffset(s) {
 		dst = appendHex(dst, "+0x", uint64(s.Offset))

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// equalLines requires two texts to have the same lines, once reduce has taken from each what may differ.
+func equalLines(peer, ours string, reduce func(string) string) (string, error) {
+	want, got := strings.Split(peer, "\n"), strings.Split(ours, "\n")
+	if len(want) != len(got) || len(want) < 2 {
+		return "", fmt.Errorf("the peer has %d lines, hotasm %d", len(want)-1, len(got)-1)
+	}
+	for i := range want {
+		if reduce(want[i]) != reduce(got[i]) {
+			return "", fmt.Errorf("line %d: the peer has %q, hotasm %q", i+1, want[i], got[i])
+		}
+	}
+	return fmt.Sprintf("%d lines", len(want)-1), nil
+}
+
+// sameSamples compares the output of script up to the text of instructions, which each disassembler spells its way.
+func sameSamples(peer, ours string) (string, error) {
+	return equalLines(peer, ours, func(line string) string {
+		line, _, _ = strings.Cut(line, "\t\t")
+		return line
+	})
+}
+
+// sameLines compares the output of addr2line, in which tools name the file of an unknown line in different ways.
+func sameLines(peer, ours string) (string, error) {
+	return equalLines(peer, ours, func(line string) string {
+		if strings.HasSuffix(line, ":?") || strings.HasSuffix(line, ":0") {
+			return "unknown"
+		}
+		return line
+	})
+}
+
+var reportRow = regexp.MustCompile(`^ +[0-9.]+% +\d+ `)
+
+// sameRows requires each row of perf report -n, but for those of bare addresses, which we sum by function, and of
+// files with no line.
+func sameRows(peer, ours string) (string, error) {
+	got, n := map[string]bool{}, 0
+	words := func(line string) string { return strings.Join(strings.Fields(line), " ") }
+	for line := range strings.Lines(ours) {
+		got[words(line)] = true
+	}
+	for line := range strings.Lines(peer) {
+		if !reportRow.MatchString(line) || strings.Contains(line, "] 0x") || strings.HasSuffix(words(line), ":0") {
+			continue
+		}
+		if n++; !got[words(line)] {
+			return "", fmt.Errorf("hotasm lacks the row %q", words(line))
+		}
+	}
+	if n == 0 {
+		return "", errors.New("perf listed no rows")
+	}
+	return fmt.Sprintf("%d rows", n), nil
+}
