@@ -3,6 +3,7 @@ package script
 import (
 	"debug/elf"
 	"strconv"
+	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/printable"
@@ -16,8 +17,11 @@ const maxInstLen = 15
 // works best on many at once.
 type codeReader struct {
 	spots    []*Spot
-	listings []*disasm.Listing
+	listings []*disasm.Listing // one for each spot, and then spare ones
 }
+
+// codeReaders keeps listings for reuse, since each takes far more memory than what a spot keeps of it.
+var codeReaders = sync.Pool{New: func() any { return new(codeReader) }}
 
 func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 	if s.Image == nil {
@@ -29,7 +33,11 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 		r.names.Note(s.Image.Name + ": no instructions: " + err.Error())
 		return
 	}
-	l := disasm.Decode(code)
+	if len(c.listings) == len(c.spots) {
+		c.listings = append(c.listings, new(disasm.Listing))
+	}
+	l := c.listings[len(c.spots)]
+	l.Reset(code)
 	first, _ := l.Index(s.Addr)
 	end, ok := l.Index(last)
 	if !ok || l.Insts[first].Addr != s.Addr || l.Insts[end].Addr != last {
@@ -50,7 +58,7 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 		}
 	}
 	if withText {
-		c.spots, c.listings = append(c.spots, s), append(c.listings, l)
+		c.spots = append(c.spots, s)
 	}
 }
 
@@ -69,8 +77,9 @@ func context(s *Spot) disasm.Addr {
 	return before[max(0, len(before)-reach)].Addr
 }
 
+// finish gives the instructions their text, and leaves the reader empty.
 func (c *codeReader) finish(r *resolver) {
-	if err := r.Chain.Fill(c.listings...); err != nil {
+	if err := r.Chain.Fill(c.listings[:len(c.spots)]...); err != nil {
 		r.names.Note(err.Error())
 	}
 	var text []byte
@@ -91,6 +100,7 @@ func (c *codeReader) finish(r *resolver) {
 			s.Code[i].Text = string(text)
 		}
 	}
+	c.spots = c.spots[:0]
 }
 
 func (r *resolver) appendTarget(dst []byte, from *Spot, target disasm.Addr) []byte {

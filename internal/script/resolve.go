@@ -73,7 +73,8 @@ func (r *resolver) locates(s *Spot) bool {
 
 // fill works out spots of one object.
 func (r *resolver) fill(spots []*Spot) {
-	var code codeReader
+	code := codeReaders.Get().(*codeReader)
+	defer codeReaders.Put(code)
 	for _, s := range spots {
 		*s = Spot{key: s.key}
 		if r.locates(s) {

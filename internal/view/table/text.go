@@ -128,7 +128,9 @@ func (l *layout) fit(c *column) {
 		if c.cells[i] = l.cell(c.Column, row); l.Separator != "" {
 			c.cells[i] = strings.ReplaceAll(c.cells[i], l.Separator, ".")
 		}
-		c.width = max(c.width, len(c.cells[i]))
+		if c.width = max(c.width, len(c.cells[i])); c.Column == report.DSO && (row.DSO == "[unknown]" || row.Mode != 0 && row.Function == "") {
+			c.width = max(c.width, 16) // perf leaves room for an address
+		}
 	}
 }
 
