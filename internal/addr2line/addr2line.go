@@ -123,7 +123,8 @@ func (s *Server) find(question string) Answer {
 	if a.Frames, err = symbolize.Frames(s.img, addr); err != nil {
 		s.warned.Do(func() { s.Warn(err) })
 	}
-	if sym, ok := s.img.Symbol(addr); ok && sym.Name != "" {
+	// Given a name with no line, perf prints ??:0 where it would have named a PLT stub itself.
+	if sym, ok := s.img.Symbol(addr); ok && sym.Name != "" && !strings.HasSuffix(sym.Name, "@plt") {
 		if len(a.Frames) == 0 {
 			a.Frames = make([]symbolize.Frame, 1)
 		}

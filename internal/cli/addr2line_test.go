@@ -22,9 +22,7 @@ func TestAddr2lineAgreesWithBinutils(t *testing.T) {
 	addresses := []string{"0x99999"}
 	for _, f := range annotated(t, fixture("x86_64", "--no-source", "-d", "workload")...).Functions {
 		for _, in := range f.Instructions {
-			if !strings.HasSuffix(f.Name, "@plt") {
-				addresses = append(addresses, fmt.Sprintf("%x", in.Address))
-			}
+			addresses = append(addresses, fmt.Sprintf("%x", in.Address))
 		}
 	}
 	for flags := range strings.FieldsSeq("-e -fe -afie -sCfipe -apie") {
@@ -79,13 +77,13 @@ func TestAddr2lineAnswersEachLineAsItArrives(t *testing.T) {
 		{"00000000000013e0\n,\n", "0x00000000000013e0\nhash_loop\n/src/workload.c:48\n0x0000000000000000\n??\n??:0\n"},
 	} {
 		_, _ = io.WriteString(in, turn[0])
-		var got string
+		var got strings.Builder
 		for range strings.Count(turn[1], "\n") {
 			line, _ := answers.ReadString('\n')
-			got += line
+			got.WriteString(line)
 		}
-		if got != turn[1] {
-			t.Errorf("%q: got %q, want %q", turn[0], got, turn[1])
+		if got.String() != turn[1] {
+			t.Errorf("%q: got %q, want %q", turn[0], &got, turn[1])
 		}
 	}
 	in.Close()
@@ -99,7 +97,7 @@ func TestPerfUsesALinkNamedAddr2line(t *testing.T) {
 		cmd := command(t)
 		cmd.Path, cmd.Args = testenv.Tool(t, "perf"), append([]string{"perf", "report", "-f", "--stdio", "-d", "workload", "-s", "srcline"}, fixture("x86_64")...)
 		config := filepath.Join(t.TempDir(), "config")
-		if err := os.WriteFile(config, []byte("[addr2line]\nstyle = cmd\n"), 0o600); err != nil {
+		if err := os.WriteFile(config, []byte("[addr2line]\nstyle = addr2line\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(path), "PERF_CONFIG="+config)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -183,7 +184,7 @@ func (r *reportFlags) chooseColumns(sums *report.Report) {
 	r.style.Columns = columns
 
 	// As in perf, a filter with one value takes the place of its column, so long as a key is left.
-	fixed := ""
+	var fixed strings.Builder
 	for _, filter := range []struct {
 		column report.Column
 		name   string
@@ -191,10 +192,10 @@ func (r *reportFlags) chooseColumns(sums *report.Report) {
 	}{{report.Comm, "comm", r.filter.Comms}, {report.DSO, "dso", r.dsos}, {report.Sym, "symbol", r.symbols}} {
 		if at := slices.Index(columns, filter.column); at >= 0 && len(filter.values) == 1 {
 			columns = slices.Concat(columns[:at], columns[at+1:])
-			fixed += "# " + filter.name + ": " + printable.String(filter.values[0]) + "\n"
+			fmt.Fprintf(&fixed, "# %s: %s\n", filter.name, printable.String(filter.values[0]))
 		}
 	}
 	if slices.ContainsFunc(columns, report.Column.IsKey) {
-		r.style.Columns, r.style.Fixed = columns, fixed
+		r.style.Columns, r.style.Fixed = columns, fixed.String()
 	}
 }

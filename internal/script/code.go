@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/symbolize"
 )
@@ -28,7 +29,8 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 		return
 	}
 	last := s.Addr + disasm.Addr(s.span)
-	code, err := s.Image.Code(context(s), last+maxInstLen)
+	text := r.textOf(s, last)
+	code, err := text.Code(context(s, text), last+maxInstLen)
 	if err != nil {
 		r.names.Note(s.Image.Name + ": no instructions: " + err.Error())
 		return
@@ -62,14 +64,37 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 	}
 }
 
+type functionKey struct {
+	image *image.Image
+	start disasm.Addr
+}
+
+// textOf returns a source of the code from a spot to an address. Each read of an image checks that its file has not
+// changed, so a function is read once.
+func (r *resolver) textOf(s *Spot, last disasm.Addr) image.Text {
+	if uint64(last-s.Symbol.Addr) >= s.Symbol.Size {
+		return s.Image.Text
+	}
+	key := functionKey{s.Image, s.Symbol.Addr}
+	if text, ok := r.functions.Load(key); ok {
+		return text.(image.Text)
+	}
+	code, err := s.Image.Code(s.Symbol.Addr, s.Symbol.End())
+	if err != nil {
+		return image.NoText{Reason: err}
+	}
+	text, _ := r.functions.LoadOrStore(key, image.Memory(code))
+	return text.(image.Text)
+}
+
 // context returns where to start decoding for a spot. In Thumb code an IT gives conditions to as many as four
 // instructions after it, and only decoding from the start of the function finds it.
-func context(s *Spot) disasm.Addr {
+func context(s *Spot, text image.Text) disasm.Addr {
 	const reach = 4
 	if s.Image.Arch.Machine != elf.EM_ARM || s.Symbol.Size == 0 {
 		return s.Addr
 	}
-	code, err := s.Image.Code(s.Symbol.Addr, s.Addr)
+	code, err := text.Code(s.Symbol.Addr, s.Addr)
 	if err != nil || len(code.Bytes) == 0 {
 		return s.Addr
 	}

@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -15,12 +16,14 @@ type resolver struct {
 	names *symbolize.Resolver
 	view  View
 	// doubted holds the spots that rest on an unproven image, which later samples may show to be another build.
-	doubted map[*profile.Object][]*Spot
+	doubted   map[*profile.Object][]*Spot
+	functions sync.Map // of functionKey to image.Text
 }
 
 func (r *resolver) resolve(b *batch) {
 	if r.doubted == nil || b.forgets {
 		r.doubted = map[*profile.Object][]*Spot{}
+		r.functions.Clear()
 	}
 	lists := symbolize.ByObject(b.fresh, func(s *Spot) profile.Site { return s.Site })
 	verdicts := make([]verdict, len(lists))
@@ -32,7 +35,7 @@ func (r *resolver) resolve(b *batch) {
 		case disproved:
 			if earlier := r.doubted[object]; earlier != nil {
 				r.names.Note(object.Path + " turned out to be another build after its first samples were listed; their names are wrong")
-				lists[i] = append(list, earlier...) //nolint:gocritic // list is lists[i]
+				lists[i] = slices.Concat(list, earlier)
 				delete(r.doubted, object)
 			}
 		}

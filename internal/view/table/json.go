@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bufio"
+	"bytes"
 	"io"
 	"strconv"
 
@@ -13,7 +13,7 @@ import (
 
 // WriteJSON prints a report whose events are all in one table, and the reasons for what it could not name.
 func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
-	out, t := bufio.NewWriterSize(w, 64<<10), new(report.Table)
+	out, t := new(bytes.Buffer), new(report.Table)
 	if len(r.Tables) > 0 {
 		t = r.Tables[0]
 	}
@@ -33,7 +33,8 @@ func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
 		return append(word(number(dst, "samples", m.Samples), "reason", m.Reason), '}')
 	})
 	out.Write(append(text, "}\n"...))
-	return out.Flush()
+	_, err := out.WriteTo(w)
+	return err
 }
 
 func member(dst []byte, key string) []byte {

@@ -2,7 +2,7 @@
 package table
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"strconv"
@@ -29,7 +29,7 @@ type Style struct {
 
 // Write prints a report as text.
 func Write(w io.Writer, r *report.Report, style Style) error {
-	out := bufio.NewWriterSize(w, 64<<10)
+	out := new(bytes.Buffer)
 	if !style.Bare {
 		if out.WriteString(style.Header); style.Header == "" {
 			out.WriteString("# Add --header to see where and how this was recorded.\n#\n")
@@ -49,7 +49,8 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 			out.WriteString("\n\n")
 		}
 	}
-	return out.Flush()
+	_, err := out.WriteTo(w)
+	return err
 }
 
 func writeTotals(out io.Writer, t *report.Table) {
@@ -134,7 +135,7 @@ func (l *layout) fit(c *column) {
 	}
 }
 
-func (l *layout) writeHeadings(out *bufio.Writer) {
+func (l *layout) writeHeadings(out *bytes.Buffer) {
 	line, dots := []byte("# "), []byte("# ")
 	for i, c := range l.columns {
 		if i > 0 {
