@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -21,6 +23,7 @@ type document struct {
 	*annotate.Function // nil if there is an err
 	err                error
 
+	hasText   bool // its own source was found
 	gutter    spell.Gutter
 	jumps     []int32
 	loopCosts []annotate.Costs
@@ -83,5 +86,6 @@ func build(p *annotate.Profile, r recipe) *document {
 			f.Target(i)
 		}
 	}
-	return &document{recipe: r, Function: f, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo(), loopCosts: f.LoopCosts()}
+	hasText := slices.ContainsFunc(f.Frames, func(frame *annotate.Frame) bool { return frame.Caller == nil && frame.Text != "" })
+	return &document{recipe: r, Function: f, hasText: hasText, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo(), loopCosts: f.LoopCosts()}
 }

@@ -6,7 +6,7 @@ import "github.com/hotasm/hotasm/internal/annotate"
 func (m *model) line() *annotate.Frame {
 	l := m.current()
 	switch row := l.row(); {
-	case m.inPane() && l.outline != nil:
+	case m.inPane():
 		if line := l.outline[l.pane.cursor]; line.Kind != annotate.CodeLine {
 			return line.Frame.Caller
 		}

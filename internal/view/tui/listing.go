@@ -26,7 +26,7 @@ type listing struct {
 	shift       int   // columns scrolled to the right
 
 	pane        window
-	outline     []annotate.OutlineLine // nil until the pane is drawn
+	outline     []annotate.OutlineLine // nil until there is a pane
 	paneHasKeys bool
 }
 
@@ -63,7 +63,7 @@ func (l *listing) arrange(interleaved bool, event int, calls bool) {
 	}
 	l.rows = slices.Grow(l.rows[:0], 2*len(l.doc.Insts))
 	for row := range l.doc.FoldedRows(l.folds) {
-		if interleaved || row.Kind != annotate.SourceRow {
+		if row.Kind != annotate.SourceRow || interleaved && l.tells(row.Frame) {
 			l.rows = append(l.rows, row)
 		}
 	}
@@ -79,6 +79,12 @@ func (l *listing) arrange(interleaved bool, event int, calls bool) {
 		}
 	}
 	l.top, l.cursor = l.top+cursor-l.cursor, cursor
+}
+
+// tells reports whether a line is worth a row. A bare number is not: the foot of the screen has that.
+func (l *listing) tells(line *annotate.Frame) bool {
+	_, foldable := l.folds[line]
+	return line.Text != "" || line.Caller != nil || foldable
 }
 
 func (l *listing) start(event int, calls bool) int {

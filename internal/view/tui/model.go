@@ -134,6 +134,10 @@ func (m *model) settle() tea.Cmd {
 		if m.supply(l); l.ready() {
 			l.arrange(m.Source && !m.split(), m.event, m.calls)
 		}
+		if m.split() && l.outline == nil {
+			l.makeOutline()
+			l.pane.centre = true
+		}
 	}
 	commands := m.commands
 	m.commands = nil
@@ -159,7 +163,7 @@ func (m *model) inSight() *listing {
 // split reports whether source has a pane of its own.
 func (m *model) split() bool {
 	l := m.current()
-	return l != nil && l.ready() && len(l.doc.Frames) > 0 && m.Source && (m.layout == beside || m.layout == byWidth && m.width >= wide)
+	return l != nil && l.ready() && len(l.doc.Frames) > 0 && m.Source && (m.layout == beside || m.layout == byWidth && m.width >= wide && l.doc.hasText)
 }
 
 // inPane reports whether the keys move through the source pane.

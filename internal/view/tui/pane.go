@@ -22,16 +22,12 @@ func (l *listing) outlineRow(line *annotate.Frame) int {
 }
 
 func (l *listing) followPane(event int) {
-	if l.outline != nil && l.outline[l.pane.cursor].Kind == annotate.CodeLine {
+	if l.outline[l.pane.cursor].Kind == annotate.CodeLine {
 		l.reveal(l.rowOf(l.doc.HottestOf(l.outline[l.pane.cursor].Frame, event)))
 	}
 }
 
 func (m *model) drawPane(l *listing, a area) []string {
-	if l.outline == nil {
-		l.makeOutline()
-		l.pane.centre = true
-	}
 	linked := l.outlineRow(m.line())
 	if !l.paneHasKeys && linked >= 0 {
 		l.pane.reveal(linked)
@@ -54,6 +50,9 @@ func (m *model) outlineLine(l *listing, line annotate.OutlineLine) string {
 	t, frame := &m.theme, line.Frame
 	var costs annotate.Costs
 	number, mark, text := "", " ", sourceText(line.Text)
+	if frame.Caller != nil {
+		text = strings.TrimSpace(text) // the nesting has taken the room
+	}
 	switch line.Kind {
 	case annotate.Heading:
 		text = t.source.on(string(spell.AppendOrigin(nil, frame, m.FullPaths)))

@@ -16,10 +16,7 @@ import (
 
 // This file words the right-hand side of a listing's rows, which is also what a search looks through.
 
-const (
-	deepestIndent = 8
-	remarkColumn  = 34
-)
+const deepestIndent = 8
 
 func (m *model) asm() spell.Asm {
 	return spell.Asm{Pad: true, Labels: !m.verbatim, Offsets: m.Offsets && !m.verbatim}
@@ -46,7 +43,7 @@ func (m *model) rowText(l *listing, row annotate.Row, t *theme) string {
 		text = t.remark.on(text)
 	}
 	if remarks := m.remarks(l, i, t); len(remarks) > 0 {
-		text += blanks(remarkColumn-widthOf(text)) + "  " + strings.Join(remarks, "  ")
+		text += blanks(min(l.width/3, 40)-widthOf(text)) + "  " + strings.Join(remarks, "  ")
 	}
 	if m.RawBytes {
 		text = t.faint.on(string(spell.AppendEncoding(nil, f, i))) + text
@@ -83,10 +80,10 @@ func (t *theme) loopInk(depth int) ink { return t.loop[(depth-1)%len(t.loop)] }
 
 func (m *model) sourceRow(l *listing, frame *annotate.Frame, t *theme) string {
 	text := t.accent.on(l.foldMark(frame)) + " " + blanks(2*min(frame.Depth, deepestIndent))
-	if m.LineNumbers {
-		text += t.faint.on(strconv.Itoa(int(frame.Line))) + " "
-	}
 	if source := sourceText(strings.TrimSpace(frame.Text)); source != "" {
+		if m.LineNumbers {
+			text += t.faint.on(strconv.Itoa(int(frame.Line))) + " "
+		}
 		text += t.source.on(source) + "  "
 	}
 	if spell.NeedsOrigin(l.doc.Function, frame) {

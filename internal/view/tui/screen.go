@@ -80,6 +80,9 @@ func (m *model) footLines() []string {
 		return " " + m.theme.accent.on(key) + " " + m.theme.faint.on(what) + " "
 	}
 	line, last := "", hint("h", "help")
+	if m.sheet != nil {
+		last = m.theme.faint.on(fmt.Sprintf("%d/%d ", m.sheet.cursor+1, m.sheet.count))
+	}
 	for pair := range slices.Chunk(hints, 2) {
 		if longer := line + hint(pair[0], pair[1]); widthOf(longer+last) < m.width {
 			line = longer

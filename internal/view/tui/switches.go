@@ -23,8 +23,12 @@ func (m *model) lacksSource() bool {
 }
 
 func (m *model) toggleSource() {
-	if !m.lacksSource() {
-		flip(&m.Source)
+	if m.lacksSource() {
+		return
+	}
+	flip(&m.Source)
+	if l := m.current(); m.Source && l != nil && l.ready() && l.doc.source && !l.doc.hasText {
+		m.message = "The source of this function was not found; if its tree has moved, use --prefix."
 	}
 }
 

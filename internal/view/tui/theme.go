@@ -73,6 +73,6 @@ func tinted(dark bool) theme {
 		loop:  [3]ink{pick(fore, "73", "30"), pick(fore, "176", "127"), pick(fore, "179", "130")},
 		faint: pick(fore, "245", "243"), source: pick(fore, "110", "25"), accent: pick(strong, "81", "26"),
 		remark: pick(fore, "183", "91"), warning: pick(fore, "221", "130"), match: "38;5;16;48;5;221",
-		bar: pick(back, "237", "253"), cursor: pick(back, "239", "153"), linked: pick(back, "236", "255"),
+		bar: pick(back, "236", "253"), cursor: pick(back, "238", "153"), linked: pick(back, "236", "255"),
 	}
 }

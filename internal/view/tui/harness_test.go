@@ -1,0 +1,148 @@
+package tui
+
+import (
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/builtin"
+	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/source"
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/view/text"
+)
+
+func newProfile() *annotate.Profile {
+	return annotate.New(annotate.Options{Chain: disasm.Chain{Backends: []disasm.Backend{builtin.Backend{}}}})
+}
+
+func add(t testing.TB, p *annotate.Profile, path, symfs string) *annotate.Profile {
+	t.Helper()
+	rec, err := profile.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rec.Close()
+	if err := p.Add(rec, load.New(rec, load.Options{Symfs: symfs, BuildIDDir: t.TempDir()}), annotate.Query{Chains: true}); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func fixture(t testing.TB, arch, name string) *annotate.Profile {
+	t.Helper()
+	t.Setenv("DEBUGINFOD_URLS", "")
+	return add(t, newProfile(), testenv.Recording(arch, name), testenv.Recording(arch, "symfs"))
+}
+
+// user works a browser with no terminal. Background work is finished before the next key.
+type user struct {
+	t testing.TB
+	*model
+	quits int
+	saved map[string]string
+}
+
+func browse(t testing.TB, p *annotate.Profile, changes ...func(*Options)) *user {
+	u := &user{t: t, saved: map[string]string{}}
+	opts := Options{
+		Style:  text.Style{Color: true, Source: true, Arrows: true, Offsets: true, LineNumbers: true, OffsetLevel: 1},
+		Finder: &source.Finder{Prefix: testenv.Recording("src"), Strip: 1},
+		Save:   func(name string, content []byte) error { u.saved[name] = string(content); return nil },
+	}
+	for _, change := range changes {
+		change(&opts)
+	}
+	u.model = newModel(p, opts)
+	u.run(u.Init())
+	u.send(tea.WindowSizeMsg{Width: 120, Height: 40})
+	return u
+}
+
+func (u *user) run(cmd tea.Cmd) {
+	if cmd == nil {
+		return
+	}
+	switch msg := cmd().(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			u.run(cmd)
+		}
+	case tea.QuitMsg:
+		u.quits++
+	default:
+		u.send(msg)
+	}
+}
+
+func (u *user) send(msg tea.Msg) {
+	_, cmd := u.Update(msg)
+	u.View()
+	u.run(cmd)
+}
+
+// keys presses keys, which are named as in the bindings with spaces between them.
+func (u *user) keys(names string) *user {
+	for name := range strings.FieldsSeq(names) {
+		// A key's text is its name.
+		u.send(tea.KeyPressMsg{Text: name})
+	}
+	return u
+}
+
+func (u *user) types(text string) *user {
+	u.send(tea.PasteMsg{Content: text})
+	return u.keys("enter")
+}
+
+func (u *user) opens(function string) *user { return u.keys("/").types(function).keys("enter") }
+
+func (u *user) finds(text string) *user { return u.keys("/").types(text) }
+
+// lines returns the screen's text, with runs of blanks as one.
+func (u *user) lines() []string {
+	lines := strings.Split(ansi.Strip(u.draw()), "\n")
+	for i, line := range lines {
+		lines[i] = strings.Join(strings.Fields(line), " ")
+	}
+	return lines
+}
+
+func (u *user) text() string { return strings.Join(u.lines(), "\n") }
+
+func (u *user) expect(where, text string, want bool, parts []string) *user {
+	u.t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) != want {
+			u.t.Fatalf("%q in %s should be %v:\n%s", part, where, want, ansi.Strip(u.draw()))
+		}
+	}
+	return u
+}
+
+func (u *user) sees(parts ...string) *user {
+	u.t.Helper()
+	return u.expect("the screen", u.text(), true, parts)
+}
+
+func (u *user) lacks(parts ...string) *user {
+	u.t.Helper()
+	return u.expect("the screen", u.text(), false, parts)
+}
+
+func (u *user) isIn(title string) *user {
+	u.t.Helper()
+	return u.expect("the title", u.lines()[0], true, []string{title})
+}
+
+func (u *user) isOn(parts ...string) *user {
+	u.t.Helper()
+	w := u.focus()
+	line := u.lines()[w.y+w.cursor-w.top]
+	return u.expect("the cursor's row, "+line+",", line, true, parts)
+}
