@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/view/text"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 func newProfile() *annotate.Profile {
@@ -23,21 +26,45 @@ func newProfile() *annotate.Profile {
 
 func add(t testing.TB, p *annotate.Profile, path, symfs string) *annotate.Profile {
 	t.Helper()
+	t.Setenv("DEBUGINFOD_URLS", "")
 	rec, err := profile.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer rec.Close()
-	if err := p.Add(rec, load.New(rec, load.Options{Symfs: symfs, BuildIDDir: t.TempDir()}), annotate.Query{Chains: true}); err != nil {
+	if err := p.Add(rec, load.New(rec, load.Options{Symfs: symfs, TrustFiles: true, BuildIDDir: t.TempDir()}), annotate.Query{Chains: true}); err != nil {
 		t.Fatal(err)
 	}
 	return p
 }
 
-func fixture(t testing.TB, arch, name string) *annotate.Profile {
+func fixture(t testing.TB, arch string) *annotate.Profile {
 	t.Helper()
-	t.Setenv("DEBUGINFOD_URLS", "")
-	return add(t, newProfile(), testenv.Recording(arch, name), testenv.Recording(arch, "symfs"))
+	return add(t, newProfile(), testenv.Recording(arch, "perf.data"), testenv.Recording(arch, "symfs"))
+}
+
+// base is where synthesize maps a program.
+const base = 0x400000
+
+// synthesize returns the profile of some samples in a program, for hardware that the test machine need not have.
+func synthesize(t testing.TB, program string, attr perfdata.Attr, samples ...perfdata.Sample) *annotate.Profile {
+	t.Helper()
+	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	attr.SampleType |= perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldPeriod
+	w := perfdata.NewWriter(f, &perfdata.Header{Events: []*perfdata.Event{{Attr: attr}}})
+	w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 1, TID: 1, Start: base, Size: 1 << 20, Path: program}, perfdata.Origin{})
+	for _, s := range samples {
+		s.Mode, s.PID, s.TID, s.Period = perfdata.ModeUser, 1, 1, max(s.Period, 1)
+		w.WriteSample(&s)
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return add(t, newProfile(), f.Name(), "")
 }
 
 // user works a browser with no terminal. Background work is finished before the next key.

@@ -85,7 +85,10 @@ func (m *model) drawList(a area) []string {
 		return append([]string{title}, m.drawListing(l, area{a.x, a.y + 1, a.width, a.height - 1})...)
 	}
 	switch {
-	case l == nil || a.height < 2*leastPreview:
+	case l == nil:
+		return m.drawEntries(a)
+	case a.height < 2*leastPreview:
+		l.area = area{} // out of the mouse's reach
 		return m.drawEntries(a)
 	case a.width >= wide:
 		left := a.width * 9 / 20

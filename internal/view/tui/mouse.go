@@ -5,6 +5,7 @@ import tea "charm.land/bubbletea/v2"
 // windowAt returns the window at a point of the screen, or nil. In a function, that window gets the keys.
 func (m *model) windowAt(x, y int) *window {
 	switch l := m.inSight(); {
+	case m.tooSmall():
 	case m.sheet != nil || m.current() == nil && m.list.holds(x, y):
 		return m.focus()
 	case l == nil || !l.ready():

@@ -14,12 +14,10 @@ import (
 
 // draw returns the screen: a title, a body, and a line for hints, messages and the prompt.
 func (m *model) draw() string {
-	const leastWidth, leastHeight = 20, 6
-	if m.width < leastWidth || m.height < leastHeight {
+	if m.tooSmall() {
 		return fit("The window is too small.", m.width)
 	}
-	foot := m.footLines()
-	body := area{0, 1, m.width, m.height - 1 - len(foot)}
+	body := area{0, 1, m.width, m.height - 1 - len(m.footLines())}
 	var title string
 	var lines []string
 	switch l := m.current(); {
@@ -30,8 +28,10 @@ func (m *model) draw() string {
 	default:
 		title, lines = m.listTitle(), m.drawList(body)
 	}
-	return strings.Join(slices.Concat([]string{m.theme.bar.behind(fit(title, m.width))}, lines, foot), "\n")
+	return strings.Join(slices.Concat([]string{m.theme.bar.behind(fit(title, m.width))}, lines, m.footLines()), "\n")
 }
+
+func (m *model) tooSmall() bool { return m.width < 20 || m.height < 6 }
 
 // functionTitle gives a long name the room that the figures leave.
 func (m *model) functionTitle(e *annotate.Entry, width int) string {

@@ -44,6 +44,7 @@ func (w *window) scroll(rows int) {
 		return
 	}
 	w.top, w.cursor = top, max(min(w.cursor, top+w.height-1-w.margin()), top+w.margin())
+	w.move(0)
 }
 
 // reveal moves the cursor, and leaves the rows still if it stays in sight.
