@@ -13,6 +13,8 @@ var jobs = []job{
 	{name: "annotate --html: small C program", input: "small.data", ours: "annotate -i small.data --html page.html"},
 	{name: "annotate --html: python3.11d", input: "python.data", ours: "annotate -i python.data --html page.html"},
 	{name: "annotate --html: C++ templates", input: "templates.data", ours: "annotate -i templates.data --html page.html"},
+	browserJob("small C program", "small.data", "walk_list"),
+	browserJob("python3.11d's largest function", "python.data", "_PyEval_EvalFrameDefault"),
 	{name: "annotate --pprof: small C program", input: "small.data", ours: "annotate -i small.data --pprof out.pb.gz"},
 	{name: "annotate --pprof: python3.11d", input: "python.data", ours: "annotate -i python.data --pprof out.pb.gz"},
 	{name: "annotate --pprof: 2 million call chains", input: "calls.data", ours: "annotate -i calls.data --pprof out.pb.gz"},
@@ -52,6 +54,13 @@ func checked(check func(peer, ours string) (string, error), flags string, j job)
 func annotateJob(name, input, flags string, goal float64) job {
 	j := perfJob("annotate: "+name, input, "annotate --stdio -i "+input+" "+flags, goal)
 	j.check, j.checkFlags = sameCounts, "-n"
+	return j
+}
+
+// browserJob times the browser until it shows a function. hotasm shows source as well, and perf does not.
+func browserJob(name, input, symbol string) job {
+	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" -s "+symbol, 15)
+	j.awaits = "Percent"
 	return j
 }
 

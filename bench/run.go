@@ -23,6 +23,8 @@ type job struct {
 	// check compares what the two print with checkFlags added, and says what it compared.
 	check      func(peer, ours string) (string, error)
 	checkFlags string
+	// awaits makes it a job for a terminal, which is done when this text is drawn.
+	awaits string
 }
 
 // shell runs a script in the benchmark's directory.
@@ -106,18 +108,18 @@ func (b bench) run(j job) (string, error) {
 			return "", err
 		}
 	}
-	ours, err := b.median(j.ours)
+	ours, err := b.median(j.ours, j.awaits)
 	if err != nil {
 		return "", err
 	}
-	memory, err := b.peakMemory(j.ours)
+	memory, err := b.peakMemory(j.ours, j.awaits)
 	if err != nil {
 		return "", err
 	}
 	if j.peer == "" {
 		return fmt.Sprintf("| %s | – | %s | – | – | %d MB | %s |", j.name, seconds(ours), memory, checked), nil
 	}
-	peer, err := b.median(j.peer)
+	peer, err := b.median(j.peer, j.awaits)
 	if err != nil {
 		return "", err
 	}
@@ -127,15 +129,15 @@ func (b bench) run(j job) (string, error) {
 
 // median times a command, with its output discarded, for about two seconds and at least three times unless it is
 // very slow.
-func (b bench) median(line string) (time.Duration, error) {
+func (b bench) median(line, awaits string) (time.Duration, error) {
 	var times []time.Duration
 	for total := time.Duration(0); len(times) < 101 && (total < 2*time.Second || len(times) < 3 && total < 15*time.Second); {
-		cmd, start := b.command(line), time.Now()
-		if err := cmd.Run(); err != nil {
+		cmd := b.command(line)
+		took, err := timed(cmd, awaits)
+		if err != nil {
 			return 0, fmt.Errorf("%s: %w", cmd, err)
 		}
-		times = append(times, time.Since(start))
-		total += times[len(times)-1]
+		times, total = append(times, took), total+took
 	}
 	slices.Sort(times)
 	return times[len(times)/2], nil
@@ -143,8 +145,8 @@ func (b bench) median(line string) (time.Duration, error) {
 
 // peakMemory returns a command's peak resident size in MB. It goes through time(1), since the kernel would
 // charge a child of ours with our own peak.
-func (b bench) peakMemory(line string) (int, error) {
-	if err := b.command(line, "time", "-f", "%M", "-o", "peak").Run(); err != nil {
+func (b bench) peakMemory(line, awaits string) (int, error) {
+	if _, err := timed(b.command(line, "time", "-f", "%M", "-o", "peak"), awaits); err != nil {
 		return 0, fmt.Errorf("time %s: %w", line, err)
 	}
 	text, err := os.ReadFile(b.dir + "/peak")
