@@ -29,14 +29,12 @@ func sameSamples(peer, ours string) (string, error) {
 	})
 }
 
-// sameLines compares the output of addr2line, in which tools name the file of an unknown line in different ways.
+var frameWithNoLine = regexp.MustCompile(`(?m)^.*\n.*:[0?]$`)
+
+// sameLines compares the output of addr2line -f. Where there is no line, each tool makes its own guess at names.
 func sameLines(peer, ours string) (string, error) {
-	return equalLines(peer, ours, func(line string) string {
-		if strings.HasSuffix(line, ":?") || strings.HasSuffix(line, ":0") {
-			return "unknown"
-		}
-		return line
-	})
+	known := func(text string) string { return frameWithNoLine.ReplaceAllString(text, "??\n??:0") }
+	return equalLines(known(peer), known(ours), strings.TrimSpace)
 }
 
 var reportRow = regexp.MustCompile(`^ +[0-9.]+% +\d+ `)
