@@ -10,10 +10,35 @@ import (
 const maxCells = 8 << 20
 
 // alignSequences pairs items of two sequences, keeping their order, so that the scores of the pairs add up to the
-// most. Items that score zero are never paired. Between two pairs, what is only in before comes first.
+// most. Items that score zero are never paired. Between two pairs, what is only in before comes first. No
+// pair may score more than either of its items does with itself.
+//
+// A narrow band is tried first, so that the work follows the length times the size of the change.
 func alignSequences[T any](before, after []*T, score func(a, b *T) int32) []pair[T] {
 	n, m := len(before), len(after)
-	reach := max(maxCells/2/max(n, 1), m/max(n, 1)+1, 16)
+	widest, uneven := max(maxCells/2/max(n, 1), m/max(n, 1)+1, 16), 2*max(n-m, m-n)
+	least := math.MaxInt32
+	perfect := func(items []*T) (sum int) {
+		for _, item := range items {
+			own := int(score(item, item))
+			sum, least = sum+own, min(least, own)
+		}
+		return sum
+	}
+	for reach := uneven + 16; 4*reach < min(widest, m); reach *= 4 {
+		// A path that leaves the band passes over at least reach-uneven items of each sequence.
+		ceiling := min(perfect(before), perfect(after))
+		if pairs, total := alignInBand(before, after, score, reach); total > ceiling-(reach-uneven)*least {
+			return pairs
+		}
+	}
+	pairs, _ := alignInBand(before, after, score, widest)
+	return pairs
+}
+
+// alignInBand keeps within reach of the diagonal, and returns the sum of the scores too.
+func alignInBand[T any](before, after []*T, score func(a, b *T) int32, reach int) ([]pair[T], int) {
+	n, m := len(before), len(after)
 	first := func(i int) int { return max(0, i*m/max(n, 1)-reach) }
 	// best[i][j-first(i)] is the score of before[:i] against after[:j].
 	best := make([][]int32, n+1)
@@ -47,7 +72,7 @@ func alignSequences[T any](before, after []*T, score func(a, b *T) int32) []pair
 		}
 	}
 	slices.Reverse(pairs)
-	return pairs
+	return pairs, int(at(n, m))
 }
 
 // likeness returns how much two sorted lists have in common, from 0 to 100.
