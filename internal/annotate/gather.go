@@ -25,6 +25,8 @@ type Query struct {
 	Chains bool
 	// Data keeps the data addresses and latencies of perf mem, for [Profile.DataTypes].
 	Data bool
+	// More says that another recording will be added, and puts off filling in [Profile.Entries] until then.
+	More bool
 }
 
 // gatherer adds one recording to a profile.
@@ -100,7 +102,9 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	if counts.memory != nil {
 		g.addMemory(counts.memory)
 	}
-
+	if q.More {
+		return nil
+	}
 	p.Entries = p.Entries[:0]
 	for _, e := range p.entries {
 		p.Entries = append(p.Entries, e)

@@ -59,43 +59,23 @@ func (p *Profile) named(name string, always bool) ([]*Entry, error) {
 		}
 	}
 	// A function that has a symbol is inlined in its own image, which spares reading the DWARF of the others.
+	outOfLine := make([]bool, len(found))
 	parallel.Each(len(found), func(i int) {
 		if e := p.Entries[i]; found[i] == nil && (len(homes) == 0 || always && homes[e.Image]) {
-			found[i] = e.copiesOf(want)
+			found[i], outOfLine[i] = e.copiesOf(want)
 		}
 	})
+	// The name that selects inlined copies can be less than the symbol's, and must not miss those that were not inlined.
+	for i, e := range p.Entries {
+		if outOfLine[i] && len(homes) == 0 {
+			found[i] = e
+		}
+	}
 	if found = slices.DeleteFunc(found, func(e *Entry) bool { return e == nil }); len(found) == 0 {
 		return nil, p.notFound(name)
 	}
 	slices.SortFunc(found, byWeight)
 	return found, nil
-}
-
-// pattern matches a function's name literally, in any of the ways that tools spell it.
-type pattern struct {
-	name string
-	// word is an identifier that the mangled name must hold, which spares demangling nearly all of them.
-	word string
-}
-
-func newPattern(name string) pattern {
-	head := name[:strings.IndexAny(name+"(", "<([{.@ ")]
-	word := head[strings.LastIndexAny(head, ":~")+1:]
-	// Operators have codes, and so do the best known names of the standard library.
-	if strings.HasPrefix(word, "operator") || strings.HasPrefix(name, "std::") || strings.ContainsFunc(word, func(r rune) bool { return r > '~' }) {
-		word = ""
-	}
-	return pattern{name, word}
-}
-
-func (w pattern) matches(symbol string) bool {
-	if symbol == w.name {
-		return true
-	}
-	if !strings.HasPrefix(symbol, "_") || !strings.Contains(symbol, w.word) {
-		return false
-	}
-	return image.Demangle(symbol) == w.name || strings.Contains(w.name, "(") && image.DemangleFull(symbol) == w.name
 }
 
 // copies tells whether a scope is, or lies in, an inlined copy of the function.
@@ -112,18 +92,26 @@ func (c copies) hold(scope *debuginfo.Scope) bool {
 	}
 	is, ok := c.known[scope]
 	if !ok {
-		is = scope.Name == c.name || c.matches(scope.Linkage) || c.hold(scope.Caller)
+		is = c.matchesScope(scope) || c.hold(scope.Caller)
 		c.known[scope] = is
 	}
 	return is
 }
 
-// copiesOf returns an entry for the inlined copies of a function within e, or nil if there are none.
-func (e *Entry) copiesOf(want pattern) *Entry {
+// copiesOf returns an entry for the inlined copies of a function within e, or nil if there are none. It also
+// reports whether e is that function itself, by its name in the source.
+func (e *Entry) copiesOf(want pattern) (part *Entry, itself bool) {
 	in := newCopies(want)
 	spans := e.profile.spans(e.Image, e.Symbol.Addr, e.Symbol.End())
+	if len(spans) > 0 && spans[0].Scope != nil {
+		outer := spans[0].Scope
+		for outer.Caller != nil {
+			outer = outer.Caller
+		}
+		itself = want.names(outer.Name)
+	}
 	if spans = slices.DeleteFunc(slices.Clone(spans), func(s debuginfo.Span) bool { return !in.hold(s.Scope) }); len(spans) == 0 {
-		return nil
+		return nil, itself
 	}
 	holds := func(addr disasm.Addr) bool {
 		at := sort.Search(len(spans), func(i int) bool { return spans[i].End > addr })
@@ -138,13 +126,13 @@ func (e *Entry) copiesOf(want pattern) *Entry {
 		}
 		return kept
 	}
-	part := &Entry{Image: e.Image, Symbol: e.Symbol, Inlined: want.name, profile: e.profile, branches: e.branches, copies: spans}
+	part = &Entry{Image: e.Image, Symbol: e.Symbol, Inlined: want.name, profile: e.profile, branches: e.branches, copies: spans}
 	part.hits = inside(e.hits, &part.Costs)
 	part.data = maps.Clone(e.data)
 	maps.DeleteFunc(part.data, func(key dataKey[disasm.Addr], _ *dataCount) bool { return !holds(key.at) })
 	part.Total = slices.Clone(part.Costs)
 	part.calls = inside(e.calls, &part.Total)
-	return part
+	return part, itself
 }
 
 // narrowToCopies makes the regions the instructions of the inlined function that the entry stands for.

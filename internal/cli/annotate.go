@@ -91,7 +91,8 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	if len(a.paths) == 0 {
 		a.paths = []string{defaultInput()}
 	}
-	for _, path := range a.paths {
+	for i, path := range a.paths {
+		a.query.More = i < len(a.paths)-1
 		if err := a.gather(p, path, a.query); err != nil {
 			return err
 		}
@@ -165,6 +166,8 @@ func (a *annotateFlags) whyNothing(p *annotate.Profile) error {
 	switch names := strings.Join(a.paths, ", "); {
 	case samples == 0:
 		return noSamples(names)
+	case len(p.Misses()) > 0 && a.symbol != "":
+		return fmt.Errorf("the code of %s was not found", a.symbol)
 	case len(p.Misses()) > 0:
 		return fmt.Errorf("the code of none of the samples in %s was found", names)
 	}

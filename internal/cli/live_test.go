@@ -141,6 +141,35 @@ func TestBinaryRebuiltDuringTheRecording(t *testing.T) {
 	t.Errorf("the first build's samples were put on the second's code; unannotated are only %v", doc.Unannotated)
 }
 
+func TestSourceNameSelectsEveryCopy(t *testing.T) {
+	source := filepath.Join(t.TempDir(), "copies.cc")
+	if err := os.WriteFile(source, []byte(`namespace n {
+template <class T> inline T twice(T v) { return v * v + 3; }
+template <class T> struct box { static T get(T v); };
+}
+template long n::twice(long);
+template <class T> T n::box<T>::get(T v) { return v + 1; }
+template struct n::box<int>;
+int user(int v) { return n::twice(v); }
+int main() {}
+`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	program := build(t, "g++", "-O2", "-g", source)
+	var got []string
+	for _, f := range parseDocument(t, hotasm(t, "disasm", "--json", program, "twice").stdout).Functions {
+		got = append(got, f.Name+"/"+f.Inlined)
+	}
+	if slices.Sort(got); !slices.Equal(got, []string{"n::twice<long>/", "user/twice"}) {
+		t.Errorf("twice selects %q", got)
+	}
+	for name, code := range map[string]int{"n::twice": 0, "n::box": 1, "twic": 1} {
+		if r := finish(t, command(t, "disasm", program, name)); r.code != code {
+			t.Errorf("%s: exit code %d\n%s", name, r.code, r.stderr)
+		}
+	}
+}
+
 func TestCostOfCalls(t *testing.T) {
 	program := build(t, "gcc", "-O0", "-g", "-pthread", testenv.Repo("bench", "programs", "calls.c"))
 	recording := perfRecord(t, "-g", program, "0.3")
