@@ -18,6 +18,12 @@ import (
 
 // TestMain lets the test binary stand in for hotasm, so that tests see what a user would.
 func TestMain(m *testing.M) {
+	if os.Getenv("HOTASM_TEST_LIMIT") != "" {
+		limitSelf()
+	}
+	if os.Getenv("HOTASM_TEST_FULL") != "" {
+		fillDisk()
+	}
 	if os.Getenv("HOTASM_TEST_MAIN") != "" {
 		os.Exit(Main(os.Args))
 	}
