@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -49,7 +50,15 @@ func Main(argv []string) int {
 	tuneCollector()
 	root := Root()
 	root.SetArgs(withCommand(argv))
+	// Cobra drops some errors of writing its help and completions, and returns others as mistakes in the command line.
+	var help bytes.Buffer
+	root.SetOut(&help)
 	cmd, err := root.ExecuteC()
+	if help.Len() > 0 {
+		if _, writeErr := help.WriteTo(os.Stdout); writeErr != nil {
+			err = &failure{1, writeErr}
+		}
+	}
 	var failed *failure
 	switch {
 	case err == nil:
