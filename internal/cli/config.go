@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,7 +64,7 @@ func applyConfig(command string, flags *pflag.FlagSet) error {
 		given[pair[1]] = given[pair[1]] || flags.Changed(pair[0])
 	}
 	for _, path := range configFiles() {
-		file, err := ini.LoadSources(ini.LoadOptions{Loose: true, Insensitive: true, AllowBooleanKeys: true}, path)
+		file, err := readConfig(path)
 		if err != nil {
 			return fmt.Errorf("%s: %w; correct it, or set PERF_CONFIG=/dev/null", path, err)
 		}
@@ -78,6 +80,16 @@ func applyConfig(command string, flags *pflag.FlagSet) error {
 		}
 	}
 	return nil
+}
+
+// readConfig parses a file whose lines may end in any of the usual ways. An absent one is empty.
+func readConfig(path string) (*ini.File, error) {
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	return ini.LoadSources(ini.LoadOptions{Insensitive: true, AllowBooleanKeys: true}, text)
 }
 
 // applies reports whether a key is meant for a command. Several have flags of the same name, which perf sets apart.

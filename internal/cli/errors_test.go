@@ -73,7 +73,7 @@ func TestPerfConfig(t *testing.T) {
 		return finish(t, cmd)
 	}
 	const config = "# mine\n[tui]\n\treport = off\n[annotate]\n\thide_src_code = true ; for now\n\tshow_nr_samples\n\tdisassembler_style = \"intel\"\n"
-	for _, saved := range []string{config, "\ufeff" + strings.ReplaceAll(config, "\n", "\r\n\r\n"), strings.ToUpper(config)} {
+	for _, saved := range []string{config, "\ufeff" + strings.ReplaceAll(config, "\n", "\r\n\r\n"), strings.ReplaceAll(config, "\n", "\r"), strings.ToUpper(config)} {
 		mustHold(t, run(saved).stdout, "<hash_loop>:\n       0 :   13e0:   mov    eax,edi\n")
 	}
 	mustHold(t, run(config, "--source", "--show-total-period", "-M", "att").stdout, "workload.c:49", "   182364728 :   13f0:   xor    %edx,%eax")

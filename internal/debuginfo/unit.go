@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"bytes"
 	"cmp"
 	"debug/dwarf"
 )
@@ -151,13 +152,16 @@ func (u *unit) address(v value) (uint64, error) {
 	return v.n, nil
 }
 
+// maxString is where a name or a path is cut. Any number of entries can share one, and each would copy and show it.
+const maxString = 1 << 15
+
 // text returns the bytes of a string in its section. An inline one is in the given data.
 func (u *unit) text(v value, inline []byte) ([]byte, error) {
 	o, id, offset := u.object, secStr, v.n
 	var err error
 	switch v.form {
 	case formString:
-		return inline[v.at:][:v.n], nil
+		return inline[v.at:][:min(v.n, maxString)], nil
 	case formStrp:
 	case formLineStrp:
 		id = secLineStr
@@ -172,6 +176,9 @@ func (u *unit) text(v value, inline []byte) ([]byte, error) {
 		return nil, err
 	}
 	r := o.reader(id, offset)
+	if rest := r.data[r.pos:]; len(rest) > maxString && bytes.IndexByte(rest[:maxString], 0) < 0 {
+		return rest[:maxString], nil
+	}
 	if s := r.cstring(); !r.failed {
 		return s, nil
 	}

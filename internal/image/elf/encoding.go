@@ -95,9 +95,9 @@ func slice(b []byte, offset, size uint64) []byte {
 	return b[:size:size]
 }
 
-// maxName bounds a name, so that a table with no terminators is not copied once for each symbol. The longest
-// C++ names have some tens of thousands of bytes.
-const maxName = 1 << 17
+// maxName bounds a name, which is printed at every call, and which in a table with no terminators is copied once
+// for each symbol. Template-heavy C++ reaches a few thousand bytes.
+const maxName = 1 << 15
 
 // cstring returns the bytes before the terminator of the string at an offset.
 func cstring(table []byte, offset uint64) []byte {

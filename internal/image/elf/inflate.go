@@ -15,10 +15,10 @@ import (
 const (
 	// maxInflated is above the debug sections of the largest programs, such as Chromium's 3 GB.
 	maxInflated = 16 << 30
-	// maxRatio is just above the most that deflate can achieve. DWARF shrinks about fivefold.
-	maxRatio = 1100
+	// maxRatio keeps a small file from taking all of memory. DWARF shrinks about fivefold.
+	maxRatio = 100
 	// anyRatio is the size up to which the ratio does not matter.
-	anyRatio = 64 << 10
+	anyRatio = 16 << 20
 	// maxMiniDebugInfo is ten times the symbols of the largest libraries.
 	maxMiniDebugInfo = 1 << 30
 )
