@@ -81,8 +81,9 @@ func (s *Server) Serve(in io.Reader, out io.Writer) error {
 		}
 		return n, data[:n], nil
 	})
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	for lines.Scan() {
-		if err := s.Answer(slices.Collect(strings.Lines(lines.Text())), out); err != nil {
+		if err := s.Answer(slices.Collect(strings.Lines(lineEnds.Replace(lines.Text()))), out); err != nil {
 			return err
 		}
 	}

@@ -202,8 +202,14 @@ func (g *gatherer) addObject(counts []profile.SiteCount) {
 // sortIntoFunctions returns new entries for the counts, and the cost that lies in no function.
 func (g *gatherer) sortIntoFunctions(img *image.Image, counts []profile.SiteCount) (found []*Entry, stray Costs) {
 	slices.SortFunc(counts, func(a, b profile.SiteCount) int { return cmp.Compare(a.Offset, b.Offset) })
+	places := 0
+	for i := range counts {
+		if i == 0 || counts[i].Offset != counts[i-1].Offset {
+			places++
+		}
+	}
 	// The hits and their costs share two allocations.
-	hits, costs := make([]hit, 0, len(counts)), make(Costs, len(counts)*len(g.Events))
+	hits, costs := make([]hit, 0, places), make(Costs, places*len(g.Events))
 	var e *Entry
 	for _, count := range counts {
 		addr, mapped := img.Address(count.Offset)

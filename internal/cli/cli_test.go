@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,15 +50,26 @@ type result struct {
 	code           int
 }
 
+// capture ends a run that prints more than any test's input can account for.
+type capture []byte
+
+func (c *capture) Write(b []byte) (int, error) {
+	if len(*c) > 64<<20 {
+		return 0, errors.New("too much output")
+	}
+	*c = append(*c, b...)
+	return len(b), nil
+}
+
 // finish runs a command to its end.
 func finish(t testing.TB, cmd *exec.Cmd) result {
 	t.Helper()
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr capture
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}
-	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return result{string(stdout), string(stderr), cmd.ProcessState.ExitCode()}
 }
 
 // hotasm runs a command that must succeed.

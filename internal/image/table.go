@@ -54,7 +54,8 @@ type Entry struct {
 const (
 	// lastSize is how far a sizeless symbol runs when nothing follows it.
 	lastSize = 4096
-	// maxNesting bounds the search through symbols that lie inside one another. Assembly code nests two deep.
+	// maxNesting bounds the symbols that lie inside one another, and so the search through them and how often a
+	// byte is listed. Assembly code nests two deep.
 	maxNesting = 32
 )
 
@@ -90,7 +91,7 @@ func ClampSize(size uint64) uint32 { return uint32(min(size, math.MaxUint32)) }
 // link elects the leaders, sizes them and notes which lie inside which.
 func (t *Table) link() {
 	all := t.entries
-	open := int32(-1) // the innermost symbol that may reach the next address
+	open, depth := int32(-1), 0 // the innermost symbol that may reach the next address
 	for first, next := 0, 0; first < len(all); first = next {
 		lead := &all[first]
 		addr, size, kind := lead.Addr, uint32(0), Boundary
@@ -100,7 +101,11 @@ func (t *Table) link() {
 			e.rank, e.Size, e.outer = e.preference(), 0, int32(first)
 		}
 		for open >= 0 && !all[open].holds(addr) {
-			open = all[open].outer
+			open, depth = all[open].outer, depth-1
+		}
+		if depth == maxNesting-1 && size > 0 && kind != Boundary {
+			all[open].Size = uint32(addr - all[open].Addr)
+			open, depth = all[open].outer, depth-1
 		}
 		lead.Kind, lead.outer = kind, open
 		if kind == Boundary || size == 0 && open >= 0 {
@@ -112,7 +117,7 @@ func (t *Table) link() {
 				size = ClampSize(uint64(all[next].Addr - addr))
 			}
 		}
-		lead.Size, open = uint32(min(uint64(size), uint64(^addr))), int32(first)
+		lead.Size, open, depth = uint32(min(uint64(size), uint64(^addr))), int32(first), depth+1
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/perfdata"
+	"math/rand/v2"
 )
 
 // Kind says what sort of thing an [Object] is, and so where its code can be found.
@@ -65,7 +66,10 @@ type Site struct {
 // golden is 2^64 over the golden ratio. Multiplying by it spreads any change over the high bits.
 const golden = 0x9e3779b97f4a7c15
 
+// hashSeed differs from run to run, so that no recording can hold addresses that were chosen to collide.
+var hashSeed = rand.Uint64()
+
 // Hash mixes a site with the small remainder of a key. Its high bits are the good ones.
 func (s Site) Hash(rest uint64) uint64 {
-	return (uint64(s.Offset) ^ uint64(s.Object.id)<<40 ^ rest<<32) * golden
+	return (uint64(s.Offset) ^ uint64(s.Object.id)<<40 ^ rest<<32 ^ hashSeed) * golden
 }

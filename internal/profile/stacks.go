@@ -47,7 +47,7 @@ func (c *Stacks) Merge(other *Stacks) {
 func (c *Stacks) find(sites []Site, event int) *StackCount {
 	hash := uint64(event)
 	for _, site := range sites {
-		hash = bits.RotateLeft64(hash^uint64(site.Offset), 23) * golden
+		hash = bits.RotateLeft64(hash, 23)*golden ^ site.Hash(0)
 	}
 	head := c.byHash[hash]
 	for stack := head; stack != nil; stack = stack.sameHash {
