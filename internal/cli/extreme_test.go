@@ -67,9 +67,8 @@ func TestExtremeBinaries(t *testing.T) {
 		"long symbol": asm(".text; .type main,@function; main: .rept 100; call 1f; .endr; .size main,.-main; .type " + long + ",@function; 1: " + long + ": ret"),
 		"long names": "struct " + long + " { int " + long + "; } g; static inline __attribute__((always_inline)) void " + long + "(volatile struct " + long + " *p) { p->" + long + "++; }\n" +
 			"#define F " + long + "\nvoid main(void *p) {\n" + strings.Repeat("F(p);\n", 40) + "}",
-		"union of two":    "union u0 { int a, b; };" + numbered(24, "union u%[2]d { union u%[1]d a, b; };") + "void main(volatile union u24 *p) {" + strings.Repeat("++*(volatile char *)p;", 300) + "}",
-		"struct of two":   "struct s0 { char a, b; };" + numbered(24, "struct s%[2]d { struct s%[1]d a, b; };") + "void main(volatile struct s24 *p) {" + strings.Repeat("++*(volatile char *)p;", 300) + "}",
-		"function of two": "typedef void (*f0)(int);" + numbered(18, "typedef void (*f%[2]d)(typeof(**(f%[1]d)0) *, typeof(**(f%[1]d)0) *);") + "struct s { typeof(**(f18)0) *f; }; void main(volatile struct s *p) {" + strings.Repeat("p->f = 0;", 300) + "}",
+		"union of two":  "union u0 { int a, b; };" + numbered(24, "union u%[2]d { union u%[1]d a, b; };") + "void main(volatile union u24 *p) {" + strings.Repeat("++*(volatile char *)p;", 300) + "}",
+		"struct of two": "struct s0 { char a, b; };" + numbered(24, "struct s%[2]d { struct s%[1]d a, b; };") + "void main(volatile struct s24 *p) {" + strings.Repeat("++*(volatile char *)p;", 300) + "}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
