@@ -109,3 +109,14 @@ func TestPerfUsesALinkNamedAddr2line(t *testing.T) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }
+
+func TestAddressListsAsPeopleSaveThem(t *testing.T) {
+	want := hotasm(t, "addr2line", "-e", workloadBinary, "13e0", "main+8").stdout
+	for _, list := range []string{"13e0\nmain+8", "\ufeff0X13E0 \r\nmain+8\r\n", "13e0\rmain+8\r"} {
+		cmd := command(t, "addr2line", "-e", workloadBinary)
+		cmd.Stdin = strings.NewReader(list)
+		if got := finish(t, cmd).stdout; got != want {
+			t.Errorf("%q: got %q, want %q", list, got, want)
+		}
+	}
+}

@@ -76,6 +76,7 @@ var readers = []string{
 	"annotate -i DATA FILES --data-type",
 	"annotate -i DATA FILES --json --children --code-with-type",
 	"annotate -i DATA FILES --html -",
+	"annotate -i DATA FILES --pprof -",
 	"report -i DATA FILES --header --sort comm,dso,sym,srcline,inline",
 	"report -i DATA FILES --json --sort typeoff,symoff",
 	"script -i DATA FILES -F +srcline,+insn,+disasm,+symoff",

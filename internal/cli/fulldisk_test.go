@@ -55,6 +55,7 @@ func TestFullDiskKeepsTheOldFile(t *testing.T) {
 	recording := testenv.Recording("x86_64", "perf.data")
 	for name, args := range map[string][]string{
 		"html":      fixture("x86_64", "--html"),
+		"pprof":     fixture("x86_64", "--pprof"),
 		"pack":      append([]string{"pack"}, fixture("x86_64", "-o")...),
 		"diff":      {"diff", "--symfs", testenv.Recording("x86_64", "symfs"), recording, recording, "--html"},
 		"recording": {"record", "-N", "-o"},
