@@ -26,8 +26,14 @@ func (c Costs) At(event int) Cost {
 
 // Add adds other to c.
 func (c *Costs) Add(other Costs) {
-	for event, cost := range slices.Backward(other) {
-		c.add(event, cost)
+	if len(other) == 0 {
+		return
+	}
+	c.add(len(other)-1, Cost{})
+	sums := (*c)[:len(other)]
+	for event, cost := range other {
+		sums[event].Samples += cost.Samples
+		sums[event].Period += cost.Period
 	}
 }
 

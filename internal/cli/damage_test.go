@@ -212,8 +212,6 @@ func thinned(t *testing.T, elem ...string) []byte {
 	return append(out, data[end:]...)
 }
 
-const workloadBase = 0x555555554000
-
 // everywhere returns a recording with a call chain, a branch stack and a data address at places all over the code
 // of the x86-64 workload.
 func everywhere(t *testing.T, step uint64) []byte {

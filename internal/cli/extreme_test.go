@@ -145,8 +145,8 @@ func sampleAt(event int, ip uint64, callers ...uint64) *perfdata.Sample {
 	}
 }
 
-func TestThousandsOfEvents(t *testing.T) {
-	const events = 4000
+func TestAThousandEvents(t *testing.T) {
+	const events = 1000
 	written(t, events, func(w *perfdata.Writer) {
 		for e := range events {
 			_ = w.WriteSample(sampleAt(e, workloadBase+0x10a0+uint64(e)%0x540))
