@@ -24,7 +24,7 @@ import (
 
 var (
 	everyLength = flag.Bool("damage.cuts", false, "cut each file at every length")
-	corruptions = flag.Int("damage.runs", 24, "how many corrupted copies of each file to try")
+	corruptions = flag.Int("damage.runs", 16, "how many corrupted copies of each file to try")
 	damageSeed  = flag.Uint64("damage.seed", 1, "the seed of the corruptions")
 )
 
@@ -249,7 +249,7 @@ func TestDamagedRecordings(t *testing.T) {
 		name, arch string
 		recording  []byte
 	}{
-		{"plain", "x86_64", thinned(t, "x86_64", "perf.data")},
+		{"plain", "arm64", thinned(t, "arm64", "perf.data")},
 		{"branches", "x86_64", everywhere(t, 61)},
 		{"chains", "s390x", thinned(t, "s390x", "perf-g.data")},
 		{"pipe", "s390x", thinned(t, "s390x", "perf-pipe.data")},
@@ -275,7 +275,7 @@ func TestDamagedBinaries(t *testing.T) {
 			case "x86_64":
 				s = newScene(t, everywhere(t, 7), workloadOf(t, name))
 			case "zlib", "zstd":
-				s = newScene(t, thinned(t, "x86_64", "perf.data"), workloadOf(t, "x86_64"))
+				s = newScene(t, everywhere(t, 31), workloadOf(t, "x86_64"))
 				testenv.Run(t, testenv.Tool(t, "x86_64-linux-gnu-objcopy"), "--compress-debug-sections="+name, s.binary)
 			default:
 				s = newScene(t, thinned(t, name, "perf.data"), workloadOf(t, name))

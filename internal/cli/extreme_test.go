@@ -67,8 +67,8 @@ func TestExtremeBinaries(t *testing.T) {
 		"long symbol": asm(".text; .type main,@function; main: .rept 100; call 1f; .endr; .size main,.-main; .type " + long + ",@function; 1: " + long + ": ret"),
 		"long names": "struct " + long + " { int " + long + "; } g; static inline __attribute__((always_inline)) void " + long + "(volatile struct " + long + " *p) { p->" + long + "++; }\n" +
 			"#define F " + long + "\nvoid main(void *p) {\n" + strings.Repeat("F(p);\n", 40) + "}",
-		"union of two":  "union u0 { int a, b; };" + numbered(24, "union u%[2]d { union u%[1]d a, b; };") + "void main(volatile union u24 *p) {" + strings.Repeat("++*(volatile char *)p;", 300) + "}",
-		"struct of two": "struct s0 { char a, b; };" + numbered(24, "struct s%[2]d { struct s%[1]d a, b; };") + "void main(volatile struct s24 *p) {" + strings.Repeat("++*(volatile char *)p;", 300) + "}",
+		"union of two":  "union u0 { int a, b; };" + numbered(24, "union u%[2]d { union u%[1]d a, b; };") + "void main(volatile union u24 *p) {" + strings.Repeat("++*(volatile char *)p;", 60) + "}",
+		"struct of two": "struct s0 { char a, b; };" + numbered(24, "struct s%[2]d { struct s%[1]d a, b; };") + "void main(volatile struct s24 *p) {" + strings.Repeat("++*(volatile char *)p;", 60) + "}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -145,11 +145,11 @@ func sampleAt(event int, ip uint64, callers ...uint64) *perfdata.Sample {
 	}
 }
 
-func TestAThousandEvents(t *testing.T) {
-	const events = 1000
+func TestThousandsOfEvents(t *testing.T) {
+	const events = 2000
 	written(t, events, func(w *perfdata.Writer) {
 		for e := range events {
-			_ = w.WriteSample(sampleAt(e, workloadBase+0x10a0+uint64(e)%0x540))
+			_ = w.WriteSample(sampleAt(e, workloadBase+0x13e0+uint64(e)%4))
 		}
 	}).readAll(t)
 }

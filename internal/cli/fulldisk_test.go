@@ -24,17 +24,19 @@ func fillDisk() {
 }
 
 // onFullDisk runs a command that must fail for want of room, with dir as its cache, and change no file there.
-func onFullDisk(t *testing.T, dir string, env []string, args ...string) {
+func onFullDisk(t *testing.T, dir string, env []string, args ...string) (message string) {
 	t.Helper()
 	before := contentsOf(t, dir)
 	cmd := command(t, args...)
 	cmd.Env = slices.Concat(cmd.Env, env, []string{"HOTASM_TEST_FULL=1", "XDG_CACHE_HOME=" + dir, "DEBUGINFOD_CACHE_PATH=" + dir})
-	if r := finish(t, cmd); r.code != 1 || !strings.Contains(r.stderr, unix.EFBIG.Error()) {
+	r := finish(t, cmd)
+	if r.code != 1 || !strings.Contains(r.stderr, unix.EFBIG.Error()) {
 		t.Errorf("%s: exit code %d\n%s", args, r.code, r.stderr)
 	}
 	if after := contentsOf(t, dir); !slices.Equal(before, after) {
 		t.Errorf("%s: the files were %.150q, and are %.150q", args, before, after)
 	}
+	return r.stderr
 }
 
 // contentsOf returns the name and content of each file under a directory.
@@ -66,7 +68,7 @@ func TestFullDiskKeepsTheOldFile(t *testing.T) {
 				needSampling(t)
 				args = append(args, "true")
 			}
-			onFullDisk(t, dir, nil, args...)
+			mustHold(t, onFullDisk(t, dir, nil, args...), filepath.Join(dir, "output")+": ")
 			hotasm(t, args...)
 			onFullDisk(t, dir, nil, args...)
 		})

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -32,10 +34,13 @@ func writeFile(path string, inputs []string, write func(io.Writer) error) error 
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	defer func() { _ = file.Cleanup() }()
-	if err := write(file); err != nil {
-		return err
+	if err = write(file); err == nil {
+		err = file.CloseAtomicallyReplace()
 	}
-	return file.CloseAtomicallyReplace()
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == file.Name() {
+		return fmt.Errorf("cannot write %s: %w", path, failed.Err)
+	}
+	return err
 }
 
 // isInput reports whether a file is one of the inputs under any name, or is in one that is a directory.
