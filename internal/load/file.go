@@ -2,8 +2,10 @@ package load
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/perfdata"
@@ -21,9 +23,13 @@ func (l *Loader) file(object *profile.Object) (*image.Image, error) {
 	if known, ok := l.builds.Load(key); ok {
 		return known.(*image.Image), nil
 	}
-	binary, err := l.finder.Find(locate.Want{
-		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made, PIDs: []int{int(object.PID)},
-	})
+	want := locate.Want{
+		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made, PIDs: l.rec.Mappers(object),
+	}
+	if jit.IsInjected(object.Path) {
+		want.Recorded = time.Time{} // perf makes these after the recording
+	}
+	binary, err := l.finder.Find(want)
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,12 @@ import (
 	"encoding/hex"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
@@ -77,6 +79,21 @@ func TestImageIsOpenedOnce(t *testing.T) {
 	for _, img := range images {
 		if img == nil || img != images[0] || !img.Unproven {
 			t.Fatalf("got the images %v", images)
+		}
+	}
+}
+
+func TestInjectedCodeIsNewerThanItsRecording(t *testing.T) {
+	fixture, _ := openFixture(t, "x86_64")
+	fixture.rec.Made = time.Now().Add(-time.Hour)
+	code := elftest.Read(t, testenv.Recording("x86_64", "symfs", "opt", "demo", "workload"))
+	for name, accepted := range map[string]bool{"jitted-7-1.so": true, "other.so": false} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(path, code, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := New(fixture.rec, Options{}).Image(&profile.Object{Kind: profile.File, Path: path}); (err == nil) != accepted {
+			t.Errorf("%s: got the error %v", name, err)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -57,16 +58,7 @@ func (rec *Recording) Unlisted(anonymous *Object) error {
 
 func (d *dump) load(rec *Recording) {
 	d.once.Do(func() {
-		path := strings.TrimSuffix(d.marker.Path, " (deleted)")
-		path = cmp.Or(locate.New(locate.Options{Symfs: d.symfs}).InSymfs(path), path)
-		if d.file, d.err = jit.Open(path); errors.Is(d.err, fs.ErrNotExist) {
-			d.err = fmt.Errorf("the jitdump %s does not exist; put a copy under --symfs DIR", path)
-		}
-		if d.err != nil {
-			return
-		}
-		if d.symfs == "" && !locate.SameInode(d.file.File.Info, d.marker.Inode.Number) {
-			d.err = fmt.Errorf("%s is not the jitdump that was recorded; if it is a copy of that, put it under --symfs DIR", path)
+		if d.file, d.err = d.open(); d.err != nil {
 			return
 		}
 		if d.index, d.err = d.file.Index(rec.clockFor(d.file)); d.err != nil {
@@ -77,6 +69,27 @@ func (d *dump) load(rec *Recording) {
 		defer rec.mu.Unlock()
 		d.ambiguous = rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Dump: d.file})
 	})
+}
+
+func (d *dump) open() (*jit.Dump, error) {
+	path := strings.TrimSuffix(d.marker.Path, " (deleted)")
+	path = cmp.Or(locate.New(locate.Options{Symfs: d.symfs}).InSymfs(path), path)
+	recorded := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && locate.SameInode(info, d.marker.Inode.Number)
+	}
+	// Only the inode tells a container that still runs from a later process with its pid.
+	if inside := fmt.Sprintf("/proc/%d/root%s", d.pid, path); d.symfs == "" && d.marker.Inode.Number != 0 && !recorded(path) && recorded(inside) {
+		path = inside
+	}
+	file, err := jit.Open(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the jitdump %s does not exist; put a copy under --symfs DIR", path)
+	case err == nil && d.symfs == "" && !locate.SameInode(file.File.Info, d.marker.Inode.Number):
+		return nil, fmt.Errorf("%s is not the jitdump that was recorded; if it is a copy of that, put it under --symfs DIR", path)
+	}
+	return file, err
 }
 
 // clockFor returns what turns a dump's times into the recording's, or nil if they are from unrelated clocks.

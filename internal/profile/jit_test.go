@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image/jit/jittest"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -116,4 +118,27 @@ func TestDumpThatGrowsDuringAPipe(t *testing.T) {
 	flush := atEnd(func() { os.WriteFile(path, d.Bytes, 0o600) })
 	rec := from(t, io.MultiReader(iotest.OneByteReader(bytes.NewReader(data)), flush))
 	expect(t, collect(t, rec, profile.Options{}, function), "old 1001", "new 1001", "new 1001")
+}
+
+func TestDumpInAContainer(t *testing.T) {
+	source, dir := compiled(t, jittest.Header{}, 1), t.TempDir()
+	container := exec.CommandContext(t.Context(), testenv.Tool(t, "unshare"), "-rm", "sh", "-ec",
+		`mount -t tmpfs none "$0"; cp "$1" "$0"; stat -c %i "$0"/*; read line`, dir, source)
+	input, output := must(container.StdinPipe()), must(container.StdoutPipe())
+	if err := container.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer container.Wait()
+	defer input.Close()
+	pid := int32(container.Process.Pid)
+	marker := mmap(pid, 0x9000, page, 0, filepath.Join(dir, filepath.Base(source)))
+	if _, err := fmt.Fscan(output, &marker.Inode.Number); err != nil {
+		t.Skip("needs leave to make a mount namespace")
+	}
+	rec := made(t, header(0), func(r recorder) {
+		r.at(1, mmap(pid, page, page, page, "//anon"))
+		r.at(2, marker)
+		r.sample(35, pid, 0x1103)
+	})
+	expect(t, collect(t, rec, profile.Options{}, function), "new 1003")
 }

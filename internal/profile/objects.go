@@ -3,6 +3,7 @@ package profile
 import (
 	"debug/elf"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,7 @@ type objects struct {
 	buildIDs map[string]perfdata.BuildID // by path; empty for a path that has had several builds
 	unnamed  map[string][]*Object        // by path, those that a pipe may yet bring a build id for
 	files    map[string]int              // by path, how many were mapped with no build id of their own
+	mappers  map[*Object][]int           // the first process to map a file, then the latest ones
 	claimed  map[*Object]bool            // those with no generation that one has been matched to
 
 	unmapped, guest, hypervisor *Object
@@ -39,7 +41,7 @@ type objectKey struct {
 func (o *objects) init(arch disasm.Arch) {
 	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*Object), make(map[*Object]bool)
 	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*Object)
-	o.files = make(map[string]int)
+	o.files, o.mappers = make(map[string]int), make(map[*Object][]int)
 	o.unmapped = o.add(Object{Kind: Unmapped, Path: "[unknown]"})
 	o.guest = o.add(Object{Kind: Guest, Path: "[guest]"})
 	o.hypervisor = o.add(Object{Kind: Guest, Path: "[hypervisor]"})
@@ -138,7 +140,9 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID, ns perfdata.Nam
 		return o.built(object), 0
 	case m.BuildID != "" || o.buildIDs[m.Path] != "" || strings.HasPrefix(m.Path, "/") && !isAnonymous(m.Path):
 		object.Inode = m.Inode
-		return o.built(object), m.Offset
+		file := o.built(object)
+		o.addMapper(file, int(m.PID))
+		return file, m.Offset
 	case !m.Data && isAnonymous(m.Path):
 		// As in perf, the map's name stands in for one that says nothing.
 		if object.PerfMap = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"; !strings.HasPrefix(m.Path, "/memfd:") {
@@ -147,6 +151,27 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID, ns perfdata.Nam
 	}
 	object.Kind, object.owner = Anonymous, owner
 	return o.intern(objectKey{owner: owner}, object), m.Start
+}
+
+// maxMappers bounds the processes that are kept for a file. A library is mapped by thousands.
+const maxMappers = 64
+
+func (o *objects) addMapper(file *Object, pid int) {
+	pids := o.mappers[file]
+	if len(pids) > 0 && pids[len(pids)-1] == pid {
+		return
+	}
+	if len(pids) == maxMappers {
+		pids = slices.Delete(pids, 1, maxMappers/2)
+	}
+	o.mappers[file] = append(pids, pid)
+}
+
+// Mappers returns some of the processes that mapped a file: those most likely to be running still.
+func (rec *Recording) Mappers(file *Object) []int {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return slices.Clone(rec.objects.mappers[file])
 }
 
 // isAnonymous reports whether a mapping's name is one of those for memory that a JIT could fill.

@@ -304,3 +304,16 @@ func TestDeferredChainsAreJoined(t *testing.T) {
 		t.Errorf("the file has the notes %q, and the pipe %q", file.Notes(), pipe.Notes())
 	}
 }
+
+func TestFirstAndLatestMappersAreKept(t *testing.T) {
+	rec := made(t, header(0), func(r recorder) {
+		for pid := range int32(1000) {
+			r.at(uint64(1+pid), mmap(1+pid, page, page, 0, "/bin"))
+		}
+		r.sample(2000, 1, page)
+	})
+	pids := rec.Mappers(collect(t, rec, profile.Options{}, objectOf)[0])
+	if len(pids) > 64 || pids[0] != 1 || !slices.Equal(pids[len(pids)-2:], []int{999, 1000}) {
+		t.Errorf("got %v", pids)
+	}
+}

@@ -38,6 +38,12 @@ func IsDump(file string) bool {
 	return strings.HasPrefix(base, "jit-") && strings.HasSuffix(base, ".dump")
 }
 
+// IsInjected reports whether a file has the name that perf inject --jit gives to one function of a dump.
+func IsInjected(file string) bool {
+	base := path.Base(file)
+	return strings.HasPrefix(base, "jitted-") && strings.HasSuffix(base, ".so")
+}
+
 // Dump is a jitdump file. It is safe for concurrent use.
 type Dump struct {
 	File *mapped.File
