@@ -57,9 +57,9 @@ func annotateJob(name, input, flags string, goal float64) job {
 	return j
 }
 
-// browserJob times the browser until it shows a function. hotasm shows source as well, and perf does not.
+// browserJob times the browser until it shows a function.
 func browserJob(name, input, symbol string) job {
-	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" -s "+symbol, 15)
+	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" --no-source -s "+symbol, 1)
 	j.awaits = "Percent"
 	return j
 }

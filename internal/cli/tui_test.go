@@ -76,9 +76,9 @@ func (term terminal) shows(text string) terminal {
 }
 
 // isRestored waits for the ordinary screen, with a cursor and no mouse reports.
-func (term terminal) isRestored() terminal {
+func (term terminal) isRestored() {
 	term.t.Helper()
-	return term.await("010", "display-message", "-p", "#{alternate_on}#{cursor_flag}#{mouse_any_flag}")
+	term.await("010", "display-message", "-p", "#{alternate_on}#{cursor_flag}#{mouse_any_flag}")
 }
 
 func TestBrowserInTerminal(t *testing.T) {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/view/spell"

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -129,6 +130,15 @@ func TestEvents(t *testing.T) {
 	browse(t, p).isOn("100.00", "hash_loop").lacks("walk_list").keys("e").isIn("cpu-clock:u").isOn("19.74", "walk_list")
 }
 
+func TestGroupNeedsRoom(t *testing.T) {
+	p := fixture(t, "x86_64")
+	p.Events[0].Name = "cycles"
+	add(t, p, testenv.Recording("x86_64", "perf.data"), testenv.Recording("x86_64", "symfs"))
+	u := browse(t, p, func(o *Options) { o.Grouping = text.Together }).keys("enter").isOn("14.99 14.99")
+	u.send(tea.WindowSizeMsg{Width: 36, Height: 24})
+	u.isOn("14.99").lacks("14.99 14.99").keys("e").isIn("of cpu")
+}
+
 func TestCallers(t *testing.T) {
 	chain := func(ip, returnTo uint64) perfdata.Sample {
 		return perfdata.Sample{IP: ip, Callchain: []uint64{ip, returnTo}}
@@ -154,7 +164,7 @@ func TestBranchColumns(t *testing.T) {
 
 func TestUnannotated(t *testing.T) {
 	p := synthesize(t, workloadProgram(), perfdata.Attr{}, perfdata.Sample{IP: walkList}, perfdata.Sample{IP: 1})
-	browse(t, p).isIn("50.0% unannotated").keys("u").sees("1 samples, 50.00%", "no recorded mapping holds").keys("q").isOn("walk_list")
+	browse(t, p).isIn("50.0% unannotated").keys("u").sees("1 sample, 50.00%", "no recorded mapping holds").keys("q").isOn("walk_list")
 }
 
 func TestPrint(t *testing.T) {

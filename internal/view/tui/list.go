@@ -68,7 +68,7 @@ func (m *model) step(by int) {
 }
 
 func (m *model) listTitle() string {
-	figures := fmt.Sprintf("%d samples of %s", m.profile.Events[m.event].Total.Samples, m.eventName(m.event))
+	figures := fmt.Sprintf("%s of %s", samples(m.profile.Events[m.event].Total.Samples), m.eventName(m.event))
 	if m.missed.At(m.event).Samples > 0 {
 		share := m.profile.Share(m.missed, m.event)
 		figures += ", " + m.theme.warning.on(fmt.Sprintf("%.1f%% unannotated", max(share, 0.1)))
@@ -90,7 +90,7 @@ func (m *model) drawList(a area) []string {
 	case a.height < 2*leastPreview:
 		l.area = area{} // out of the mouse's reach
 		return m.drawEntries(a)
-	case a.width >= wide:
+	case a.width >= wide+2*(m.figuresWidth()-spell.Percent.Width()):
 		left := a.width * 9 / 20
 		return m.join(m.drawEntries(area{0, a.y, left, a.height}), preview(area{left + 1, a.y, a.width - left - 1, a.height}))
 	}

@@ -27,7 +27,8 @@ type model struct {
 	search        search
 
 	event  int   // the one that ranks and heats
-	events []int // those shown with it
+	group  []int // those that go with it
+	events []int // the group if there is room for it, or else the event alone
 	syntax disasm.Syntax
 	layout layout
 	// The switches that text.Style lacks.
@@ -114,6 +115,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.showCallers(msg)
 	case surveyed:
 		m.missed = m.profile.Account(nil).Missed
+		m.start(m.demangle)
 	case told:
 		m.message = string(msg)
 	case syscall.Signal:
@@ -123,6 +125,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, m.settle()
 }
 
+// demangle spells every name ahead of the first filter, which needs them all.
+func (m *model) demangle() tea.Msg {
+	for _, e := range m.profile.Entries {
+		e.Name()
+	}
+	return nil
+}
+
 // start has a command run in the background.
 func (m *model) start(cmd tea.Cmd) { m.commands = append(m.commands, cmd) }
 
@@ -130,6 +140,9 @@ func (m *model) quit() { m.start(tea.Quit) }
 
 // settle brings the listing in sight up to date with the switches, and returns the work that has been started.
 func (m *model) settle() tea.Cmd {
+	if m.events = m.group; m.figuresWidth() > m.width*2/5 {
+		m.events = []int{m.event}
+	}
 	if l := m.inSight(); l != nil {
 		if m.supply(l); l.ready() {
 			l.arrange(m.Source && !m.split(), m.event, m.calls)
@@ -191,10 +204,10 @@ func (m *model) moved() {
 }
 
 func (m *model) showEvent(event int) {
-	m.event, m.events = event, []int{event}
+	m.event, m.group = event, []int{event}
 	for _, set := range m.EventSets(m.profile) {
 		if slices.Contains(set, event) {
-			m.events = set
+			m.group = set
 		}
 	}
 	m.rank()

@@ -37,9 +37,16 @@ func (m *model) tooSmall() bool { return m.width < 20 || m.height < 6 }
 func (m *model) functionTitle(e *annotate.Entry, width int) string {
 	figures := fmt.Sprintf("%.2f%% of %s ", m.profile.Share(e.Costs, m.event), m.eventName(m.event))
 	if width >= 100 {
-		figures = fmt.Sprintf("%d samples, %s", e.Costs.At(m.event).Samples, figures)
+		figures = fmt.Sprintf("%s, %s", samples(e.Costs.At(m.event).Samples), figures)
 	}
 	return spread(" "+bold.on(spell.Title(e))+"  "+spell.Path(e.Image.Name, m.FullPaths), figures, width)
+}
+
+func samples(n uint64) string {
+	if n == 1 {
+		return "1 sample"
+	}
+	return fmt.Sprint(n, " samples")
 }
 
 func (m *model) eventName(event int) string { return printable.String(m.profile.Events[event].Name) }
@@ -136,6 +143,14 @@ func (m *model) figures(costs annotate.Costs, percent func(annotate.Costs, int) 
 		cells.WriteString(m.figure(costs.At(event), percent(costs, event)))
 	}
 	return cells.String()
+}
+
+// figuresWidth is that of the figures of a function or an instruction.
+func (m *model) figuresWidth() int {
+	if m.calls {
+		return 2 * len(m.events) * m.Value.Width()
+	}
+	return len(m.events) * m.Value.Width()
 }
 
 // headings heads what figures returns. Events that stand side by side go by their names, the leading one marked.

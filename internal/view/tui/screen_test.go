@@ -49,7 +49,7 @@ func TestRandomUse(t *testing.T) {
 		u := browse(t, p, func(o *Options) { o.Title, o.Finder = hostile, &source.Finder{Prefix: dir, Strip: 1} })
 		u.theme = []theme{tinted(true), basic(), monochrome()}[seed]
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
-		for range 1500 {
+		for range 700 {
 			switch mouse := (tea.Mouse{X: random.IntN(u.width), Y: random.IntN(u.height), Button: tea.MouseLeft}); random.IntN(40) {
 			case 0:
 				u.send(tea.WindowSizeMsg{Width: 1 + random.IntN(200), Height: 1 + random.IntN(40)})

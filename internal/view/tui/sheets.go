@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -63,7 +64,7 @@ func (m *model) showHelp() {
 		for lines[half] != "" {
 			half--
 		}
-		left, right := append(lines[:half:half], make([]string, len(lines))...), lines[half:]
+		left, right := slices.Concat(lines[:half], make([]string, len(lines))), lines[half:]
 		for i := range right {
 			right[i] = fit(left[i], columnWidth) + right[i]
 		}
@@ -84,7 +85,7 @@ func (m *model) showMisses() {
 		misses := m.profile.Misses()
 		for _, miss := range misses {
 			share := m.profile.Share(miss.Costs, m.event)
-			count := fmt.Sprintf("%d samples, %.2f%% of %s", miss.Costs.Samples(), share, m.eventName(m.event))
+			count := fmt.Sprintf("%s, %.2f%% of %s", samples(miss.Costs.Samples()), share, m.eventName(m.event))
 			lines = append(lines, "", spread(" "+bold.on(printable.String(miss.Image)), m.theme.heatOf(share).on(count)+" ", width))
 			paragraph(miss.Reason)
 			for _, e := range miss.Functions {
