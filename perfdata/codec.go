@@ -185,12 +185,16 @@ func (c *codec) padded(s *string, n int) {
 	}
 }
 
+// maxName is where a name is cut on reading. The kernel writes none longer, and each sample's line can repeat it.
+const maxName = 4096
+
 // name moves the string that ends a record.
 func (c *codec) name(s *string) {
 	if c.writing {
 		c.padded(s, align8(len(*s)+1))
 	} else {
 		c.padded(s, len(c.buf))
+		*s = (*s)[:min(len(*s), maxName)]
 	}
 }
 

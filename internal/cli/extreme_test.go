@@ -193,3 +193,13 @@ func TestSameOffsetInManyFiles(t *testing.T) {
 		s.read(t, reader)
 	}
 }
+
+func TestLongNamesInRecords(t *testing.T) {
+	written(t, 1, func(w *perfdata.Writer) {
+		_ = w.Write(&perfdata.Comm{PID: 1, TID: 1, Name: strings.Repeat("c", 60_000)}, perfdata.Origin{})
+		_ = w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 1, TID: 1, Size: 1 << 20, Path: strings.Repeat("/l", 30_000)}, perfdata.Origin{})
+		for i := range uint64(1200) {
+			_ = w.WriteSample(sampleAt(0, 4096+i))
+		}
+	}).readAll(t)
+}

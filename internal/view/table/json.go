@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bytes"
+	"bufio"
 	"io"
 	"strconv"
 
@@ -13,7 +13,7 @@ import (
 
 // WriteJSON prints a report whose events are all in one table, and the reasons for what it could not name.
 func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
-	out, t := new(bytes.Buffer), new(report.Table)
+	out, t := bufio.NewWriterSize(w, bufferSize), new(report.Table)
 	if len(r.Tables) > 0 {
 		t = r.Tables[0]
 	}
@@ -33,8 +33,7 @@ func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
 		return append(word(number(dst, "samples", m.Samples), "reason", m.Reason), '}')
 	})
 	out.Write(append(text, "}\n"...))
-	_, err := out.WriteTo(w)
-	return err
+	return out.Flush()
 }
 
 func member(dst []byte, key string) []byte {

@@ -2,7 +2,7 @@
 package table
 
 import (
-	"bytes"
+	"bufio"
 	"fmt"
 	"io"
 	"strconv"
@@ -27,9 +27,11 @@ type Style struct {
 	LongNames     bool // of binaries
 }
 
+const bufferSize = 64 << 10
+
 // Write prints a report as text.
 func Write(w io.Writer, r *report.Report, style Style) error {
-	out := new(bytes.Buffer)
+	out := bufio.NewWriterSize(w, bufferSize)
 	if !style.Bare {
 		if out.WriteString(style.Header); style.Header == "" {
 			out.WriteString("# Add --header to see where and how this was recorded.\n#\n")
@@ -49,8 +51,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 			out.WriteString("\n\n")
 		}
 	}
-	_, err := out.WriteTo(w)
-	return err
+	return out.Flush()
 }
 
 func writeTotals(out io.Writer, t *report.Table) {
@@ -135,7 +136,7 @@ func (l *layout) fit(c *column) {
 	}
 }
 
-func (l *layout) writeHeadings(out *bytes.Buffer) {
+func (l *layout) writeHeadings(out *bufio.Writer) {
 	line, dots := []byte("# "), []byte("# ")
 	for i, c := range l.columns {
 		if i > 0 {
