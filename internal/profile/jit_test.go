@@ -115,7 +115,7 @@ func TestDumpThatGrowsDuringAPipe(t *testing.T) {
 		}
 	})
 	// The compiler flushes its buffer only as it exits.
-	flush := atEnd(func() { os.WriteFile(path, d.Bytes, 0o600) })
+	flush := atEnd(func() { _ = os.WriteFile(path, d.Bytes, 0o600) })
 	rec := from(t, io.MultiReader(iotest.OneByteReader(bytes.NewReader(data)), flush))
 	expect(t, collect(t, rec, profile.Options{}, function), "old 1001", "new 1001", "new 1001")
 }
@@ -128,7 +128,7 @@ func TestDumpInAContainer(t *testing.T) {
 	if err := container.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer container.Wait()
+	defer func() { _ = container.Wait() }()
 	defer input.Close()
 	pid := int32(container.Process.Pid)
 	marker := mmap(pid, 0x9000, page, 0, filepath.Join(dir, filepath.Base(source)))

@@ -1,10 +1,11 @@
 package profile
 
 import (
+	"math/rand/v2"
+
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/perfdata"
-	"math/rand/v2"
 )
 
 // Kind says what sort of thing an [Object] is, and so where its code can be found.
