@@ -103,6 +103,14 @@ func (e *Entry) Name() string {
 	return e.name
 }
 
+// Samples returns the number of samples of all events.
+func (p *Profile) Samples() (sum uint64) {
+	for _, e := range p.Events {
+		sum += e.Total.Samples
+	}
+	return sum
+}
+
 // Share returns a cost as a percentage of all of an event's samples.
 func (p *Profile) Share(c Costs, event int) float64 {
 	return Measure{}.Of(c.At(event), p.Events[event].Total)

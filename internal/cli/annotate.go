@@ -159,12 +159,8 @@ func (in *inputFlags) sumUp(p *annotate.Profile) {
 
 // whyNothing explains an empty listing.
 func (a *annotateFlags) whyNothing(p *annotate.Profile) error {
-	var samples uint64
-	for _, event := range p.Events {
-		samples += event.Total.Samples
-	}
 	switch names := strings.Join(a.paths, ", "); {
-	case samples == 0:
+	case p.Samples() == 0:
 		return noSamples(names)
 	case len(p.Misses()) > 0 && a.symbol != "":
 		return fmt.Errorf("the code of %s was not found", a.symbol)

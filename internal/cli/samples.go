@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/table"
+	"github.com/hotasm/hotasm/internal/view/text"
 )
 
 // sampleFlags are those that script and report share.
@@ -62,34 +62,10 @@ func (s *sampleFlags) sumUp(rec *input, names *symbolize.Resolver, shown uint64)
 		s.warnAll([]string{rec.Path + ": " + note})
 	}
 	if s.warnAll(names.Notes()); !s.quiet {
-		writeMisses(names.Misses(), shown, s.verbose > 0)
+		text.WriteUnnamed(os.Stderr, names.Misses(), shown, s.verbose > 0)
 	}
 }
 
 func noSamples(path string) error {
 	return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", path)
-}
-
-func writeMisses(misses []symbolize.Miss, total uint64, all bool) {
-	const few = 8
-	var missed uint64
-	for _, m := range misses {
-		missed += m.Samples
-	}
-	if missed > 0 {
-		fmt.Fprintf(os.Stderr, "hotasm: %d of %d samples (%.1f%%) have no function:\n", missed, total, 100*float64(missed)/float64(total))
-	}
-	for i, m := range misses {
-		image, reason := printable.String(m.Image), printable.String(m.Reason)
-		switch {
-		case i == few && !all:
-			fmt.Fprintf(os.Stderr, "%8d in %d more groups, which -v lists\n", missed, len(misses)-i)
-			return
-		case m.Samples == 0:
-			fmt.Fprintf(os.Stderr, "hotasm: callers or branches in %s have no function: %s\n", image, reason)
-		default:
-			fmt.Fprintf(os.Stderr, "%8d in %s: %s\n", m.Samples, image, reason)
-		}
-		missed -= m.Samples
-	}
 }

@@ -35,8 +35,8 @@ func AppendDiff(dst []byte, d *diff.Diff) []byte {
 
 // appendChange appends the first members of an object.
 func appendChange(dst []byte, c diff.Change) []byte {
-	dst = appendCount(appendCount(dst, `"samples":[`, c.Old.Samples), ",", c.New.Samples)
-	dst = appendCount(appendCount(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
+	dst = spell.AppendDecimal(spell.AppendDecimal(dst, `"samples":[`, c.Old.Samples), ",", c.New.Samples)
+	dst = spell.AppendDecimal(spell.AppendDecimal(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
 	dst = strconv.AppendFloat(append(dst, `],"change":`...), c.Delta(), 'f', 0, 64)
 	if percent, ok := c.Percent(); ok {
 		dst = strconv.AppendFloat(append(dst, `,"percent":`...), percent, 'f', 4, 64)
@@ -45,24 +45,9 @@ func appendChange(dst []byte, c diff.Change) []byte {
 	return strconv.AppendBool(append(dst, `,"significant":`...), c.Significant())
 }
 
-// appendKnown appends a member unless its value is empty.
-func appendKnown(dst []byte, key, value string) []byte {
-	if value == "" {
-		return dst
-	}
-	return AppendString(append(dst, key...), value)
-}
-
-func appendFlag(dst []byte, key string, set bool) []byte {
-	if !set {
-		return dst
-	}
-	return append(append(dst, key...), "true"...)
-}
-
 func appendChangedFunction(dst []byte, f *diff.Function) []byte {
 	dst = AppendString(append(dst, "\n{\"name\":"...), f.Name)
-	dst = appendKnown(appendKnown(appendKnown(dst, `,"image":`, f.Image), `,"file":`, f.File), `,"reason":`, f.Reason)
+	dst = AppendKnown(AppendKnown(AppendKnown(dst, `,"image":`, f.Image), `,"file":`, f.File), `,"reason":`, f.Reason)
 	dst = appendChange(append(dst, ','), f.Change)
 	if f.Reason == "" {
 		dst = AppendList(append(dst, `,"symbols":`...), [][]*annotate.Entry{f.OldParts, f.NewParts}, func(dst []byte, parts []*annotate.Entry) []byte {
@@ -77,17 +62,17 @@ func appendChangedFunction(dst []byte, f *diff.Function) []byte {
 
 func appendSection(dst []byte, s *diff.Section) []byte {
 	dst = appendChange(append(dst, "\n{"...), s.Change)
-	dst = appendFlag(appendKnown(appendKnown(dst, `,"function":`, s.Name), `,"file":`, s.File), `,"inlined":`, s.Inlined)
+	dst = AppendFlag(AppendKnown(AppendKnown(dst, `,"function":`, s.Name), `,"file":`, s.File), `,"inlined":`, s.Inlined)
 	return append(AppendList(append(dst, `,"lines":`...), s.Lines, appendChangedLine), '}')
 }
 
 func appendChangedLine(dst []byte, line *diff.Line) []byte {
 	dst = appendChange(append(dst, "\n{"...), line.Change)
-	dst = appendFlag(AppendString(append(dst, `,"match":`...), line.Match.String()), `,"minor":`, line.Minor)
+	dst = AppendFlag(AppendString(append(dst, `,"match":`...), line.Match.String()), `,"minor":`, line.Minor)
 	for side, source := range []*diff.Source{line.OldSource, line.NewSource} {
 		if source != nil {
-			dst = appendCount(append(dst, sideKeys[side]...), `"line":`, uint64(source.Number))
-			dst = append(appendKnown(dst, `,"source":`, source.Text), '}')
+			dst = spell.AppendDecimal(append(dst, sideKeys[side]...), `"line":`, uint64(source.Number))
+			dst = append(AppendKnown(dst, `,"source":`, source.Text), '}')
 		}
 	}
 	return append(AppendList(append(dst, `,"instructions":`...), line.Rows, appendChangedRow), '}')
@@ -105,10 +90,10 @@ func appendChangedRow(dst []byte, row diff.Row) []byte {
 		dst = AppendAddress(append(append(dst, sideKeys[side]...), `"address":`...), in.Addr())
 		dst = AppendString(append(dst, `,"text":`...), spell.Asm{Labels: true}.Append(nil, in.Function, in.Index))
 		if costs[side].Samples > 0 {
-			dst = appendCount(appendCount(dst, `,"samples":`, costs[side].Samples), `,"period":`, costs[side].Period)
+			dst = spell.AppendDecimal(spell.AppendDecimal(dst, `,"samples":`, costs[side].Samples), `,"period":`, costs[side].Period)
 		}
-		dst = append(appendFlag(dst, `,"likely_cause":`, in.LikelyCause), '}')
+		dst = append(AppendFlag(dst, `,"likely_cause":`, in.LikelyCause), '}')
 	}
 	// The first member's comma becomes the brace.
-	return append(appendFlag(slices.Replace(dst, from, from+1, '{'), `,"minor":`, row.Minor), '}')
+	return append(AppendFlag(slices.Replace(dst, from, from+1, '{'), `,"minor":`, row.Minor), '}')
 }

@@ -3,8 +3,10 @@ package json
 
 import (
 	"io"
+	"strconv"
 
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // Options choose the optional parts of the document.
@@ -60,8 +62,8 @@ func (c *withoutFirstComma) Write(text []byte) (int, error) {
 
 func appendEvent(dst []byte, e annotate.Event) []byte {
 	dst = AppendString(append(dst, `{"name":`...), e.Name)
-	dst = appendCount(dst, `,"samples":`, e.Total.Samples)
-	return append(appendCount(dst, `,"period":`, e.Total.Period), '}')
+	dst = spell.AppendDecimal(dst, `,"samples":`, e.Total.Samples)
+	return append(spell.AppendDecimal(dst, `,"period":`, e.Total.Period), '}')
 }
 
 func (d *document) appendMiss(dst []byte, m annotate.Miss) []byte {
@@ -75,4 +77,25 @@ func (d *document) appendMiss(dst []byte, m annotate.Miss) []byte {
 		})
 	}
 	return append(dst, '}')
+}
+
+// appendSamples appends key and one count for each event. With no events, it appends nothing.
+func (d *document) appendSamples(dst []byte, key string, costs annotate.Costs) []byte {
+	return d.appendByEvent(dst, key, costs, func(c annotate.Cost) uint64 { return c.Samples })
+}
+
+func (d *document) appendPeriods(dst []byte, costs annotate.Costs) []byte {
+	return d.appendByEvent(dst, `,"period":`, costs, func(c annotate.Cost) uint64 { return c.Period })
+}
+
+func (d *document) appendByEvent(dst []byte, key string, costs annotate.Costs, figure func(annotate.Cost) uint64) []byte {
+	if len(d.profile.Events) == 0 {
+		return dst
+	}
+	dst = append(append(dst, key...), '[')
+	for event := range d.profile.Events {
+		dst = append(strconv.AppendUint(dst, figure(costs.At(event)), 10), ',')
+	}
+	dst[len(dst)-1] = ']'
+	return dst
 }

@@ -5,11 +5,11 @@ import (
 	stdjson "encoding/json"
 	"strconv"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // A listing can have millions of instructions, so the document is appended piece by piece and not reflected.
+// A key is given as it is written, with the comma or brace before it and the colon after.
 
 // AppendString appends a JSON string.
 func AppendString[S string | []byte](dst []byte, s S) []byte {
@@ -54,31 +54,27 @@ func AppendList[T any](dst []byte, list []T, item func([]byte, T) []byte) []byte
 	return append(dst, ']')
 }
 
-func appendCount(dst []byte, key string, n uint64) []byte {
-	return strconv.AppendUint(append(dst, key...), n, 10)
-}
-
 func appendFigure(dst []byte, key string, x float64) []byte {
 	return strconv.AppendFloat(append(dst, key...), x, 'f', 2, 64)
 }
 
-// appendSamples appends key and one count for each event. With no events, it appends nothing.
-func (d *document) appendSamples(dst []byte, key string, costs annotate.Costs) []byte {
-	return d.appendByEvent(dst, key, costs, func(c annotate.Cost) uint64 { return c.Samples })
-}
-
-func (d *document) appendPeriods(dst []byte, costs annotate.Costs) []byte {
-	return d.appendByEvent(dst, `,"period":`, costs, func(c annotate.Cost) uint64 { return c.Period })
-}
-
-func (d *document) appendByEvent(dst []byte, key string, costs annotate.Costs, figure func(annotate.Cost) uint64) []byte {
-	if len(d.profile.Events) == 0 {
+// AppendKnown appends a string after its key, unless it is empty.
+func AppendKnown(dst []byte, key, value string) []byte {
+	if value == "" {
 		return dst
 	}
-	dst = append(append(dst, key...), '[')
-	for event := range d.profile.Events {
-		dst = append(strconv.AppendUint(dst, figure(costs.At(event)), 10), ',')
+	return AppendString(append(dst, key...), value)
+}
+
+// AppendFlag appends true after a key, unless the flag is clear.
+func AppendFlag(dst []byte, key string, set bool) []byte {
+	if !set {
+		return dst
 	}
-	dst[len(dst)-1] = ']'
-	return dst
+	return append(append(dst, key...), "true"...)
+}
+
+// AppendID appends the number of a process, a thread or a CPU after its key.
+func AppendID(dst []byte, key string, id int32) []byte {
+	return strconv.AppendInt(append(dst, key...), int64(id), 10)
 }

@@ -14,9 +14,7 @@ func (d *document) appendFunction(dst []byte, f *annotate.Function) []byte {
 	if f.Symbol.Name != f.Name() && f.Symbol.Name != "" {
 		dst = AppendString(append(dst, `,"symbol":`...), f.Symbol.Name)
 	}
-	if f.Inlined != "" {
-		dst = AppendString(append(dst, `,"inlined":`...), f.Inlined)
-	}
+	dst = AppendKnown(dst, `,"inlined":`, f.Inlined)
 	dst = AppendString(append(dst, `,"image":`...), f.Image.Name)
 	dst = AppendAddress(append(dst, `,"address":`...), f.Addr)
 	dst = d.appendPeriods(d.appendSamples(dst, `,"samples":`, f.Costs), f.Costs)
@@ -89,10 +87,10 @@ func appendTarget(dst []byte, t annotate.Target) []byte {
 
 func appendBranch(dst []byte, in *disasm.Inst, stats *annotate.BranchStats) []byte {
 	if stats.Runs > 0 {
-		dst = appendCount(dst, `,"runs":`, stats.Runs)
+		dst = spell.AppendDecimal(dst, `,"runs":`, stats.Runs)
 	}
 	if stats.Taken > 0 || in.Flow != disasm.Next {
-		dst = appendCount(appendCount(dst, `,"taken":`, stats.Taken), `,"mispredicted":`, stats.Mispredicted)
+		dst = spell.AppendDecimal(spell.AppendDecimal(dst, `,"taken":`, stats.Taken), `,"mispredicted":`, stats.Mispredicted)
 	}
 	if percent, ok := stats.TakenPercent(); ok && in.Conditional {
 		dst = appendFigure(dst, `,"taken_percent":`, percent)
@@ -102,7 +100,7 @@ func appendBranch(dst []byte, in *disasm.Inst, stats *annotate.BranchStats) []by
 	}
 	if len(stats.Targets) > 0 {
 		dst = AppendList(append(dst, `,"targets":`...), stats.Targets, func(dst []byte, t annotate.BranchTarget) []byte {
-			return append(appendCount(appendTarget(dst, t.Target), `,"taken":`, t.Count), '}')
+			return append(spell.AppendDecimal(appendTarget(dst, t.Target), `,"taken":`, t.Count), '}')
 		})
 	}
 	return dst
@@ -124,7 +122,7 @@ func appendFrame(dst []byte, f *annotate.Function, frame *annotate.Frame) []byte
 		dst = AppendString(append(dst, `,"file":`...), frame.File.Path)
 	}
 	if frame.Line != 0 {
-		dst = appendCount(dst, `,"line":`, uint64(frame.Line))
+		dst = spell.AppendDecimal(dst, `,"line":`, uint64(frame.Line))
 	}
 	if text := strings.TrimSpace(frame.Text); text != "" {
 		dst = AppendString(append(dst, `,"source":`...), text)

@@ -11,7 +11,7 @@ func appendData(dst []byte, access *datatype.Access) []byte {
 	if field := access.Field(); field != "" {
 		dst = AppendString(append(dst, `,"field":`...), field)
 	}
-	if dst = appendCount(dst, `,"offset":`, access.Offset); access.Global != nil {
+	if dst = spell.AppendDecimal(dst, `,"offset":`, access.Offset); access.Global != nil {
 		dst = AppendString(append(dst, `,"variable":`...), access.Global.Name)
 	}
 	return append(AppendString(append(dst, `,"access":`...), spell.Access(access.Mode)), '}')
@@ -21,7 +21,7 @@ func (d *document) appendTypes(dst []byte) []byte {
 	dst = AppendList(append(dst, `,"types":`...), d.Types.Types, func(dst []byte, use *annotate.TypeUse) []byte {
 		dst = AppendString(append(dst, "\n{\"name\":"...), use.Name)
 		dst = AppendString(append(dst, `,"image":`...), use.Image.Name)
-		dst = appendCount(dst, `,"cache_line":`, annotate.CacheLine(use.Image.Arch))
+		dst = spell.AppendDecimal(dst, `,"cache_line":`, annotate.CacheLine(use.Image.Arch))
 		return d.appendExtent(dst, use.Field)
 	})
 	return AppendList(append(dst, `,"untyped":`...), d.Types.Untyped, func(dst []byte, u annotate.Untyped) []byte {
@@ -31,19 +31,19 @@ func (d *document) appendTypes(dst []byte) []byte {
 }
 
 func (d *document) appendMember(dst []byte, f annotate.Field) []byte {
-	if dst = appendCount(dst, `{"offset":`, f.Offset); f.Hole {
-		return append(appendCount(dst, `,"hole":true,"size":`, f.Size), '}')
+	if dst = spell.AppendDecimal(dst, `{"offset":`, f.Offset); f.Hole {
+		return append(spell.AppendDecimal(dst, `,"hole":true,"size":`, f.Size), '}')
 	}
 	dst = AppendString(append(dst, `,"name":`...), f.Name)
 	if dst = AppendString(append(dst, `,"type":`...), f.TypeName); f.BitSize > 0 {
-		dst = appendCount(appendCount(dst, `,"bit_offset":`, uint64(f.BitOffset)), `,"bits":`, uint64(f.BitSize))
+		dst = spell.AppendDecimal(spell.AppendDecimal(dst, `,"bit_offset":`, uint64(f.BitOffset)), `,"bits":`, uint64(f.BitSize))
 	}
 	return d.appendExtent(dst, f)
 }
 
 // appendExtent appends what a type and a member have in common, and closes the object.
 func (d *document) appendExtent(dst []byte, f annotate.Field) []byte {
-	dst = d.appendSamples(appendCount(dst, `,"size":`, f.Size), `,"samples":`, f.Costs)
+	dst = d.appendSamples(spell.AppendDecimal(dst, `,"size":`, f.Size), `,"samples":`, f.Costs)
 	dst = d.appendSamples(d.appendSamples(dst, `,"reads":`, f.Reads), `,"writes":`, f.Writes)
 	if latency, ok := f.Latency(); ok {
 		dst = appendFigure(dst, `,"latency":`, latency)

@@ -6,6 +6,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/script"
+	"github.com/hotasm/hotasm/internal/view/spell"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -63,7 +64,7 @@ func appendBranches(dst []byte, s *script.Sample) []byte {
 			dst = append(dst, 'N')
 		}
 		dst = append(dst, '/', mark(b.Flags&perfdata.InTransaction, 'X'), '/', mark(b.Flags&perfdata.Aborted, 'A'))
-		dst = append(append(appendDecimal(dst, "/", uint64(b.Flags.Cycles())), '/'), branchType(b.Flags)...)
+		dst = append(append(spell.AppendDecimal(dst, "/", uint64(b.Flags.Cycles())), '/'), branchType(b.Flags)...)
 		dst = append(append(append(dst, '/'), speculations[b.Flags.Speculation()]...), ' ')
 	}
 	return dst
@@ -94,7 +95,7 @@ func (t *Text) describeBlock(s *script.Spot) []string {
 	var heading, source []byte
 	if name(s) != "" {
 		if heading = printable.Append(append(heading, '\t'), s.Name); s.Within() > 0 {
-			heading = appendDecimal(heading, "+", s.Within())
+			heading = spell.AppendDecimal(heading, "+", s.Within())
 		}
 		if heading = append(heading, ':'); len(s.Frames) > 0 && s.Frames[0].File != nil {
 			heading = t.appendPos(append(heading, '\t'), s.Frames[0].Pos)
@@ -123,16 +124,16 @@ func appendBlocks(dst []byte, s *script.Sample) []byte {
 		}
 		for i := range b.Code {
 			inst, branches := &b.Code[i], b.Branches && i == n-1
-			dst = append(appendAddress(append(dst, '\t'), b.Address+uint64(inst.Offset), true), '\t')
+			dst = append(spell.AppendWideHex(append(dst, '\t'), b.Address+uint64(inst.Offset), true), '\t')
 			start := len(dst)
 			if dst = append(dst, b.Words[i]...); inst.Jumps && inst.Text != "" {
 				dst = append(appendHex(dst, " [0x", b.Address+uint64(inst.Jump)), ']')
 			}
 			if branches {
-				dst = append(dst, blanks[:max(0, 30-len(dst)+start)]...)
+				dst = spell.AlignLeft(dst, start, 30)
 			}
 			if s.Fields.Has(script.BrStackInsnLen) {
-				dst = appendDecimal(dst, "\tilen: ", uint64(len(inst.Bytes)))
+				dst = spell.AppendDecimal(dst, "\tilen: ", uint64(len(inst.Bytes)))
 			}
 			if branches {
 				dst = appendOutcome(append(dst, b.Words[n+1]...), &b, elapsed)
@@ -158,7 +159,7 @@ func appendOutcome(dst []byte, b *script.Block, elapsed uint64) []byte {
 	if cycles == 0 {
 		return dst
 	}
-	if dst = append(appendDecimal(appendDecimal(dst, " ", uint64(cycles)), " cycles [", elapsed), ']'); b.Entered {
+	if dst = append(spell.AppendDecimal(spell.AppendDecimal(dst, " ", uint64(cycles)), " cycles [", elapsed), ']'); b.Entered {
 		dst = append(strconv.AppendFloat(append(dst, ' '), float64(len(b.Code))/float64(cycles), 'f', 2, 32), " IPC"...)
 	}
 	return dst

@@ -8,6 +8,7 @@ import (
 	"github.com/hotasm/hotasm/internal/script"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/json"
+	"github.com/hotasm/hotasm/internal/view/spell"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -40,7 +41,7 @@ func (JSON) Describe(s *script.Spot) []string {
 	}
 	if sym && s.Name != "" {
 		if dst = json.AppendString(append(dst, `,"sym":`...), s.Name); symOff {
-			dst = appendDecimal(dst, `,"symoff":`, s.Within())
+			dst = spell.AppendDecimal(dst, `,"symoff":`, s.Within())
 		}
 	}
 	if f.Has(script.DSO) && s.Object.Kind != profile.Unmapped {
@@ -51,9 +52,7 @@ func (JSON) Describe(s *script.Spot) []string {
 	if len(s.Frames) > 1 || len(s.Frames) > 0 && f.Has(script.SrcLine|script.SrcCode) {
 		dst = json.AppendList(append(dst, `,"frames":`...), s.Frames, AppendFrame)
 	}
-	if s.Source != "" {
-		dst = json.AppendString(append(dst, `,"srccode":`...), s.Source)
-	}
+	dst = json.AppendKnown(dst, `,"srccode":`, s.Source)
 	if len(s.Code) > 0 {
 		dst = appendInsnMembers(dst, &s.Code[0], f.Has(script.Insn), f.Has(script.InsnLen), f.Has(script.Disasm))
 	}
@@ -63,11 +62,9 @@ func (JSON) Describe(s *script.Spot) []string {
 // AppendFrame appends a source line as a JSON object.
 func AppendFrame(dst []byte, frame symbolize.Frame) []byte {
 	start := len(dst)
-	if frame.Function != "" {
-		dst = json.AppendString(append(dst, `,"function":`...), frame.Function)
-	}
+	dst = json.AppendKnown(dst, `,"function":`, frame.Function)
 	if frame.File != nil {
-		dst = appendDecimal(json.AppendString(append(dst, `,"file":`...), frame.File.Path), `,"line":`, uint64(frame.Line))
+		dst = spell.AppendDecimal(json.AppendString(append(dst, `,"file":`...), frame.File.Path), `,"line":`, uint64(frame.Line))
 	}
 	return enclose(dst, start)
 }
@@ -77,7 +74,7 @@ func appendInsnMembers(dst []byte, in *script.Inst, bytes, length, text bool) []
 		dst = append(hex.AppendEncode(append(dst, `,"insn":"`...), in.Bytes), '"')
 	}
 	if length {
-		dst = appendDecimal(dst, `,"insnlen":`, uint64(len(in.Bytes)))
+		dst = spell.AppendDecimal(dst, `,"insnlen":`, uint64(len(in.Bytes)))
 	}
 	if text {
 		dst = json.AppendString(append(dst, `,"disasm":`...), appendDisasm(nil, in))
@@ -90,7 +87,7 @@ func (j JSON) Append(dst []byte, s *script.Sample) []byte {
 	start, f := len(dst), s.Fields
 	number := func(field script.Fields, key string, n int32) {
 		if f.Has(field) {
-			dst = strconv.AppendInt(append(dst, key...), int64(n), 10)
+			dst = json.AppendID(dst, key, n)
 		}
 	}
 	if f.Has(script.Comm) {
@@ -103,7 +100,7 @@ func (j JSON) Append(dst []byte, s *script.Sample) []byte {
 		dst = appendSeconds(append(dst, `,"time":`...), s.Time, 0, true)
 	}
 	if f.Has(script.Period) {
-		dst = appendDecimal(dst, `,"period":`, s.Period)
+		dst = spell.AppendDecimal(dst, `,"period":`, s.Period)
 	}
 	if f.Has(script.Event) {
 		dst = json.AppendString(append(dst, `,"event":`...), j.Events[s.Event].Name)
@@ -114,7 +111,7 @@ func (j JSON) Append(dst []byte, s *script.Sample) []byte {
 		}
 	}
 	if f.Has(script.Weight) {
-		dst = appendDecimal(dst, `,"weight":`, s.Weight)
+		dst = spell.AppendDecimal(dst, `,"weight":`, s.Weight)
 	}
 	if f.Has(script.IP) {
 		dst = json.AppendAddress(append(dst, `,"ip":`...), s.At.Address)
@@ -162,17 +159,10 @@ func appendFlags(dst []byte, flags perfdata.BranchFlags) []byte {
 	if flags&perfdata.NotTaken != 0 {
 		dst = append(dst, `,"taken":false`...)
 	}
-	if flags&perfdata.InTransaction != 0 {
-		dst = append(dst, `,"in_transaction":true`...)
-	}
-	if flags&perfdata.Aborted != 0 {
-		dst = append(dst, `,"aborted":true`...)
-	}
+	dst = json.AppendFlag(dst, `,"in_transaction":`, flags&perfdata.InTransaction != 0)
+	dst = json.AppendFlag(dst, `,"aborted":`, flags&perfdata.Aborted != 0)
 	if flags.Cycles() > 0 {
-		dst = appendDecimal(dst, `,"cycles":`, uint64(flags.Cycles()))
+		dst = spell.AppendDecimal(dst, `,"cycles":`, uint64(flags.Cycles()))
 	}
-	if kind := branchType(flags); kind != "" {
-		dst = json.AppendString(append(dst, `,"type":`...), kind)
-	}
-	return dst
+	return json.AppendKnown(dst, `,"type":`, branchType(flags))
 }

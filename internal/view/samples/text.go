@@ -150,7 +150,7 @@ func (t *Text) appendSrcLine(dst []byte, s *script.Spot, depth int) []byte {
 }
 
 func (t *Text) appendPos(dst []byte, pos debuginfo.Pos) []byte {
-	return appendDecimal(append(dst, spell.Path(pos.File.Path, t.FullPaths)...), ":", uint64(pos.Line))
+	return spell.AppendDecimal(append(dst, spell.Path(pos.File.Path, t.FullPaths)...), ":", uint64(pos.Line))
 }
 
 func appendInsn(dst []byte, s *script.Spot) []byte {
@@ -159,7 +159,7 @@ func appendInsn(dst []byte, s *script.Spot) []byte {
 		in = s.Code[0]
 	}
 	if s.Fields.Has(script.InsnLen) {
-		dst = appendDecimal(dst, " ilen: ", uint64(len(in.Bytes)))
+		dst = spell.AppendDecimal(dst, " ilen: ", uint64(len(in.Bytes)))
 	}
 	if s.Fields.Has(script.Insn) && in.Bytes != nil {
 		dst = appendBytes(append(dst, " insn: "...), in.Bytes)
@@ -199,7 +199,7 @@ func (t *Text) Append(dst []byte, s *script.Sample) []byte {
 		dst = append(dst, t.events[s.Event]...)
 	}
 	if f.Has(script.Addr) {
-		if dst = appendAddress(dst, s.Data.Address, false); s.Data.Spot != nil {
+		if dst = spell.AppendWideHex(dst, s.Data.Address, false); s.Data.Spot != nil {
 			dst = append(dst, s.Data.Words[0]...)
 		}
 	}
@@ -210,11 +210,11 @@ func (t *Text) Append(dst []byte, s *script.Sample) []byte {
 		dst = append(dst, '\n')
 		for _, frame := range s.Chain {
 			for _, word := range frame.Words {
-				dst = append(appendAddress(append(dst, '\t'), frame.Address, false), word...)
+				dst = append(spell.AppendWideHex(append(dst, '\t'), frame.Address, false), word...)
 			}
 		}
 	} else if f.Has(script.IP) {
-		dst = append(appendAddress(append(dst, ' '), s.At.Address, false), s.At.Words[placeWord]...)
+		dst = append(spell.AppendWideHex(append(dst, ' '), s.At.Address, false), s.At.Words[placeWord]...)
 	}
 	dst = append(appendBranches(dst, s), s.At.Words[insnWord]...)
 	if dst = append(appendBlocks(dst, s), '\n'); s.NewLine {
@@ -233,7 +233,7 @@ func (t *Text) threadColumns(s *script.Sample) []byte {
 	if f.Has(script.Comm) {
 		comm := printable.String(s.Comm)
 		if !f.Has(script.Chain) {
-			text = append(text, blanks[:max(0, 16-len(comm))]...)
+			text = spell.AppendBlanks(text, 16-len(comm))
 		}
 		text = append(append(text, comm...), ' ')
 	}

@@ -41,12 +41,12 @@ func (v Value) Append(dst []byte, cost annotate.Cost, percent float64) []byte {
 
 // AppendEncoding appends the bytes of instruction i, in a column that is wide enough for most.
 func AppendEncoding(dst []byte, f *annotate.Function, i int) []byte {
-	const column = "                      "
+	const column = 22
 	from, encoding := len(dst), f.Encoding(i)
 	for b := range encoding {
 		dst = append(hex.AppendEncode(dst, encoding[b:b+1]), ' ')
 	}
-	return append(dst, column[min(len(dst)-from, len(column)):]...)
+	return AlignLeft(dst, from, column)
 }
 
 // AppendGap says what a listing leaves out, and its share of the samples.

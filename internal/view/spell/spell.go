@@ -1,11 +1,9 @@
 // Package spell words the parts of a listing that read the same in every view: instructions, their targets,
-// source positions and branch statistics. What it appends is safe to show on a terminal.
+// source positions, branch statistics, numbers and padding. What it appends is safe to show on a terminal.
 package spell
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 	"path/filepath"
 	"strconv"
 
@@ -55,29 +53,6 @@ func (a Asm) Append(dst []byte, f *annotate.Function, i int) []byte {
 		dst = append(AppendTarget(append(dst, " <"...), target), '>')
 	}
 	return dst
-}
-
-// AppendHex appends a number in hexadecimal. Every line has one, and this takes a third of strconv's time.
-func AppendHex[T ~uint64](dst []byte, n T) []byte {
-	digits := (bits.Len64(uint64(n)|1) + 3) / 4
-	n <<= 64 - 4*digits
-	end := len(dst) + digits
-	dst = binary.BigEndian.AppendUint64(dst, hexDigits(uint32(n>>32)))
-	if digits > 8 {
-		dst = binary.BigEndian.AppendUint64(dst, hexDigits(uint32(n)))
-	}
-	return dst[:end]
-}
-
-// hexDigits spreads the eight nibbles of n over the bytes of a word, and makes each a digit.
-func hexDigits(n uint32) uint64 {
-	const ones = 0x0101010101010101
-	x := uint64(n)
-	x = (x | x<<16) & 0x0000ffff0000ffff
-	x = (x | x<<8) & 0x00ff00ff00ff00ff
-	x = (x | x<<4) & (0x0f * ones)
-	letters := (x + 6*ones) >> 4 & ones
-	return x + '0'*ones + letters*('a'-'0'-10)
 }
 
 // AppendLabel appends the label of an address in the function.

@@ -11,6 +11,7 @@ import (
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
+	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // Style adjusts the text.
@@ -175,7 +176,7 @@ func (l *layout) appendRow(dst []byte, i int) []byte {
 		for event := range l.table.Events {
 			dst = l.appendFigure(dst, c.Column, l.table.Rows[i], event)
 		}
-		dst = appendBlanks(dst, c.width-len(dst)+start)
+		dst = spell.AlignLeft(dst, start, c.width)
 	}
 	return append(dst, '\n')
 }
@@ -195,7 +196,7 @@ func (l *layout) appendFigure(dst []byte, c report.Column, row *report.Row, even
 		figure = append(strconv.AppendFloat(figure, l.table.Events[event].Percent(sum), 'f', 2, 64), '%')
 	}
 	if dst = append(dst, ' '); l.Separator == "" {
-		dst = appendBlanks(dst, figureWidth(c)-1-len(figure))
+		dst = spell.AppendBlanks(dst, figureWidth(c)-1-len(figure))
 	}
 	return append(dst, figure...)
 }
@@ -206,14 +207,7 @@ func appendCut(dst []byte, s string, width int, pad bool) []byte {
 		s = strings.ToValidUTF8(s[:width], "")
 	}
 	if dst = append(dst, s...); pad {
-		return appendBlanks(dst, width-len(s))
-	}
-	return dst
-}
-
-func appendBlanks(dst []byte, n int) []byte {
-	for range n {
-		dst = append(dst, ' ')
+		return spell.AppendBlanks(dst, width-len(s))
 	}
 	return dst
 }

@@ -37,9 +37,9 @@ func (c *columns) appendTitles(dst []byte) []byte {
 	from := len(dst)
 	dst = append(append(dst, ' '), c.Value.Title()...)
 	if c.profile.HasCalls {
-		dst = append(alignLeft(dst, from, c.width()/2), " Callees"...)
+		dst = append(spell.AlignLeft(dst, from, c.width()/2), " Callees"...)
 	}
-	return alignLeft(dst, from, c.width())
+	return spell.AlignLeft(dst, from, c.width())
 }
 
 // appendEventNames names the events as perf does.
@@ -84,7 +84,7 @@ func (c *columns) appendCosts(dst []byte, e *annotate.Entry, costs annotate.Cost
 
 func (c *columns) appendZero(dst []byte) []byte {
 	if c.Compact {
-		return appendBlanks(dst, c.cell())
+		return spell.AppendBlanks(dst, c.cell())
 	}
 	return append(dst, [...]string{spell.Percent: "    0.00", spell.Samples: "       0", spell.Period: "           0"}[c.Value]...)
 }
@@ -95,7 +95,7 @@ func (c *columns) appendValue(dst []byte, cost annotate.Cost, percent float64) [
 	}
 	from := len(dst)
 	dst = c.Value.Append(append(dst, ' '), cost, percent)
-	return c.paint(alignRight(dst, from, c.cell()), from, heatInk(percent))
+	return c.paint(spell.AlignRight(dst, from, c.cell()), from, heatInk(percent))
 }
 
 // peak returns the highest percentage that a cost has in any column.

@@ -39,7 +39,7 @@ func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
 		}
 		if row.Kind != annotate.InstRow {
 			dst = append(dst, margin...)
-			dst = appendBlanks(l.paint(gutter.AppendAbove(dst, i), len(dst), faint), labelWidth)
+			dst = spell.AppendBlanks(l.paint(gutter.AppendAbove(dst, i), len(dst), faint), labelWidth)
 			if row.Kind == annotate.GapRow {
 				dst = l.appendGap(dst, f, row.Region)
 			} else {
@@ -57,7 +57,7 @@ func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
 		if spell.HasLabel(in, jumps[i], l.OffsetLevel) {
 			dst = append(asm.AppendLabel(dst, f, in.Addr), ": "...)
 		}
-		dst = append(alignRight(dst, from, labelWidth), spell.FlowMark(f, i)...)
+		dst = append(spell.AlignRight(dst, from, labelWidth), spell.FlowMark(f, i)...)
 		dst = l.appendInstruction(append(dst, ' '), f, i)
 	}
 	return append(dst, '\n')

@@ -97,7 +97,7 @@ func (c *comparison) appendCosts(dst []byte, change diff.Change) []byte {
 		if period > 0 {
 			dst = fmt.Appendf(dst, " %.*f", c.decimals, float64(period)/c.scale)
 		}
-		dst = alignRight(dst, from, diffCell)
+		dst = spell.AlignRight(dst, from, diffCell)
 	}
 	return dst
 }
@@ -105,7 +105,7 @@ func (c *comparison) appendCosts(dst []byte, change diff.Change) []byte {
 // appendChange appends the costs, their difference, and that as a percentage.
 func (c *comparison) appendChange(dst []byte, change diff.Change) []byte {
 	if !change.Sampled() {
-		return appendBlanks(dst, 4*diffCell)
+		return spell.AppendBlanks(dst, 4*diffCell)
 	}
 	relative, color, mark := "", faint, "~"
 	if percent, ok := change.Percent(); ok && math.Abs(percent) < 1000 {
@@ -171,7 +171,7 @@ func (c *comparison) appendLine(dst []byte, line *diff.Line) []byte {
 	case line.Match == diff.Same:
 		return row(dst, numbers[0], numbers[1], " ", texts[1])
 	case line.Match == diff.Edited:
-		return row(appendBlanks(row(dst, numbers[0], "", "-", texts[0]), 4*diffCell), "", numbers[1], "+", texts[1])
+		return row(spell.AppendBlanks(row(dst, numbers[0], "", "-", texts[0]), 4*diffCell), "", numbers[1], "+", texts[1])
 	case line.NewSource == nil:
 		return row(dst, numbers[0], "", "-", cmp.Or(texts[0], "(no text)"))
 	case line.OldSource == nil:
@@ -189,7 +189,7 @@ func (c *comparison) appendRows(dst []byte, rows []diff.Row) []byte {
 	for i, row := range rows {
 		if row.Minor && !c.Whole {
 			if i == 0 || !rows[i-1].Minor {
-				dst = append(appendBlanks(dst, 2*diffCell+indent), "  ...\n"...)
+				dst = append(spell.AppendBlanks(dst, 2*diffCell+indent), "  ...\n"...)
 			}
 			continue
 		}
@@ -199,7 +199,7 @@ func (c *comparison) appendRows(dst []byte, rows []diff.Row) []byte {
 		} else if row.OldInst == nil {
 			mark, color = "+ ", green
 		}
-		dst = appendBlanks(c.appendCosts(dst, row.Change), indent)
+		dst = spell.AppendBlanks(c.appendCosts(dst, row.Change), indent)
 		from := len(dst)
 		dst = append(spell.AppendHex(append(dst, mark...), in.Addr()), ":  "...)
 		dst = c.paint(spell.Asm{Pad: true, Labels: true}.Append(dst, in.Function, in.Index), from, color)

@@ -55,9 +55,9 @@ func (l *listing) appendSource(dst []byte, f *annotate.Function, frame *annotate
 	const numberWidth, deepest = 5, 16
 	from := len(dst)
 	if number {
-		dst = alignLeft(append(strconv.AppendUint(dst, uint64(frame.Line), 10), ' '), from, numberWidth)
+		dst = spell.AlignLeft(append(strconv.AppendUint(dst, uint64(frame.Line), 10), ' '), from, numberWidth)
 	}
-	dst = appendBlanks(dst, 2*min(frame.Depth, deepest))
+	dst = spell.AppendBlanks(dst, 2*min(frame.Depth, deepest))
 	text := strings.TrimSpace(frame.Text)
 	dst = l.paint(printable.Append(dst, text), from, cyan)
 	if spell.NeedsOrigin(f, frame) {
@@ -97,7 +97,7 @@ func (l *listing) appendInlinedSums(dst []byte, f *annotate.Function, caller *an
 		return dst
 	}
 	for _, line := range f.HotLines(caller) {
-		dst = append(appendBlanks(dst, len(l.events)*l.cell()+2*line.Depth-1), "of which"...)
+		dst = append(spell.AppendBlanks(dst, len(l.events)*l.cell()+2*line.Depth-1), "of which"...)
 		dst = spell.AppendOrigin(append(l.appendCosts(dst, f.Entry, line.Costs), ' '), line, l.FullPaths)
 		dst = l.appendInlinedSums(append(dst, '\n'), f, line)
 	}

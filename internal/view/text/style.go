@@ -4,7 +4,6 @@ package text
 
 import (
 	"io"
-	"slices"
 
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -87,49 +86,3 @@ func (s Style) EventSets(p *annotate.Profile) [][]int {
 
 // listing formats functions for one set of events.
 type listing struct{ columns }
-
-// ink is the escape sequence that starts a colour.
-type ink string
-
-const (
-	noInk   ink = ""
-	bold    ink = "\x1b[1m"
-	faint   ink = "\x1b[2m"
-	red     ink = "\x1b[31m"
-	green   ink = "\x1b[32m"
-	yellow  ink = "\x1b[33m"
-	cyan    ink = "\x1b[36m"
-	endsInk     = "\x1b[m"
-)
-
-func heatInk(percent float64) ink {
-	return [...]ink{annotate.Cold: noInk, annotate.Warm: green, annotate.Hot: red}[annotate.HeatOf(percent)]
-}
-
-// paint colours dst[from:].
-func (s *Style) paint(dst []byte, from int, color ink) []byte {
-	if !s.Color || color == noInk || from == len(dst) {
-		return dst
-	}
-	return append(slices.Insert(dst, from, []byte(color)...), endsInk...)
-}
-
-const blanks = "                                "
-
-func appendBlanks(dst []byte, n int) []byte {
-	for ; n > 0; n -= len(blanks) {
-		dst = append(dst, blanks[:min(n, len(blanks))]...)
-	}
-	return dst
-}
-
-// alignRight moves dst[from:] to the right of a field.
-func alignRight(dst []byte, from, width int) []byte {
-	if short := width - (len(dst) - from); short > 0 {
-		return slices.Insert(dst, from, []byte(blanks[:short])...)
-	}
-	return dst
-}
-
-// alignLeft fills the field that starts at dst[from].
-func alignLeft(dst []byte, from, width int) []byte { return appendBlanks(dst, width-(len(dst)-from)) }

@@ -61,12 +61,12 @@ func (t *typeTable) appendField(dst []byte, f *annotate.Field, depth int) []byte
 		dst = t.paint(append(append(append(dst, "/* "...), text...), " */"...), len(dst), faint)
 	}
 	if f.NewLine != 0 {
-		dst = appendBlanks(dst, margin)
+		dst = spell.AppendBlanks(dst, margin)
 		comment(fmt.Sprintf("--- cache line %d, from %#x ---", f.NewLine, f.NewLine*annotate.CacheLine(t.use.Image.Arch)))
 		dst = append(dst, '\n')
 	}
 	if f.Hole {
-		dst = appendBlanks(dst, margin)
+		dst = spell.AppendBlanks(dst, margin)
 		comment(fmt.Sprintf("%d-byte hole at %s", f.Size, spell.Number(f.Offset)))
 		return append(dst, '\n')
 	}
@@ -87,7 +87,7 @@ func (t *typeTable) appendField(dst []byte, f *annotate.Field, depth int) []byte
 	for i := range f.Fields {
 		dst = t.appendField(dst, &f.Fields[i], depth+1)
 	}
-	return append(appendBlanks(dst, margin), "};\n"...)
+	return append(spell.AppendBlanks(dst, margin), "};\n"...)
 }
 
 // WriteTypeStats writes how many samples got a type, and why the rest did not.
