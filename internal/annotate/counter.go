@@ -75,18 +75,12 @@ type branchCounter struct {
 	runs   map[[2]profile.Site]*runCount
 }
 
-// recordsBranches reports whether an event's stacks are a history. In call-stack mode they are a call chain.
-func recordsBranches(e *profile.Event) bool {
-	return e.Attr.SampleType&perfdata.FieldBranchStack != 0 && e.Attr.BranchSampleType&perfdata.BranchCallStack == 0
-}
-
 func (c *branchCounter) add(s *profile.Sample) {
 	event := c.events[s.Event]
-	if !recordsBranches(event) {
+	if !event.RecordsBranches() {
 		return
 	}
-	// A stack that is filtered by type leaves branches out, so what lies between its entries is not straight.
-	complete := event.Attr.BranchSampleType&perfdata.BranchAny != 0
+	complete := event.RecordsEveryBranch()
 	var landed profile.Site
 	for _, b := range slices.Backward(s.Branches) {
 		if b.Flags&perfdata.NotTaken != 0 {

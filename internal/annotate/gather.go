@@ -50,7 +50,7 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	if (q.Calls || q.Caller != "") && !rec.Has(profile.ChainFields) {
 		return fmt.Errorf("%s has no call chains; record with -g", rec.Path)
 	}
-	withBranches := slices.ContainsFunc(rec.Events, recordsBranches)
+	withBranches := slices.ContainsFunc(rec.Events, (*profile.Event).RecordsBranches)
 	p.HasCalls, p.HasBranches = p.HasCalls || q.Calls, p.HasBranches || withBranches
 	if q.Chains && rec.Has(profile.ChainFields) {
 		q.Calls, q.Stacks = true, true

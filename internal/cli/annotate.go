@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/view/spell"
-	"github.com/hotasm/hotasm/internal/view/text"
 )
 
 type annotateFlags struct {
@@ -129,32 +129,8 @@ func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
 	case a.samples:
 		a.style.Value = spell.Samples
 	}
-	switch {
-	case a.group:
-		a.style.Grouping = text.Together
-	case flags.Changed("group"):
-		a.style.Grouping = text.Apart
-	}
+	a.style.Grouping = groupingOf(flags, a.group)
 	a.style.Compact = a.style.Compact || !a.plain && isTerminal(os.Stdout)
-}
-
-// gather adds a recording to a profile.
-func (in *inputFlags) gather(p *annotate.Profile, path string, query annotate.Query) error {
-	rec, err := in.open(path)
-	if err != nil {
-		return err
-	}
-	defer rec.Close()
-	defer in.progress.clear()
-	query.Options, query.DSOs = rec.pass, in.dsos
-	return p.Add(rec.Recording, rec.images, query)
-}
-
-// sumUp tells of what was skipped, and of the samples that are on no instruction.
-func (in *inputFlags) sumUp(p *annotate.Profile) {
-	if in.warnAll(p.Notes()); !in.quiet {
-		text.WriteMisses(os.Stderr, p, in.verbose > 0)
-	}
 }
 
 // whyNothing explains an empty listing.
@@ -168,4 +144,13 @@ func (a *annotateFlags) whyNothing(p *annotate.Profile) error {
 		return fmt.Errorf("the code of none of the samples in %s was found", names)
 	}
 	return errors.New("no function passes --dsos and --percent-limit; `hotasm report` lists the binaries and functions that have samples")
+}
+
+// title names the recordings.
+func (a *annotateFlags) title() string {
+	var names []string
+	for _, path := range a.paths {
+		names = append(names, filepath.Base(path))
+	}
+	return strings.Join(names, ", ")
 }

@@ -27,8 +27,9 @@ type diffFlags struct {
 	style                   text.DiffStyle
 	color                   colorMode
 	symbol, page            string
-	prefix, oldPrefix       string
-	strip, rows, aligned    uint
+	finder                  source.Finder
+	oldPrefix               string
+	rows, aligned           uint
 	withSource, printAsJSON bool
 }
 
@@ -54,9 +55,8 @@ func diffCommand() *cobra.Command {
 	parsed(flags, &d.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
 	flags.BoolVarP(&d.style.FullPaths, "full-paths", "P", false, "show whole paths")
 	flags.BoolVar(&d.withSource, "source", true, "align by source line; --no-source aligns instructions alone")
-	flags.StringVar(&d.prefix, "prefix", "", "look for source under this `directory`")
+	addSourceFlags(flags, &d.finder)
 	flags.StringVar(&d.oldPrefix, "old-prefix", "", "the old build's source is under this `directory`, whatever the age of its files")
-	flags.UintVar(&d.strip, "prefix-strip", 0, "drop the first `N` directories from the paths of source files")
 	cmd.MarkFlagsMutuallyExclusive("json", "html")
 	return cmd
 }
@@ -65,11 +65,11 @@ func (d *diffFlags) run(flags *pflag.FlagSet, paths []string) error {
 	if paths[0] == "-" && paths[1] == "-" {
 		return usageError{errors.New("only one recording can come from standard input")}
 	}
-	before, err := d.side(paths[0], cmp.Or(d.oldPrefix, d.prefix))
+	before, err := d.side(paths[0], cmp.Or(d.oldPrefix, d.finder.Prefix))
 	if err != nil {
 		return err
 	}
-	after, err := d.side(paths[1], d.prefix)
+	after, err := d.side(paths[1], d.finder.Prefix)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 		p.Source = &source.Finder{Prefix: prefix}
 		// With --old-prefix alone, the new build's source is still where it was compiled.
 		if prefix != "" || d.oldPrefix == "" {
-			p.Source.Strip = int(min(d.strip, 1<<16))
+			p.Source.Strip = d.finder.Strip
 		}
 	}
 	return diff.Side{Name: path, Profile: p}, d.gather(p, path, annotate.Query{})

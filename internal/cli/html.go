@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -29,15 +27,6 @@ func (h *pageFlags) register(flags *pflag.FlagSet) {
 			}
 			return 0, errors.New("use a percentage above 0 and up to 100")
 		})
-}
-
-// title names the recordings.
-func (a *annotateFlags) title() string {
-	var names []string
-	for _, path := range a.paths {
-		names = append(names, filepath.Base(path))
-	}
-	return strings.Join(names, ", ")
 }
 
 // writePage writes the page of --html, unless it would be empty. notFound is why a symbol selected nothing.

@@ -10,10 +10,12 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sys/unix"
 
+	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/load"
 	"github.com/hotasm/hotasm/internal/pack"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -140,5 +142,28 @@ func (in *inputFlags) warnAll(notes []string) {
 		if !in.quiet && !in.progress.diverts(note) {
 			warn(note)
 		}
+	}
+}
+
+func noSamples(path string) error {
+	return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", path)
+}
+
+// gather adds a recording to a profile.
+func (in *inputFlags) gather(p *annotate.Profile, path string, query annotate.Query) error {
+	rec, err := in.open(path)
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	defer in.progress.clear()
+	query.Options, query.DSOs = rec.pass, in.dsos
+	return p.Add(rec.Recording, rec.images, query)
+}
+
+// sumUp tells of what was skipped, and of the samples that are on no instruction.
+func (in *inputFlags) sumUp(p *annotate.Profile) {
+	if in.warnAll(p.Notes()); !in.quiet {
+		text.WriteMisses(os.Stderr, p, in.verbose > 0)
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"io"
 
 	"github.com/spf13/pflag"
@@ -31,8 +30,7 @@ func (l *listingFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&l.json, "json", false, "print JSON")
 	parsed(flags, &l.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
 	flags.BoolVar(&l.style.Source, "source", true, "show source and inlining; --no-source reads no debug information")
-	flags.StringVar(&l.finder.Prefix, "prefix", "", "look for source under this `directory`")
-	flags.IntVar(&l.finder.Strip, "prefix-strip", 0, "drop the first `N` directories from the paths of source files")
+	addSourceFlags(flags, &l.finder)
 	flags.BoolVarP(&l.style.FullPaths, "full-paths", "P", false, "show whole paths")
 	flags.BoolVar(&l.typed, "code-with-type", false, "label each memory instruction with the type and field that it touches")
 	flags.BoolVar(&l.style.RawBytes, "asm-raw", false, "show each instruction's bytes")
@@ -46,9 +44,6 @@ func (l *listingFlags) register(flags *pflag.FlagSet) {
 
 // options returns what the model must hold for the listing that was asked for.
 func (l *listingFlags) options(naming image.Naming) (annotate.Options, error) {
-	if l.finder.Strip < 0 {
-		return annotate.Options{}, usageError{errors.New("--prefix-strip cannot be negative")}
-	}
 	chain, err := l.chain()
 	opts := annotate.Options{Chain: chain, Naming: naming, Types: l.typed}
 	if l.style.Source || l.style.LineSums {

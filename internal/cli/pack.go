@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,8 +41,7 @@ func packCommand() *cobra.Command {
 	flags.StringVarP(&p.path, "input", "i", "perf.data", "the recording's `path`")
 	flags.StringVarP(&p.output, "output", "o", "", "the archive's `path` (default: the recording's name and .tar.zst)")
 	flags.BoolVar(&p.withSource, "with-source", false, "add the source files of the sampled functions")
-	flags.StringVar(&p.sources.Prefix, "prefix", "", "look for source under this `directory`")
-	flags.IntVar(&p.sources.Strip, "prefix-strip", 0, "drop the first `N` directories from the paths of source files")
+	addSourceFlags(flags, &p.sources)
 	flags.BoolVarP(&p.quiet, "quiet", "q", false, "print nothing")
 	flags.CountVarP(&p.verbose, "verbose", "v", "list the files")
 	p.registerFiles(flags)
@@ -51,9 +49,6 @@ func packCommand() *cobra.Command {
 }
 
 func (p *packFlags) run() error {
-	if p.sources.Strip < 0 {
-		return usageError{errors.New("--prefix-strip cannot be negative")}
-	}
 	output := cmp.Or(p.output, filepath.Base(p.path)+".tar.zst")
 	if err := pack.CheckOutput(output); err != nil {
 		return err

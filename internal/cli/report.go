@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,26 +93,6 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	refuseAll(flags, "use perf report for it", "group-sort-idx latency mmaps parallelism show-cpu-utilization socket-filter stats tasks")
 }
 
-// parseCount reads a number that cannot be negative.
-func parseCount(text string) (int, error) {
-	n, err := strconv.ParseUint(text, 10, 16)
-	if err != nil {
-		return 0, errors.New("use a number from 0 to 65535")
-	}
-	return int(n), nil
-}
-
-func parseWidths(list string) (widths []int, err error) {
-	for _, text := range profile.ParseNames(list) {
-		width, err := parseCount(text)
-		if err != nil {
-			return nil, err
-		}
-		widths = append(widths, width)
-	}
-	return widths, nil
-}
-
 func (r *reportFlags) run(flags *pflag.FlagSet) error {
 	rec, err := r.open(r.path)
 	if err != nil {
@@ -158,10 +137,11 @@ func (r *reportFlags) options(rec *input, flags *pflag.FlagSet) report.Options {
 	if len(opts.Keys) == 0 {
 		opts.Keys = report.DefaultKeys()
 	}
-	if r.group && len(rec.Header.Groups) == 0 || r.json {
-		opts.Grouping = report.Together
-	} else if flags.Changed("group") && !r.group {
-		opts.Grouping = report.Apart
+	switch opts.Grouping = groupingOf(flags, r.group); {
+	case r.json:
+		opts.Grouping = profile.Together
+	case r.group && len(rec.Header.Groups) > 0: // perf makes up a group only where none was recorded
+		opts.Grouping = profile.AsRecorded
 	}
 	return opts
 }

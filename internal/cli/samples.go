@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/table"
 	"github.com/hotasm/hotasm/internal/view/text"
@@ -38,16 +35,6 @@ func (s *sampleFlags) register(flags *pflag.FlagSet, shorts string) {
 	refuseAll(flags, "call chains are shown as they were recorded", "stitch-lbr")
 }
 
-func parseNames(list string) ([]string, error) { return profile.ParseNames(list), nil }
-
-// refuseAll refuses several flags for one reason. Each is written name, or name/short.
-func refuseAll(flags *pflag.FlagSet, reason, list string) {
-	for flag := range strings.FieldsSeq(list) {
-		name, short, _ := strings.Cut(flag, "/")
-		refuse(flags, name, short, reason)
-	}
-}
-
 // headerText returns the comment lines that describe a recording, if they were asked for.
 func (s *sampleFlags) headerText(rec *input) string {
 	if !s.header && !s.headerOnly {
@@ -64,8 +51,4 @@ func (s *sampleFlags) sumUp(rec *input, names *symbolize.Resolver, shown uint64)
 	if s.warnAll(names.Notes()); !s.quiet {
 		text.WriteUnnamed(os.Stderr, names.Misses(), shown, s.verbose > 0)
 	}
-}
-
-func noSamples(path string) error {
-	return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", path)
 }

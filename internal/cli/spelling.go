@@ -83,20 +83,10 @@ func refuse(flags *pflag.FlagSet, name, short, reason string) {
 	flags.Lookup(name).Hidden = true
 }
 
-// parsed adds a flag whose value parse turns into *value.
-func parsed[T any](flags *pflag.FlagSet, value *T, name, short, usage string, parse func(string) (T, error)) {
-	flags.FuncP(name, short, usage, func(text string) (err error) {
-		*value, err = parse(text)
-		return err
-	})
-}
-
-// oneOf returns a parser that gives the position of a word in a list, whatever its case.
-func oneOf[T ~uint8](words ...string) func(string) (T, error) {
-	return func(text string) (T, error) {
-		if at := slices.Index(words, strings.ToLower(text)); at >= 0 {
-			return T(at), nil
-		}
-		return 0, errors.New("use one of " + strings.Join(words, ", "))
+// refuseAll refuses several flags for one reason. Each is written name, or name/short.
+func refuseAll(flags *pflag.FlagSet, reason, list string) {
+	for flag := range strings.FieldsSeq(list) {
+		name, short, _ := strings.Cut(flag, "/")
+		refuse(flags, name, short, reason)
 	}
 }

@@ -35,38 +35,6 @@ type Recording struct {
 	dumps   map[processID]*dump
 }
 
-// Event is one of the things that were sampled.
-type Event struct {
-	Name    string // as perf prints it
-	Index   int
-	Attr    *perfdata.Attr
-	Group   *Group // nil for an event on its own
-	Timer   bool   // samples land one instruction late
-	Precise int    // from 0, any skid, to 3, none
-	// All and Kept sum up the last pass, before and after its filter.
-	All, Kept Tally
-}
-
-// Imprecise reports whether the event is one of the hardware's whose samples are late by an unknown distance.
-func (e *Event) Imprecise() bool {
-	return e.Precise == 0 && e.Attr.Type != perfdata.PMUSoftware && e.Attr.Type != perfdata.PMUTracepoint
-}
-
-// Group is a set of events that were scheduled together, the leader first.
-type Group struct {
-	Name   string
-	Events []*Event
-}
-
-// Tally sums samples.
-type Tally struct{ Samples, Period uint64 }
-
-// Add adds another sum.
-func (t *Tally) Add(other Tally) {
-	t.Samples += other.Samples
-	t.Period += other.Period
-}
-
 // Open opens a recording: a file, a directory, a pipe, or "-" for standard input.
 func Open(path string) (*Recording, error) {
 	var reader *perfdata.Reader

@@ -26,21 +26,11 @@ type Options struct {
 	HideUnresolved bool
 	// Children adds to each row the samples taken under it, and Inlined then gives inlined functions rows.
 	Children, Inlined bool
-	Grouping          Grouping
+	Grouping          profile.Grouping
 	KeepEmpty         bool    // give a table to an event with no samples
 	Limit             float64 // the percentage under which rows are not shown
 	Skid              annotate.Skid
 }
-
-// Grouping says which events share a table.
-type Grouping uint8
-
-// The groupings.
-const (
-	AsRecorded Grouping = iota
-	Together
-	Apart
-)
 
 // Report is the sums of a recording.
 type Report struct {
@@ -172,10 +162,10 @@ func (b *builder) makeTables() {
 		if e.Kept.Samples == 0 && (!b.KeepEmpty || len(asked) > 0 && !slices.Contains(asked, e)) {
 			continue
 		}
-		if table == nil || b.Grouping == Apart || b.Grouping == AsRecorded && (e.Group == nil || e.Group != group) {
+		if table == nil || b.Grouping == profile.Apart || b.Grouping == profile.AsRecorded && (e.Group == nil || e.Group != group) {
 			table, group = new(Table), e.Group
 			b.report.Tables = append(b.report.Tables, table)
-		} else if b.Grouping == AsRecorded {
+		} else if b.Grouping == profile.AsRecorded {
 			table.Group = group.Name
 		}
 		b.slots[i] = slot{table, len(table.Events)}

@@ -131,9 +131,7 @@ func (c *collector) addBlocks(s *profile.Sample, fields Fields) []Block {
 	if c.MaxBlocks > 0 && len(branches) > c.MaxBlocks {
 		branches = branches[:c.MaxBlocks+1]
 	}
-	// A stack that is filtered by type leaves branches out, so what lies between its entries is not straight.
-	filter := c.events[s.Event].Attr.BranchSampleType
-	straight := filter&perfdata.BranchAny != 0 && filter&perfdata.BranchCallStack == 0
+	straight := c.events[s.Event].RecordsEveryBranch()
 	block := func(start, last uint64) Block {
 		site := s.Resolve(last)
 		entered := straight && start != 0 && last-start <= maxBlock

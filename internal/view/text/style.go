@@ -6,17 +6,8 @@ import (
 	"io"
 
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
-)
-
-// Grouping says which events stand side by side. Each other set of events gets a listing of its own.
-type Grouping uint8
-
-// The groupings.
-const (
-	AsRecorded Grouping = iota
-	Together
-	Apart
 )
 
 // Style is the user's choice of what a listing shows.
@@ -24,7 +15,7 @@ type Style struct {
 	Compact   bool // the --stdio2 layout
 	Value     spell.Value
 	Measure   annotate.Measure
-	Grouping  Grouping
+	Grouping  profile.Grouping
 	SkipEmpty bool // no column for an event that has no samples
 	Color     bool
 
@@ -74,8 +65,8 @@ func (s Style) EventSets(p *annotate.Profile) [][]int {
 		last := &sets[len(sets)-1]
 		switch {
 		case s.SkipEmpty && e.Total.Samples == 0:
-		case len(*last) == 0, s.Grouping == Together,
-			s.Grouping == AsRecorded && e.Group != "" && e.Group == p.Events[(*last)[0]].Group:
+		case len(*last) == 0, s.Grouping == profile.Together,
+			s.Grouping == profile.AsRecorded && e.Group != "" && e.Group == p.Events[(*last)[0]].Group:
 			*last = append(*last, event)
 		default:
 			sets = append(sets, []int{event})

@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/testenv"
-	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -134,7 +134,7 @@ func TestGroupNeedsRoom(t *testing.T) {
 	p := fixture(t, "x86_64")
 	p.Events[0].Name = "cycles"
 	add(t, p, testenv.Recording("x86_64", "perf.data"), testenv.Recording("x86_64", "symfs"))
-	u := browse(t, p, func(o *Options) { o.Grouping = text.Together }).keys("enter").isOn("14.99 14.99")
+	u := browse(t, p, func(o *Options) { o.Grouping = profile.Together }).keys("enter").isOn("14.99 14.99")
 	u.send(tea.WindowSizeMsg{Width: 36, Height: 24})
 	u.isOn("14.99").lacks("14.99 14.99").keys("e").isIn("of cpu")
 }

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/source"
+)
+
+// parsed adds a flag whose value parse turns into *value.
+func parsed[T any](flags *pflag.FlagSet, value *T, name, short, usage string, parse func(string) (T, error)) {
+	flags.FuncP(name, short, usage, func(text string) (err error) {
+		*value, err = parse(text)
+		return err
+	})
+}
+
+// oneOf returns a parser that gives the position of a word in a list, whatever its case.
+func oneOf[T ~uint8](words ...string) func(string) (T, error) {
+	return func(text string) (T, error) {
+		if at := slices.Index(words, strings.ToLower(text)); at >= 0 {
+			return T(at), nil
+		}
+		return 0, errors.New("use one of " + strings.Join(words, ", "))
+	}
+}
+
+func parseNames(list string) ([]string, error) { return profile.ParseNames(list), nil }
+
+// parseCount reads a number that cannot be negative.
+func parseCount(text string) (int, error) {
+	n, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0, errors.New("use a number from 0 to 65535")
+	}
+	return int(n), nil
+}
+
+func parseWidths(list string) (widths []int, err error) {
+	for _, text := range profile.ParseNames(list) {
+		width, err := parseCount(text)
+		if err != nil {
+			return nil, err
+		}
+		widths = append(widths, width)
+	}
+	return widths, nil
+}
+
+// addSourceFlags adds the flags that say where source has moved to.
+func addSourceFlags(flags *pflag.FlagSet, finder *source.Finder) {
+	flags.StringVar(&finder.Prefix, "prefix", "", "look for source under this `directory`")
+	parsed(flags, &finder.Strip, "prefix-strip", "", "drop the first `N` directories from the paths of source files", parseCount)
+}
+
+// groupingOf reads --group, which leaves events as they were recorded unless it is given or negated.
+func groupingOf(flags *pflag.FlagSet, group bool) profile.Grouping {
+	switch {
+	case group:
+		return profile.Together
+	case flags.Changed("group"):
+		return profile.Apart
+	}
+	return profile.AsRecorded
+}
