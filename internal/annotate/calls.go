@@ -58,7 +58,7 @@ func (g *gatherer) addStacks(counts *profile.Stacks) {
 	var key []byte
 	for _, stack := range counts.All {
 		var costs Costs
-		costs.add(g.events[stack.Event], Cost(stack.Tally))
+		costs.add(g.events[stack.Event], stack.Tally)
 		key = key[:0]
 		// With recursion a stack passes a call or a function many times, and counts for it once.
 		for depth, at := range stack.Sites {

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Cost is what one event counted somewhere.
-type Cost struct {
-	Samples uint64
-	Period  uint64 // the sum of the samples' periods, in the event's unit
-}
+type Cost = profile.Tally
 
 // Costs has a Cost for each of [Profile.Events]. Zeros at the end may be left out, so nil is no cost.
 type Costs []Cost
@@ -32,8 +31,7 @@ func (c *Costs) Add(other Costs) {
 	c.add(len(other)-1, Cost{})
 	sums := (*c)[:len(other)]
 	for event, cost := range other {
-		sums[event].Samples += cost.Samples
-		sums[event].Period += cost.Period
+		sums[event].Add(cost)
 	}
 }
 
@@ -41,15 +39,14 @@ func (c *Costs) add(event int, cost Cost) {
 	if event >= len(*c) {
 		*c = append(*c, make(Costs, event+1-len(*c))...)
 	}
-	(*c)[event].Samples += cost.Samples
-	(*c)[event].Period += cost.Period
+	(*c)[event].Add(cost)
 }
 
 // without returns c less a part of it.
 func (c Costs) without(part Costs) Costs {
 	rest := slices.Clone(c)
 	for event, cost := range part {
-		rest.add(event, Cost{-cost.Samples, -cost.Period})
+		rest.add(event, Cost{Samples: -cost.Samples, Period: -cost.Period})
 	}
 	return rest
 }
@@ -57,15 +54,15 @@ func (c Costs) without(part Costs) Costs {
 // hotter orders costs from high to low, by the first event in which they differ.
 func hotter(a, b Costs) int {
 	for event := range max(len(a), len(b)) {
-		if order := a.At(event).hotter(b.At(event)); order != 0 {
+		if order := hotterCost(a.At(event), b.At(event)); order != 0 {
 			return order
 		}
 	}
 	return 0
 }
 
-func (c Cost) hotter(other Cost) int {
-	return cmp.Or(cmp.Compare(other.Period, c.Period), cmp.Compare(other.Samples, c.Samples))
+func hotterCost(a, b Cost) int {
+	return cmp.Or(cmp.Compare(b.Period, a.Period), cmp.Compare(b.Samples, a.Samples))
 }
 
 // Samples returns the number of samples of all events.

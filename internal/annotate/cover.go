@@ -15,7 +15,7 @@ func (p *Profile) Covering(percent float64) []*Entry {
 	keep := map[*Entry]bool{}
 	ranked := slices.Clone(p.Entries)
 	for event := range all {
-		slices.SortStableFunc(ranked, func(a, b *Entry) int { return a.Costs.At(event).hotter(b.Costs.At(event)) })
+		slices.SortStableFunc(ranked, func(a, b *Entry) int { return hotterCost(a.Costs.At(event), b.Costs.At(event)) })
 		var covered Costs
 		for _, e := range ranked {
 			short := e.Costs.At(event).Samples > 0 && Measure{}.Of(covered.At(event), all[event]) < percent

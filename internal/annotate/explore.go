@@ -19,7 +19,7 @@ func (p *Profile) RankedBy(event int, total bool) []*Entry {
 		return e.Costs.At(event)
 	}
 	ranked := slices.DeleteFunc(slices.Clone(p.Entries), func(e *Entry) bool { return cost(e).Samples == 0 })
-	slices.SortStableFunc(ranked, func(a, b *Entry) int { return cost(a).hotter(cost(b)) })
+	slices.SortStableFunc(ranked, func(a, b *Entry) int { return hotterCost(cost(a), cost(b)) })
 	return ranked
 }
 
@@ -47,9 +47,9 @@ func (e *Entry) Whole() *Entry { return e.profile.entryOf(Place{Image: e.Image, 
 // taken under a call count for it.
 func (f *Function) Hottest(event int, calls bool) []int {
 	cost := func(i int) Cost {
-		own, under := f.Stats(i).Costs.At(event), f.Stats(i).Under.At(event)
+		own := f.Stats(i).Costs.At(event)
 		if calls {
-			return Cost{own.Samples + under.Samples, own.Period + under.Period}
+			own.Add(f.Stats(i).Under.At(event))
 		}
 		return own
 	}
@@ -59,7 +59,7 @@ func (f *Function) Hottest(event int, calls bool) []int {
 			hot = append(hot, i)
 		}
 	}
-	slices.SortStableFunc(hot, func(a, b int) int { return cost(a).hotter(cost(b)) })
+	slices.SortStableFunc(hot, func(a, b int) int { return hotterCost(cost(a), cost(b)) })
 	return hot
 }
 
@@ -68,7 +68,7 @@ func (f *Function) Hottest(event int, calls bool) []int {
 func (f *Function) HottestOf(line *Frame, event int) int {
 	best := -1
 	for i := range f.Insts {
-		if f.Frame(i).Within(line) && (best < 0 || f.Stats(i).Costs.At(event).hotter(f.Stats(best).Costs.At(event)) < 0) {
+		if f.Frame(i).Within(line) && (best < 0 || hotterCost(f.Stats(i).Costs.At(event), f.Stats(best).Costs.At(event)) < 0) {
 			best = i
 		}
 	}

@@ -148,8 +148,7 @@ func (g *gatherer) addSites(sites *profile.Sites) {
 	for i := range counts {
 		count := &counts[i]
 		count.Event = g.events[count.Event]
-		total := &g.Events[count.Event].Total
-		total.Samples, total.Period = total.Samples+count.Samples, total.Period+count.Period
+		g.Events[count.Event].Total.Add(count.Tally)
 	}
 	objects := symbolize.ByObject(counts, func(count profile.SiteCount) profile.Site { return count.Site })
 	parallel.Each(len(objects), func(i int) {
@@ -178,7 +177,7 @@ func (g *gatherer) addObject(counts []profile.SiteCount) {
 	if err != nil {
 		var all Costs
 		for _, count := range counts {
-			all.add(count.Event, Cost(count.Tally))
+			all.add(count.Event, count.Tally)
 		}
 		g.opened.set(object, opened{err: err})
 		g.miss(object.Path, err.Error(), all)
@@ -215,7 +214,7 @@ func (g *gatherer) sortIntoFunctions(img *image.Image, counts []profile.SiteCoun
 		addr, mapped := img.Address(count.Offset)
 		sym, named := img.Function(addr)
 		if !mapped || !named {
-			stray.add(count.Event, Cost(count.Tally))
+			stray.add(count.Event, count.Tally)
 			continue
 		}
 		if e == nil || e.Symbol.Addr != sym.Addr {
@@ -227,10 +226,10 @@ func (g *gatherer) sortIntoFunctions(img *image.Image, counts []profile.SiteCoun
 			e.hits, costs = slices.Clip(hits), costs[len(g.Events):]
 		}
 		h := &hits[len(hits)-1]
-		h.costs.add(count.Event, Cost(count.Tally))
-		e.Costs.add(count.Event, Cost(count.Tally))
+		h.costs.add(count.Event, count.Tally)
+		e.Costs.add(count.Event, count.Tally)
 		if count.Exact > 0 {
-			h.exact.add(count.Event, Cost(count.ExactTally()))
+			h.exact.add(count.Event, count.ExactTally())
 		}
 	}
 	return found, stray

@@ -27,8 +27,7 @@ type dataCount struct {
 }
 
 func (c *dataCount) add(other dataCount) {
-	c.Samples += other.Samples
-	c.Period += other.Period
+	c.Add(other.Cost)
 	c.weight += other.weight
 }
 
@@ -41,7 +40,7 @@ type memoryCounter struct {
 func (c *memoryCounter) add(s *profile.Sample) {
 	if RecordsMemory(c.events[s.Event]) {
 		key := dataKey[profile.Site]{s.Site, s.Event, s.ExactIP, Global(s, c.gatherer.place)}
-		slot(c.counts, key).add(dataCount{Cost{1, s.Period}, s.Weight})
+		slot(c.counts, key).add(dataCount{Cost{Samples: 1, Period: s.Period}, s.Weight})
 	}
 }
 

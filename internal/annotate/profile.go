@@ -141,7 +141,7 @@ func (p *Profile) Ranked(events []int) []*Entry {
 	ranked := slices.DeleteFunc(slices.Clone(p.Entries), func(e *Entry) bool {
 		return !slices.ContainsFunc(events, func(event int) bool { return e.weight().At(event).Samples > 0 })
 	})
-	slices.SortStableFunc(ranked, func(a, b *Entry) int { return a.weight().At(events[0]).hotter(b.weight().At(events[0])) })
+	slices.SortStableFunc(ranked, func(a, b *Entry) int { return hotterCost(a.weight().At(events[0]), b.weight().At(events[0])) })
 	return ranked
 }
 

@@ -22,8 +22,8 @@ func (f *Function) Access(i int) *datatype.Access {
 	return &f.accesses[i]
 }
 
-// SampledAccess returns the access that the samples blamed on instruction i count for.
-func (f *Function) SampledAccess(i int) *datatype.Access {
+// sampledAccess returns the access that the samples blamed on instruction i count for.
+func (f *Function) sampledAccess(i int) *datatype.Access {
 	return f.Access(datatype.Fused(&f.Listing, f.Graph(), i))
 }
 
@@ -124,7 +124,7 @@ func (s *typeSummer) addFunction(f *Function) {
 		var costs Costs
 		costs.add(key.event, count.Cost)
 		i, _ := f.Index(key.at)
-		access, img := *f.SampledAccess(f.Cause(i, key.event, key.exact)), f.Image
+		access, img := *f.sampledAccess(f.Cause(i, key.event, key.exact)), f.Image
 		if key.global.Image != nil {
 			if global := datatype.Global(key.global.Image, key.global.Addr); global.Type != nil {
 				global.Mode = access.Mode
@@ -141,7 +141,7 @@ func (s *typeSummer) addFunction(f *Function) {
 			}
 		}
 		if costs.Samples() > 0 {
-			s.add(f.Image, f.SampledAccess(i), Traffic{Costs: costs})
+			s.add(f.Image, f.sampledAccess(i), Traffic{Costs: costs})
 		}
 	}
 }
