@@ -98,7 +98,7 @@ func TestBrowserThemes(t *testing.T) {
 	term := newTerminal(t)
 	for background, cursor := range map[string]string{"#ffffff": "48;5;153", "#000000": "48;5;238"} {
 		term.tmux("set-option", "-w", "window-style", "bg="+background)
-		term.run("TERM=xterm-256color browse").await(cursor, "capture-pane", "-p", "-e").press("q").isRestored()
+		term.run("TERM=xterm-256color browse; echo code $?").await(cursor, "capture-pane", "-p", "-e").press("q").shows("code 0")
 	}
 	term.run("NO_COLOR=yes browse").shows("sum += n->key;")
 	if screen := term.tmux("capture-pane", "-p", "-e"); strings.Contains(screen, "8;5;") || strings.Contains(screen, "[31m") || !strings.Contains(screen, "7m") {
