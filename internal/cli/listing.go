@@ -29,7 +29,7 @@ func (l *listingFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&l.style.Compact, "stdio2", false, "print the compact layout, with jump arrows")
 	flags.BoolVar(&l.json, "json", false, "print JSON")
 	parsed(flags, &l.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
-	flags.BoolVar(&l.style.Source, "source", true, "show source and inlining; --no-source reads no debug information")
+	flags.BoolVar(&l.style.Source, "source", true, "show source and inlining; --no-source is faster")
 	addSourceFlags(flags, &l.finder)
 	flags.BoolVarP(&l.style.FullPaths, "full-paths", "P", false, "show whole paths")
 	flags.BoolVar(&l.typed, "code-with-type", false, "label each memory instruction with the type and field that it touches")
