@@ -22,6 +22,9 @@ func instructionCounts(listing string) map[string]int {
 		}
 		if m := instructionLine.FindStringSubmatch(line); m != nil {
 			n, _ := strconv.Atoi(m[1])
+			if strings.HasPrefix(m[2], "ffff") {
+				image = "kernel" // perf calls the kernel and its modules alike kcore
+			}
 			counts[image+" "+m[2]] += n
 		} else if m := headerLine.FindStringSubmatch(line); m != nil {
 			image = m[1]

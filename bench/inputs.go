@@ -26,8 +26,6 @@ var inputs = map[string]string{
 	"templates.data": `g++ -std=c++17 -O2 -g -o templates "$REPO/bench/programs/templates.cc" && ` + record + `./templates`,
 	"calls.data": `gcc -O2 -g -fno-omit-frame-pointer -pthread -o calls "$REPO/bench/programs/calls.c" && ` +
 		record + `-g -c 20000 ./calls 42`,
-	"calls-10x.data": `gcc -O2 -g -fno-omit-frame-pointer -pthread -o calls-10x "$REPO/bench/programs/calls.c" && ` +
-		record + `-g -c 20000 ./calls-10x 420`,
 	"go.data": `(cd "$REPO" && go build -o "$OLDPWD/gofmt" cmd/gofmt) && ` +
 		record + `./gofmt -l "$(go env GOROOT)/src/cmd/compile/internal/ssa" "$(go env GOROOT)/src/net"`,
 	"rust.data":        `rustc -O -g -o words "$REPO/bench/programs/words.rs" && ` + record + `./words`,
