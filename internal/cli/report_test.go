@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // sums is the JSON of report, as docs/report.md has it.
@@ -127,6 +128,15 @@ func TestReportTypesAreThoseOfTheBlamedInstruction(t *testing.T) {
 	}
 	mustHold(t, hotasm(t, append([]string{"report", "-s", "typeoff,typecln"}, fixture("x86_64")...)...).stdout,
 		"struct node +0x8 (key)", "struct node: cache-line 0", "blamed on the instruction before")
+}
+
+func TestReportChargesAFusedJumpToItsComparison(t *testing.T) {
+	const base, jumpOnFlags = 0x555555554000, 0x13b8 // follows testb $1,0x14(%rdi) in walk_list
+	recording := synthesize(t, testenv.Recording("x86_64", "symfs", "opt", "demo", "workload"), base,
+		perfdata.Attr{Type: perfdata.PMURaw}, []perfdata.Sample{{IP: base + jumpOnFlags, ExactIP: true}})
+	if rows := reported(t, "-i", recording, "-s", "typeoff").Rows; len(rows) != 1 || rows[0].Type != "struct node" || rows[0].Field != "flags" {
+		t.Errorf("got %+v, want the flags of a struct node", rows)
+	}
 }
 
 func TestReportShowsAGroupSideBySide(t *testing.T) {

@@ -66,7 +66,8 @@ func (p *placer) access(h *hit) datatype.Access {
 	if !ok {
 		return datatype.Access{}
 	}
-	return a.accesses[p.Skid.Cause(a.graph, i, p.rec.Events[h.Event].Timer, h.Exact > 0)]
+	cause := p.Skid.Cause(a.graph, i, p.rec.Events[h.Event].Timer, h.Exact > 0)
+	return a.accesses[datatype.Fused(&a.listing, a.graph, cause)]
 }
 
 func (b *builder) dataPlace(site profile.Site) annotate.Place {
