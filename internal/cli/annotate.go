@@ -82,6 +82,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 		return err
 	}
 	opts.Hot, opts.Skid = a.hot, a.skid
+	if !a.style.Source && (a.page.path != "" || a.pprof != "") {
+		opts.Source = nil // -l asks for lines, but these files have no sums by line to put them in
+	}
 	a.settleBrowser(flags.Changed("tui"))
 	a.settleStyle(flags)
 	a.query.Data = a.query.Data || a.types.wanted() || a.page.path != "" && a.style.Source

@@ -86,9 +86,11 @@ func TestPageHoldsOnlyTheSourceThatItNeeds(t *testing.T) {
 	if x := pageData[pageIndex](t, workloadPage(t), "index"); !x.HasSource || !x.HasTypes {
 		t.Errorf("by default, source is %v and types are %v", x.HasSource, x.HasTypes)
 	}
-	page = workloadPage(t, "--no-source")
-	if x := pageData[pageIndex](t, page, "index"); x.HasSource || x.HasTypes || strings.Contains(page, "mix(h") || strings.Contains(page, "struct node") {
-		t.Error("with --no-source the page holds source or types")
+	for _, flags := range [][]string{{"--no-source"}, {"--no-source", "-l"}} {
+		page = workloadPage(t, flags...)
+		if x := pageData[pageIndex](t, page, "index"); x.HasSource || x.HasTypes || strings.Contains(page, "mix(h") || strings.Contains(page, "struct node") {
+			t.Errorf("with %s the page holds source or types", flags)
+		}
 	}
 }
 
