@@ -75,6 +75,13 @@ func TestFullDiskKeepsTheOldFile(t *testing.T) {
 	}
 }
 
+func TestMissingDirectoryIsToldByTheOutputsName(t *testing.T) {
+	output := filepath.Join(t.TempDir(), "absent", "output")
+	for _, args := range [][]string{fixture("x86_64", "--html", output), append([]string{"pack"}, fixture("x86_64", "-o", output)...)} {
+		mustHold(t, finish(t, command(t, args...)).stderr, "cannot write "+output+": "+unix.ENOENT.Error())
+	}
+}
+
 func TestFullDiskLeavesCachesClean(t *testing.T) {
 	archive := filepath.Join(t.TempDir(), "archive")
 	hotasm(t, append([]string{"pack"}, fixture("x86_64", "-o", archive)...)...)
