@@ -114,11 +114,7 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 }
 
 func (g *gatherer) addEvents(rec *profile.Recording) {
-	var asked []*profile.Event
-	for _, name := range g.Filter.Events {
-		events, _ := rec.Select(name) // counting has checked the names
-		asked = append(asked, events...)
-	}
+	asked, _ := rec.Select(g.Filter.Events) // counting has checked the names
 	for _, e := range rec.Events {
 		at := -1
 		if len(asked) == 0 && (!e.Attr.Dummy() || e.Kept.Samples > 0) || slices.Contains(asked, e) {

@@ -36,8 +36,8 @@ func all(opts Options) []disasm.Backend {
 	}
 }
 
-// Names returns every backend's name, in the default order.
-func Names() []string {
+// allNames returns every backend's name, in the default order.
+func allNames() []string {
 	var names []string
 	for _, backend := range all(Options{}) {
 		names = append(names, backend.Name())
@@ -47,7 +47,7 @@ func Names() []string {
 
 // Chain returns the backends in the order asked for. It loads none of them.
 func Chain(opts Options) (disasm.Chain, error) {
-	known, names := all(opts), Names()
+	known, names := all(opts), allNames()
 	order := slices.DeleteFunc(slices.Clone(opts.Order), func(name string) bool { return strings.TrimSpace(name) == "" })
 	if len(order) == 0 {
 		order = names

@@ -4,5 +4,6 @@
 // when it was taken. [Count] does that in parallel and in no order, for counters that can be merged. [Replay]
 // does it in time order. Neither keeps more of a recording in memory than its disorder requires.
 //
-// The package knows objects by their names and identities alone. It opens no binaries and knows no symbols.
+// The package knows objects by their names and identities alone. It opens no binaries and knows no symbols. It
+// does read jitdumps, since they are what tells one piece of JIT code from another.
 package profile

@@ -1,6 +1,11 @@
 package profile
 
-import "github.com/hotasm/hotasm/perfdata"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hotasm/hotasm/perfdata"
+)
 
 // Event is one of the things that were sampled.
 type Event struct {
@@ -53,4 +58,45 @@ type Tally struct{ Samples, Period uint64 }
 func (t *Tally) Add(other Tally) {
 	t.Samples += other.Samples
 	t.Period += other.Period
+}
+
+// Select returns the events that go by any of the names.
+func (rec *Recording) Select(names []string) (selected []*Event, err error) {
+	for _, name := range names {
+		events, err := rec.named(name)
+		if err != nil {
+			return nil, err
+		}
+		selected = append(selected, events...)
+	}
+	return selected, nil
+}
+
+// named returns the events that go by a name: those with exactly that name, or else those that add modifiers or
+// a PMU to it, as cpu_core/cycles/u does to cycles.
+func (rec *Recording) named(name string) ([]*Event, error) {
+	var exact, loose []*Event
+	var all []string
+	for _, e := range rec.Events {
+		all = append(all, e.Name)
+		plain := e.Name
+		if parts := strings.Split(plain, "/"); len(parts) == 3 {
+			pmu, terms := parts[0], parts[1]
+			if plain, _, _ = strings.Cut(terms, ","); name == pmu || name == pmu+"/"+terms+"/" {
+				plain = name
+			}
+		}
+		if e.Name == name {
+			exact = append(exact, e)
+		} else if plain == name || strings.HasPrefix(plain, name+":") {
+			loose = append(loose, e)
+		}
+	}
+	switch {
+	case len(exact) > 0:
+		return exact, nil
+	case len(loose) > 0:
+		return loose, nil
+	}
+	return nil, fmt.Errorf("no event %q; the recording has %s", name, strings.Join(all, ", "))
 }

@@ -17,9 +17,6 @@ type Filter struct {
 	Times            []TimeRange
 	// Events holds names as perf prints them. The modifiers and the PMU may be left out.
 	Events []string
-	// Keep is asked last, by several goroutines at once. KeepFields are the fields that it reads.
-	Keep       func(*Sample) bool
-	KeepFields perfdata.Fields
 }
 
 // IDs is a set of numbers of CPUs, processes or threads.
@@ -95,7 +92,7 @@ type sieve struct {
 
 // compile returns nil for a filter that keeps everything.
 func (f Filter) compile(src *source) (*sieve, error) {
-	if len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0 && f.Keep == nil {
+	if len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0 {
 		return nil, nil
 	}
 	rec := src.rec
@@ -108,45 +105,14 @@ func (f Filter) compile(src *source) (*sieve, error) {
 		return nil, err
 	}
 	s.events = slices.Repeat([]bool{len(f.Events) == 0}, len(rec.Events))
-	for _, name := range f.Events {
-		events, err := rec.Select(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range events {
-			s.events[e.Index] = true
-		}
+	selected, err := rec.Select(f.Events)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range selected {
+		s.events[e.Index] = true
 	}
 	return s, nil
-}
-
-// Select returns the events that go by a name: those with exactly that name, or else those that add modifiers or
-// a PMU to it, as cpu_core/cycles/u does to cycles.
-func (rec *Recording) Select(name string) ([]*Event, error) {
-	var exact, loose []*Event
-	var all []string
-	for _, e := range rec.Events {
-		all = append(all, e.Name)
-		plain := e.Name
-		if parts := strings.Split(plain, "/"); len(parts) == 3 {
-			pmu, terms := parts[0], parts[1]
-			if plain, _, _ = strings.Cut(terms, ","); name == pmu || name == pmu+"/"+terms+"/" {
-				plain = name
-			}
-		}
-		if e.Name == name {
-			exact = append(exact, e)
-		} else if plain == name || strings.HasPrefix(plain, name+":") {
-			loose = append(loose, e)
-		}
-	}
-	switch {
-	case len(exact) > 0:
-		return exact, nil
-	case len(loose) > 0:
-		return loose, nil
-	}
-	return nil, fmt.Errorf("no event %q; the recording has %s", name, strings.Join(all, ", "))
 }
 
 // KeepsTask reports whether a sample passes the parts for processes, threads and commands.
@@ -156,6 +122,5 @@ func (f *Filter) KeepsTask(s *Sample) bool {
 
 func (f *sieve) keeps(s *Sample) bool {
 	return f.events[s.Event] && f.CPUs.admits(s.CPU) && f.KeepsTask(s) &&
-		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i interval) bool { return i.first <= s.Time && s.Time <= i.last })) &&
-		(f.Keep == nil || f.Keep(s))
+		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i interval) bool { return i.first <= s.Time && s.Time <= i.last }))
 }

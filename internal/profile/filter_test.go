@@ -39,7 +39,6 @@ func TestFilter(t *testing.T) {
 		{profile.Filter{Events: profile.ParseEvents("cpu/event=1,umask=2/,cpu_atom/cycles/")}, []uint64{1, 2, 4, 5}},
 		{profile.Filter{Times: must(profile.ParseTimes("2,3.0 5.000000001,"))}, []uint64{1, 2, 5}},
 		{profile.Filter{Times: must(profile.ParseTimes("20%/2,80%-100%"))}, []uint64{1, 4, 5}}, // with no times in the header
-		{profile.Filter{Keep: func(s *profile.Sample) bool { return len(s.Callchain) > 3 }, KeepFields: profile.ChainFields}, []uint64{4, 5}},
 	} {
 		var got []uint64
 		err := profile.Replay(rec, profile.Options{Filter: c.filter}, 0, func(s *profile.Sample) error {

@@ -21,10 +21,7 @@ type machine struct {
 	edition   uint64          // counts the changes
 }
 
-type thread struct {
-	comm    string
-	mountNS perfdata.Namespace
-}
+type thread struct{ comm string }
 
 type process struct {
 	id    processID
@@ -53,7 +50,7 @@ func (k *kernel) find(addr uint64) *mapping {
 
 func changesMachine(body perfdata.Body) bool {
 	switch body.(type) {
-	case *perfdata.Mmap, *perfdata.Comm, *perfdata.Fork, *perfdata.Namespaces, *perfdata.Ksymbol:
+	case *perfdata.Mmap, *perfdata.Comm, *perfdata.Fork, *perfdata.Ksymbol:
 		return true
 	}
 	// An exit changes nothing: the thread is still sampled on its way out, and a fork announces its number's reuse.
@@ -77,17 +74,11 @@ func (m *machine) apply(records *queue[perfdata.Body], until uint64) {
 				m.mapUser(u.moment, body)
 			}
 		case *perfdata.Comm:
-			t := m.threads.latest(body.TID)
-			t.comm = body.Name
-			if m.threads.set(body.TID, u.moment, t); body.Exec {
+			if m.threads.set(body.TID, u.moment, thread{body.Name}); body.Exec {
 				m.processes.set(body.PID, u.moment, process{id: processID{body.PID, u.at}})
 			}
 		case *perfdata.Fork:
 			m.fork(u.moment, body)
-		case *perfdata.Namespaces:
-			t := m.threads.latest(body.TID)
-			t.mountNS = body.Mount()
-			m.threads.set(body.TID, u.moment, t)
 		case *perfdata.Ksymbol:
 			m.ksymbol(u.moment, body)
 		}
@@ -111,7 +102,7 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 	old := m.processes.latest(mm.PID)
 	p := old
 	p.id.pid = mm.PID
-	object, offset := m.rec.objects.userMapping(mm, p.id, m.threads.latest(mm.TID).mountNS)
+	object, offset := m.rec.objects.userMapping(mm, p.id)
 	if object.Kind == File && jit.IsDump(object.Path) {
 		p.dump = m.rec.dumpOf(p.id, object)
 	}
@@ -153,7 +144,7 @@ func (m *machine) ksymbol(now moment, s *perfdata.Ksymbol) {
 		return // both the kernel and perf report a program that is loaded as recording starts
 	default:
 		object := m.rec.objects.intern(objectKey{owner: processID{born: now.at}},
-			Object{Kind: Generated, Path: s.Name, Start: s.Addr, Size: uint64(s.Size), Ksymbol: s.Kind, Born: now.time})
+			Object{Kind: Generated, Path: s.Name, Start: s.Addr, Size: uint64(s.Size), Born: now.time})
 		k.generated = k.generated.with(newMapping(s.Addr, uint64(s.Size), object, s.Addr))
 	}
 	m.kernel.set(0, now, k)

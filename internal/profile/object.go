@@ -33,9 +33,8 @@ type Object struct {
 	Path    string
 	BuildID perfdata.BuildID
 
-	Inode   perfdata.Inode     // of a File, unless its mapping has a build id instead
-	PID     int32              // the first process that mapped it
-	MountNS perfdata.Namespace // that process's mount namespace, with perf record --namespaces
+	Inode perfdata.Inode // of a File, unless its mapping has a build id instead
+	PID   int32          // the first process that mapped it
 
 	// Start and Size place the Kernel, a Module, or Generated or JIT code in memory. A Vdso has only the size.
 	Start, Size uint64
@@ -43,9 +42,8 @@ type Object struct {
 	// or 0 if kptr_restrict hid that.
 	RefSymbol string
 	RefAddr   uint64
-	// Ksymbol is the sort of Generated code, and Born is the time of the record that announced it.
-	Ksymbol perfdata.KsymbolKind
-	Born    uint64
+	// Born is the time of the record that announced Generated code.
+	Born uint64
 
 	// PerfMap is where a JIT compiler would list its code, for Anonymous memory that one could have filled.
 	PerfMap string

@@ -128,8 +128,8 @@ func (rec *Recording) Contested(object *Object) bool {
 }
 
 // userMapping returns the object that a process maps, and the offset in it where the mapping starts.
-func (o *objects) userMapping(m *perfdata.Mmap, owner processID, ns perfdata.Namespace) (*Object, uint64) {
-	object := Object{Kind: File, Path: m.Path, BuildID: m.BuildID, PID: m.PID, MountNS: ns}
+func (o *objects) userMapping(m *perfdata.Mmap, owner processID) (*Object, uint64) {
+	object := Object{Kind: File, Path: m.Path, BuildID: m.BuildID, PID: m.PID}
 	switch {
 	case m.Path == "[vdso]":
 		// A 32-bit process gets another vdso than the one whose build id is recorded under this name.

@@ -33,7 +33,7 @@ func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error
 		return nil, fmt.Errorf("%s: a pipe can be read only once; save it to a file", rec.Path)
 	}
 	rec.symfs = opts.Symfs
-	p := &pass{source: newSource(rec, opts.Progress), fields: fields | opts.Filter.KeepFields}
+	p := &pass{source: newSource(rec, opts.Progress), fields: fields}
 	if rec.Has(perfdata.FieldRead) {
 		p.fields |= perfdata.FieldRead
 	}

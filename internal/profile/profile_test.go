@@ -131,7 +131,7 @@ func TestBuildIDLateInPipe(t *testing.T) {
 		r.sample(62, 2, page)
 	})
 	objects := collect(t, from(t, dribble{bytes.NewReader(data), 64}), profile.Options{}, objectOf)[50:]
-	if o := objects[0]; o.BuildID != "late" || o.MountNS.Inode != 99 || o.PID != 1 || objects[1] != o {
+	if o := objects[0]; o.BuildID != "late" || o.PID != 1 || objects[1] != o {
 		t.Errorf("got %+v and %+v", o, objects[1])
 	}
 }

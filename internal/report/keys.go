@@ -11,7 +11,7 @@ import (
 // Column is a figure, or a key that samples are summed by.
 type Column uint8
 
-// The columns, in the order of [ColumnNames].
+// The columns, in the order of columnNames.
 const (
 	Children Column = iota
 	Overhead
@@ -34,8 +34,8 @@ const (
 	TypeLine
 )
 
-// ColumnNames lists the columns as perf spells them.
-const ColumnNames = "overhead_children overhead sample period " + KeyNames
+// columnNames lists the columns as perf spells them.
+const columnNames = "overhead_children overhead sample period " + KeyNames
 
 // KeyNames lists the columns that are keys.
 const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline type typeoff typecln"
@@ -54,7 +54,7 @@ func ParseColumns(list string) ([]Column, error) {
 	if more {
 		columns = DefaultKeys()
 	}
-	names := strings.Fields(ColumnNames)
+	names := strings.Fields(columnNames)
 	for _, name := range profile.ParseNames(strings.ReplaceAll(strings.ToLower(list), " ", ",")) {
 		at := slices.Index(names, name)
 		if at < 0 {

@@ -150,11 +150,7 @@ func Build(rec *profile.Recording, names *symbolize.Resolver, opts Options) (*Re
 }
 
 func (b *builder) makeTables() {
-	var asked []*profile.Event
-	for _, name := range b.Filter.Events {
-		events, _ := b.rec.Select(name) // counting has checked the names
-		asked = append(asked, events...)
-	}
+	asked, _ := b.rec.Select(b.Filter.Events) // counting has checked the names
 	b.slots = make([]slot, len(b.rec.Events))
 	var table *Table
 	var group *profile.Group
