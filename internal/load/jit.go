@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
@@ -56,6 +55,6 @@ func (l *Loader) anonymous(object *profile.Object) (*image.Image, error) {
 
 func (l *Loader) noteJIT(recorded string, file *mapped.File) {
 	if _, seen := l.noted.LoadOrStore(file, nil); !seen {
-		l.finder.Note(locate.Use{Path: strings.TrimSuffix(recorded, " (deleted)"), Content: file, ModTime: file.Info.ModTime()})
+		l.finder.Note(locate.Use{Path: locate.Undeleted(recorded), Content: file, ModTime: file.Info.ModTime()})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/image/kernel"
 	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
@@ -37,7 +38,7 @@ type Loader struct {
 	rec    *profile.Recording
 	opts   Options
 	finder *locate.Finder
-	images sync.Map // of *profile.Object to *loaded
+	images parallel.Memo[*profile.Object, loaded]
 	builds sync.Map // of build to *image.Image
 	noted  sync.Map // the set of *mapped.File that the finder has been told of
 
@@ -46,7 +47,6 @@ type Loader struct {
 }
 
 type loaded struct {
-	once  sync.Once
 	image *image.Image
 	err   error
 }
@@ -61,12 +61,10 @@ func New(rec *profile.Recording, opts Options) *Loader {
 // Image returns the image of an object, which is opened once. The error is for the user: it gives the reason that
 // samples there cannot be shown, and the remedy.
 func (l *Loader) Image(object *profile.Object) (*image.Image, error) {
-	entry, ok := l.images.Load(object)
-	if !ok {
-		entry, _ = l.images.LoadOrStore(object, new(loaded))
-	}
-	e := entry.(*loaded)
-	e.once.Do(func() { e.image, e.err = l.open(object) })
+	e := l.images.Get(object, func() loaded {
+		img, err := l.open(object)
+		return loaded{img, err}
+	})
 	return e.image, e.err
 }
 

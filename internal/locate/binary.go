@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -71,7 +70,7 @@ func realPath(path string) string {
 
 // Find returns the recorded build of a binary, or an error that gives the cause and the remedy.
 func (f *Finder) Find(want Want) (*Binary, error) {
-	want.Path = strings.TrimSuffix(want.Path, " (deleted)")
+	want.Path = Undeleted(want.Path)
 	b := &Binary{finder: f, recorded: want.Path, roots: sync.OnceValue(func() []string { return liveRoots(want.PIDs) })}
 	var err error
 	if want.BuildID != "" {

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // debuginfod is a client of the servers in DEBUGINFOD_URLS. It shares its cache and its settings with elfutils'.
@@ -25,7 +25,12 @@ type debuginfod struct {
 	maxTime  time.Duration // zero for no limit
 	maxSize  int64
 	progress func(what string, done, total int64)
-	answers  sync.Map // of request to func() (string, error)
+	answers  parallel.Memo[request, answer]
+}
+
+type answer struct {
+	path string
+	err  error
 }
 
 type server struct {
@@ -114,8 +119,11 @@ func (r request) cacheName() string {
 
 // fetch returns the path of a file in the cache, or "" if no server has it. Only what passes check gets there.
 func (d *debuginfod) fetch(r request, check func(path string) error) (string, error) {
-	answer, _ := d.answers.LoadOrStore(r, sync.OnceValues(func() (string, error) { return d.fetchOnce(r, check) }))
-	return answer.(func() (string, error))()
+	a := d.answers.Get(r, func() answer {
+		path, err := d.fetchOnce(r, check)
+		return answer{path, err}
+	})
+	return a.path, a.err
 }
 
 func (d *debuginfod) fetchOnce(r request, check func(path string) error) (string, error) {

@@ -59,10 +59,18 @@ type Finder struct {
 // New returns a finder. It uses debuginfod if DEBUGINFOD_URLS is set.
 func New(opts Options) *Finder {
 	f := &Finder{opts: opts, cache: cmp.Or(Cache(opts.BuildIDDir), DefaultCache()), servers: newDebuginfod(opts.Progress)}
-	f.symfs, f.flat = strings.CutSuffix(opts.Symfs, ",flat")
-	f.symfs = strings.TrimSuffix(f.symfs, ",hierarchy")
+	f.symfs, f.flat = SplitSymfs(opts.Symfs)
 	return f
 }
+
+// SplitSymfs parts [Options.Symfs] into its directory and its layout.
+func SplitSymfs(symfs string) (dir string, flat bool) {
+	dir, flat = strings.CutSuffix(symfs, ",flat")
+	return strings.TrimSuffix(dir, ",hierarchy"), flat
+}
+
+// Undeleted returns a recorded path without the mark that the kernel adds once its file has been unlinked.
+func Undeleted(path string) string { return strings.TrimSuffix(path, " (deleted)") }
 
 // Cache returns the build-id cache that is searched.
 func (f *Finder) Cache() Cache { return f.cache }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -146,7 +145,7 @@ func (g *gatherer) addSource(file *source.File) {
 // withholdIfAmbiguous takes out a file whose path is also that of a build which was refused. In the archive only
 // the path would identify it, and it would pass for both.
 func (g *gatherer) withholdIfAmbiguous(object *profile.Object) {
-	name := symfsMember(strings.TrimSuffix(object.Path, " (deleted)"))
+	name := symfsMember(locate.Undeleted(object.Path))
 	if _, packed := g.members[name]; !packed || object.Kind != profile.File || object.BuildID != "" {
 		return
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/locate"
 )
 
 // Unpacked is the directory that holds an archive's contents.
@@ -26,7 +27,7 @@ func (u Unpacked) Recording() string { return filepath.Join(string(u), recording
 // searched, but only for files that a build id or a checksum vouches for.
 func (u Unpacked) Options(opts load.Options) load.Options {
 	if opts.Symfs != "" {
-		dir := strings.TrimSuffix(strings.TrimSuffix(opts.Symfs, ",flat"), ",hierarchy")
+		dir, _ := locate.SplitSymfs(opts.Symfs)
 		opts.DebugDirs = append([]string{dir, filepath.Join(dir, "usr/lib/debug")}, opts.DebugDirs...)
 	}
 	opts.Symfs, opts.BuildIDDir = filepath.Join(string(u), symfsName), filepath.Join(string(u), cacheName)

@@ -1,4 +1,4 @@
-// Package parallel spreads independent jobs over the processors.
+// Package parallel spreads independent jobs over the processors, and lets them share what they work out.
 package parallel
 
 import (

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -72,7 +71,7 @@ func (d *dump) load(rec *Recording) {
 }
 
 func (d *dump) open() (*jit.Dump, error) {
-	path := strings.TrimSuffix(d.marker.Path, " (deleted)")
+	path := locate.Undeleted(d.marker.Path)
 	path = cmp.Or(locate.New(locate.Options{Symfs: d.symfs}).InSymfs(path), path)
 	recorded := func(path string) bool {
 		info, err := os.Stat(path)

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/locate"
@@ -18,7 +17,6 @@ import (
 
 const (
 	pageBits = 12
-	vdsoName = "[vdso]"
 	// maxHeld bounds the files that stay mapped during a recording, far below the kernel's limit on mappings.
 	maxHeld = 8192
 	// maxIDSize is the room that perf.data has for a build id.
@@ -57,7 +55,7 @@ func newBinaries() *binaries {
 // mapped opens a file as soon as it is seen, since it may be gone by the end, as with go run.
 func (b *binaries) mapped(m *perfdata.Mmap) {
 	isFile := strings.HasPrefix(m.Path, "/") && !strings.HasPrefix(m.Path, "//")
-	ourVdso := m.Path == vdsoName && m.Start>>32 != 0 // a 32-bit process has another
+	ourVdso := m.Path == locate.VdsoName && m.Start>>32 != 0 // a 32-bit process has another
 	if !isFile && !ourVdso {
 		return
 	}
@@ -81,7 +79,7 @@ func (b *binaries) sampled(addr uint64) {
 // find looks for the very file that was mapped. The process's own links reach into its container, and to files
 // that have been deleted.
 func (f *binaryFile) find(m *perfdata.Mmap) {
-	if f.path == vdsoName {
+	if f.path == locate.VdsoName {
 		f.file, _ = locate.OwnVdso()
 		return
 	}
@@ -102,8 +100,7 @@ func (f *binaryFile) is(file *elf.File) bool {
 	if f.id != "" {
 		return file.BuildID.Matches(elf.NewBuildID([]byte(f.id)))
 	}
-	stat, ok := file.Info.Sys().(*syscall.Stat_t)
-	return ok && stat.Ino == f.inode
+	return f.inode != 0 && locate.SameInode(file.Info, f.inode)
 }
 
 // keep copies the sampled files to the cache, unless that is "", and returns their build ids.

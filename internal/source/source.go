@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // File is a source file and as much of its text as can be trusted.
@@ -47,7 +47,7 @@ type Finder struct {
 	Prefix string
 	Strip  int
 
-	files sync.Map // fileKey to func() *File
+	files parallel.Memo[fileKey, *File]
 }
 
 type fileKey struct {
@@ -61,12 +61,7 @@ func (s *Finder) Open(img *image.Image, want *debuginfo.File) *File {
 	if want.Excerpts != nil {
 		return &File{Path: want.Path, excerpts: want.Excerpts}
 	}
-	key := fileKey{img, want.Path, want.MD5}
-	open, ok := s.files.Load(key)
-	if !ok {
-		open, _ = s.files.LoadOrStore(key, sync.OnceValue(func() *File { return s.find(img, want) }))
-	}
-	return open.(func() *File)()
+	return s.files.Get(fileKey{img, want.Path, want.MD5}, func() *File { return s.find(img, want) })
 }
 
 // find prefers a copy that was kept with the binary to what this machine has at the same path, which may be another

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
@@ -23,8 +24,8 @@ type Resolver struct {
 	Images Images
 	Naming image.Naming
 
-	rejected sync.Map // *profile.Object to the error that shows its image to be another build
-	spelled  sync.Map // a linker's name to the one that is shown
+	rejected sync.Map                      // *profile.Object to the error that shows its image to be another build
+	spelled  parallel.Memo[string, string] // a linker's name to the one that is shown
 
 	mu     sync.Mutex
 	starts map[*profile.Object]*Starts
@@ -79,11 +80,7 @@ func (r *Resolver) Spell(img *image.Image, sym image.Symbol) string {
 	if img.Kernel || !image.Mangled(sym.Name) {
 		return r.Naming.Of(img, sym)
 	}
-	name, ok := r.spelled.Load(sym.Name)
-	if !ok {
-		name, _ = r.spelled.LoadOrStore(sym.Name, r.Naming.Of(img, sym))
-	}
-	return name.(string)
+	return r.spelled.Get(sym.Name, func() string { return r.Naming.Of(img, sym) })
 }
 
 // Miss is samples that have no function, for one reason. With no samples, only other addresses were there, such as
