@@ -5,15 +5,9 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func TestFilter(t *testing.T) {
 	h := header(perfdata.FieldCPU | perfdata.FieldIdentifier | perfdata.FieldCallchain)
@@ -32,13 +26,13 @@ func TestFilter(t *testing.T) {
 		filter profile.Filter
 		want   []uint64
 	}{
-		{profile.Filter{CPUs: must(profile.ParseIDs("0, 2-3"))}, []uint64{0, 2, 3}},
-		{profile.Filter{PIDs: must(profile.ParseIDs("1,2")), TIDs: must(profile.ParseIDs("0-4"))}, []uint64{2, 3, 4}},
+		{profile.Filter{CPUs: testenv.Must(profile.ParseIDs("0, 2-3"))}, []uint64{0, 2, 3}},
+		{profile.Filter{PIDs: testenv.Must(profile.ParseIDs("1,2")), TIDs: testenv.Must(profile.ParseIDs("0-4"))}, []uint64{2, 3, 4}},
 		{profile.Filter{Comms: profile.ParseNames("kworker/0:1,other")}, []uint64{3}},
 		{profile.Filter{Events: []string{"cycles"}}, []uint64{0, 1, 3, 4}},
 		{profile.Filter{Events: profile.ParseEvents("cpu/event=1,umask=2/,cpu_atom/cycles/")}, []uint64{1, 2, 4, 5}},
-		{profile.Filter{Times: must(profile.ParseTimes("2,3.0 5.000000001,"))}, []uint64{1, 2, 5}},
-		{profile.Filter{Times: must(profile.ParseTimes("20%/2,80%-100%"))}, []uint64{1, 4, 5}}, // with no times in the header
+		{profile.Filter{Times: testenv.Must(profile.ParseTimes("2,3.0 5.000000001,"))}, []uint64{1, 2, 5}},
+		{profile.Filter{Times: testenv.Must(profile.ParseTimes("20%/2,80%-100%"))}, []uint64{1, 4, 5}}, // with no times in the header
 	} {
 		var got []uint64
 		err := profile.Replay(rec, profile.Options{Filter: c.filter}, 0, func(s *profile.Sample) error {

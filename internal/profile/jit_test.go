@@ -50,7 +50,7 @@ func function(s *profile.Sample) string {
 	case o.Code == nil:
 		return "ambiguous"
 	}
-	f, _ := must(s.Site.Object.Code.Image("")).Function(0x1000)
+	f, _ := testenv.Must(s.Site.Object.Code.Image("")).Function(0x1000)
 	return fmt.Sprintf("%s %x", f.Name, s.Site.Offset)
 }
 
@@ -124,7 +124,7 @@ func TestDumpInAContainer(t *testing.T) {
 	source, dir := compiled(t, jittest.Header{}, 1), t.TempDir()
 	container := exec.CommandContext(t.Context(), testenv.Tool(t, "unshare"), "-rm", "sh", "-ec",
 		`mount -t tmpfs none "$0"; cp "$1" "$0"; stat -c %i "$0"/*; read line`, dir, source)
-	input, output := must(container.StdinPipe()), must(container.StdoutPipe())
+	input, output := testenv.Must(container.StdinPipe()), testenv.Must(container.StdoutPipe())
 	if err := container.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -84,3 +84,11 @@ func Outside(t testing.TB, elem ...string) string {
 	}
 	return path
 }
+
+// Must returns the result of a step of a test's setup that cannot fail.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

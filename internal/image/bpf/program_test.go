@@ -17,18 +17,11 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func nothing(disasm.Addr) (image.Symbol, bool) { return image.Symbol{}, false }
 
 // recorded returns the description and the BTF of filter.bpf.c.
 func recorded() (entry, types []byte) {
-	r := must(perfdata.Open(testenv.Recording("bpf", "before.data")))
+	r := testenv.Must(perfdata.Open(testenv.Recording("bpf", "before.data")))
 	defer r.Close()
 	return r.BPFPrograms[0], r.BTF[0].Data
 }
@@ -39,12 +32,12 @@ func parse(entry, types []byte, order binary.ByteOrder) (*Program, error) {
 
 func TestLinesAreThoseThatBpftoolLists(t *testing.T) {
 	entry, types := recorded()
-	img := must(parse(entry, types, binary.LittleEndian)).Image(disasm.AMD64, nothing)
+	img := testenv.Must(parse(entry, types, binary.LittleEndian)).Image(disasm.AMD64, nothing)
 	got := map[string][]string{}
 	for _, f := range img.Functions() {
 		at := f.Addr
-		listing := disasm.Decode(must(img.Code(f.Addr, f.End())))
-		for _, s := range must(img.Spans(f.Addr, f.End())) {
+		listing := disasm.Decode(testenv.Must(img.Code(f.Addr, f.End())))
+		for _, s := range testenv.Must(img.Spans(f.Addr, f.End())) {
 			if i, _ := listing.Index(s.Start); s.Start != at || listing.Insts[i].Addr != at {
 				t.Errorf("%s: a span starts at %#x, after one that ends at %#x", f.Name, s.Start, at)
 			}
@@ -61,7 +54,7 @@ func TestLinesAreThoseThatBpftoolLists(t *testing.T) {
 
 	want, function := map[string][]string{}, ""
 	heading := regexp.MustCompile(`^[^;].* (\w+)\(`)
-	for line := range strings.Lines(string(must(os.ReadFile(testenv.Recording("bpf", "lines.txt"))))) {
+	for line := range strings.Lines(string(testenv.Must(os.ReadFile(testenv.Recording("bpf", "lines.txt"))))) {
 		if match := heading.FindStringSubmatch(line); match != nil {
 			function = match[1]
 		} else {
@@ -78,7 +71,7 @@ func TestLinesAreThoseThatBpftoolLists(t *testing.T) {
 func describe(order binary.ByteOrder) (entry, types []byte) {
 	encode := func(values ...any) (out []byte) {
 		for _, v := range values {
-			out = must(binary.Append(out, order, v))
+			out = testenv.Must(binary.Append(out, order, v))
 		}
 		return out
 	}
@@ -117,11 +110,11 @@ func describe(order binary.ByteOrder) (entry, types []byte) {
 func TestEitherByteOrder(t *testing.T) {
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
 		entry, types := describe(order)
-		img := must(parse(entry, types, order)).Image(disasm.S390X, nothing)
+		img := testenv.Must(parse(entry, types, order)).Image(disasm.S390X, nothing)
 		var got []string
 		for _, f := range img.Functions() {
-			s := must(img.Spans(f.Addr, f.End()))[0]
-			got = append(got, fmt.Sprintf("%#x %s %s %s:%d:%d%s", f.Addr, f.Name, must(img.Code(f.Addr, f.End())).Bytes, s.File.Path, s.Line, s.Column, s.File.Excerpts[s.Line]))
+			s := testenv.Must(img.Spans(f.Addr, f.End()))[0]
+			got = append(got, fmt.Sprintf("%#x %s %s %s:%d:%d%s", f.Addr, f.Name, testenv.Must(img.Code(f.Addr, f.End())).Bytes, s.File.Path, s.Line, s.Column, s.File.Excerpts[s.Line]))
 		}
 		want := []string{
 			fmt.Sprintf("0x1000 bpf_prog_%x_sub ssss a.c:4:9\treturn 1;", "SUB_ONLY"),
@@ -135,7 +128,7 @@ func TestEitherByteOrder(t *testing.T) {
 
 func TestHoldsGoesByTagAsWellAsAddress(t *testing.T) {
 	entry, types := describe(binary.LittleEndian)
-	p := must(parse(entry, types, binary.LittleEndian))
+	p := testenv.Must(parse(entry, types, binary.LittleEndian))
 	for _, c := range []struct {
 		tag  string
 		addr disasm.Addr
@@ -154,7 +147,7 @@ func TestHoldsGoesByTagAsWellAsAddress(t *testing.T) {
 func TestBadBTFCostsOnlyTheLines(t *testing.T) {
 	entry, types := describe(binary.LittleEndian)
 	for want, types := range map[string][]byte{"was not saved": nil, "cut short": types[:40]} {
-		img := must(parse(entry, types, binary.LittleEndian)).Image(disasm.AMD64, nothing)
+		img := testenv.Must(parse(entry, types, binary.LittleEndian)).Image(disasm.AMD64, nothing)
 		if _, err := img.Spans(0x1000, 0x1004); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -12,17 +12,11 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image/jit/jittest"
 	"github.com/hotasm/hotasm/internal/mapped"
+	"github.com/hotasm/hotasm/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func parsed(data []byte) (*Dump, error) {
-	d := &Dump{File: must(mapped.Open("dump.go"))} // for its name and time
+	d := &Dump{File: testenv.Must(mapped.Open("dump.go"))} // for its name and time
 	d.File.Data = data
 	return d, d.parse()
 }
@@ -65,7 +59,7 @@ func TestIndexAgreesWithPainting(t *testing.T) {
 			}
 			pictures = append(pictures, slices.Clone(now))
 		}
-		d := must(parsed(w.Bytes))
+		d := testenv.Must(parsed(w.Bytes))
 		check := func(x *Index, time int, picture []owner) {
 			for addr, want := range picture {
 				if code, offset := x.Find(uint64(addr), uint64(time)); (owner{code, offset}) != want {
@@ -73,11 +67,11 @@ func TestIndexAgreesWithPainting(t *testing.T) {
 				}
 			}
 		}
-		timed := must(d.Index(sameClock))
+		timed := testenv.Must(d.Index(sameClock))
 		for time, picture := range pictures {
 			check(timed, time, picture)
 		}
-		check(must(d.Index(nil)), 0, ever)
+		check(testenv.Must(d.Index(nil)), 0, ever)
 	})
 }
 
@@ -87,7 +81,7 @@ func TestCodeLoggedTwiceIsNotAmbiguous(t *testing.T) {
 	w.Load(2, 0x10, "f", []byte{1, 2})
 	w.Load(3, 0x20, "g", []byte{1, 2})
 	w.Load(4, 0x20, "g", []byte{1, 3})
-	x := must(must(parsed(w.Bytes)).Index(nil))
+	x := testenv.Must(testenv.Must(parsed(w.Bytes)).Index(nil))
 	for addr, want := range map[uint64]int{0x11: 0, 0x21: Ambiguous} {
 		if got, _ := x.Find(addr, 0); got != want {
 			t.Errorf("Find(%#x) = %d, want %d", addr, got, want)
@@ -96,7 +90,7 @@ func TestCodeLoggedTwiceIsNotAmbiguous(t *testing.T) {
 }
 
 func spansOf(c *Code) (string, error) {
-	spans, err := must(c.Image("")).Spans(0, ^disasm.Addr(0))
+	spans, err := testenv.Must(c.Image("")).Spans(0, ^disasm.Addr(0))
 	var text []string
 	for _, s := range spans {
 		text = append(text, fmt.Sprintf("%x-%x %s:%d", uint64(s.Start), uint64(s.End), s.File.Path, s.Line))
@@ -111,13 +105,13 @@ func TestImage(t *testing.T) {
 			jittest.Line{Addr: 0x106, Line: 3, File: sameFile}, jittest.Line{Addr: 0x900, Line: 4, File: "/outside"})
 		w.Load(1, 0x100, "first", []byte("12345678"))
 		w.Load(2, 0x100, "second", []byte("abcd"))
-		d := must(Open(w.Save(t)))
-		img := must(d.Codes[0].Image("name"))
+		d := testenv.Must(Open(w.Save(t)))
+		img := testenv.Must(d.Codes[0].Image("name"))
 		f, _ := img.Function(0x107)
-		if code := must(img.Code(0x102, f.End())); f.Name != "first" || string(code.Bytes) != "345678" || code.Arch != arch {
+		if code := testenv.Must(img.Code(0x102, f.End())); f.Name != "first" || string(code.Bytes) != "345678" || code.Arch != arch {
 			t.Errorf("got %v, %v", f, code)
 		}
-		if got := must(spansOf(&d.Codes[0])) + must(spansOf(&d.Codes[1])); got != "101-104 /a:1, 104-106 /b:2, 106-108 /a:3" {
+		if got := testenv.Must(spansOf(&d.Codes[0])) + testenv.Must(spansOf(&d.Codes[1])); got != "101-104 /a:1, 104-106 /b:2, 106-108 /a:3" {
 			t.Errorf("got %s", got)
 		}
 	}
@@ -128,7 +122,7 @@ func TestLinesOfV8(t *testing.T) {
 	w.Lines(0x100, jittest.Line{Addr: 0x140, Line: 1, File: "\x03\x00\x00\x7f\x00"}, jittest.Line{Addr: 0x142, Line: 2, File: "\x03\x00other script"},
 		jittest.Line{Addr: 0x144, Line: 3, File: "file:///b.mjs"}, jittest.Line{Addr: 0x146, Line: 4, File: "\x00\x00\x00\x00\x01"})
 	w.Load(1, 0x100, "JS:*f /a.js:1:14", make([]byte, 8))
-	if got := must(spansOf(&must(parsed(w.Bytes)).Codes[0])); got != "100-102 /a.js:1, 104-106 /b.mjs:3, 106-108 /a.js:4" {
+	if got := testenv.Must(spansOf(&testenv.Must(parsed(w.Bytes)).Codes[0])); got != "100-102 /a.js:1, 104-106 /b.mjs:3, 106-108 /a.js:4" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -139,7 +133,7 @@ func TestCutDumpKeepsItsStart(t *testing.T) {
 	whole := len(w.Bytes)
 	w.Load(2, 0x20, "g", []byte{2})
 	for n := whole + 1; n < len(w.Bytes); n++ {
-		if d := must(parsed(w.Bytes[:n])); len(d.Codes) != 1 || d.Damage == nil {
+		if d := testenv.Must(parsed(w.Bytes[:n])); len(d.Codes) != 1 || d.Damage == nil {
 			t.Errorf("cut at %d: %d codes; %v", n, len(d.Codes), d.Damage)
 		}
 	}
@@ -148,7 +142,7 @@ func TestCutDumpKeepsItsStart(t *testing.T) {
 func TestReadMap(t *testing.T) {
 	const text = "\ufeff10 8 first one\r\n\n0x2A\t0X6  caf\xe9 \n10 8 first one\n40 10 old\n48 10 new\nnonsense\n60 4"
 	var got []string
-	for _, f := range must(ReadMap(&mapped.File{Data: []byte(text)})).Functions() {
+	for _, f := range testenv.Must(ReadMap(&mapped.File{Data: []byte(text)})).Functions() {
 		got = append(got, fmt.Sprintf("%x+%x %s", uint64(f.Addr), f.Size, f.Name))
 	}
 	if want := []string{"10+8 first one", "2a+6 caf\xe9", "40+8 old", "48+8 " + Reused, "50+8 new"}; !slices.Equal(got, want) {
@@ -166,13 +160,13 @@ func FuzzDump(f *testing.F) {
 		w.Move(2, w.Load(1, 0x100, "f /a:1:1", make([]byte, 80)), 0x100, 0x110, 80)
 		f.Add(w.Bytes)
 	}
-	file := must(mapped.Open("dump.go"))
+	file := testenv.Must(mapped.Open("dump.go"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		d := &Dump{File: &mapped.File{Info: file.Info, Data: data}}
 		if d.parse() != nil {
 			return
 		}
-		for _, x := range []*Index{must(d.Index(nil)), must(d.Index(sameClock))} {
+		for _, x := range []*Index{testenv.Must(d.Index(nil)), testenv.Must(d.Index(sameClock))} {
 			for i, c := range d.Codes {
 				if code, offset := x.Find(c.Addr, c.Size); code >= 0 && offset >= d.Codes[code].Size {
 					t.Errorf("offset %d is outside code %d", offset, code)
@@ -208,11 +202,11 @@ func BenchmarkManyFunctions(b *testing.B) {
 	}
 	path := w.Save(b)
 	for b.Loop() {
-		d := must(Open(path))
-		x := must(d.Index(sameClock))
+		d := testenv.Must(Open(path))
+		x := testenv.Must(d.Index(sameClock))
 		for time, c := range d.Codes {
 			code, _ := x.Find(c.Addr, uint64(time))
-			must(d.Codes[code].Image(path))
+			testenv.Must(d.Codes[code].Image(path))
 		}
 	}
 }

@@ -66,20 +66,20 @@ func build(t testing.TB, variant bool, gap int) files {
 
 	f := files{"modules": fmt.Appendf(nil, "my_disk 8192 0 - Live %#x (OE)\nother 8192 1 my_disk, Live %#x\n", uint64(diskAt), uint64(otherAt))}
 	for _, name := range []string{"vmlinux", "my-disk.ko"} {
-		f[name] = must(os.ReadFile(at(name)))
+		f[name] = testenv.Must(os.ReadFile(at(name)))
 	}
 	memory := map[uint64][]byte{}
 	for _, part := range [][2]string{{"booted", ""}, {"loaded", "\t[my_disk]"}} {
-		linked := must(stdelf.Open(at(part[0])))
+		linked := testenv.Must(stdelf.Open(at(part[0])))
 		defer linked.Close()
-		for _, s := range must(linked.Symbols()) {
+		for _, s := range testenv.Must(linked.Symbols()) {
 			if s.Section > 0 && s.Section < stdelf.SHN_LORESERVE {
 				letter := linked.Sections[s.Section].Name[1:2] // t for text, d for data
 				f["kallsyms"] = fmt.Appendf(f["kallsyms"], "%016x %s %s%s\n", s.Value, letter, s.Name, part[1])
 			}
 		}
 		text := linked.Section(".text")
-		memory[text.Addr] = append(must(text.Data()), make([]byte, 2*pageSize)...)[:2*pageSize]
+		memory[text.Addr] = append(testenv.Must(text.Data()), make([]byte, 2*pageSize)...)[:2*pageSize]
 	}
 	f["kallsyms"] = fmt.Appendf(f["kallsyms"], "%x T other_export\t[other]\n%x t bpf_trampoline_7\t[bpf]\n", uint64(otherAt), uint64(trampolineAt))
 	memory[trampolineAt] = append([]byte(trampoline), bytes.Repeat([]byte{0xcc}, pageSize-len(trampoline))...)
@@ -100,11 +100,11 @@ const (
 func core(memory map[uint64][]byte) []byte {
 	header := stdelf.Header64{Type: uint16(stdelf.ET_CORE), Machine: uint16(stdelf.EM_X86_64), Version: 1, Phoff: 64, Ehsize: 64, Phentsize: 56, Phnum: uint16(len(memory))}
 	copy(header.Ident[:], "\x7fELF\x02\x01\x01")
-	out := must(binary.Append(nil, binary.LittleEndian, header))
+	out := testenv.Must(binary.Append(nil, binary.LittleEndian, header))
 	var contents []byte
 	for addr, data := range memory {
 		size := uint64(len(data))
-		out = must(binary.Append(out, binary.LittleEndian, stdelf.Prog64{Type: 1, Off: uint64(64 + 56*len(memory) + len(contents)), Vaddr: addr, Filesz: size, Memsz: size}))
+		out = testenv.Must(binary.Append(out, binary.LittleEndian, stdelf.Prog64{Type: 1, Off: uint64(64 + 56*len(memory) + len(contents)), Vaddr: addr, Filesz: size, Memsz: size}))
 		contents = append(contents, data...)
 	}
 	return append(out, contents...)
@@ -151,7 +151,7 @@ func (m *machine) attachKcore() { m.KcoreDir = m.put("kcore_dir", "kallsyms", "m
 
 func (m *machine) boot() {
 	m.put("live/proc", "kallsyms", "modules", "kcore")
-	write(m.t, m.path("live/sys/kernel/notes"), append([]byte("\x04\x00\x00\x00\x14\x00\x00\x00\x03\x00\x00\x00GNU\x00"), must(hex.DecodeString(kernelID))...))
+	write(m.t, m.path("live/sys/kernel/notes"), append([]byte("\x04\x00\x00\x00\x14\x00\x00\x00\x03\x00\x00\x00GNU\x00"), testenv.Must(hex.DecodeString(kernelID))...))
 	write(m.t, m.path("live/proc/sys/kernel/osrelease"), []byte(release+"\n"))
 	write(m.t, m.path("live/proc/sys/kernel/hostname"), []byte("box\n"))
 }
@@ -173,7 +173,7 @@ func (m *machine) offset(name string) image.Offset {
 	for line := range strings.Lines(string(m.files["kallsyms"])) {
 		var addr uint64
 		var letter, listed string
-		if must(fmt.Sscanf(line, "%x %s %s", &addr, &letter, &listed)); listed == name && addr >= diskAt {
+		if testenv.Must(fmt.Sscanf(line, "%x %s %s", &addr, &letter, &listed)); listed == name && addr >= diskAt {
 			return image.Offset(addr - diskAt)
 		} else if listed == name {
 			return image.Offset(addr - bootedAt)
@@ -208,7 +208,7 @@ func (m *machine) look(img *image.Image, name string) (got found, noCode error) 
 	spans, _ := img.Spans(f.Addr, f.End())
 	for _, s := range spans {
 		if s.Line > 0 {
-			source := strings.Split(string(must(os.ReadFile(s.File.Path))), "\n")
+			source := strings.Split(string(testenv.Must(os.ReadFile(s.File.Path))), "\n")
 			got.line = got.line || strings.Contains(source[s.Line-1], "/* in "+name+" */")
 		}
 	}
@@ -240,11 +240,4 @@ func write(t testing.TB, path string, data []byte) {
 	if err := os.WriteFile(path, data, 0o644); err != nil {
 		t.Fatal(err)
 	}
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }

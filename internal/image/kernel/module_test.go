@@ -139,7 +139,7 @@ func TestLastFunctionHasNoPadding(t *testing.T) {
 	last := func() []byte {
 		img := m.disk()
 		f, _ := img.Function(diskAt + disasm.Addr(m.offset("disk_fail")))
-		return must(img.Code(f.Addr, f.End())).Bytes
+		return testenv.Must(img.Code(f.Addr, f.End())).Bytes
 	}
 	unsized := last()
 	m.installModule()

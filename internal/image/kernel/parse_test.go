@@ -13,6 +13,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/testenv"
 )
 
 const sampleKallsyms = `          (null) A fixed_percpu_data
@@ -41,7 +42,7 @@ func TestKallsymsAsPeopleSaveIt(t *testing.T) {
 	} {
 		path := t.TempDir() + "/kallsyms"
 		write(t, path, []byte(text))
-		k := must(parseFile(path, parseKallsyms))
+		k := testenv.Must(parseFile(path, parseKallsyms))
 		got := append(k.core.Functions(), k.groups["lz4"].Functions()...)
 		want := []image.Symbol{
 			{Name: "_text", Addr: 0xffffffff81000000, Size: 0x40},
@@ -73,7 +74,7 @@ func TestKallsymsFindsTheNearestSymbolBefore(t *testing.T) {
 		for _, addr := range addrs {
 			text = fmt.Appendf(text, "%08x t f%x\n", addr, addr)
 		}
-		table := must(parseKallsyms(string(text))).core
+		table := testenv.Must(parseKallsyms(string(text))).core
 		for _, addr := range addrs {
 			want := addr
 			if slices.Contains(addrs, addr+1) {
@@ -88,7 +89,7 @@ func TestKallsymsFindsTheNearestSymbolBefore(t *testing.T) {
 
 func TestModules(t *testing.T) {
 	want := map[string]disasm.Addr{"zram": 0xffffffffc02d8000, "nvidia": 0xffffffffc02cb000}
-	if got := must(parseModules(sampleModules)); !maps.Equal(got, want) {
+	if got := testenv.Must(parseModules(sampleModules)); !maps.Equal(got, want) {
 		t.Errorf("got %x", got)
 	}
 	for _, recorded := range []string{"[snd_hda]", "/lib/modules/6.1.ko/snd-hda.ko", "/usr/lib/modules/6.1/snd-hda.ko.zst"} {
@@ -148,6 +149,6 @@ func BenchmarkKallsyms(b *testing.B) {
 	write(b, path, text)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		must(parseFile(path, parseKallsyms)).core.Function(linkedAt)
+		testenv.Must(parseFile(path, parseKallsyms)).core.Function(linkedAt)
 	}
 }

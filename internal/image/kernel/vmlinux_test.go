@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/testenv"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 func isPatched(t *testing.T, img *image.Image) bool {
 	t.Helper()
 	start, _ := img.Address(0)
-	return must(img.Code(start, start+1)).Bytes[0] == patch
+	return testenv.Must(img.Code(start, start+1)).Bytes[0] == patch
 }
 
 // edit replaces text in one of the build's files.
