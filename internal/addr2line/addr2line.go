@@ -1,5 +1,5 @@
-// Package addr2line answers questions about the addresses of one image, in the layout of binutils' program of that
-// name. It knows nothing of recordings.
+// Package addr2line answers questions about the addresses of one image, as binutils' program of that name does. It
+// knows no layout, and nothing of recordings.
 package addr2line
 
 import (

@@ -47,17 +47,3 @@ func (p *Profile) Account(shown []*Entry) (a Account) {
 	a.LeftOut = a.LeftOut.without(a.Shown).without(a.Missed)
 	return a
 }
-
-// LoopCosts returns the cost of each loop in the function's graph, with that of the loops inside it.
-func (f *Function) LoopCosts() []Costs {
-	g := f.Graph()
-	costs := make([]Costs, len(g.Loops))
-	for i := range f.Insts {
-		if here := f.Stats(i).Costs; here != nil {
-			for loop := g.LoopOf(i); loop >= 0; loop = g.Loops[loop].Parent {
-				costs[loop].Add(here)
-			}
-		}
-	}
-	return costs
-}

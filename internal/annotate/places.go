@@ -4,7 +4,6 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/profile"
-	"github.com/hotasm/hotasm/internal/symbolize"
 )
 
 // Place is an address in an image. Where the code was not found, Image is nil and Addr is an offset in Object.
@@ -104,15 +103,4 @@ func (g *gatherer) addBranches(counts *branchCounter) {
 			slot(e.branchCounts().runs, run{g.place(sites[0]).Addr, last.Addr}).add(*count)
 		}
 	}
-}
-
-// checkStarts rejects a file that only its name vouches for, if the samples show it to be another build.
-func checkStarts(img *image.Image, counts []profile.SiteCount) error {
-	offsets := make([]image.Offset, len(counts))
-	for i, count := range counts {
-		offsets[i] = count.Offset
-	}
-	var starts symbolize.Starts
-	starts.Add(img, offsets)
-	return starts.Err(img)
 }

@@ -230,21 +230,3 @@ func anotherBuild(file *elf.File) error {
 	}
 	return fmt.Errorf("%s is another build, %s", file.Path, file.BuildID)
 }
-
-func (f *Finder) missing(path string) error {
-	return &missingError{cmp.Or(f.InSymfs(path), path)}
-}
-
-type missingError struct{ path string }
-
-func (e *missingError) Error() string { return e.path + " does not exist" }
-
-func (e *missingError) Unwrap() error { return fs.ErrNotExist }
-
-// join keeps two reasons on one line. The first may be nil.
-func join(first, second error) error {
-	if first == nil {
-		return second
-	}
-	return fmt.Errorf("%w; %w", first, second)
-}

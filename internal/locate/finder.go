@@ -7,13 +7,10 @@ package locate
 
 import (
 	"cmp"
-	"errors"
 	"io"
-	"io/fs"
 	"iter"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/hotasm/hotasm/internal/image/elf"
@@ -147,60 +144,4 @@ func byBuildID(dir string, id elf.BuildID, suffix string) string {
 		return ""
 	}
 	return filepath.Join(dir, ".build-id", string(id[:2]), string(id[2:])+suffix)
-}
-
-// search tries paths until one holds an acceptable file. Once it has, trying more does nothing.
-type search struct {
-	// accept returns why a file is not the one, or nil.
-	accept func(*elf.File) error
-	found  *elf.File
-	// reason is why the first file that should have been the one was not.
-	reason error
-}
-
-// errUseless rejects a file without blaming it.
-var errUseless = errors.New("it is of no use")
-
-// try opens paths where the wanted file belongs. Empty ones are skipped.
-func (s *search) try(paths ...string) {
-	for _, path := range paths {
-		if s.found != nil || path == "" {
-			continue
-		}
-		file, err := elf.Open(path)
-		if err == nil {
-			err = s.accept(file)
-		}
-		switch {
-		case err == nil:
-			s.found = file
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, errUseless):
-		default:
-			s.reason = cmp.Or(s.reason, err)
-		}
-	}
-}
-
-// guess opens paths where some other file is no surprise.
-func (s *search) guess(paths ...string) {
-	reason := s.reason
-	s.try(paths...)
-	s.reason = reason
-}
-
-// ask turns to debuginfod, if there is a server and nothing has been found.
-func (s *search) ask(servers *debuginfod, id elf.BuildID, kind artifact) {
-	if s.found != nil || servers == nil || id == "" {
-		return
-	}
-	path, err := servers.fetch(request{id: id, kind: kind}, func(path string) error {
-		file, err := elf.Open(path)
-		if err == nil {
-			err = s.accept(file)
-		}
-		return err
-	})
-	if s.try(path); err != nil {
-		s.reason = join(s.reason, err)
-	}
 }

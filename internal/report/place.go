@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -131,37 +130,4 @@ func modeOf(site profile.Site) byte {
 		}
 	}
 	return '.'
-}
-
-// compare orders rows by one key.
-func compare(key Column, a, b *Row) int {
-	switch key {
-	case Comm:
-		return cmp.Compare(a.Comm, b.Comm)
-	case PID, TID:
-		return cmp.Compare(a.TID, b.TID)
-	case TGID:
-		return cmp.Compare(a.PID, b.PID)
-	case CPU:
-		return cmp.Compare(a.CPU, b.CPU)
-	case DSO:
-		return cmp.Or(cmp.Compare(a.DSO, b.DSO), cmp.Compare(a.Path, b.Path))
-	case Sym, SymOff:
-		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Offset, b.Offset))
-	case SrcLine, SrcFile:
-		return compareLines(a.Place, b.Place)
-	case Inline:
-		return cmp.Compare(a.Inline, b.Inline)
-	}
-	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.CacheLine, b.CacheLine), cmp.Compare(a.FieldOffset, b.FieldOffset), cmp.Compare(a.Field, b.Field))
-}
-
-// compareLines orders source lines as perf does, by the text name:line.
-func compareLines(a, b *Place) int {
-	name := func(p *Place) string { return cmp.Or(p.Near, p.File[strings.LastIndexByte(p.File, '/')+1:]) }
-	if order := cmp.Compare(name(a), name(b)); order != 0 {
-		return order
-	}
-	var x, y [10]byte
-	return cmp.Or(bytes.Compare(strconv.AppendUint(x[:0], uint64(a.Line), 10), strconv.AppendUint(y[:0], uint64(b.Line), 10)), cmp.Compare(a.File, b.File))
 }

@@ -1,0 +1,167 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/cpu"
+	"golang.org/x/sys/unix"
+
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// recording is one call of [Run], from opening the events to putting the file in place.
+type recording struct {
+	opts      *Options
+	result    *Result
+	sampler   sampler
+	binaries  *binaries
+	processes []int // a descriptor for each of Options.PIDs
+}
+
+func (r *recording) close() {
+	r.sampler.close()
+	for _, fd := range r.processes {
+		unix.Close(fd)
+	}
+}
+
+func (r *recording) run(ctx context.Context) error {
+	output := r.opts.Output
+	for _, path := range []string{output, output + ".old"} {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a regular file; name another with -o", path)
+		}
+	}
+	// A recording tells of addresses and of the machine, so only its owner may read it.
+	file, err := renameio.NewPendingFile(output, renameio.WithTempDir(filepath.Dir(output)), renameio.WithPermissions(0o600))
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", output, cmp.Or(errors.Unwrap(err), err))
+	}
+	defer func() { _ = file.Cleanup() }()
+	if err := r.follow(); err != nil {
+		return err
+	}
+	if err := r.write(ctx, file.File); err != nil {
+		return err
+	}
+	// A full disk may show only now, and must before the existing files are touched.
+	if err := file.Sync(); err != nil {
+		return fmt.Errorf("recording to %s: %w", output, err)
+	}
+	if err := os.Rename(output, output+".old"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+// follow opens the events.
+func (r *recording) follow() error {
+	for _, pid := range r.opts.PIDs {
+		fd, err := openProcess(pid)
+		if err != nil {
+			return err
+		}
+		r.processes = append(r.processes, fd)
+	}
+	if err := r.sampler.prepare(r.opts); err != nil {
+		return err
+	}
+	for _, event := range r.sampler.events {
+		r.result.Events = append(r.result.Events, event.Name)
+	}
+	if len(r.opts.PIDs) == 0 {
+		// Our own thread never runs another program, so the events come alive only in the command's copies.
+		if err := r.sampler.follow(0); err != nil {
+			return refusal(err, setting(paranoidFile))
+		}
+		return nil
+	}
+	steady, err := r.sampler.attach(r.opts.PIDs)
+	switch {
+	case err != nil:
+		return err
+	case len(r.sampler.fds) == 0:
+		return errors.New("the process has ended")
+	case !steady:
+		r.result.warn("threads kept starting during the attach, and a few may be missing")
+	}
+	return nil
+}
+
+// write fills the file.
+func (r *recording) write(ctx context.Context, file *os.File) error {
+	h := &perfdata.Header{BigEndian: cpu.IsBigEndian, Events: r.sampler.events, Cmdline: r.opts.Cmdline, PerfVersion: r.opts.Version}
+	describeMachine(h, len(r.sampler.cpus))
+	j := &journal{header: h, writer: perfdata.NewWriter(file, h), binaries: r.binaries, result: r.result}
+	for _, pid := range r.opts.PIDs {
+		if err := j.existing(pid); err != nil {
+			return err
+		}
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if cmd := r.opts.Command; cmd != nil {
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		r.result.command, r.result.exited = cmd, make(chan struct{})
+		go func() {
+			_ = cmd.Wait() // its status is in cmd.ProcessState
+			close(r.result.exited)
+			stop()
+		}()
+	}
+	err := r.collect(ctx, j)
+	if err == nil {
+		h.BuildIDs = r.binaries.keep(r.opts.Cache, r.result)
+		err = j.writer.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("recording to %s: %w", r.opts.Output, err)
+	}
+	info, err := file.Stat()
+	if err == nil {
+		r.result.Size = info.Size()
+	}
+	return err
+}
+
+// collect empties the buffers as they fill, until the end.
+func (r *recording) collect(ctx context.Context, j *journal) error {
+	// Looking in now and then catches binaries before a script deletes or rebuilds them.
+	const lookEvery = 100 // milliseconds
+	ended, signal, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer ended.Close()
+	context.AfterFunc(ctx, func() { signal.Close() })
+
+	waits := []unix.PollFd{{Fd: int32(ended.Fd()), Events: unix.POLLIN}}
+	for _, ring := range r.sampler.rings {
+		waits = append(waits, unix.PollFd{Fd: int32(ring.fd), Events: unix.POLLIN})
+	}
+	ours := len(waits)
+	for _, fd := range r.processes {
+		waits = append(waits, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
+	}
+	for ctx.Err() == nil && (len(r.processes) == 0 || len(waits) > ours) {
+		if _, err := unix.Poll(waits, lookEvery); err != nil && !errors.Is(err, unix.EINTR) {
+			return err
+		}
+		alive := slices.DeleteFunc(waits[ours:], func(p unix.PollFd) bool { return p.Revents != 0 })
+		waits = waits[:ours+len(alive)]
+		if err := j.round(r.sampler.rings); err != nil {
+			return err
+		}
+	}
+	return errors.Join(r.sampler.each(unix.PERF_EVENT_IOC_DISABLE), j.round(r.sampler.rings), j.settleLost(r.sampler.lost()))
+}
