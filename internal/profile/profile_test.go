@@ -119,7 +119,6 @@ func inode(number, generation uint64) perfdata.Mmap {
 
 func TestBuildIDLateInPipe(t *testing.T) {
 	data := pipeBytes(t, header(0), func(r recorder) {
-		r.at(1, &perfdata.Namespaces{PID: 1, TID: 1, Links: []perfdata.Namespace{5: {Device: 4, Inode: 99}}})
 		r.at(1, mmap(1, page, page, 0, "/bin"))
 		for time := range uint64(50) {
 			r.sample(2+time, 2, 0)

@@ -41,7 +41,7 @@ func (in *Inst) Decode(code []byte, long bool) bool {
 	case shapeModRMLong:
 		at, immLen = in.readModRM(at), 4
 	case shapeRegisters:
-		in.ModRM, in.hasModRM = in.byteAt(at), true
+		in.ModRM = in.byteAt(at)
 		at++
 	case shapeByte:
 		immLen = 1
@@ -113,7 +113,7 @@ func (in *Inst) addPrefix(b byte) {
 
 // readModRM reads the ModRM byte, and returns the position after the SIB byte and displacement it calls for.
 func (in *Inst) readModRM(at uint8) uint8 {
-	in.ModRM, in.hasModRM = in.byteAt(at), true
+	in.ModRM = in.byteAt(at)
 	at++
 	mod, base := in.ModRM>>6, in.ModRM&7
 	if mod == 3 {

@@ -83,7 +83,6 @@ type Inst struct {
 	ModRM    byte
 
 	long     bool // 64-bit mode
-	hasModRM bool
 	memory   bool // ModRM names memory
 	foreign  bool // it sets bits that only APX defines, or that must be clear
 	prefixes prefixSet
