@@ -133,11 +133,21 @@ func FuzzELF(f *testing.F) {
 	for _, arch := range []string{"x86_64", "armhf", "s390x", "ppc64le"} {
 		f.Add(elftest.Read(f, workload(arch)))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if file, err := Parse("fuzz", data); err == nil {
-			exercise(t, file)
-		}
-	})
+	f.Fuzz(exerciseBytes)
+}
+
+// FuzzObject starts from files that are relocated and inflated before they are read, as kernel modules are.
+func FuzzObject(f *testing.F) {
+	for _, compression := range []string{"-gz=none", "-gz=zlib"} {
+		f.Add(elftest.Read(f, elftest.Build(f, filepath.Join(f.TempDir(), "program.o"), "-c", compression)))
+	}
+	f.Fuzz(exerciseBytes)
+}
+
+func exerciseBytes(t *testing.T, data []byte) {
+	if file, err := Parse("fuzz", data); err == nil {
+		exercise(t, file)
+	}
 }
 
 // Coverage-guided fuzzing is slow to find the few bytes that matter in a file of this size.
