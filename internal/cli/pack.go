@@ -27,8 +27,8 @@ func packCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pack [RECORDING]",
 		Short: "Gather a recording and the files that it needs into one archive",
-		Long: "pack writes one archive of a recording with the binaries, debug files, kernel symbols and JIT files that its\n" +
-			"samples need. Every command's -i opens the archive, on any machine. Source goes in only with --with-source.",
+		Long: "Write one archive of a recording with the binaries, debug files, kernel symbols and JIT files that its samples\n" +
+			"need. It opens like a recording, on any machine. Source goes in only with --with-source.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {

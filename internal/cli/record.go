@@ -31,8 +31,8 @@ func recordCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record [flags] -- COMMAND [ARG...]",
 		Short: "Sample a command or a running process, and write a perf.data",
-		Long: "record samples user code in all the threads and children of a command, or with -p of a running process,\n" +
-			"and writes a perf.data that perf reads too. It exits with the command's status.",
+		Long: "Sample user code in all the threads and children of a command, or with -p of a running process,\n" +
+			"and write a perf.data that perf reads too. It exits with the command's status.",
 		Example: "  hotasm record -- ./server --bench\n  hotasm record -g -p 1234 -- sleep 10",
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}

@@ -27,6 +27,8 @@ func Root() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	// Cobra would add -v too, which with no command is annotate's --verbose.
+	root.Flags().Bool("version", false, "say which build this is")
 	root.AddCommand(
 		annotateCommand(),
 		reportCommand(),
