@@ -26,16 +26,16 @@ func mustShowFilter(t *testing.T, doc document) {
 		if i < 0 {
 			t.Fatalf("no %s; not annotated: %v", name, doc.Unannotated)
 		}
-		var text string
+		var lines []string
 		for _, in := range doc.Functions[i].Instructions {
 			if len(in.Frames) != 1 || in.Frames[0].Function != name {
 				t.Fatalf("%s: %s comes from %v", name, in.Text, in.Frames)
 			}
-			if text += in.Frames[0].Source + "\n" + in.Text + "\n"; in.Target.Name != "" {
-				text += "-> " + in.Target.Name + "\n"
+			if lines = append(lines, in.Frames[0].Source, in.Text); in.Target.Name != "" {
+				lines = append(lines, "-> "+in.Target.Name)
 			}
 		}
-		mustHold(t, text, want...)
+		mustHold(t, strings.Join(lines, "\n")+"\n", want...)
 	}
 	doc.mustAddUp(t)
 }

@@ -106,11 +106,12 @@ func (in *inputFlags) open(path string) (*input, error) {
 		files = dir.Options(files)
 		rec, err = profile.Open(dir.Recording())
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%w; make a recording with `hotasm record -- COMMAND` or `perf record`, or give the path of one", err)
-	} else if errors.Is(err, fs.ErrPermission) {
+	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("%w; perf lets only the user who recorded read it, so run as that user or chown it", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	pass := profile.Options{Filter: in.filter, Symfs: files.Symfs}

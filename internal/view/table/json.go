@@ -13,6 +13,8 @@ import (
 )
 
 // WriteJSON prints a report whose events are all in one table, and the reasons for what it could not name.
+//
+//nolint:errcheck // the buffer keeps its first error for Flush
 func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
 	out, t := bufio.NewWriterSize(w, bufferSize), new(report.Table)
 	if len(r.Tables) > 0 {

@@ -31,6 +31,8 @@ type Style struct {
 const bufferSize = 64 << 10
 
 // Write prints a report as text.
+//
+//nolint:errcheck // the buffer keeps its first error for Flush
 func Write(w io.Writer, r *report.Report, style Style) error {
 	out := bufio.NewWriterSize(w, bufferSize)
 	if !style.Bare {
