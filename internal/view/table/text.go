@@ -152,8 +152,9 @@ func (l *layout) writeHeadings(out *bufio.Writer) {
 		}
 		dots = append(dots, strings.Repeat(".", c.width)...)
 	}
-	if out.Write(append(line, '\n')); l.Separator == "" {
-		out.Write(append(dots, "\n#\n"...))
+	fmt.Fprintf(out, "%s\n", line)
+	if l.Separator == "" {
+		fmt.Fprintf(out, "%s\n#\n", dots)
 	}
 }
 
