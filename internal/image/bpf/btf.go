@@ -1,9 +1,10 @@
 package bpf
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
+
+	"golang.org/x/sys/unix"
 )
 
 // btf is the little that a listing needs of a program's BTF: its strings, and the names of its functions.
@@ -45,16 +46,11 @@ func parseBTF(data []byte, order binary.ByteOrder) (*btf, error) {
 	return &btf{order, types, text, map[uint32]string{}, maxOverlap * len(text)}, nil
 }
 
-func cString(b []byte) string {
-	b, _, _ = bytes.Cut(b, []byte{0})
-	return string(b)
-}
-
 // string returns the string at an offset, or "".
 func (b *btf) string(at uint32) string {
 	s, ok := b.seen[at]
 	if !ok && uint64(at) < uint64(len(b.strings)) && b.budget > 0 {
-		s = cString(b.strings[at:])
+		s = unix.ByteSliceToString(b.strings[at:])
 		b.seen[at] = s
 		b.budget -= len(s)
 	}

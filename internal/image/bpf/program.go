@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 )
@@ -133,7 +135,7 @@ func (d description) parse(btf func(id uint32) []byte) (*Program, error) {
 	p := &Program{
 		ID:    ID(d.order.Uint32(info[infoID:])),
 		BTFID: d.order.Uint32(info[infoBTFID:]),
-		name:  cString(info[infoName:][:16]),
+		name:  unix.ByteSliceToString(info[infoName:][:16]),
 		tag:   Tag(info[infoTag:]),
 		order: d.order,
 	}
