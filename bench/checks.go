@@ -27,7 +27,9 @@ func instructionCounts(listing string) map[string]int {
 			}
 			counts[image+" "+m[2]] += n
 		} else if m := headerLine.FindStringSubmatch(line); m != nil {
-			image = m[1]
+			if image = m[1]; strings.Contains(image, "vdso") {
+				image = "vdso" // perf names it after a temporary file
+			}
 		}
 	}
 	return counts

@@ -17,6 +17,9 @@ func (l *Listing) splitX86(run []byte, addr Addr) {
 		in.Addr, in.Len = addr, enc.Len
 		run, addr = run[enc.Len:], in.End()
 		if !valid {
+			if len(run) == 0 {
+				in.Mode, in.Flow = Data, Stop // cut short, as where a symbol starts within padding: no backend need be asked
+			}
 			continue
 		}
 		if enc.IsRelative() {

@@ -45,7 +45,7 @@ func TestX86Lengths(t *testing.T) {
 	if l := Decode(Code{Arch: AMD64, Bytes: []byte(strings.Repeat("\x66", 15) + "\x90")}); len(l.Insts) != 2 || l.Insts[0].Len != 1 {
 		t.Errorf("sixteen bytes became %+v", l.Insts)
 	}
-	if l := Decode(Code{Arch: AMD64, Bytes: []byte{0xe8, 1, 2}}); len(l.Insts) != 1 || l.Insts[0] != (Inst{Len: 3}) {
+	if l := Decode(Code{Arch: AMD64, Bytes: []byte{0xe8, 1, 2}}); len(l.Insts) != 1 || l.Insts[0] != (Inst{Len: 3, Mode: Data, Flow: Stop}) {
 		t.Errorf("a cut call became %+v", l.Insts)
 	}
 }

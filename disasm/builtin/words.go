@@ -16,14 +16,40 @@ type word = form.Word
 type speller func(b []byte, in *disasm.Inst, enc []byte) []byte
 
 func fillWith(l *disasm.Listing, spell speller) {
+	cache, _ := textCaches.Get().(*textCache)
+	defer textCaches.Put(cache)
 	buffer := make([]byte, 0, 128)
 	for i := range l.Insts {
-		if in := &l.Insts[i]; !in.HasText() && in.Mode != disasm.Data {
-			if text := spell(buffer, in, l.Encoding(i)); text != nil {
-				l.SetText(i, text)
-			}
+		in := &l.Insts[i]
+		if in.HasText() || in.Mode == disasm.Data {
+			continue
+		}
+		enc := l.Encoding(i)
+		key := wordKey(l.Arch, enc)
+		if entry := cache.entry(key); entry.holds(key) {
+			l.SetText(i, entry.text[:entry.len])
+		} else if text := spell(buffer, in, enc); text != nil {
+			l.SetText(i, text)
+			entry.keep(key, text)
 		}
 	}
+}
+
+// wordKey returns the key of an instruction whose text depends on its word alone. That is so for all of
+// PowerPC's, and for arm64's but adr, adrp and the loads of literals.
+func wordKey(arch disasm.Arch, enc []byte) cacheKey {
+	if len(enc) != 4 {
+		return cacheKey{}
+	}
+	w := binary.LittleEndian.Uint32(enc)
+	switch {
+	case arch == disasm.PPC64:
+		w = bits.ReverseBytes32(w)
+	case arch == disasm.PPC64LE, arch == disasm.ARM64 && w&0x1f000000 != 0x10000000 && w&0x3b000000 != 0x18000000:
+	default:
+		return cacheKey{}
+	}
+	return cacheKey{bytes: uint64(w), machine: arch.Machine, len: 4}
 }
 
 func spellARM64(b []byte, in *disasm.Inst, enc []byte) []byte {

@@ -40,17 +40,17 @@ func (p *Profile) Render(w io.Writer, entries []*Entry, format func(dst []byte, 
 }
 
 func (p *Profile) renderBatch(batch []*Entry, format func([]byte, *Function) []byte) *page {
-	lineSize := 128
+	lineSize := 96
 	if p.Source != nil {
-		lineSize *= 4
+		lineSize *= 2
 	}
 	pg := sparePages.Get().(*page)
 	pg.text, pg.functions = pg.text[:0], 0
 	emit := func(f *Function) {
 		f.finish()
-		// append would grow the text by a quarter at a time, while room that is not used is never touched.
+		// append would grow the text by a quarter at a time.
 		if room := lineSize * len(f.Insts); cap(pg.text)-len(pg.text) < room {
-			pg.text = append(make([]byte, 0, max(batchCode/4*lineSize, 2*(len(pg.text)+room))), pg.text...)
+			pg.text = append(make([]byte, 0, max(2*cap(pg.text), len(pg.text)+2*room)), pg.text...)
 		}
 		pg.text, pg.functions = format(pg.text, f), pg.functions+1
 		spareFunctions.Put(f)

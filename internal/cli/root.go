@@ -49,7 +49,6 @@ func Root() *cobra.Command {
 
 // Main runs a command line, given with the program's name, and returns the exit code.
 func Main(argv []string) int {
-	tuneCollector()
 	root := Root()
 	root.SetArgs(withCommand(argv))
 	// Cobra drops some errors of writing its help and completions, and returns others as mistakes in the command line.
@@ -102,6 +101,7 @@ type usageError struct{ error }
 // it, which cobra returns alike.
 func configured(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		prepareHeap()
 		err := applyConfig(cmd.Name(), cmd.Flags())
 		if err == nil {
 			err = run(cmd, args)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -24,14 +23,4 @@ func version() string {
 		}
 	}
 	return name + " (" + strings.Join(traits, ", ") + ")"
-}
-
-// ballast is never touched, so it takes no memory. It counts as live heap, though, so the collector first runs
-// when there is about as much to collect; most runs are over by then.
-var ballast []byte //nolint:unused // its size is its use
-
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 48<<20)
-	}
 }

@@ -12,6 +12,13 @@ type Sections interface {
 	Section(name string) ([]byte, error)
 }
 
+// Heads is implemented by [Sections] for which the start of a section can cost less than the whole, as when it is
+// compressed.
+type Heads interface {
+	// Head returns at least the first size bytes of a section, or nil if Section must be asked.
+	Head(name string, size uint64) []byte
+}
+
 // Opener finds the files that a binary's DWARF continues in. It must be safe for concurrent use. Its errors are
 // shown to the user, so they name the file that was wanted.
 type Opener interface {

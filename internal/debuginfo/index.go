@@ -27,7 +27,8 @@ func (d *Data) unitsAt(x extent) (unitIndex, error) {
 }
 
 func (d *Data) readAranges() (unitIndex, error) {
-	d.main.prefetch(secInfo, secLine, secStr, secAbbrev, secAranges)
+	// These inflate while the caller inflates as much of .debug_info as it needs.
+	go d.main.prefetch(secAbbrev, secStr, secLine)
 	section := d.main.reader(secAranges, 0)
 	list := make([]interval[uint64], 0, section.left()/32)
 	for section.more() {

@@ -80,6 +80,18 @@ func (o *object) reader(id section, offset uint64) reader {
 	return o.data.reader(data, offset)
 }
 
+// unitReader starts at a unit, and may stop soon after its end.
+func (o *object) unitReader(key unitKey) reader {
+	if heads, ok := o.source.(Heads); ok {
+		name := o.sectionName(key.section)
+		r := o.data.reader(heads.Head(name, key.start+4), key.start)
+		if head := heads.Head(name, key.start+4+r.uint(4)); head != nil && !r.failed {
+			return o.data.reader(head, key.start)
+		}
+	}
+	return o.reader(key.section, key.start)
+}
+
 // damaged describes a failure to read what is at an offset.
 func (o *object) damaged(id section, offset uint64) error {
 	data, err := o.section(id)

@@ -33,9 +33,10 @@ const maxRanges = 1 << 22
 // appendRanges appends an interval for each stretch of code that an entry covers.
 func appendRanges[T any](list []interval[T], e entry, value T) ([]interval[T], error) {
 	o, before := e.unit.object, len(list)
-	info, _ := o.section(secInfo)
-	if o.rangesKept.Load() > maxRanges+int64(len(info)) {
-		return list, e.unit.damaged(e.offset)
+	if kept := o.rangesKept.Load(); kept > maxRanges {
+		if info, _ := o.section(secInfo); kept > maxRanges+int64(len(info)) {
+			return list, e.unit.damaged(e.offset)
+		}
 	}
 	err := e.eachRange(func(x extent) { list = append(list, interval[T]{x, value}) })
 	if added := len(list) - before; added > 1 {

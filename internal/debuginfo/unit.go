@@ -64,7 +64,7 @@ func (o *object) unit(id section, start uint64) (*unit, error) {
 }
 
 func (o *object) readUnit(key unitKey) (*unit, error) {
-	section := o.reader(key.section, key.start)
+	section := o.unitReader(key)
 	r, offsetSize := section.record()
 	version := r.uint(2)
 	u := &unit{unitKey: key, object: o, bytes: r.data, format: format{version: uint8(version), offsetSize: offsetSize}}

@@ -124,6 +124,23 @@ func (d debugSections) Section(name string) (data []byte, err error) {
 	return data, err
 }
 
+// Head implements [debuginfo.Heads].
+func (d debugSections) Head(name string, size uint64) (head []byte) {
+	const small = 1 << 20 // such a section is worth inflating whole, which tests its checksum
+	s := d.file.section(name)
+	if s == nil || s.flags&elf.SHF_COMPRESSED == 0 || s.relocations != nil || s.flags&elf.SHF_GROUP != 0 {
+		return nil
+	}
+	try(func() {
+		if p, err := d.file.packed(s); err == nil && p.method == elf.COMPRESS_ZLIB && p.size > small {
+			if data, err := s.stream.upTo(p, size); err == nil {
+				head = data
+			}
+		}
+	})
+	return head
+}
+
 // MayHoldUnit reports whether a split unit's id occurs in a .dwo file, which tells it from another build's.
 func (f *File) MayHoldUnit(id uint64) (found bool) {
 	var want [8]byte

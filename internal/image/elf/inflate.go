@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
+
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 const (
@@ -27,7 +31,14 @@ func inflateLimit(packed []byte) uint64 {
 	return min(maxInflated, anyRatio+maxRatio*uint64(len(packed)))
 }
 
-func (f *File) inflate(s *section) ([]byte, error) {
+// packed is a compressed section.
+type packed struct {
+	method elf.CompressionType // zero for one that turns out to be stored as it is
+	data   []byte
+	size   uint64 // once inflated
+}
+
+func (f *File) packed(s *section) (packed, error) {
 	c := cursor{encoding: f.encoding, rest: f.raw(s)}
 	method, size := elf.COMPRESS_ZLIB, uint64(0)
 	if s.flags&elf.SHF_COMPRESSED != 0 {
@@ -38,39 +49,69 @@ func (f *File) inflate(s *section) ([]byte, error) {
 	} else {
 		// GNU's older scheme, under which a section that would not shrink is left as it is.
 		if string(c.take(4)) != "ZLIB" {
-			return bytes.Clone(f.raw(s)), nil
+			return packed{data: f.raw(s)}, nil
 		}
 		c.big = true
 		size = c.next(8)
 	}
 	if c.short || size > inflateLimit(c.rest) {
-		return nil, fmt.Errorf("%d bytes cannot inflate to the %d that it claims", len(c.rest), size)
+		return packed{}, fmt.Errorf("%d bytes cannot inflate to the %d that it claims", len(c.rest), size)
 	}
-	switch method {
-	case elf.COMPRESS_ZLIB:
-		return inflateZlib(c.rest, size)
-	case elf.COMPRESS_ZSTD:
-		return inflateZstd(c.rest, size)
-	}
-	return nil, fmt.Errorf("unknown compression method %d", method)
+	return packed{method, c.rest, size}, nil
 }
 
-func inflateZlib(packed []byte, size uint64) ([]byte, error) {
-	r, err := zlib.NewReader(bytes.NewReader(packed))
+func (f *File) inflate(s *section) ([]byte, error) {
+	p, err := f.packed(s)
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, size)
-	if _, err := io.ReadFull(r, data); err != nil {
-		return nil, err
+	switch p.method {
+	case 0:
+		return bytes.Clone(p.data), nil
+	case elf.COMPRESS_ZLIB:
+		return s.stream.upTo(p, p.size)
+	case elf.COMPRESS_ZSTD:
+		return inflateZstd(p.data, p.size)
+	}
+	return nil, fmt.Errorf("unknown compression method %d", p.method)
+}
+
+// zlibStream inflates a section as far as it is asked to. That is the greatest cost of showing a few lines of a
+// distribution's library, whose hot units may well lie near the start.
+type zlibStream struct {
+	mu     sync.Mutex
+	reader io.Reader
+	data   []byte // so far; its capacity is the whole
+	err    error
+}
+
+func (z *zlibStream) upTo(p packed, size uint64) ([]byte, error) {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	if z.data == nil {
+		z.data = make([]byte, 0, p.size)
+		z.reader, z.err = zlib.NewReader(bytes.NewReader(p.data))
+	}
+	if size = min(size, p.size); z.err == nil && size > uint64(len(z.data)) {
+		z.err = mapped.Guard(func() error { return z.read(size) })
+	}
+	return slices.Clip(z.data), z.err
+}
+
+func (z *zlibStream) read(size uint64) error {
+	if _, err := io.ReadFull(z.reader, z.data[len(z.data):size]); err != nil {
+		return err
+	}
+	if z.data = z.data[:size]; len(z.data) < cap(z.data) {
+		return nil
 	}
 	// The checksum is tested at the end of the stream.
-	if _, err := r.Read(make([]byte, 1)); err == nil {
-		return nil, errors.New("it inflates to more than it claims")
+	if _, err := z.reader.Read(make([]byte, 1)); err == nil {
+		return errors.New("it inflates to more than it claims")
 	} else if !errors.Is(err, io.EOF) {
-		return nil, err
+		return err
 	}
-	return data, nil
+	return nil
 }
 
 func inflateZstd(packed []byte, size uint64) ([]byte, error) {

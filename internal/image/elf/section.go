@@ -34,6 +34,7 @@ type section struct {
 	role                role
 	relocations         *section // in a relocatable object
 
+	stream   zlibStream
 	prepare  sync.Once
 	prepared []byte // inflated and relocated
 	err      error

@@ -92,7 +92,11 @@ func (e *encoder) addTypes() {
 		if event.Timer {
 			unit = "nanoseconds"
 		}
-		for _, kind := range [][2]string{{event.Name + "_samples", "count"}, {event.Name, unit}} {
+		samples := event.Name + "_samples"
+		if i == 0 {
+			samples = "samples" // the name that Go's compiler looks for in a profile
+		}
+		for _, kind := range [][2]string{{samples, "count"}, {event.Name, unit}} {
 			e.out = e.out.bytes(profileSampleType, message{}.number(typeName, e.text(kind[0])).number(typeUnit, e.text(kind[1])))
 		}
 		if i == 0 {
