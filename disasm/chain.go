@@ -2,6 +2,8 @@ package disasm
 
 import (
 	"debug/elf"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -120,7 +122,9 @@ func (l *Listing) fillRaw() {
 		}
 		enc := l.Encoding(i)
 		if in.Mode == Data && len(enc) == 4 {
-			text = fmt.Appendf(text[:0], "%s\t%#08x", directive, l.Arch.ByteOrder().Uint32(enc))
+			var word [4]byte
+			binary.BigEndian.PutUint32(word[:], l.Arch.ByteOrder().Uint32(enc))
+			text = hex.AppendEncode(append(append(text[:0], directive...), "\t0x"...), word[:])
 		} else {
 			text = fmt.Appendf(text[:0], ".byte\t%#02x", enc[0])
 			for _, b := range enc[1:] {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -32,7 +33,9 @@ func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
 		}
 		arrows[at].From, arrows[at].Bottom = append(arrows[at].From, from), max(from, to)
 	}
-	slices.SortStableFunc(arrows, func(a, b Arrow) int { return (a.Bottom - a.Top) - (b.Bottom - b.Top) })
+	slices.SortFunc(arrows, func(a, b Arrow) int {
+		return cmp.Or((a.Bottom-a.Top)-(b.Bottom-b.Top), a.From[0]-b.From[0])
+	})
 
 	taken := make([]uint64, len(g.insts))
 	placed := arrows[:0]

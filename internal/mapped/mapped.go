@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,6 +40,9 @@ type File struct {
 	Path string
 	Info fs.FileInfo
 	Data []byte
+
+	checks atomic.Int64
+	kept   atomic.Pointer[os.File]
 }
 
 // Open maps a regular file.
@@ -61,7 +65,7 @@ func Open(path string) (*File, error) {
 // Check reports [ErrChanged] if the file was written to since it was mapped. A file that was deleted or
 // replaced by another is still whole in the mapping.
 func (f *File) Check() error {
-	now, err := os.Stat(f.Path)
+	now, err := f.stat()
 	if err == nil && os.SameFile(f.Info, now) && (now.Size() != f.Info.Size() || !now.ModTime().Equal(f.Info.ModTime())) {
 		return fmt.Errorf("%s: %w", f.Path, ErrChanged)
 	}
@@ -75,6 +79,21 @@ func (f *File) WriteTo(w io.Writer) (n int64, err error) {
 		return err
 	})
 	return n, err
+}
+
+// stat spares the walk along the path for a file that is asked about often, as for each function of a library.
+// Other files keep no descriptor, since a recording can name a hundred thousand.
+func (f *File) stat() (fs.FileInfo, error) {
+	const often = 64
+	if f.checks.Add(1) == often {
+		if file, _, err := OpenRegular(f.Path); err == nil {
+			f.kept.Store(file)
+		}
+	}
+	if file := f.kept.Load(); file != nil {
+		return file.Stat()
+	}
+	return os.Stat(f.Path)
 }
 
 // Guard runs read, and turns the fault from touching a mapped file that has been cut short into

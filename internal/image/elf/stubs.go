@@ -102,6 +102,10 @@ func (r stubReader) arm(code []byte, addr disasm.Addr) (int, disasm.Addr) {
 func (r stubReader) ppc64(code []byte, addr disasm.Addr) (int, disasm.Addr) {
 	const longest, mtctr, bctr, nop = 12, 0x7d8903a6, 0x4e800420, 0x60000000
 	word := func(i int) uint32 { return uint32(r.get(slice(code, uint64(4*i), 4))) }
+	// Every word of a stripped library comes here, so most are turned away by their opcode's byte.
+	if len(code) < 4 || code[0] != 0xf8 && code[0] != 0x04 && code[3] != 0xf8 && code[3] != 0x04 {
+		return 0, 0
+	}
 	i, slot := 0, r.got
 	saved := word(0) == 0xf8410018 || word(0) == 0xf8410028
 	if saved {

@@ -42,12 +42,13 @@ func NewGutter(f *annotate.Function, lanes int) Gutter {
 	for _, a := range arrows {
 		g.lanes = max(g.lanes, a.Lane+1)
 	}
-	g.cells = make([]stroke, len(f.Insts)*g.Width())
+	width := g.Width()
+	g.cells = make([]stroke, len(f.Insts)*width)
 	for _, a := range arrows {
 		column := g.lanes - 1 - a.Lane
-		for i := a.Top; i < a.Bottom; i++ {
-			g.row(i)[column] |= down
-			g.row(i + 1)[column] |= up
+		for at := a.Top*width + column; at < a.Bottom*width; at += width {
+			g.cells[at] |= down
+			g.cells[at+width] |= up
 		}
 		for _, i := range append(slices.Clip(a.From), a.To) {
 			row := g.row(i)
@@ -88,9 +89,14 @@ var strokeRunes = [16]rune{
 // Append appends the gutter beside instruction i.
 func (g Gutter) Append(dst []byte, i int) []byte {
 	for _, s := range g.row(i) {
-		if s&tip != 0 {
+		switch {
+		case s == 0:
+			dst = append(dst, ' ')
+		case s == up|down:
+			dst = append(dst, "│"...)
+		case s&tip != 0:
 			dst = append(dst, "→"...)
-		} else {
+		default:
 			dst = utf8.AppendRune(dst, strokeRunes[s])
 		}
 	}
