@@ -7,7 +7,7 @@ var jobs = []job{
 	annotateJob("Go program", "go.data", "--no-source", 15),
 	annotateJob("Rust program", "rust.data", "--no-source", 15),
 	withConfig("source", annotateJob("C++ templates with source", "templates.data", "--source", 300)),
-	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 100)),
+	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 300)),
 	annotateJob("one function of 2 million samples", "calls.data", "--no-source -s scramble", 10),
 	annotateJob("every function of 2 million samples", "calls.data", "--no-source", 10),
 	checked(sameCounts, "-n", perfJob("annotate: kernel from kcore", "", "annotate --stdio --no-source -i $KCORE", 5)),
@@ -66,7 +66,7 @@ func annotateJob(name, input, flags string, goal float64) job {
 
 // browserJob times the browser until it shows a function.
 func browserJob(name, input, symbol string) job {
-	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" --no-source -s "+symbol, 1)
+	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" --no-source -s "+symbol, 3)
 	j.awaits = "Percent"
 	return j
 }

@@ -5,6 +5,7 @@ package addr2line
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -96,12 +97,22 @@ func (s *Server) Serve(in io.Reader, out io.Writer) error {
 // Answer answers questions in order, working on several at a time.
 func (s *Server) Answer(questions []string, out io.Writer) error {
 	const perWorker = 256
-	parts := slices.Collect(slices.Chunk(questions, perWorker))
-	texts := make([][]byte, len(parts))
-	parallel.Each(len(parts), func(i int) {
-		for _, question := range parts[i] {
-			answer := s.find(question)
-			texts[i] = s.Format(texts[i], &answer)
+	// Neighbours share a compile unit, so in this order a worker has each unit to itself, and in its cache.
+	order := make([]int, len(questions))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(len(questions[a])-len(questions[b]), strings.Compare(questions[a], questions[b]))
+	})
+	parts := slices.Collect(slices.Chunk(order, perWorker))
+	texts := make([][]byte, len(questions))
+	parallel.Each(len(parts), func(part int) {
+		text := make([]byte, 0, 128*len(parts[part]))
+		for _, i := range parts[part] {
+			answer, from := s.find(questions[i]), len(text)
+			text = s.Format(text, &answer)
+			texts[i] = text[from:]
 		}
 	})
 	_, err := out.Write(bytes.Join(texts, nil))
