@@ -58,6 +58,7 @@ func TestOneRunForManyFunctions(t *testing.T) {
 }
 
 func TestFailureIsReportedOnceByName(t *testing.T) {
+	testenv.Shell(t)
 	for body, want := range map[string]string{
 		`printf 'out of \033[1mmemory\n' >&2; exit 3`: "exit status 3: out of [1mmemory",
 		"kill -KILL $$":               "signal: killed",

@@ -66,6 +66,7 @@ func TestFullDiskKeepsTheOldFile(t *testing.T) {
 			dir := t.TempDir()
 			if args = append(args, filepath.Join(dir, "output")); name == "recording" {
 				needSampling(t)
+				needSampling(t)
 				args = append(args, "true")
 			}
 			mustHold(t, onFullDisk(t, dir, nil, args...), filepath.Join(dir, "output")+": ")

@@ -31,6 +31,7 @@ func mustParse(t *testing.T, names ...string) []Event {
 
 // setup skips the test where the kernel lets nobody sample.
 func setup(t *testing.T) Options {
+	testenv.Shell(t)
 	dir := t.TempDir()
 	opts := Options{Events: mustParse(t, "cpu-clock"), Frequency: 1000, Output: filepath.Join(dir, "perf.data"), Cache: locate.Cache(filepath.Join(dir, "cache"))}
 	if _, err := opener(perfEventOpen).negotiate(opts.Events[0], &opts, true, []int{-1}, nil); err != nil {

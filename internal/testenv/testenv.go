@@ -33,6 +33,13 @@ func Tool(t testing.TB, names ...string) string {
 	return ""
 }
 
+// Shell ends a test that runs little scripts on a machine without sh and the core utilities.
+func Shell(t testing.TB) {
+	t.Helper()
+	Tool(t, "sh")
+	Tool(t, "sleep")
+}
+
 // File returns the first file of the system that matches a pattern.
 func File(t testing.TB, pattern string) string {
 	t.Helper()
