@@ -23,8 +23,15 @@ pub fn in_slice(leaves: &[Leaf], i: usize) -> u32 {
 }
 
 fn main() {
-    use std::hint::black_box;
+    
     let n = Node { key: 1, leaf: Box::new(Leaf { id: 1, hits: 2 }) };
     black_box(boxed(black_box(&n)));
     black_box(in_slice(black_box(&[]), black_box(0)));
+}
+
+// Debian 12's compiler has no stable std::hint::black_box.
+fn black_box<T>(value: T) -> T {
+    let copy = unsafe { std::ptr::read_volatile(&value) };
+    std::mem::forget(value);
+    copy
 }
