@@ -178,7 +178,7 @@ func TestPerfReadsWhatIsWritten(t *testing.T) {
 
 // Whichever fields are recorded and whichever are asked for, those that are both come out as they went in.
 func TestAnyFields(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		fields := rapid.Map(rapid.Uint64(), func(seed uint64) perfdata.Fields {
 			return perfdata.Fields(rand.New(rand.NewPCG(seed, 0)).Uint64()) & perfdata.AllFields
 		})

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/testenv"
 )
 
 // graphOf makes a function of one-byte instructions, so that addresses are indexes.
@@ -58,7 +59,7 @@ func TestPrevious(t *testing.T) {
 }
 
 func TestLoopsAreCycles(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		insts := make([]disasm.Inst, rapid.IntRange(0, 30).Draw(t, "size"))
 		for i := range insts {
 			to := rapid.IntRange(0, len(insts)).Draw(t, "target")

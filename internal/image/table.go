@@ -103,6 +103,9 @@ func (t *Table) link() {
 		for open >= 0 && !all[open].holds(addr) {
 			open, depth = all[open].outer, depth-1
 		}
+		if depth == maxNesting-1 {
+			depth = dropEnded(all, open, addr)
+		}
 		if depth == maxNesting-1 && size > 0 && kind != Boundary {
 			all[open].Size = uint32(addr - all[open].Addr)
 			open, depth = all[open].outer, depth-1
@@ -119,6 +122,17 @@ func (t *Table) link() {
 		}
 		lead.Size, open, depth = uint32(min(uint64(size), uint64(^addr))), int32(first), depth+1
 	}
+}
+
+// dropEnded unlinks from the chain that starts at open the symbols that end by addr, as happens where each overlaps
+// the next, and returns how many are left.
+func dropEnded(all []Entry, open int32, addr disasm.Addr) (depth int) {
+	for ; open >= 0; open, depth = all[open].outer, depth+1 {
+		for e := &all[open]; e.outer >= 0 && !all[e.outer].holds(addr); {
+			e.outer = all[e.outer].outer
+		}
+	}
+	return depth
 }
 
 // preference orders aliases as perf does: sized, then typed, then not weak, then global. Code comes before data.

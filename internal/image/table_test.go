@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/testenv"
 )
 
 type listed struct {
@@ -77,8 +78,18 @@ func TestExtents(t *testing.T) {
 	}
 }
 
+func TestChainOfOverlapsIsNotNesting(t *testing.T) {
+	var chain []Symbol
+	for i := range 10 * maxNesting {
+		chain = append(chain, Symbol{strconv.Itoa(i), disasm.Addr(4 * i), 6})
+	}
+	if got := TableOf(chain...).Functions(); !slices.Equal(got, chain) {
+		t.Errorf("sizes were changed: %v", got)
+	}
+}
+
 func TestTableAgreesWithLinearSearch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		// Clusters far apart, as in a kernel, crowd the buckets.
 		address := rapid.Custom(func(t *rapid.T) disasm.Addr {
 			base := rapid.SampledFrom([]uint64{0, 1 << 32, 0xffffffff81000000}).Draw(t, "base")

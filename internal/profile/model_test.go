@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -184,7 +185,7 @@ type dribble struct {
 func (d dribble) Read(p []byte) (int, error) { return d.Reader.Read(p[:min(len(p), d.size)]) }
 
 func TestAgreesWithPlainReplay(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		// With long ticks, the past is forgotten as the recording goes on.
 		tick := rapid.SampledFrom([]uint64{1, 1e9}).Draw(t, "tick")

@@ -30,7 +30,7 @@ func TestIndexAgreesWithPainting(t *testing.T) {
 		code   int
 		offset uint64
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		w := jittest.New(jittest.Header{BigEndian: rapid.Bool().Draw(t, "big")})
 		now := slices.Repeat([]owner{{code: NoCode}}, memory)
 		ever, pictures := slices.Clone(now), [][]owner{slices.Clone(now)}

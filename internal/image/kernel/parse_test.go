@@ -68,7 +68,7 @@ func TestKallsymsErrors(t *testing.T) {
 }
 
 func TestKallsymsFindsTheNearestSymbolBefore(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		addrs := rapid.SliceOfNDistinct(rapid.Uint64Range(1, 1<<64-2*pageSize), 1, 50, rapid.ID).Draw(t, "addresses")
 		var text []byte
 		for _, addr := range addrs {
