@@ -18,7 +18,7 @@ func (l *Listing) splitX86(run []byte, addr Addr) {
 		run, addr = run[enc.Len:], in.End()
 		if !valid {
 			if len(run) == 0 {
-				in.Mode, in.Flow = Data, Stop // cut short, as where a symbol starts within padding: no backend need be asked
+				in.Mode = Data // cut short, as where a symbol starts within padding: no backend need be asked
 			}
 			continue
 		}

@@ -45,7 +45,7 @@ func TestX86Lengths(t *testing.T) {
 	if l := Decode(Code{Arch: AMD64, Bytes: []byte(strings.Repeat("\x66", 15) + "\x90")}); len(l.Insts) != 2 || l.Insts[0].Len != 1 {
 		t.Errorf("sixteen bytes became %+v", l.Insts)
 	}
-	if l := Decode(Code{Arch: AMD64, Bytes: []byte{0xe8, 1, 2}}); len(l.Insts) != 1 || l.Insts[0] != (Inst{Len: 3, Mode: Data, Flow: Stop}) {
+	if l := Decode(Code{Arch: AMD64, Bytes: []byte{0xe8, 1, 2}}); len(l.Insts) != 1 || l.Insts[0] != (Inst{Len: 3, Mode: Data}) {
 		t.Errorf("a cut call became %+v", l.Insts)
 	}
 }
@@ -148,5 +148,15 @@ func TestX86Effects(t *testing.T) {
 		if got, ok := x86One(t, AMD64, c.code).Effects(0); !ok || got != want {
 			t.Errorf("%s:\n got %+v\nwant %+v", c.text, got, want)
 		}
+	}
+}
+
+func TestX86CutInstructionKeepsItsFourBytes(t *testing.T) {
+	l := Decode(Code{Arch: AMD64, Bytes: []byte{0xe8, 1, 2, 3}})
+	if err := (Chain{}).Fill(l); err != nil {
+		t.Fatal(err)
+	}
+	if directive, value := l.Text(0); string(directive) != ".byte" || string(value) != "0xe8,0x01,0x02,0x03" {
+		t.Errorf("got %s %s", directive, value)
 	}
 }

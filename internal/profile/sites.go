@@ -82,7 +82,7 @@ func (c *Sites) home(site Site, event int) int {
 	return int(site.Hash(uint64(event)) >> (c.shift & 63))
 }
 
-// grow quadruples the room, since memory that is not touched costs nothing.
+// grow quadruples the room, so that the counts are seldom copied.
 func (c *Sites) grow() {
 	size := max(16, 4*len(c.slots))
 	c.slots, c.shift = make([]uint32, size), uint8(64-bits.TrailingZeros(uint(size)))

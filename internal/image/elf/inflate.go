@@ -33,7 +33,8 @@ func inflateLimit(packed []byte) uint64 {
 
 // packed is a compressed section.
 type packed struct {
-	method elf.CompressionType // zero for one that turns out to be stored as it is
+	method elf.CompressionType
+	stored bool // it turns out not to be compressed after all
 	data   []byte
 	size   uint64 // once inflated
 }
@@ -49,7 +50,7 @@ func (f *File) packed(s *section) (packed, error) {
 	} else {
 		// GNU's older scheme, under which a section that would not shrink is left as it is.
 		if string(c.take(4)) != "ZLIB" {
-			return packed{data: f.raw(s)}, nil
+			return packed{stored: true, data: f.raw(s)}, nil
 		}
 		c.big = true
 		size = c.next(8)
@@ -57,7 +58,7 @@ func (f *File) packed(s *section) (packed, error) {
 	if c.short || size > inflateLimit(c.rest) {
 		return packed{}, fmt.Errorf("%d bytes cannot inflate to the %d that it claims", len(c.rest), size)
 	}
-	return packed{method, c.rest, size}, nil
+	return packed{method: method, data: c.rest, size: size}, nil
 }
 
 func (f *File) inflate(s *section) ([]byte, error) {
@@ -65,9 +66,10 @@ func (f *File) inflate(s *section) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch p.method {
-	case 0:
+	if p.stored {
 		return bytes.Clone(p.data), nil
+	}
+	switch p.method {
 	case elf.COMPRESS_ZLIB:
 		return s.stream.upTo(p, p.size)
 	case elf.COMPRESS_ZSTD:
@@ -90,7 +92,10 @@ func (z *zlibStream) upTo(p packed, size uint64) ([]byte, error) {
 	defer z.mu.Unlock()
 	if z.data == nil {
 		z.data = make([]byte, 0, p.size)
-		z.reader, z.err = zlib.NewReader(bytes.NewReader(p.data))
+		z.err = mapped.Guard(func() (err error) {
+			z.reader, err = zlib.NewReader(bytes.NewReader(p.data))
+			return err
+		})
 	}
 	if size = min(size, p.size); z.err == nil && size > uint64(len(z.data)) {
 		z.err = mapped.Guard(func() error { return z.read(size) })

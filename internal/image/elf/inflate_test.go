@@ -3,8 +3,16 @@ package elf
 import (
 	"bytes"
 	"compress/zlib"
+	"debug/elf"
+	"errors"
 	"math/rand/v2"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/mapped"
+	"github.com/hotasm/hotasm/internal/testenv"
 )
 
 func TestStreamInflatesOnlyAsFarAsAsked(t *testing.T) {
@@ -25,5 +33,25 @@ func TestStreamInflatesOnlyAsFarAsAsked(t *testing.T) {
 	p.data[len(p.data)-1]++
 	if _, err := new(zlibStream).upTo(p, p.size); err == nil {
 		t.Error("a wrong checksum went unnoticed")
+	}
+}
+
+func TestMethodZeroIsNotTakenForStored(t *testing.T) {
+	f, s := &File{data: make([]byte, 64)}, &section{flags: elf.SHF_COMPRESSED, size: 64}
+	if _, err := f.inflate(s); err == nil || !strings.Contains(err.Error(), "unknown compression method") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestStreamOfAFileThatWasCutShort(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "debug")
+	elftest.Write(t, path, make([]byte, 4096))
+	file := testenv.Must(mapped.Open(path))
+	elftest.Write(t, path, nil)
+	var z zlibStream
+	for range 2 {
+		if _, err := z.upTo(packed{data: file.Data, size: 100}, 10); !errors.Is(err, mapped.ErrChanged) {
+			t.Errorf("got the error %v", err)
+		}
 	}
 }
