@@ -28,7 +28,7 @@ linters:
             - pkg: github.com/hotasm/hotasm/internal
               desc: it is in a later layer; see docs/architecture.md
         base:
-          files: ["**/internal/mapped/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/flow/**", "**/internal/backends/**", "!$test"]
+          files: ["**/internal/mapped/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
@@ -36,11 +36,11 @@ linters:
             - github.com/hotasm/hotasm/internal/parallel
             - github.com/hotasm/hotasm/internal/printable
             - github.com/hotasm/hotasm/internal/debuginfo
-            - github.com/hotasm/hotasm/internal/flow
+            - github.com/hotasm/hotasm/internal/analysis/flow
             - github.com/hotasm/hotasm/internal/backends
             - github.com/hotasm/hotasm/internal/testenv
         code:
-          files: ["**/internal/image/**", "**/internal/locate/**", "**/internal/source/**", "**/internal/datatype/**", "!$test"]
+          files: ["**/internal/image/**", "**/internal/locate/**", "**/internal/source/**", "**/internal/analysis/datatype/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
@@ -48,12 +48,12 @@ linters:
             - github.com/hotasm/hotasm/internal/parallel
             - github.com/hotasm/hotasm/internal/printable
             - github.com/hotasm/hotasm/internal/debuginfo
-            - github.com/hotasm/hotasm/internal/flow
+            - github.com/hotasm/hotasm/internal/analysis/flow
             - github.com/hotasm/hotasm/internal/backends
             - github.com/hotasm/hotasm/internal/image
             - github.com/hotasm/hotasm/internal/locate
             - github.com/hotasm/hotasm/internal/source
-            - github.com/hotasm/hotasm/internal/datatype
+            - github.com/hotasm/hotasm/internal/analysis/datatype
             - github.com/hotasm/hotasm/internal/testenv
         samples:
           files: ["**/internal/profile/**", "**/internal/load/**", "**/internal/symbolize/**", "**/internal/record/**", "**/internal/pack/**", "!$test"]

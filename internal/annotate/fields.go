@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/datatype"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 )
 
 // Field is a type, a member of one, or a hole between members, with the samples that touched it. An access counts

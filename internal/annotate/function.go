@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/datatype"
-	"github.com/hotasm/hotasm/internal/flow"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
+	"github.com/hotasm/hotasm/internal/analysis/flow"
 )
 
 // Function is the listing of an [Entry]. Instructions are known by their index in Insts. A Function is for one

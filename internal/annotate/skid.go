@@ -1,6 +1,6 @@
 package annotate
 
-import "github.com/hotasm/hotasm/internal/flow"
+import "github.com/hotasm/hotasm/internal/analysis/flow"
 
 // Skid says whether a sample is blamed on the instruction before the one that it was recorded at. An interrupt
 // is taken once the slow instruction has finished, so it records the address of the next.

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/datatype"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"

@@ -2,9 +2,9 @@ package report
 
 import (
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
+	"github.com/hotasm/hotasm/internal/analysis/flow"
 	"github.com/hotasm/hotasm/internal/annotate"
-	"github.com/hotasm/hotasm/internal/datatype"
-	"github.com/hotasm/hotasm/internal/flow"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/profile"
 )

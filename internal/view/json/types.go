@@ -1,8 +1,8 @@
 package json
 
 import (
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/annotate"
-	"github.com/hotasm/hotasm/internal/datatype"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 

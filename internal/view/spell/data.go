@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/annotate"
-	"github.com/hotasm/hotasm/internal/datatype"
 	"github.com/hotasm/hotasm/internal/printable"
 )
 

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/flow"
 	"github.com/hotasm/hotasm/internal/annotate"
-	"github.com/hotasm/hotasm/internal/flow"
 )
 
 // Gutter is the jump arrows of a function, drawn in box characters to the left of its rows.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/flow"
+	"github.com/hotasm/hotasm/internal/analysis/flow"
 )
 
 // Fused returns the instruction whose access a sample of instruction i stands for. That is i itself, except that

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/flow"
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/flow"
 	"github.com/hotasm/hotasm/internal/image"
 )
 

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/datatype"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
+	"github.com/hotasm/hotasm/internal/analysis/flow"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/debuginfo/debugtest"
-	"github.com/hotasm/hotasm/internal/flow"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
