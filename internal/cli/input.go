@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sys/unix"
 
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
@@ -120,20 +119,6 @@ func (in *inputFlags) open(path string) (*input, error) {
 		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }
 	}
 	return &input{rec, load.New(rec, files), files, pass}, nil
-}
-
-// defaultInput is standard input if a recording is being piped in, and otherwise perf.data.
-func defaultInput() string {
-	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
-		stdin := []unix.PollFd{{Fd: 0, Events: unix.POLLIN}}
-		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-			_, err = unix.Poll(stdin, -1)
-		}
-		if stdin[0].Revents&unix.POLLIN != 0 {
-			return "-"
-		}
-	}
-	return "perf.data"
 }
 
 // warnAll prints notes, unless the user asked for quiet.
