@@ -121,7 +121,7 @@ func (l *Listing) fillRaw() {
 			l.backends = append(l.backends, Raw)
 		}
 		enc := l.Encoding(i)
-		if in.Mode == Data && in.Flow == Stop && len(enc) == 4 { // true data, not the stump of an instruction
+		if in.isData() && len(enc) == 4 && l.Arch.alignment(Native) > 1 { // a word on x86 is two bytes
 			var word [4]byte
 			binary.BigEndian.PutUint32(word[:], l.Arch.ByteOrder().Uint32(enc))
 			text = hex.AppendEncode(append(append(text[:0], directive...), "\t0x"...), word[:])

@@ -61,7 +61,7 @@ func TestChainFallsBackPerInstruction(t *testing.T) {
 	for range 300 { // filling again changes nothing
 		_ = chain.Fill(l)
 	}
-	wantChained(t, l, "a: op of a", "b: op of b", "raw: .byte 0x31,0xc0", "raw: .byte 0xeb,0x00 # ", "raw: .word 0x04030290")
+	wantChained(t, l, "a: op of a", "b: op of b", "raw: .byte 0x31,0xc0", "raw: .byte 0xeb,0x00 # ", "raw: .byte 0x90,0x02,0x03,0x04")
 }
 
 func TestChainAsksOnlyWhereNeeded(t *testing.T) {

@@ -12,6 +12,12 @@ type Code struct {
 	Bytes []byte
 	// Marks lists the changes of mode in address order. Code before the first mark is Native.
 	Marks []Mark
+	// Starts lists addresses that execution was seen at, in any order. Decoding restarts at each, as it does at
+	// the target of a jump, so that data among the code hides no instruction that ran.
+	Starts []Addr
+	// Patched says that some instructions were replaced before they ran, as a kernel's are. Starts then tell
+	// nothing about these bytes, and are ignored.
+	Patched bool
 }
 
 // Mark says that a mode holds from an address on.
@@ -27,7 +33,8 @@ type Listing struct {
 
 	text      []byte
 	backends  []string
-	described int // how many instructions have text
+	described int      // how many instructions have text
+	bits      []uint64 // memory for inStep
 }
 
 // Decode splits code into instructions, which have no text until a [Chain] fills it in. It cannot fail:
@@ -40,7 +47,7 @@ func Decode(code Code) *Listing {
 
 // Reset decodes other code into the listing's memory.
 func (l *Listing) Reset(code Code) {
-	*l = Listing{Code: code, Insts: l.Insts[:0], text: l.text[:0], backends: l.backends[:0]}
+	*l = Listing{Code: code, Insts: l.Insts[:0], text: l.text[:0], backends: l.backends[:0], bits: l.bits}
 	if want := len(code.Bytes)/4 + 4; cap(l.Insts) < want {
 		l.Insts = make([]Inst, 0, 2*want)
 	}
@@ -54,6 +61,7 @@ func (l *Listing) Reset(code Code) {
 		mode = mark.Mode
 	}
 	l.split(code.Bytes[from:], code.Addr+Addr(from), mode)
+	l.restart()
 	l.link()
 }
 

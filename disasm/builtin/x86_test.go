@@ -81,7 +81,8 @@ type x86Tally struct {
 // check compares one instruction. Where the decoder declines, the length and the target must still be right.
 func (c *x86Tally) check(t *testing.T, l *disasm.Listing, i int, want objdumptest.Line) {
 	in, got := l.Insts[i], x86Line(l, i)
-	if x86ObjdumpErrs(l.Encoding(i), want) {
+	cutByJump := in.Mode == disasm.Data && in.Flow == disasm.Stop // objdump decodes straight on
+	if cutByJump || x86ObjdumpErrs(l.Encoding(i), want) {
 		return
 	}
 	right := want.Len == int(in.Len)

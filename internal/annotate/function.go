@@ -111,6 +111,9 @@ func (f *Function) decode(e *Entry) error {
 		return err
 	}
 	*f = Function{Entry: e, Listing: f.Listing, statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0], Regions: f.Regions[:0]}
+	for _, h := range e.hits {
+		code.Starts = append(code.Starts, h.addr)
+	}
 	f.Reset(code)
 	return nil
 }

@@ -37,7 +37,7 @@ func (s *Starts) Add(img *image.Image, offsets []image.Offset) {
 		}
 		if err == nil {
 			s.addresses++
-			if i, ok := listing.Index(addr); !ok || listing.Insts[i].Addr != addr && !listing.Provisional() {
+			if !listing.Begins(addr) {
 				s.astray++
 			}
 		}

@@ -176,7 +176,11 @@ func (c *collector) add(e image.Entry, s *section, sparse bool) {
 		e.Size = min(e.Size, image.ClampSize(uint64(s.end()-e.Addr)))
 	}
 	if e.Size == 0 && e.Kind == image.Variable {
-		// A mark such as __bss_start names its own address and no more.
+		// A mark such as __bss_start names its own address and no more. One at the end of a section, such as
+		// __rela_iplt_end, must not cut the code that comes next.
+		if here := c.binary.file.sectionAt(e.Addr); here != nil && here != s && here.isCode() {
+			return
+		}
 		c.entries = append(c.entries, image.Entry{Addr: e.Addr + 1, Kind: image.Boundary})
 	}
 	c.entries = append(c.entries, e)

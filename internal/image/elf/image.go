@@ -28,6 +28,7 @@ type binaryImage struct {
 	file       *File
 	companions Companions // may be nil
 	got        span
+	patched    bool // it is a kernel or a module, which picks instructions to suit the processor
 
 	debugFile func() (*File, error)
 	named     func() *named
@@ -43,6 +44,7 @@ type binaryImage struct {
 // in the file itself.
 func NewImage(name string, f *File, companions Companions) *image.Image {
 	b := &binaryImage{file: f, companions: companions, got: f.gotSpan()}
+	b.patched = f.section(".altinstructions") != nil || f.section(".modinfo") != nil
 	b.debugFile = sync.OnceValues(b.findDebugFile)
 	b.named = sync.OnceValue(b.collectSymbols)
 	b.frames = sync.OnceValue(f.readFrames)
@@ -76,7 +78,7 @@ func (b *binaryImage) Code(start, end disasm.Addr) (disasm.Code, error) {
 	if err != nil {
 		return disasm.Code{}, err
 	}
-	code := disasm.Code{Arch: b.file.Arch, Addr: start, Bytes: bytes}
+	code := disasm.Code{Arch: b.file.Arch, Addr: start, Bytes: bytes, Patched: b.patched}
 	code.Marks = b.marks(code)
 	return code, nil
 }

@@ -277,3 +277,25 @@ func TestNoSectionHeaders(t *testing.T) {
 		}
 	}
 }
+
+// In a static program with no separate code segment, __rela_iplt_end has the address of _init, which has no size.
+func TestMarkAtEndOfSectionCutsNoCode(t *testing.T) {
+	f, img := open(t, elftest.Build(t, filepath.Join(t.TempDir(), "a"), "-static", "-Wl,-z,noseparate-code"))
+	if got, want := function(t, img, "_init").Size, f.section(".init").size; got != want {
+		t.Errorf("_init has %d bytes of %d", got, want)
+	}
+}
+
+func TestStrippedSignalTrampolineIsDecodedFromItsStart(t *testing.T) {
+	path := elftest.Build(t, filepath.Join(t.TempDir(), "a"), "-static")
+	_, img := open(t, path)
+	if img.Arch != disasm.AMD64 {
+		t.Skip("needs x86-64")
+	}
+	start := function(t, img, "__restore_rt").Addr
+	_, img = open(t, produce(t, "objcopy", "--strip-all", path))
+	f, _ := img.Function(start)
+	if l := decode(t, img, f); !l.Begins(start) || !l.Begins(start+7) {
+		t.Errorf("the trampoline at %#x became %+v", start, l.Insts)
+	}
+}
