@@ -56,7 +56,7 @@ linters:
             - github.com/hotasm/hotasm/internal/analysis/datatype
             - github.com/hotasm/hotasm/internal/testenv
         samples:
-          files: ["**/internal/profile/**", "**/internal/load/**", "**/internal/symbolize/**", "**/internal/record/**", "**/internal/pack/**", "!$test"]
+          files: ["**/internal/input/**", "**/internal/profile/**", "**/internal/load/**", "**/internal/symbolize/**", "**/internal/record/**", "**/internal/pack/**", "!$test"]
           list-mode: lax
           deny:
             - pkg: github.com/hotasm/hotasm/internal/annotate

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -53,7 +54,7 @@ func (g *gatherer) addStacks(counts *profile.Stacks) {
 	if g.index.numbers == nil {
 		g.index = stackIndex{numbers: map[StackPlace]uint32{}, stacks: map[string]int{}}
 	}
-	sites := map[profile.Site]*callSite{}
+	sites := map[input.Site]*callSite{}
 	counted := map[*Entry]*profile.StackCount{} // the latest stack counted in each total
 	var key []byte
 	for _, stack := range counts.All {

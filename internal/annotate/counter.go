@@ -3,6 +3,7 @@ package annotate
 import (
 	"slices"
 
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -16,7 +17,7 @@ type counter struct {
 	caller   *callerFilter
 }
 
-func (c *counter) Add(s *profile.Sample) {
+func (c *counter) Add(s *input.Sample) {
 	if c.caller != nil && !c.caller.keeps(s) {
 		return
 	}
@@ -49,12 +50,12 @@ func (c *counter) Merge(other *counter) {
 
 // callerFilter keeps the samples whose call chain passes through a function.
 type callerFilter struct {
-	inside func(profile.Site) bool
-	known  map[profile.Site]bool
+	inside func(input.Site) bool
+	known  map[input.Site]bool
 }
 
-func (c *callerFilter) keeps(s *profile.Sample) bool {
-	for frame := range s.Chain() {
+func (c *callerFilter) keeps(s *input.Sample) bool {
+	for _, frame := range s.AppendChain(nil) {
 		site := frame.Instruction()
 		is, ok := c.known[site]
 		if !ok {
@@ -70,29 +71,29 @@ func (c *callerFilter) keeps(s *profile.Sample) bool {
 
 // branchCounter sums the entries of branch stacks, and the straight runs of code between them.
 type branchCounter struct {
-	events []*profile.Event
-	edges  map[[2]profile.Site]*edgeCount
-	runs   map[[2]profile.Site]*runCount
+	events []input.Event
+	edges  map[[2]input.Site]*edgeCount
+	runs   map[[2]input.Site]*runCount
 }
 
-func (c *branchCounter) add(s *profile.Sample) {
+func (c *branchCounter) add(s *input.Sample) {
 	event := c.events[s.Event]
-	if !event.RecordsBranches() {
+	if event.Branches == input.NoBranches {
 		return
 	}
-	complete := event.RecordsEveryBranch()
-	var landed profile.Site
+	complete := event.Branches == input.EveryBranch
+	var landed input.Site
 	for _, b := range slices.Backward(s.Branches) {
 		if b.Flags&perfdata.NotTaken != 0 {
 			continue
 		}
 		from, to := s.Resolve(b.From), s.Resolve(b.To)
-		edge := slot(c.edges, [2]profile.Site{from, to})
+		edge := slot(c.edges, [2]input.Site{from, to})
 		if edge.taken++; b.Flags&perfdata.Mispredicted != 0 {
 			edge.mispredicted++
 		}
 		if complete && landed.Object == from.Object && landed.Offset <= from.Offset {
-			run := slot(c.runs, [2]profile.Site{landed, from})
+			run := slot(c.runs, [2]input.Site{landed, from})
 			if run.runs++; b.Flags.Cycles() > 0 {
 				cycles := uint64(b.Flags.Cycles())
 				run.timing.add(timing{timed: 1, cycles: cycles, fastest: cycles, slowest: cycles})

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/perfdata"
@@ -12,7 +14,7 @@ import (
 
 // Query says what to take from a recording.
 type Query struct {
-	profile.Options
+	input.Pass
 	// DSOs keeps only the objects with these paths or file names, unless it is empty.
 	DSOs []string
 	// Caller keeps only the samples taken in or under this function.
@@ -31,10 +33,10 @@ type Query struct {
 type gatherer struct {
 	*Profile
 	Query
-	rec    *profile.Recording
+	rec    *perf.Recording
 	images symbolize.Images
 	events []int // the profile's event for each of the recording's, or -1
-	opened memo[*profile.Object, opened]
+	opened memo[*input.Object, opened]
 }
 
 type opened struct {
@@ -44,13 +46,13 @@ type opened struct {
 
 // Add reads a recording into the profile. Events are matched by name and images by build id, so what is kept does
 // not grow with the number of recordings of the same programs.
-func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) error {
-	if (q.Calls || q.Caller != "") && !rec.Has(profile.ChainFields) {
+func (p *Profile) Add(rec *perf.Recording, images symbolize.Images, q Query) error {
+	if (q.Calls || q.Caller != "") && !rec.Has(input.ChainFields) {
 		return fmt.Errorf("%s has no call chains; record with -g", rec.Path)
 	}
-	withBranches := slices.ContainsFunc(rec.Events, (*profile.Event).RecordsBranches)
+	withBranches := slices.ContainsFunc(rec.Events, func(e input.Event) bool { return e.Branches != input.NoBranches })
 	p.HasCalls, p.HasBranches = p.HasCalls || q.Calls, p.HasBranches || withBranches
-	if q.Chains && rec.Has(profile.ChainFields) {
+	if q.Chains && rec.Has(input.ChainFields) {
 		q.Calls, q.Stacks = true, true
 	}
 	g := &gatherer{Profile: p, Query: q, rec: rec, images: images}
@@ -65,21 +67,21 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 		fields |= perfdata.FieldBranchStack
 	}
 	if q.Calls || q.Stacks || q.Caller != "" {
-		fields |= profile.ChainFields
+		fields |= input.ChainFields
 	}
-	counts, err := profile.Count(rec, q.Options, fields, func() *counter {
+	counts, err := profile.Count(rec, q.Pass, fields, func() *counter {
 		c := &counter{sites: profile.NewSites()}
 		if q.Calls || q.Stacks {
 			c.stacks = new(profile.Stacks)
 		}
 		if withBranches {
-			c.branches = &branchCounter{rec.Events, map[[2]profile.Site]*edgeCount{}, map[[2]profile.Site]*runCount{}}
+			c.branches = &branchCounter{rec.Events, map[[2]input.Site]*edgeCount{}, map[[2]input.Site]*runCount{}}
 		}
 		if withMemory {
-			c.memory = &memoryCounter{g, rec.Events, map[dataKey[profile.Site]]*dataCount{}}
+			c.memory = &memoryCounter{g, rec.Events, map[dataKey[input.Site]]*dataCount{}}
 		}
 		if q.Caller != "" {
-			c.caller = &callerFilter{g.within(newPattern(q.Caller)), map[profile.Site]bool{}}
+			c.caller = &callerFilter{g.within(newPattern(q.Caller)), map[input.Site]bool{}}
 		}
 		return c
 	})
@@ -111,11 +113,11 @@ func (p *Profile) Add(rec *profile.Recording, images symbolize.Images, q Query) 
 	return nil
 }
 
-func (g *gatherer) addEvents(rec *profile.Recording) {
+func (g *gatherer) addEvents(rec *perf.Recording) {
 	asked, _ := rec.Select(g.Filter.Events) // counting has checked the names
-	for _, e := range rec.Events {
+	for i, e := range rec.Events {
 		at := -1
-		if len(asked) == 0 && (!e.Attr.Dummy() || e.Kept.Samples > 0) || slices.Contains(asked, e) {
+		if asked[i] && (!e.Dummy || len(g.Filter.Events) > 0) {
 			at = g.eventFor(e)
 		}
 		g.events = append(g.events, at)
@@ -123,15 +125,15 @@ func (g *gatherer) addEvents(rec *profile.Recording) {
 }
 
 // eventFor finds or adds the profile's event. One recording can have two events of the same name.
-func (g *gatherer) eventFor(e *profile.Event) int {
+func (g *gatherer) eventFor(e input.Event) int {
 	for at, known := range g.Events {
 		if known.Name == e.Name && !slices.Contains(g.events, at) {
 			return at
 		}
 	}
-	event := Event{Name: e.Name, Timer: e.Timer, Precise: !e.Timer && e.Precise > 0, memory: g.Data && RecordsMemory(e)}
-	if e.Group != nil {
-		event.Group = fmt.Sprint(e.Group.Name, e.Group.Events[0].Index)
+	event := Event{Name: e.Name, Timer: e.Trigger == input.Timer, memory: g.Data && RecordsMemory(e)}
+	if e.Group.Name != "" {
+		event.Group = fmt.Sprint(e.Group.Name, e.Group.Leader)
 	}
 	g.Events = append(g.Events, event)
 	return len(g.Events) - 1

@@ -2,7 +2,7 @@ package annotate
 
 import (
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -10,7 +10,7 @@ import (
 const memoryFields = perfdata.FieldAddr | perfdata.FieldWeight | perfdata.FieldWeightStruct
 
 // RecordsMemory reports whether an event's samples tell of the access. A timer's have the fields at most as zeros.
-func RecordsMemory(e *profile.Event) bool { return !e.Timer && e.Attr.SampleType&memoryFields != 0 }
+func RecordsMemory(e input.Event) bool { return e.RecordsMemory() }
 
 // dataKey tells apart the samples of an event like perf mem's. At is a site or, within an entry, an address.
 type dataKey[At comparable] struct {
@@ -33,19 +33,19 @@ func (c *dataCount) add(other dataCount) {
 
 type memoryCounter struct {
 	gatherer *gatherer
-	events   []*profile.Event
-	counts   map[dataKey[profile.Site]]*dataCount
+	events   []input.Event
+	counts   map[dataKey[input.Site]]*dataCount
 }
 
-func (c *memoryCounter) add(s *profile.Sample) {
+func (c *memoryCounter) add(s *input.Sample) {
 	if RecordsMemory(c.events[s.Event]) {
-		key := dataKey[profile.Site]{s.Site, s.Event, s.ExactIP, Global(s, c.gatherer.place)}
+		key := dataKey[input.Site]{s.Site, s.Event, s.ExactIP, Global(s, c.gatherer.place)}
 		slot(c.counts, key).add(dataCount{Cost{Samples: 1, Period: s.Period}, s.Weight})
 	}
 }
 
 // Global returns a sample's data address if a variable holds it, given the means to place a site.
-func Global(s *profile.Sample, placeOf func(profile.Site) Place) Place {
+func Global(s *input.Sample, placeOf func(input.Site) Place) Place {
 	if s.Addr == 0 {
 		return Place{}
 	}

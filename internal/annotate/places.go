@@ -3,7 +3,7 @@ package annotate
 import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // Place is an address in an image. Where the code was not found, Image is nil and Addr is an offset in Object.
@@ -14,7 +14,7 @@ type Place struct {
 }
 
 // open returns an object's image, which is that of an earlier recording if it is the same build.
-func (g *gatherer) open(object *profile.Object) (*image.Image, error) {
+func (g *gatherer) open(object *input.Object) (*image.Image, error) {
 	o := g.opened.get(object, func() opened {
 		build := string(object.BuildID)
 		if g.rec.Contested(object) {
@@ -27,7 +27,7 @@ func (g *gatherer) open(object *profile.Object) (*image.Image, error) {
 		if err != nil {
 			return opened{err: err}
 		}
-		if build == "" && object.Kind == profile.File {
+		if build == "" && object.Kind == input.File {
 			build = img.File // it has passed as this recording's file
 		}
 		return opened{image: g.build(build, img)}
@@ -48,7 +48,7 @@ func (p *Profile) build(key string, img *image.Image) *image.Image {
 	return img
 }
 
-func (g *gatherer) place(site profile.Site) Place {
+func (g *gatherer) place(site input.Site) Place {
 	if img, err := g.open(site.Object); err == nil {
 		if addr, ok := img.Address(site.Offset); ok {
 			return Place{img.Name, img, addr}
@@ -66,7 +66,7 @@ func (p Place) function() (image.Symbol, bool) {
 }
 
 // entryAt returns the entry of the function that holds a site, adding it if need be, or nil.
-func (g *gatherer) entryAt(site profile.Site) (*Entry, Place) {
+func (g *gatherer) entryAt(site input.Site) (*Entry, Place) {
 	place := g.place(site)
 	sym, ok := place.function()
 	if !ok || !g.wants(site.Object) {
@@ -80,8 +80,8 @@ func (g *gatherer) entryAt(site profile.Site) (*Entry, Place) {
 }
 
 // within returns a test of whether a site lies in a function or in an inlined copy of it.
-func (g *gatherer) within(want pattern) func(profile.Site) bool {
-	return func(site profile.Site) bool {
+func (g *gatherer) within(want pattern) func(input.Site) bool {
+	return func(site input.Site) bool {
 		place := g.place(site)
 		sym, ok := place.function()
 		if !ok || want.matches(sym.Name) {

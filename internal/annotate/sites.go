@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
@@ -17,7 +18,7 @@ func (g *gatherer) addSites(sites *profile.Sites) {
 		count.Event = g.events[count.Event]
 		g.Events[count.Event].Total.Add(count.Tally)
 	}
-	objects := symbolize.ByObject(counts, func(count profile.SiteCount) profile.Site { return count.Site })
+	objects := symbolize.ByObject(counts, func(count profile.SiteCount) input.Site { return count.Site })
 	parallel.Each(len(objects), func(i int) {
 		if g.wants(objects[i][0].Object) {
 			g.addObject(objects[i])
@@ -25,7 +26,7 @@ func (g *gatherer) addSites(sites *profile.Sites) {
 	})
 }
 
-func (g *gatherer) wants(object *profile.Object) bool {
+func (g *gatherer) wants(object *input.Object) bool {
 	return symbolize.Among(object, g.DSOs)
 }
 

@@ -11,9 +11,10 @@ import (
 
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/load"
 	"github.com/hotasm/hotasm/internal/pack"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -35,7 +36,7 @@ func (f *fileFlags) register(flags *pflag.FlagSet) {
 // inputFlags are those of every command that reads a recording.
 type inputFlags struct {
 	fileFlags
-	filter   profile.Filter
+	filter   input.Filter
 	dsos     []string
 	modules  bool
 	quiet    bool
@@ -48,14 +49,14 @@ type inputFlags struct {
 func (in *inputFlags) register(flags *pflag.FlagSet, shorts string) {
 	in.registerFiles(flags)
 	short := func(i int) string { return strings.TrimSpace(shorts[i : i+1]) }
-	parsed(flags, &in.filter.CPUs, "cpu", short(0), "only samples on this `list` of CPUs, such as 0,2-5", profile.ParseIDs)
+	parsed(flags, &in.filter.CPUs, "cpu", short(0), "only samples on this `list` of CPUs, such as 0,2-5", input.ParseIDs)
 	parsed(flags, &in.dsos, "dsos", short(1), "only samples in this `list` of binaries", parseNames)
 	parsed(flags, &in.filter.Comms, "comms", short(2), "only samples of this `list` of commands", parseNames)
-	parsed(flags, &in.filter.PIDs, "pid", "", "only samples of this `list` of processes", profile.ParseIDs)
-	parsed(flags, &in.filter.TIDs, "tid", "", "only samples of this `list` of threads", profile.ParseIDs)
-	parsed(flags, &in.filter.Times, "time", "", "only samples in this `range`: START,END in seconds, or shares such as 10%-50%", profile.ParseTimes)
+	parsed(flags, &in.filter.PIDs, "pid", "", "only samples of this `list` of processes", input.ParseIDs)
+	parsed(flags, &in.filter.TIDs, "tid", "", "only samples of this `list` of threads", input.ParseIDs)
+	parsed(flags, &in.filter.Times, "time", "", "only samples in this `range`: START,END in seconds, or shares such as 10%-50%", input.ParseTimes)
 	flags.Func("event", "only samples of this `list` of events", func(list string) error {
-		in.filter.Events = append(in.filter.Events, profile.ParseEvents(list)...)
+		in.filter.Events = append(in.filter.Events, input.ParseEvents(list)...)
 		return nil
 	})
 	flags.BoolVarP(&in.quiet, "quiet", "q", false, "print no warnings")
@@ -77,17 +78,17 @@ func (in *inputFlags) registerFiles(flags *pflag.FlagSet) {
 	flags.BoolVar(&in.TrustFiles, "trust-files", false, "use a file that has no recorded build id even if it looks like another build")
 }
 
-// input is an open recording with the means to find its code.
-type input struct {
-	*profile.Recording
+// opened is an open recording with the means to find its code.
+type opened struct {
+	*perf.Recording
 	images *load.Loader
 	files  load.Options // those of images
 	// pass holds the filters and the rest of the options for reading it.
-	pass profile.Options
+	pass input.Pass
 }
 
 // open opens a recording, or an archive of one. An empty path is perf's default.
-func (in *inputFlags) open(path string) (*input, error) {
+func (in *inputFlags) open(path string) (*opened, error) {
 	if path == "" {
 		path = defaultInput()
 	}
@@ -96,14 +97,14 @@ func (in *inputFlags) open(path string) (*input, error) {
 	}
 	in.Kernel.NoModules, in.Kernel.Warn = !in.modules, func(err error) { in.warnAll([]string{err.Error()}) }
 	files := in.Options
-	rec, err := profile.Open(path)
+	rec, err := perf.Open(path)
 	if errors.Is(err, perfdata.ErrNotRecording) && pack.IsArchive(path) {
 		var dir pack.Unpacked
 		if dir, err = pack.Open(path, func(done, total int64) { in.progress.update("unpacking "+path, done, total) }); err != nil {
 			return nil, err
 		}
 		files = dir.Options(files)
-		rec, err = profile.Open(dir.Recording())
+		rec, err = perf.Open(dir.Recording())
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -113,12 +114,12 @@ func (in *inputFlags) open(path string) (*input, error) {
 	case err != nil:
 		return nil, err
 	}
-	pass := profile.Options{Filter: in.filter, Symfs: files.Symfs}
+	pass := input.Pass{Filter: in.filter, Symfs: files.Symfs}
 	if in.progress != nil {
 		files.Progress = in.progress.update
 		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }
 	}
-	return &input{rec, load.New(rec, files), files, pass}, nil
+	return &opened{rec, load.New(rec, files), files, pass}, nil
 }
 
 // warnAll prints notes, unless the user asked for quiet.
@@ -143,7 +144,7 @@ func (in *inputFlags) gather(p *annotate.Profile, path string, query annotate.Qu
 	}
 	defer rec.Close()
 	defer in.progress.clear()
-	query.Options, query.DSOs = rec.pass, in.dsos
+	query.Pass, query.DSOs = rec.pass, in.dsos
 	return p.Add(rec.Recording, rec.images, query)
 }
 

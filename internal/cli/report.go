@@ -125,9 +125,9 @@ func (r *reportFlags) run(flags *pflag.FlagSet) error {
 	return nil
 }
 
-func (r *reportFlags) options(rec *input, flags *pflag.FlagSet) report.Options {
+func (r *reportFlags) options(rec *opened, flags *pflag.FlagSet) report.Options {
 	opts := r.opts
-	opts.Options, opts.DSOs, opts.Symbols, opts.Inlined, opts.KeepEmpty = rec.pass, r.dsos, r.symbols, r.inline, !r.skipEmpty
+	opts.Pass, opts.DSOs, opts.Symbols, opts.Inlined, opts.KeepEmpty = rec.pass, r.dsos, r.symbols, r.inline, !r.skipEmpty
 	opts.Children = opts.Children && rec.Has(perfdata.FieldCallchain)
 	for _, c := range slices.Concat(r.fields, r.sort) {
 		if c.IsKey() && !slices.Contains(opts.Keys, c) {

@@ -36,7 +36,7 @@ func (s *sampleFlags) register(flags *pflag.FlagSet, shorts string) {
 }
 
 // headerText returns the comment lines that describe a recording, if they were asked for.
-func (s *sampleFlags) headerText(rec *input) string {
+func (s *sampleFlags) headerText(rec *opened) string {
 	if !s.header && !s.headerOnly {
 		return ""
 	}
@@ -44,7 +44,7 @@ func (s *sampleFlags) headerText(rec *input) string {
 }
 
 // sumUp tells of what was skipped and of the samples that have no function.
-func (s *sampleFlags) sumUp(rec *input, names *symbolize.Resolver, shown uint64) {
+func (s *sampleFlags) sumUp(rec *opened, names *symbolize.Resolver, shown uint64) {
 	for _, note := range rec.Notes() {
 		s.warnAll([]string{rec.Path + ": " + note})
 	}

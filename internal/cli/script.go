@@ -90,7 +90,7 @@ func (s *scriptFlags) run() (err error) {
 	if opts.Fields, err = s.fields.Settle(rec.Recording, extra, !s.hideChains); err != nil {
 		return err
 	}
-	opts.Options, opts.DSOs, opts.Symbols, opts.Inline, opts.Source = rec.pass, s.dsos, s.symbols, s.inline, &s.finder
+	opts.Pass, opts.DSOs, opts.Symbols, opts.Inline, opts.Source = rec.pass, s.dsos, s.symbols, s.inline, &s.finder
 	if s.relative {
 		opts.Clock = script.SinceFirst
 	} else if s.delta {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 )
@@ -30,7 +31,7 @@ func oneOf[T ~uint8](words ...string) func(string) (T, error) {
 	}
 }
 
-func parseNames(list string) ([]string, error) { return profile.ParseNames(list), nil }
+func parseNames(list string) ([]string, error) { return input.ParseNames(list), nil }
 
 // parseCount reads a number that cannot be negative.
 func parseCount(text string) (int, error) {
@@ -42,7 +43,7 @@ func parseCount(text string) (int, error) {
 }
 
 func parseWidths(list string) (widths []int, err error) {
-	for _, text := range profile.ParseNames(list) {
+	for _, text := range input.ParseNames(list) {
 		width, err := parseCount(text)
 		if err != nil {
 			return nil, err

@@ -15,7 +15,8 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/bpf"
 	"github.com/hotasm/hotasm/internal/image/kernel"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -30,11 +31,11 @@ func LoadedBPF(id bpf.ID, opts Options) (*image.Image, error) {
 		return nil, err
 	}
 	host := perfdata.Header{Arch: unix.ByteSliceToString(system.Machine[:]), BigEndian: binary.NativeEndian.Uint16([]byte{0, 1}) == 1}
-	return program.Image(profile.ArchOf(&host), kernel.Running(opts.Kernel)), nil
+	return program.Image(perf.ArchOf(&host), kernel.Running(opts.Kernel)), nil
 }
 
 // generated opens code that the kernel made: a function of a BPF program, or a trampoline or the like.
-func (l *Loader) generated(object *profile.Object) *image.Image {
+func (l *Loader) generated(object *input.Object) *image.Image {
 	sym := symbolOf(object)
 	outside := func(addr disasm.Addr) (image.Symbol, bool) {
 		if callee := l.generatedAt(uint64(addr), object.Born); callee != nil {
@@ -55,14 +56,14 @@ func (l *Loader) generated(object *profile.Object) *image.Image {
 	return l.kernel().Generated(sym, l.pokes(object), outside, reason)
 }
 
-func symbolOf(object *profile.Object) image.Symbol {
+func symbolOf(object *input.Object) image.Symbol {
 	return image.Symbol{Name: object.Path, Addr: disasm.Addr(object.Start), Size: object.Size}
 }
 
 // generatedAt returns what code that was made at a time would call at an address: the last thing that was made
 // there by then, or else the first since.
-func (l *Loader) generatedAt(addr, time uint64) (found *profile.Object) {
-	for _, o := range l.rec.Objects(profile.Generated) {
+func (l *Loader) generatedAt(addr, time uint64) (found *input.Object) {
+	for _, o := range l.rec.Objects(input.Generated) {
 		if addr-o.Start < o.Size && (found == nil || o.Born <= time) {
 			found = o
 		}
@@ -72,13 +73,13 @@ func (l *Loader) generatedAt(addr, time uint64) (found *profile.Object) {
 
 // pokes returns the writes to the kernel's code that were not meant for an earlier or later tenant of an
 // object's memory.
-func (l *Loader) pokes(object *profile.Object) (pokes []kernel.Poke) {
+func (l *Loader) pokes(object *input.Object) (pokes []kernel.Poke) {
 	all := l.rec.TextPokes()
 	if len(all) == 0 {
 		return nil
 	}
 	from, until, passed := uint64(0), uint64(math.MaxUint64), false
-	for _, o := range l.rec.Objects(profile.Generated) {
+	for _, o := range l.rec.Objects(input.Generated) {
 		switch {
 		case o == object:
 			passed = true
@@ -107,7 +108,7 @@ type programs struct {
 
 // program returns the program that an object is a function of. Without one, the error is that of a description
 // that could not be read, if there was any.
-func (l *Loader) program(object *profile.Object) (*bpf.Program, error) {
+func (l *Loader) program(object *input.Object) (*bpf.Program, error) {
 	sym := symbolOf(object)
 	candidates, damage := l.programsAt(sym.Addr)
 	candidates = slices.DeleteFunc(candidates, func(p *bpf.Program) bool { return !p.Holds(sym) })
@@ -116,7 +117,7 @@ func (l *Loader) program(object *profile.Object) (*bpf.Program, error) {
 	}
 	// A program that is loaded again often lands where it was, with other maps. Ids rise with time.
 	slices.SortFunc(candidates, func(a, b *bpf.Program) int { return cmp.Compare(a.ID, b.ID) })
-	for _, o := range l.rec.Objects(profile.Generated) {
+	for _, o := range l.rec.Objects(input.Generated) {
 		if o == object || len(candidates) == 1 {
 			break
 		}

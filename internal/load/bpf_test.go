@@ -9,7 +9,8 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image/bpf"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -20,7 +21,7 @@ func TestBPFRecordingsAgainstPerfScript(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := replayPlaces(t, testenv.Recording("bpf", name+".data"), profile.Generated)
+		got := replayPlaces(t, testenv.Recording("bpf", name+".data"), input.Generated)
 		comparePlaces(t, got, strings.Split(strings.TrimSpace(string(script)), "\n"))
 	}
 }
@@ -42,13 +43,13 @@ func generatedCode(t *testing.T, programs [][]byte, records ...perfdata.Body) (c
 	if err != nil {
 		t.Fatal(err)
 	}
-	rec := profile.New("perf.data", reader)
+	rec := perf.New("perf.data", reader)
 	defer rec.Close()
-	if err := profile.Replay(rec, profile.Options{}, 0, func(*profile.Sample) error { return nil }); err != nil {
+	if err := rec.Replay(input.Pass{}, nil, func(*input.Sample) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	images := New(rec, elsewhere(t))
-	for _, object := range rec.Objects(profile.Generated) {
+	for _, object := range rec.Objects(input.Generated) {
 		img, err := images.Image(object)
 		if err != nil {
 			t.Fatal(err)

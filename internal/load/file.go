@@ -6,8 +6,8 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/locate"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -18,7 +18,7 @@ type build struct {
 	contested bool
 }
 
-func (l *Loader) file(object *profile.Object) (*image.Image, error) {
+func (l *Loader) file(object *input.Object) (*image.Image, error) {
 	key := build{object.Path, object.BuildID, l.rec.Contested(object)}
 	if known, ok := l.builds.Load(key); ok {
 		return known.(*image.Image), nil

@@ -8,15 +8,15 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/mapped"
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 const jitRemedy = "have the runtime write a jitdump (node --perf-prof), and record with -k mono"
 
 // compiled opens one function of a jitdump. The dump was found while counting, since it decides where samples land.
-func (l *Loader) compiled(object *profile.Object) (*image.Image, error) {
+func (l *Loader) compiled(object *input.Object) (*image.Image, error) {
 	dump := object.Dump
 	l.noteJIT(object.Path, dump.File)
 	switch {
@@ -30,7 +30,7 @@ func (l *Loader) compiled(object *profile.Object) (*image.Image, error) {
 }
 
 // anonymous names the code in a process's anonymous memory that no jitdump describes.
-func (l *Loader) anonymous(object *profile.Object) (*image.Image, error) {
+func (l *Loader) anonymous(object *input.Object) (*image.Image, error) {
 	if object.PerfMap == "" {
 		return nil, errors.New("no file holds this memory, so its code was not kept")
 	}

@@ -11,15 +11,16 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit/jittest"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/load"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// jitSite is a sampled site, with its image or the reason for there being none.
+// jitSite is the site of a sample, with its image or the reason for there being none.
 type jitSite struct {
-	profile.SiteCount
+	input.Site
 	image    *image.Image
 	err      error
 	function image.Symbol
@@ -27,21 +28,25 @@ type jitSite struct {
 
 func jitSites(t *testing.T, path, symfs string) (all []jitSite) {
 	t.Helper()
-	rec, err := profile.Open(path)
+	rec, err := perf.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer rec.Close()
-	sites, err := profile.Count(rec, profile.Options{Symfs: symfs}, 0, profile.NewSites)
+	var sites []input.Site
+	err = rec.Replay(input.Pass{Symfs: symfs}, nil, func(s *input.Sample) error {
+		sites = append(sites, s.Site)
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	loader := load.New(rec, load.Options{Symfs: symfs})
-	for c := range sites.All() {
-		if c.Object.Kind != profile.JIT && c.Object.Kind != profile.Anonymous && !strings.Contains(c.Object.Path, "/jitted-") {
+	for _, c := range sites {
+		if c.Object.Kind != input.JIT && c.Object.Kind != input.Anonymous && !strings.Contains(c.Object.Path, "/jitted-") {
 			continue
 		}
-		s := jitSite{SiteCount: c}
+		s := jitSite{Site: c}
 		if s.image, s.err = loader.Image(c.Object); s.err == nil {
 			addr, _ := s.image.Address(c.Offset)
 			s.function, _ = s.image.Function(addr)
@@ -64,7 +69,7 @@ func byInstruction(t *testing.T, sites []jitSite) map[string]uint64 {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sums[fmt.Sprintf("%s+%x %x", s.function.Name, uint64(addr-s.function.Addr), code.Bytes[addr-code.Addr])] += s.Samples
+		sums[fmt.Sprintf("%s+%x %x", s.function.Name, uint64(addr-s.function.Addr), code.Bytes[addr-code.Addr])]++
 	}
 	return sums
 }
@@ -82,12 +87,13 @@ func TestNode(t *testing.T) {
 	sites := jitSites(t, recording, "")
 	var all, inLoop uint64
 	for _, s := range sites {
-		if all += s.Samples; s.err != nil || !strings.Contains(s.function.Name, "spin") {
+		all++
+		if s.err != nil || !strings.Contains(s.function.Name, "spin") {
 			continue
 		}
 		spans, _ := s.image.Spans(disasm.Addr(s.Offset), disasm.Addr(s.Offset)+1)
 		if len(spans) == 1 && spans[0].File.Path == script && spans[0].Line >= 3 && spans[0].Line <= 4 {
-			inLoop += s.Samples
+			inLoop++
 		}
 	}
 	if inLoop <= all/2 {

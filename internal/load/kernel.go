@@ -3,7 +3,7 @@ package load
 import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image/kernel"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // openKernel gathers what the recording says of its kernel. perf writes that before the first sample.
@@ -12,12 +12,12 @@ func (l *Loader) openKernel() *kernel.Kernel {
 	if core := l.rec.Kernel(); core != nil {
 		rec.BuildID, rec.Reference, rec.Address = buildID(core), core.RefSymbol, disasm.Addr(core.RefAddr)
 	}
-	for _, object := range l.rec.Objects(profile.Module) {
+	for _, object := range l.rec.Objects(input.Module) {
 		rec.Modules = append(rec.Modules, module(object))
 	}
 	return kernel.New(rec, l.opts.Kernel, l.finder)
 }
 
-func module(object *profile.Object) kernel.Module {
+func module(object *input.Object) kernel.Module {
 	return kernel.Module{Path: object.Path, BuildID: buildID(object), Start: disasm.Addr(object.Start), Size: object.Size}
 }

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -24,15 +25,15 @@ func elsewhere(t *testing.T) Options {
 }
 
 // replayPlaces returns the address and the symbol of each sample in some kinds of object, as perf script has them.
-func replayPlaces(t *testing.T, path string, kinds ...profile.Kind) (places []string) {
+func replayPlaces(t *testing.T, path string, kinds ...input.Kind) (places []string) {
 	t.Helper()
-	rec, err := profile.Open(path)
+	rec, err := perf.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer rec.Close()
 	images := New(rec, elsewhere(t))
-	err = profile.Replay(rec, profile.Options{}, 0, func(s *profile.Sample) error {
+	err = rec.Replay(input.Pass{}, nil, func(s *input.Sample) error {
 		if s.Mode != perfdata.ModeKernel || !slices.Contains(kinds, s.Site.Object.Kind) {
 			return nil
 		}
@@ -86,5 +87,5 @@ func TestKcoreRecordingAgainstPerfScript(t *testing.T) {
 			want = append(want, strings.Join(fields[len(fields)-3:][:2], " "))
 		}
 	}
-	comparePlaces(t, replayPlaces(t, filepath.Join(dir, "perf-kcore.data"), profile.Kernel, profile.Module), want)
+	comparePlaces(t, replayPlaces(t, filepath.Join(dir, "perf-kcore.data"), input.Kernel, input.Module), want)
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/image/kernel"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Options says where to look for code. The fields that [locate.Options] has too are described there.
@@ -35,10 +36,10 @@ func (o *Options) finder() *locate.Finder {
 
 // Loader opens the images of one recording. It is safe for concurrent use.
 type Loader struct {
-	rec    *profile.Recording
+	rec    *perf.Recording
 	opts   Options
 	finder *locate.Finder
-	images parallel.Memo[*profile.Object, loaded]
+	images parallel.Memo[*input.Object, loaded]
 	builds sync.Map // of build to *image.Image
 	noted  sync.Map // the set of *mapped.File that the finder has been told of
 
@@ -52,7 +53,7 @@ type loaded struct {
 }
 
 // New returns a loader, which opens nothing until it is asked.
-func New(rec *profile.Recording, opts Options) *Loader {
+func New(rec *perf.Recording, opts Options) *Loader {
 	l := &Loader{rec: rec, opts: opts, finder: opts.finder()}
 	l.kernel = sync.OnceValue(l.openKernel)
 	return l
@@ -60,7 +61,7 @@ func New(rec *profile.Recording, opts Options) *Loader {
 
 // Image returns the image of an object, which is opened once. The error is for the user: it gives the reason that
 // samples there cannot be shown, and the remedy.
-func (l *Loader) Image(object *profile.Object) (*image.Image, error) {
+func (l *Loader) Image(object *input.Object) (*image.Image, error) {
 	e := l.images.Get(object, func() loaded {
 		img, err := l.open(object)
 		return loaded{img, err}
@@ -68,31 +69,31 @@ func (l *Loader) Image(object *profile.Object) (*image.Image, error) {
 	return e.image, e.err
 }
 
-func (l *Loader) open(object *profile.Object) (*image.Image, error) {
+func (l *Loader) open(object *input.Object) (*image.Image, error) {
 	switch object.Kind {
-	case profile.File:
+	case input.File:
 		return l.file(object)
-	case profile.Vdso:
+	case input.Vdso:
 		return l.vdso(object)
-	case profile.Kernel:
+	case input.Kernel:
 		return l.kernel().Image(), nil
-	case profile.Module:
+	case input.Module:
 		return l.kernel().Module(module(object)), nil
-	case profile.Generated:
+	case input.Generated:
 		return l.generated(object), nil
-	case profile.Anonymous:
+	case input.Anonymous:
 		return l.anonymous(object)
-	case profile.JIT:
+	case input.JIT:
 		return l.compiled(object)
-	case profile.Guest:
+	case input.Guest:
 		return nil, errors.New("the samples are in a virtual machine or its hypervisor, whose code the recording does not describe; record inside the guest")
-	case profile.Unmapped:
+	case input.Unmapped:
 		return nil, errors.New("no recorded mapping holds these addresses; if records were lost, record again with a larger buffer (-m)")
 	}
 	return nil, fmt.Errorf("%s is a kind of code that cannot be read", object.Path)
 }
 
-func buildID(object *profile.Object) elf.BuildID { return elf.NewBuildID([]byte(object.BuildID)) }
+func buildID(object *input.Object) elf.BuildID { return elf.NewBuildID([]byte(object.BuildID)) }
 
 // OpenFile returns the image of an ELF file that the user named, with its debug files.
 func OpenFile(path string, opts Options) (*image.Image, error) {

@@ -13,23 +13,28 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // openFixture reads a recording, and returns a loader that has only the files that came with it.
-func openFixture(t *testing.T, arch string) (*Loader, *profile.Sites) {
+func openFixture(t *testing.T, arch string) (*Loader, []input.Site) {
 	t.Helper()
 	t.Setenv("DEBUGINFOD_URLS", "")
-	rec, err := profile.Open(testenv.Recording(arch, "perf.data"))
+	rec, err := perf.Open(testenv.Recording(arch, "perf.data"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer rec.Close()
-	sites, err := profile.Count(rec, profile.Options{}, 0, profile.NewSites)
+	var sites []input.Site
+	err = rec.Replay(input.Pass{}, nil, func(s *input.Sample) error {
+		sites = append(sites, s.Site)
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,15 +58,15 @@ func TestFunctionsAgreeWithPerfReport(t *testing.T) {
 			}
 			got := map[string]int{}
 			loader, sites := openFixture(t, arch)
-			for count := range sites.All() {
-				if strings.HasSuffix(count.Object.Path, "/workload") {
-					img, err := loader.Image(count.Object)
+			for _, site := range sites {
+				if strings.HasSuffix(site.Object.Path, "/workload") {
+					img, err := loader.Image(site.Object)
 					if err != nil {
 						t.Fatal(err)
 					}
-					addr, _ := img.Address(count.Offset)
+					addr, _ := img.Address(site.Offset)
 					f, _ := img.Function(addr)
-					got[f.Name] += int(count.Samples)
+					got[f.Name]++
 				}
 			}
 			if !maps.Equal(got, want) || len(want) < 8 {
@@ -73,7 +78,7 @@ func TestFunctionsAgreeWithPerfReport(t *testing.T) {
 
 func TestImageIsOpenedOnce(t *testing.T) {
 	loader, _ := openFixture(t, "x86_64")
-	object := &profile.Object{Kind: profile.File, Path: "/opt/demo/workload"}
+	object := &input.Object{Kind: input.File, Path: "/opt/demo/workload"}
 	images := make([]*image.Image, 16)
 	parallel.Each(len(images), func(i int) { images[i], _ = loader.Image(object) })
 	for _, img := range images {
@@ -92,7 +97,7 @@ func TestInjectedCodeIsNewerThanItsRecording(t *testing.T) {
 		if err := os.WriteFile(path, code, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := New(fixture.rec, Options{}).Image(&profile.Object{Kind: profile.File, Path: path}); (err == nil) != accepted {
+		if _, err := New(fixture.rec, Options{}).Image(&input.Object{Kind: input.File, Path: path}); (err == nil) != accepted {
 			t.Errorf("%s: got the error %v", name, err)
 		}
 	}
@@ -100,14 +105,14 @@ func TestInjectedCodeIsNewerThanItsRecording(t *testing.T) {
 
 func TestReasons(t *testing.T) {
 	loader, _ := openFixture(t, "x86_64")
-	for object, want := range map[*profile.Object]string{
-		{Kind: profile.Unmapped}:                                          "no recorded mapping",
-		{Kind: profile.Guest}:                                             "record inside the guest",
-		{Kind: profile.Anonymous, PerfMap: "/absent.map"}:                 "jitdump",
-		{Kind: profile.Vdso, Path: "[vdso]", BuildID: "\x12\x34"}:         "build id 1234 not found",
-		{Kind: profile.Vdso, Path: "[vdso32]"}:                            "no build id",
-		{Kind: profile.File, Path: "/absent"}:                             "--symfs",
-		{Kind: profile.File, Path: "/opt/demo/workload", BuildID: "\x01"}: "another build",
+	for object, want := range map[*input.Object]string{
+		{Kind: input.Unmapped}:                                          "no recorded mapping",
+		{Kind: input.Guest}:                                             "record inside the guest",
+		{Kind: input.Anonymous, PerfMap: "/absent.map"}:                 "jitdump",
+		{Kind: input.Vdso, Path: "[vdso]", BuildID: "\x12\x34"}:         "build id 1234 not found",
+		{Kind: input.Vdso, Path: "[vdso32]"}:                            "no build id",
+		{Kind: input.File, Path: "/absent"}:                             "--symfs",
+		{Kind: input.File, Path: "/opt/demo/workload", BuildID: "\x01"}: "another build",
 	} {
 		if _, err := loader.Image(object); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got the error %v, want %q", object, err, want)
@@ -122,7 +127,7 @@ func TestOwnVdso(t *testing.T) {
 	}
 	id, _ := hex.DecodeString(string(own.BuildID))
 	loader, _ := openFixture(t, "x86_64")
-	img, err := loader.Image(&profile.Object{Kind: profile.Vdso, Path: "[vdso]", BuildID: perfdata.BuildID(id)})
+	img, err := loader.Image(&input.Object{Kind: input.Vdso, Path: "[vdso]", BuildID: perfdata.BuildID(id)})
 	if err != nil {
 		t.Fatal(err)
 	}

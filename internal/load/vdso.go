@@ -7,13 +7,13 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/locate"
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // vdso opens the library that the kernel maps into every process. It has no file, but perf keeps a copy, and this
 // process has it too if the kernel is the same.
-func (l *Loader) vdso(object *profile.Object) (*image.Image, error) {
+func (l *Loader) vdso(object *input.Object) (*image.Image, error) {
 	id := buildID(object)
 	if own, err := locate.OwnVdso(); err == nil && (own.BuildID.Matches(id) || id == "" && l.mayBeOwnVdso(object, own)) {
 		l.finder.Note(locate.Use{Path: object.Path, ID: id, Leaf: locate.Vdso, Content: own})
@@ -34,7 +34,7 @@ func (l *Loader) vdso(object *profile.Object) (*image.Image, error) {
 }
 
 // mayBeOwnVdso goes by the kernel's release, for want of a build id.
-func (l *Loader) mayBeOwnVdso(object *profile.Object, own *elf.File) bool {
+func (l *Loader) mayBeOwnVdso(object *input.Object, own *elf.File) bool {
 	var system unix.Utsname
 	return object.Path == locate.VdsoName && own.Arch == l.rec.Arch &&
 		unix.Uname(&system) == nil && unix.ByteSliceToString(system.Release[:]) == l.rec.Header.OSRelease

@@ -14,25 +14,26 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/load"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 )
 
 // Request says what to gather.
 type Request struct {
 	Files load.Options
-	Pass  profile.Options
+	Pass  input.Pass
 	// Source finds the source files of the sampled functions. If it is nil they are left out.
 	Source *source.Finder
 }
 
 type gatherer struct {
 	Request
-	rec    *profile.Recording
+	rec    *perf.Recording
 	images *load.Loader
 
 	mu      sync.Mutex
@@ -41,7 +42,7 @@ type gatherer struct {
 }
 
 // Gather reads a recording, and returns the members of its archive and a line on each thing that will be missing.
-func Gather(rec *profile.Recording, request Request) (members []Member, gaps []string, err error) {
+func Gather(rec *perf.Recording, request Request) (members []Member, gaps []string, err error) {
 	if members, err = recordingMembers(rec.Path); err != nil {
 		return nil, nil, err
 	}
@@ -88,12 +89,12 @@ func recordingMembers(path string) (members []Member, err error) {
 }
 
 // visit asks of an object all that a view would, so that its image opens every file that a view would need.
-func (g *gatherer) visit(object *profile.Object, offsets offsets) {
+func (g *gatherer) visit(object *input.Object, offsets offsets) {
 	img, err := g.images.Image(object)
 	switch object.Kind {
-	case profile.Unmapped, profile.Guest:
+	case input.Unmapped, input.Guest:
 		return
-	case profile.Module, profile.Generated:
+	case input.Module, input.Generated:
 		if kernel := g.rec.Kernel(); kernel != nil {
 			_, _ = g.images.Image(kernel) // it names what they call
 		}
@@ -144,9 +145,9 @@ func (g *gatherer) addSource(file *source.File) {
 
 // withholdIfAmbiguous takes out a file whose path is also that of a build which was refused. In the archive only
 // the path would identify it, and it would pass for both.
-func (g *gatherer) withholdIfAmbiguous(object *profile.Object) {
+func (g *gatherer) withholdIfAmbiguous(object *input.Object) {
 	name := symfsMember(locate.Undeleted(object.Path))
-	if _, packed := g.members[name]; !packed || object.Kind != profile.File || object.BuildID != "" {
+	if _, packed := g.members[name]; !packed || object.Kind != input.File || object.BuildID != "" {
 		return
 	}
 	if _, err := g.images.Image(object); err != nil {

@@ -2,6 +2,8 @@ package pack
 
 import (
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -9,11 +11,11 @@ import (
 type offsets map[image.Offset]struct{}
 
 // sites is a [profile.Counter] of the code that samples, their call chains and their branches are in.
-type sites map[profile.Site]struct{}
+type sites map[input.Site]struct{}
 
-func (c sites) Add(s *profile.Sample) {
+func (c sites) Add(s *input.Sample) {
 	c[s.Site] = struct{}{}
-	for frame := range s.Chain() {
+	for _, frame := range s.AppendChain(nil) {
 		c[frame.Site] = struct{}{}
 	}
 	for _, branch := range s.Branches {
@@ -27,9 +29,9 @@ func (c sites) Merge(other sites) {
 	}
 }
 
-func reachedSites(rec *profile.Recording, pass profile.Options) (map[*profile.Object]offsets, error) {
+func reachedSites(rec *perf.Recording, pass input.Pass) (map[*input.Object]offsets, error) {
 	all, err := profile.Count(rec, pass, perfdata.FieldCallchain|perfdata.FieldBranchStack, func() sites { return sites{} })
-	reached := map[*profile.Object]offsets{}
+	reached := map[*input.Object]offsets{}
 	for site := range all {
 		if reached[site.Object] == nil {
 			reached[site.Object] = offsets{}

@@ -1,114 +1,51 @@
+// Package profile sums samples.
 package profile
 
 import (
-	"runtime"
-	"sync"
-
-	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
+const golden = 0x9e3779b97f4a7c15
+
+// Grouping says which events are shown side by side.
+type Grouping uint8
+
+// The groupings.
+const (
+	AsRecorded Grouping = iota
+	Together
+	Apart
+)
+
+// Tally sums samples.
+type Tally struct{ Samples, Period uint64 }
+
+// Add adds another sum.
+func (t *Tally) Add(other Tally) {
+	t.Samples += other.Samples
+	t.Period += other.Period
+}
+
 // Counter sums samples that come in any order. C is the counter's own type.
 type Counter[C any] interface {
-	Add(*Sample)
-	// Merge adds what another counter has summed. That one is not used again.
+	Add(*input.Sample)
 	Merge(C)
 }
 
-// bytesPerWorker is the least input that pays for another goroutine and another counter.
-const bytesPerWorker = 1 << 20
-
-// maxWorkers is more than one reader can keep busy with any but the slowest counters.
-const maxWorkers = 16
-
-// Count gives each sample that the filter keeps to one of several counters, in parallel, and returns them merged.
-// Of the fields after the fixed ones, it decodes only those asked for.
-func Count[C Counter[C]](rec *Recording, opts Options, fields perfdata.Fields, newCounter func() C) (C, error) {
-	total := newCounter()
-	if rec.Has(perfdata.FieldRead) {
-		// The periods are differences between successive readings.
-		return total, Replay(rec, opts, fields, func(s *Sample) error { total.Add(s); return nil })
-	}
-	p, err := newPass(rec, opts, fields)
-	if err != nil {
-		return total, err
-	}
-	n := min(runtime.GOMAXPROCS(0), maxWorkers)
-	if rec.reader.Rereadable() {
-		n = int(min(int64(n), 1+rec.reader.Size()/bytesPerWorker))
-	}
-	counters, workers := []C{total}, []*worker{p.newWorker()}
-	for range n - 1 {
-		counters, workers = append(counters, newCounter()), append(workers, p.newWorker())
-	}
-	d := dealer{pass: p, busy: make([]*block, n)}
-	parallel.Each(n, func(i int) {
-		w, counter := workers[i], Counter[C](counters[i])
-		for b, view := d.deal(i); b != nil; b, view = d.deal(i) {
-			w.sample.resolver.look(view)
-			for _, offset := range b.Samples {
-				if w.decode(b, offset) && w.admit() {
-					counter.Add(&w.sample)
-				}
-			}
-		}
+// Count gives each sample to one of several counters, and returns them merged.
+func Count[C Counter[C]](rec input.Recording, pass input.Pass, fields perfdata.Fields, newCounter func() C) (C, error) {
+	var counters []C
+	pass.Fields = fields
+	err := rec.Scan(pass, func() func(*input.Sample) {
+		counters = append(counters, newCounter())
+		return counters[len(counters)-1].Add
 	})
+	if err != nil {
+		return newCounter(), err
+	}
 	for _, counter := range counters[1:] {
-		total.Merge(counter)
+		counters[0].Merge(counter)
 	}
-	p.finish(workers...)
-	return total, d.err
-}
-
-// A dealer hands blocks to workers once the machine has got past their samples. There is no goroutine for reading:
-// a worker that finds nothing ready reads on.
-type dealer struct {
-	*pass
-	mu          sync.Mutex
-	waiting     queue[*block] // by the time of their latest sample
-	untilForget int           // reads
-	busy        []*block      // by worker
-	err         error
-}
-
-// deal takes back a worker's block and gives it another, or nil at the end.
-func (d *dealer) deal(worker int) (*block, view) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if b := d.busy[worker]; b != nil {
-		d.recycle(b)
-		d.busy[worker] = nil
-	}
-	for d.err == nil {
-		if d.waiting.due(d.settled) || d.scout != nil && len(d.waiting) > 0 {
-			d.busy[worker] = d.waiting.pop().value
-			return d.busy[worker], d.view()
-		}
-		if d.done() {
-			break
-		}
-		if d.untilForget--; d.untilForget < 0 {
-			d.untilForget = len(d.waiting) // which spreads the cost of looking at them all
-			d.machine.forget(d.earliest())
-		}
-		var b *block
-		if b, d.err = d.read(); b != nil {
-			d.waiting.push(moment{b.Latest, b.base}, b)
-		}
-	}
-	return nil, view{}
-}
-
-// earliest returns a time before which every sample has been counted.
-func (d *dealer) earliest() uint64 {
-	time := d.settled
-	for _, w := range d.waiting {
-		time = min(time, w.value.Earliest)
-	}
-	for _, b := range d.busy {
-		if b != nil {
-			time = min(time, b.Earliest)
-		}
-	}
-	return time
+	return counters[0], nil
 }

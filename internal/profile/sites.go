@@ -4,11 +4,13 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // SiteCount sums the samples of one event at one site.
 type SiteCount struct {
-	Site
+	input.Site
 	Event int
 	Tally
 	Exact uint64 // how many of the samples have no skid
@@ -33,7 +35,7 @@ type Sites struct {
 func NewSites() *Sites { return new(Sites) }
 
 // Add counts a sample.
-func (c *Sites) Add(s *Sample) {
+func (c *Sites) Add(s *input.Sample) {
 	slot := c.slot(s.Site, s.Event)
 	slot.Add(Tally{1, s.Period})
 	if s.ExactIP {
@@ -63,7 +65,7 @@ func (c *Sites) Take() []SiteCount {
 	return counts
 }
 
-func (c *Sites) slot(site Site, event int) *SiteCount {
+func (c *Sites) slot(site input.Site, event int) *SiteCount {
 	if len(c.counts) >= len(c.slots)/4 {
 		c.grow()
 	}
@@ -78,7 +80,7 @@ func (c *Sites) slot(site Site, event int) *SiteCount {
 	}
 }
 
-func (c *Sites) home(site Site, event int) int {
+func (c *Sites) home(site input.Site, event int) int {
 	return int(site.Hash(uint64(event)) >> (c.shift & 63))
 }
 

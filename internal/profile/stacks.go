@@ -3,12 +3,14 @@ package profile
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // StackCount sums the samples of one event that have one call chain.
 type StackCount struct {
 	// Sites holds the sampled instruction, then a place within each call that led to it.
-	Sites []Site
+	Sites []input.Site
 	Event int
 	Tally
 
@@ -21,15 +23,15 @@ type Stacks struct {
 	All []*StackCount
 
 	byHash  map[uint64]*StackCount
-	scratch []Site
+	scratch []input.Site
 }
 
 // Add counts a sample.
-func (c *Stacks) Add(s *Sample) {
+func (c *Stacks) Add(s *input.Sample) {
 	c.scratch = append(c.scratch[:0], s.Site)
 	first := true
-	for frame := range s.Chain() {
-		if !first || frame.Role != Interrupted {
+	for _, frame := range s.AppendChain(nil) {
+		if !first || frame.Role != input.Interrupted {
 			c.scratch = append(c.scratch, frame.Instruction())
 		}
 		first = false
@@ -44,7 +46,7 @@ func (c *Stacks) Merge(other *Stacks) {
 	}
 }
 
-func (c *Stacks) find(sites []Site, event int) *StackCount {
+func (c *Stacks) find(sites []input.Site, event int) *StackCount {
 	hash := uint64(event)
 	for _, site := range sites {
 		hash = bits.RotateLeft64(hash, 23)*golden ^ site.Hash(0)

@@ -1,8 +1,8 @@
 package report
 
 import (
-	"slices"
-
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/perfdata"
@@ -11,10 +11,10 @@ import (
 // builder makes one report.
 type builder struct {
 	Options
-	rec   *profile.Recording
+	rec   *perf.Recording
 	names *symbolize.Resolver
 	keys  columnSet
-	tasks *profile.Filter // nil if it keeps all
+	tasks *input.Filter // nil if it keeps all
 
 	report Report
 	slots  []slot // by event
@@ -35,24 +35,24 @@ type rowKey struct {
 }
 
 // Build reads a recording and sums it. What could not be named is left in names.
-func Build(rec *profile.Recording, names *symbolize.Resolver, opts Options) (*Report, error) {
+func Build(rec *perf.Recording, names *symbolize.Resolver, opts Options) (*Report, error) {
 	b := &builder{Options: opts, rec: rec, names: names, keys: setOf(opts.Keys), places: map[Place]*Place{}, rows: map[rowKey]*Row{}}
 	// A call has no data access of its own to be charged with.
 	b.Children = b.Children && !b.keys.has(dataKeys)
 	if f := &b.Filter; len(f.Comms)+len(f.PIDs)+len(f.TIDs) > 0 {
-		b.tasks = &profile.Filter{Comms: f.Comms, PIDs: f.PIDs, TIDs: f.TIDs}
+		b.tasks = &input.Filter{Comms: f.Comms, PIDs: f.PIDs, TIDs: f.TIDs}
 		f.Comms, f.PIDs, f.TIDs = nil, nil, nil
 	}
 	var fields perfdata.Fields
 	if b.Children {
-		fields = profile.ChainFields
+		fields = input.ChainFields
 	}
-	counts, err := profile.Count(rec, b.Options.Options, fields, func() *counter { return &counter{builder: b, parts: map[context]*part{}} })
+	counts, err := profile.Count(rec, b.Pass, fields, func() *counter { return &counter{builder: b, parts: map[context]*part{}} })
 	if err != nil {
 		return nil, err
 	}
 	b.report = Report{Keys: b.Keys, Children: b.Children, Lost: rec.Lost()}
-	b.makeTables()
+	b.makeTables(counts)
 	if b.addSelf(counts.parts); b.Children {
 		b.addChildren(counts.parts)
 	}
@@ -63,16 +63,22 @@ func Build(rec *profile.Recording, names *symbolize.Resolver, opts Options) (*Re
 	return &b.report, nil
 }
 
-func (b *builder) makeTables() {
+func (b *builder) makeTables(counts *counter) {
+	sampled := map[int]bool{}
+	for _, p := range counts.parts {
+		for c := range p.sites.All() {
+			sampled[c.Event] = true
+		}
+	}
 	asked, _ := b.rec.Select(b.Filter.Events) // counting has checked the names
 	b.slots = make([]slot, len(b.rec.Events))
 	var table *Table
-	var group *profile.Group
+	var group input.Group
 	for i, e := range b.rec.Events {
-		if e.Kept.Samples == 0 && (!b.KeepEmpty || len(asked) > 0 && !slices.Contains(asked, e)) {
+		if !sampled[i] && (!b.KeepEmpty || !asked[i]) {
 			continue
 		}
-		if table == nil || b.Grouping == profile.Apart || b.Grouping == profile.AsRecorded && (e.Group == nil || e.Group != group) {
+		if table == nil || b.Grouping == profile.Apart || b.Grouping == profile.AsRecorded && (e.Group.Name == "" || e.Group != group) {
 			table, group = new(Table), e.Group
 			b.report.Tables = append(b.report.Tables, table)
 		} else if b.Grouping == profile.AsRecorded {
@@ -80,7 +86,7 @@ func (b *builder) makeTables() {
 		}
 		b.slots[i] = slot{table, len(table.Events)}
 		typed := b.keys.has(dataKeys)
-		table.Events = append(table.Events, Event{Name: e.Name, Shifted: typed && b.Skid.Shifts(e.Timer), Approximate: typed && e.Imprecise()})
+		table.Events = append(table.Events, Event{Name: e.Name, Shifted: typed && b.Skid.Shifts(e.Trigger == input.Timer), Approximate: typed && e.Trigger == input.Hardware})
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
@@ -31,7 +32,7 @@ type counter struct {
 	last  *part
 }
 
-func (c *counter) Add(s *profile.Sample) {
+func (c *counter) Add(s *input.Sample) {
 	var now context
 	if c.keys.has(1 << Comm) {
 		now.Comm = s.Comm()
@@ -45,7 +46,7 @@ func (c *counter) Add(s *profile.Sample) {
 	if c.keys.has(1 << CPU) {
 		now.CPU = s.CPU
 	}
-	if c.tasks != nil && !c.tasks.KeepsTask(s) {
+	if c.tasks != nil && !c.tasks.KeepsTask(s.PID, s.TID, s.Comm()) {
 		now = context{filtered: true}
 	} else if c.keys.has(dataKeys) && annotate.RecordsMemory(c.rec.Events[s.Event]) {
 		now.global = annotate.Global(s, c.dataPlace)

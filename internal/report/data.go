@@ -6,7 +6,7 @@ import (
 	"github.com/hotasm/hotasm/internal/analysis/flow"
 	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // Data is what an instruction read or wrote.
@@ -66,11 +66,11 @@ func (p *placer) access(h *hit) datatype.Access {
 	if !ok {
 		return datatype.Access{}
 	}
-	cause := p.Skid.Cause(a.graph, i, p.rec.Events[h.Event].Timer, h.Exact > 0)
+	cause := p.Skid.Cause(a.graph, i, p.rec.Events[h.Event].Trigger == input.Timer, h.Exact > 0)
 	return a.accesses[datatype.Fused(&a.listing, a.graph, cause)]
 }
 
-func (b *builder) dataPlace(site profile.Site) annotate.Place {
+func (b *builder) dataPlace(site input.Site) annotate.Place {
 	l := b.names.Data(site)
 	return annotate.Place{Image: l.Image, Addr: l.Addr}
 }

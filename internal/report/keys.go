@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // Column is a figure, or a key that samples are summed by.
@@ -55,7 +55,7 @@ func ParseColumns(list string) ([]Column, error) {
 		columns = DefaultKeys()
 	}
 	names := strings.Fields(columnNames)
-	for _, name := range profile.ParseNames(strings.ReplaceAll(strings.ToLower(list), " ", ",")) {
+	for _, name := range input.ParseNames(strings.ReplaceAll(strings.ToLower(list), " ", ",")) {
 		at := slices.Index(names, name)
 		if at < 0 {
 			at = slices.IndexFunc(names, func(whole string) bool { return strings.HasPrefix(whole, name) })

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/symbolize"
 )
 
@@ -39,7 +39,7 @@ type placer struct {
 	*builder
 	inlined bool // find inlined functions, even if no key is a source line
 
-	site profile.Site
+	site input.Site
 	dso  string
 	kept bool // the object passes the filter
 	symbolize.Location
@@ -50,7 +50,7 @@ type placer struct {
 	cleanPath string
 }
 
-func (p *placer) moveTo(site profile.Site) {
+func (p *placer) moveTo(site input.Site) {
 	if site == p.site {
 		return
 	}
@@ -108,7 +108,7 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 			place.Line = frame.Line
 		case p.Symbol.Name != "":
 			place.Near = p.Name + "+" + strconv.FormatUint(p.Within(), 10)
-		case p.site.Object.Kind != profile.Unmapped:
+		case p.site.Object.Kind != input.Unmapped:
 			place.Near = string(symbolize.AppendBare(nil, p.site, &p.Location))
 		}
 	}
@@ -118,13 +118,13 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 	return place
 }
 
-func modeOf(site profile.Site) byte {
+func modeOf(site input.Site) byte {
 	switch site.Object.Kind {
-	case profile.Kernel, profile.Module, profile.Generated:
+	case input.Kernel, input.Module, input.Generated:
 		return 'k'
-	case profile.Guest:
+	case input.Guest:
 		return 'g'
-	case profile.Unmapped:
+	case input.Unmapped:
 		if site.Offset>>63 != 0 { // the upper half of the address space
 			return 'k'
 		}

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Options says what to sum.
 type Options struct {
 	// Of the filter's parts, those for commands, processes and threads leave the totals as they are, as in perf.
-	profile.Options
+	input.Pass
 	Keys []Column
 	// DSOs, Symbols and SymbolPart, which a function's name must contain, select rows unless they are empty.
 	DSOs, Symbols []string

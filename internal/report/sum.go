@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
@@ -21,7 +22,7 @@ type hit struct {
 
 // addSelf charges each sample to the row of its own instruction.
 func (b *builder) addSelf(parts map[context]*part) {
-	lists := symbolize.ByObject(b.hits(parts), func(h *hit) profile.Site { return h.Site })
+	lists := symbolize.ByObject(b.hits(parts), func(h *hit) input.Site { return h.Site })
 	parallel.Each(len(lists), func(i int) {
 		slices.SortFunc(lists[i], func(a, b *hit) int { return cmp.Compare(a.Offset, b.Offset) })
 		b.vet(lists[i])
@@ -82,7 +83,7 @@ func (b *builder) hits(parts map[context]*part) []*hit {
 }
 
 // locates reports whether anything depends on the functions of an object.
-func (b *builder) locates(object *profile.Object) bool {
+func (b *builder) locates(object *input.Object) bool {
 	return b.HideUnresolved || symbolize.Among(object, b.DSOs) && (b.keys.has(codeKeys) || len(b.Symbols) > 0 || b.SymbolPart != "")
 }
 
@@ -129,14 +130,14 @@ func (b *builder) intern(place *Place) *Place {
 
 // frame is a site of some call chain, with the places that a sample under it counts for.
 type frame struct {
-	profile.Site
+	input.Site
 	places []*Place
 }
 
 // addChildren charges each sample to every row that its call chain passes through, once however often it does.
 func (b *builder) addChildren(parts map[context]*part) {
 	var all []*frame
-	frames := map[profile.Site]*frame{}
+	frames := map[input.Site]*frame{}
 	for _, p := range parts {
 		for _, stack := range p.stacks.All {
 			for _, site := range stack.Sites {
@@ -147,7 +148,7 @@ func (b *builder) addChildren(parts map[context]*part) {
 			}
 		}
 	}
-	symbolize.InParts(symbolize.ByObject(all, func(f *frame) profile.Site { return f.Site }), b.placeFrames)
+	symbolize.InParts(symbolize.ByObject(all, func(f *frame) input.Site { return f.Site }), b.placeFrames)
 	for _, f := range all {
 		for i, place := range f.places {
 			f.places[i] = b.intern(place)

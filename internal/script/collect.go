@@ -3,7 +3,7 @@ package script
 import (
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -31,8 +31,9 @@ type batch struct {
 type collector struct {
 	*Options
 	*batch
-	events []*profile.Event
-	spots  spotTable
+	events    []*perfdata.Event
+	described []input.Event
+	spots     spotTable
 }
 
 func (c *collector) start(b *batch) {
@@ -54,7 +55,7 @@ func (c *collector) spot(k key) *Spot {
 	return spot
 }
 
-func (c *collector) add(s *profile.Sample) {
+func (c *collector) add(s *input.Sample) {
 	fields := c.Fields[s.Event]
 	if c.samples == nil {
 		c.samples = make([]Sample, 0, batchSamples)
@@ -68,7 +69,7 @@ func (c *collector) add(s *profile.Sample) {
 	if fields.Has(Comm) {
 		out.Comm = s.Comm()
 	}
-	attr := c.events[s.Event].Attr
+	attr := &c.events[s.Event].Attr
 	if fields.Has(Addr) && fields.Has(Sym|DSO) && isPageFault(attr) {
 		out.Data.Spot = c.spot(key{Site: s.Resolve(s.Addr), Fields: fields, Use: Accessed})
 	}
@@ -91,11 +92,11 @@ func isPageFault(attr *perfdata.Attr) bool {
 	return attr.Type == perfdata.PMUSoftware && (attr.Config == all || attr.Config == minor || attr.Config == major)
 }
 
-func (c *collector) addChain(s *profile.Sample, fields Fields) []Ref {
+func (c *collector) addChain(s *input.Sample, fields Fields) []Ref {
 	first := len(c.refs)
-	for frame := range s.Chain() {
+	for _, frame := range s.AppendChain(nil) {
 		use := Frame
-		if frame.Role == profile.Return {
+		if frame.Role == input.Return {
 			use = Return
 		}
 		if c.refs = append(c.refs, Ref{c.spot(key{Site: frame.Site, Fields: fields, Use: use}), frame.Addr}); len(c.refs)-first == c.MaxStack {
@@ -109,7 +110,7 @@ func (c *collector) addChain(s *profile.Sample, fields Fields) []Ref {
 	return c.refs[first:]
 }
 
-func (c *collector) addBranches(s *profile.Sample, fields Fields) []Branch {
+func (c *collector) addBranches(s *input.Sample, fields Fields) []Branch {
 	first := len(c.branches)
 	end := func(addr uint64) Ref {
 		if !fields.Has(BrStackSym | DSO) {
@@ -123,7 +124,7 @@ func (c *collector) addBranches(s *profile.Sample, fields Fields) []Branch {
 	return c.branches[first:]
 }
 
-func (c *collector) addBlocks(s *profile.Sample, fields Fields) []Block {
+func (c *collector) addBlocks(s *input.Sample, fields Fields) []Block {
 	branches := s.Branches
 	if len(branches) == 0 {
 		return nil
@@ -131,7 +132,7 @@ func (c *collector) addBlocks(s *profile.Sample, fields Fields) []Block {
 	if c.MaxBlocks > 0 && len(branches) > c.MaxBlocks {
 		branches = branches[:c.MaxBlocks+1]
 	}
-	straight := c.events[s.Event].RecordsEveryBranch()
+	straight := c.described[s.Event].Branches == input.EveryBranch
 	block := func(start, last uint64) Block {
 		site := s.Resolve(last)
 		entered := straight && start != 0 && last-start <= maxBlock

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -83,7 +84,7 @@ func (c *Choice) Add(list string) error {
 			return fmt.Errorf("no class of event %q; use one of %s", class, eventClasses)
 		}
 	}
-	names := profile.ParseNames(list)
+	names := input.ParseNames(list)
 	for _, name := range names {
 		into := &e.set
 		switch name[0] {
@@ -129,10 +130,10 @@ var recorded = [...]struct {
 
 // Settle returns the fields of each event of a recording, with extra among the default ones. What an event does not
 // record is left out, unless the user listed it and no event has it.
-func (c *Choice) Settle(rec *profile.Recording, extra Fields, chains bool) ([]Fields, error) {
+func (c *Choice) Settle(rec *perf.Recording, extra Fields, chains bool) ([]Fields, error) {
 	all := make([]Fields, len(rec.Events))
-	for i, event := range rec.Events {
-		attr, fields, listed := event.Attr, defaults|extra, Fields(0)
+	for i, event := range rec.Header.Events {
+		attr, fields, listed := &event.Attr, defaults|extra, Fields(0)
 		if attr.Type == perfdata.PMUTracepoint {
 			fields &^= Period
 		}

@@ -4,16 +4,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-func twoEvents() *profile.Recording {
+func twoEvents() *perf.Recording {
 	const common = perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldTime
-	return &profile.Recording{Events: []*profile.Event{
-		{Attr: &perfdata.Attr{Type: perfdata.PMUHardware, SampleType: common | perfdata.FieldCPU}},
-		{Attr: &perfdata.Attr{Type: perfdata.PMUSoftware, SampleType: common | perfdata.FieldCallchain}},
-	}}
+	return perf.New("made up", &perfdata.Reader{Header: perfdata.Header{Events: []*perfdata.Event{
+		{Attr: perfdata.Attr{Type: perfdata.PMUHardware, SampleType: common | perfdata.FieldCPU}},
+		{Attr: perfdata.Attr{Type: perfdata.PMUSoftware, SampleType: common | perfdata.FieldCallchain}},
+	}}})
 }
 
 func TestChoice(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/symbolize"
 )
 
@@ -16,16 +16,16 @@ type resolver struct {
 	names *symbolize.Resolver
 	view  View
 	// doubted holds the spots that rest on an unproven image, which later samples may show to be another build.
-	doubted   map[*profile.Object][]*Spot
+	doubted   map[*input.Object][]*Spot
 	functions sync.Map // of functionKey to image.Text
 }
 
 func (r *resolver) resolve(b *batch) {
 	if r.doubted == nil || b.forgets {
-		r.doubted = map[*profile.Object][]*Spot{}
+		r.doubted = map[*input.Object][]*Spot{}
 		r.functions.Clear()
 	}
-	lists := symbolize.ByObject(b.fresh, func(s *Spot) profile.Site { return s.Site })
+	lists := symbolize.ByObject(b.fresh, func(s *Spot) input.Site { return s.Site })
 	verdicts := make([]verdict, len(lists))
 	parallel.Each(len(lists), func(i int) { verdicts[i] = r.vet(lists[i]) })
 	for i, list := range lists {
@@ -114,7 +114,7 @@ func (r *resolver) locate(s *Spot) {
 	}
 	site := s.Site
 	if s.Use == Return {
-		site = profile.Frame{Site: site, Role: profile.Return}.Instruction()
+		site = input.PC{Site: site, Role: input.Return}.Instruction()
 	}
 	if s.Location = r.names.Code(site); s.Image == nil {
 		if s.Use != Sampled { // those are counted as they are listed

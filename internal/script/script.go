@@ -11,7 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/perfdata"
@@ -19,7 +20,7 @@ import (
 
 // Options says what to list.
 type Options struct {
-	profile.Options
+	input.Pass
 	Fields []Fields // by event, from [Choice.Settle]
 	// DSOs and Symbols keep only the samples taken there, unless they are empty.
 	DSOs, Symbols []string
@@ -90,7 +91,7 @@ type View interface {
 }
 
 // Write lists a recording, and returns the number of samples listed. What could not be named is left in names.
-func Write(w io.Writer, rec *profile.Recording, names *symbolize.Resolver, view View, opts Options) (uint64, error) {
+func Write(w io.Writer, rec *perf.Recording, names *symbolize.Resolver, view View, opts Options) (uint64, error) {
 	const batches = 3 // one being filled, one being written, and one to take up the slack
 	full, empty := make(chan *batch, batches), make(chan *batch, batches)
 	for range batches - 1 {
@@ -111,15 +112,15 @@ func Write(w io.Writer, rec *profile.Recording, names *symbolize.Resolver, view 
 		}
 	}()
 
-	c := collector{Options: &opts, events: rec.Events, batch: new(batch)}
+	c := collector{Options: &opts, events: rec.Header.Events, described: rec.Events, batch: new(batch)}
 	send := func() {
 		if len(c.samples) > 0 {
 			full <- c.batch
 			c.start(<-empty)
 		}
 	}
-	opts.Idle = send
-	err := profile.Replay(rec, opts.Options, needs(opts.Fields), func(s *profile.Sample) error {
+	opts.Pass.Fields = needs(opts.Fields)
+	err := rec.Replay(opts.Pass, send, func(s *input.Sample) error {
 		if c.add(s); c.isFull() {
 			send()
 		}
@@ -143,7 +144,7 @@ func needs(byEvent []Fields) (needed perfdata.Fields) {
 		return slices.ContainsFunc(byEvent, func(f Fields) bool { return f.Has(some) })
 	}
 	if has(Chain) {
-		needed |= profile.ChainFields
+		needed |= input.ChainFields
 	}
 	if has(AnyBranch | AnyBlock) {
 		needed |= perfdata.FieldBranchStack

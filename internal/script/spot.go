@@ -2,7 +2,7 @@ package script
 
 import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/symbolize"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 type key struct {
-	profile.Site
+	input.Site
 	Fields Fields
 	span   uint16 // of a Block, from its first instruction to its last
 	Use    Use

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // A writer does what depends on the order of samples.
@@ -23,7 +23,7 @@ const flushAt = 128 << 10
 
 func (o *writer) write(b *batch) error {
 	o.resolve(b)
-	unnamed := map[*profile.Object]uint64{}
+	unnamed := map[*input.Object]uint64{}
 	for i := range b.samples {
 		s := &b.samples[i]
 		if s.At.hidden {

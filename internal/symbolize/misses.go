@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // Miss is samples that have no function, for one reason. With no samples, only other addresses were there, such as
@@ -27,13 +27,13 @@ func InNoFunction(img *image.Image) string {
 }
 
 // Missed counts samples in an object that [Resolver.Code] found no function for.
-func (r *Resolver) Missed(object *profile.Object, samples uint64) {
+func (r *Resolver) Missed(object *input.Object, samples uint64) {
 	img, err := r.image(object)
 	key := Miss{Image: object.Path, Reason: InNoFunction(img)}
 	if err != nil {
 		key.Reason = err.Error()
 	}
-	if samples == 0 && (err == nil || object.Kind == profile.Unmapped) {
+	if samples == 0 && (err == nil || object.Kind == input.Unmapped) {
 		return // broken call chains are full of these
 	}
 	r.mu.Lock()

@@ -8,50 +8,50 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/image/kernel"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // ShortName returns what perf's tables call an object.
-func ShortName(object *profile.Object) string {
+func ShortName(object *input.Object) string {
 	name := filepath.Base(object.Path)
 	switch {
-	case object.Kind == profile.Module:
+	case object.Kind == input.Module:
 		return kernel.ModuleName(object.Path)
-	case object.Kind == profile.Anonymous && strings.HasSuffix(name, ".map"):
+	case object.Kind == input.Anonymous && strings.HasSuffix(name, ".map"):
 		return "[JIT] tid " + strconv.Itoa(int(object.PID))
 	}
 	return name
 }
 
 // Among reports whether a list such as that of --dsos takes in an object. An empty one takes in all.
-func Among(object *profile.Object, names []string) bool {
+func Among(object *input.Object, names []string) bool {
 	return len(names) == 0 || slices.Contains(names, object.Path) || slices.Contains(names, filepath.Base(object.Path)) ||
 		slices.Contains(names, ShortName(object))
 }
 
 // Address returns the number that stands for a site with no name: the one to look for in objdump's listing if
 // there is an image, and otherwise the offset.
-func Address(site profile.Site, l *Location) uint64 {
+func Address(site input.Site, l *Location) uint64 {
 	switch {
 	case l.Image != nil:
 		return uint64(l.Addr)
-	case site.Object.Kind == profile.Kernel:
+	case site.Object.Kind == input.Kernel:
 		return site.Object.RefAddr + uint64(site.Offset)
 	}
 	return uint64(site.Offset)
 }
 
 // AppendBare appends binary[address], which perf prints for a site that has no source line.
-func AppendBare(dst []byte, site profile.Site, l *Location) []byte {
+func AppendBare(dst []byte, site input.Site, l *Location) []byte {
 	dst = append(append(dst, ShortName(site.Object)...), '[')
 	return append(strconv.AppendUint(dst, Address(site, l), 16), ']')
 }
 
 // ByObject sorts items into one list for each object, the longest first.
-func ByObject[T any](items []T, site func(T) profile.Site) [][]T {
+func ByObject[T any](items []T, site func(T) input.Site) [][]T {
 	var sizes []int
-	index, listOf := map[*profile.Object]int32{}, make([]int32, len(items))
+	index, listOf := map[*input.Object]int32{}, make([]int32, len(items))
 	for at, item := range items {
 		object := site(item).Object
 		i, ok := index[object]

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // Starts tests a file that only its name vouches for, by whether the samples fall where its instructions start. In
@@ -58,21 +58,21 @@ func (s *Starts) Err(img *image.Image) error {
 }
 
 // Unproven reports whether an object's image is in use though nothing proves that it is the code that ran.
-func (r *Resolver) Unproven(object *profile.Object) bool {
+func (r *Resolver) Unproven(object *input.Object) bool {
 	img, err := r.image(object)
 	return err == nil && img.Unproven
 }
 
 // Vet holds an unproven object's image to more of the places that execution was at. If that shows it to be another
 // build, it returns false, and the object has no image from then on. Calls for one object must not overlap.
-func (r *Resolver) Vet(object *profile.Object, offsets []image.Offset) bool {
+func (r *Resolver) Vet(object *input.Object, offsets []image.Offset) bool {
 	img, err := r.image(object)
 	if err != nil {
 		return false
 	}
 	r.mu.Lock()
 	if r.starts == nil {
-		r.starts = map[*profile.Object]*Starts{}
+		r.starts = map[*input.Object]*Starts{}
 	}
 	if r.starts[object] == nil {
 		r.starts[object] = new(Starts)

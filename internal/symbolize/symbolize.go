@@ -8,13 +8,13 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Images opens the code of a recording's objects. An error is the reason why there is none.
 type Images interface {
-	Image(*profile.Object) (*image.Image, error)
+	Image(*input.Object) (*image.Image, error)
 }
 
 // Resolver names sites. It is safe for concurrent use.
@@ -22,11 +22,11 @@ type Resolver struct {
 	Images Images
 	Naming image.Naming
 
-	rejected sync.Map                      // *profile.Object to the error that shows its image to be another build
+	rejected sync.Map                      // *input.Object to the error that shows its image to be another build
 	spelled  parallel.Memo[string, string] // a linker's name to the one that is shown
 
 	mu     sync.Mutex
-	starts map[*profile.Object]*Starts
+	starts map[*input.Object]*Starts
 	misses map[Miss]uint64 // the keys have no samples
 	notes  []string
 }
@@ -44,7 +44,7 @@ type Location struct {
 // Within returns the distance from the start of the symbol.
 func (l *Location) Within() uint64 { return uint64(l.Addr - l.Symbol.Addr) }
 
-func (r *Resolver) image(object *profile.Object) (*image.Image, error) {
+func (r *Resolver) image(object *input.Object) (*image.Image, error) {
 	if err, ok := r.rejected.Load(object); ok {
 		return nil, err.(error)
 	}
@@ -52,12 +52,12 @@ func (r *Resolver) image(object *profile.Object) (*image.Image, error) {
 }
 
 // Code finds the function that holds a site.
-func (r *Resolver) Code(site profile.Site) Location { return r.locate(site, (*image.Image).Function) }
+func (r *Resolver) Code(site input.Site) Location { return r.locate(site, (*image.Image).Function) }
 
 // Data finds the variable or function that holds a site.
-func (r *Resolver) Data(site profile.Site) Location { return r.locate(site, (*image.Image).Symbol) }
+func (r *Resolver) Data(site input.Site) Location { return r.locate(site, (*image.Image).Symbol) }
 
-func (r *Resolver) locate(site profile.Site, find func(*image.Image, disasm.Addr) (image.Symbol, bool)) Location {
+func (r *Resolver) locate(site input.Site, find func(*image.Image, disasm.Addr) (image.Symbol, bool)) Location {
 	img, err := r.image(site.Object)
 	if err != nil {
 		return Location{}

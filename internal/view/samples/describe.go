@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/printable"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/script"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -83,9 +83,9 @@ func (t *Text) appendDSO(dst []byte, s *script.Spot) []byte {
 	}
 	path := s.Object.Path
 	switch found := s.Image != nil && s.Image.File != ""; {
-	case s.Object.Kind == profile.Kernel && t.KernelPath && found:
+	case s.Object.Kind == input.Kernel && t.KernelPath && found:
 		path = s.Image.File
-	case s.Object.Kind == profile.Module && !found:
+	case s.Object.Kind == input.Module && !found:
 		path = symbolize.ShortName(s.Object)
 	}
 	if dst = printable.Append(append(dst, " ("...), path); hasOffset(s) {
@@ -97,12 +97,12 @@ func (t *Text) appendDSO(dst []byte, s *script.Spot) []byte {
 // hasOffset reports whether dsoff applies: perf gives it for what processes map.
 func hasOffset(s *script.Spot) bool {
 	kind := s.Object.Kind
-	return s.Fields.Has(script.DSOOff) && (kind == profile.File || kind == profile.Vdso || kind == profile.Anonymous || kind == profile.JIT)
+	return s.Fields.Has(script.DSOOff) && (kind == input.File || kind == input.Vdso || kind == input.Anonymous || kind == input.JIT)
 }
 
 func (t *Text) appendSrcLine(dst []byte, s *script.Spot, depth int) []byte {
 	switch {
-	case !s.Fields.Has(script.SrcLine) || s.Object.Kind == profile.Unmapped:
+	case !s.Fields.Has(script.SrcLine) || s.Object.Kind == input.Unmapped:
 		return dst
 	case depth < len(s.Frames) && s.Frames[depth].File != nil:
 		return t.appendPos(append(dst, "\n  "...), s.Frames[depth].Pos)

@@ -4,7 +4,7 @@ import (
 	"encoding/hex"
 	"strconv"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/script"
 	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/json"
@@ -13,7 +13,7 @@ import (
 )
 
 // JSON is one object a line. Every member is written after a comma, and [enclose] turns the first into a brace.
-type JSON struct{ Events []*profile.Event }
+type JSON struct{ Events []input.Event }
 
 // enclose makes an object of the members that start at an index.
 func enclose(dst []byte, start int) []byte {
@@ -44,7 +44,7 @@ func (JSON) Describe(s *script.Spot) []string {
 			dst = spell.AppendDecimal(dst, `,"symoff":`, s.Within())
 		}
 	}
-	if f.Has(script.DSO) && s.Object.Kind != profile.Unmapped {
+	if f.Has(script.DSO) && s.Object.Kind != input.Unmapped {
 		if dst = json.AppendString(append(dst, `,"dso":`...), s.Object.Path); hasOffset(s) {
 			dst = json.AppendAddress(append(dst, `,"dsoff":`...), s.Offset)
 		}

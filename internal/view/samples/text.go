@@ -4,8 +4,8 @@ package samples
 import (
 	"fmt"
 
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/printable"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/script"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -37,7 +37,7 @@ type threadKey struct {
 }
 
 // NewText returns the layout for a recording's events.
-func NewText(events []*profile.Event, style Style) *Text {
+func NewText(events []input.Event, style Style) *Text {
 	t, width := &Text{Style: style}, 0
 	for _, e := range events {
 		width = max(width, len(e.Name))

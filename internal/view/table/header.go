@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/printable"
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Header returns comment lines that say where and how a recording was made, under the names that perf gives them.
-func Header(rec *profile.Recording) string {
+func Header(rec *perf.Recording) string {
 	const rule = "# ========\n"
 	var b strings.Builder
 	line := func(known bool, name string, value any) {

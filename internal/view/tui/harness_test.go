@@ -12,8 +12,8 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/builtin"
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/load"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/view/text"
@@ -27,7 +27,7 @@ func newProfile() *annotate.Profile {
 func add(t testing.TB, p *annotate.Profile, path, symfs string) *annotate.Profile {
 	t.Helper()
 	t.Setenv("DEBUGINFOD_URLS", "")
-	rec, err := profile.Open(path)
+	rec, err := perf.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package profile
+package perf
 
 import (
 	"debug/elf"

@@ -1,9 +1,10 @@
-package profile
+package perf
 
 import (
 	"strconv"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -60,7 +61,7 @@ func recall[State any](r *resolver, h *history[State], id int32) spell[State] {
 	return h.at(id, r.now)
 }
 
-func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) Site {
+func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) input.Site {
 	object := r.rec.objects.unmapped
 	switch mode {
 	case perfdata.ModeUser, perfdata.ModeUnknown:
@@ -74,7 +75,7 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) Site {
 				break
 			}
 		}
-		if d := p.state.dump; d != nil && m.object.Kind == Anonymous {
+		if d := p.state.dump; d != nil && m.object.Kind == input.Anonymous {
 			if site, ok := d.site(r.rec, addr, r.now.time); ok {
 				return site
 			}
@@ -92,7 +93,7 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) Site {
 	case perfdata.ModeGuestKernel, perfdata.ModeGuestUser:
 		object = r.rec.objects.guest
 	}
-	return Site{object, image.Offset(addr)}
+	return input.Site{Object: object, Offset: image.Offset(addr)}
 }
 
 func (r *resolver) comm(tid int32) string {

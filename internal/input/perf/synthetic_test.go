@@ -1,13 +1,15 @@
-package profile_test
+package perf_test
 
 import (
 	"bytes"
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -71,21 +73,22 @@ func pipeBytes(t fataler, h *perfdata.Header, fill func(recorder)) []byte {
 	return b.Bytes()
 }
 
-func from(t fataler, src io.Reader) *profile.Recording {
+func from(t fataler, src io.Reader) *perf.Recording {
 	r, err := perfdata.NewReader(src)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return profile.New("made up", r)
+	return perf.New("made up", r)
 }
 
-func made(t testing.TB, h *perfdata.Header, fill func(recorder)) *profile.Recording {
+func made(t testing.TB, h *perfdata.Header, fill func(recorder)) *perf.Recording {
 	return from(t, bytes.NewReader(pipeBytes(t, h, fill)))
 }
 
 // collect replays a recording, and returns what describe makes of each sample.
-func collect[T any](t fataler, rec *profile.Recording, opts profile.Options, describe func(*profile.Sample) T) (all []T) {
-	if err := profile.Replay(rec, opts, perfdata.AllFields, func(s *profile.Sample) error {
+func collect[T any](t fataler, rec *perf.Recording, opts input.Pass, describe func(*input.Sample) T) (all []T) {
+	opts.Fields = perfdata.AllFields
+	if err := rec.Replay(opts, nil, func(s *input.Sample) error {
 		all = append(all, describe(s))
 		return nil
 	}); err != nil {
@@ -94,4 +97,22 @@ func collect[T any](t fataler, rec *profile.Recording, opts profile.Options, des
 	return all
 }
 
-func objectOf(s *profile.Sample) *profile.Object { return s.Site.Object }
+func objectOf(s *input.Sample) *input.Object { return s.Site.Object }
+
+// scan gives every sample to visit, one at a time.
+func scan(rec *perf.Recording, pass input.Pass, visit func(*input.Sample)) error {
+	var mu sync.Mutex
+	return rec.Scan(pass, func() func(*input.Sample) {
+		return func(s *input.Sample) {
+			mu.Lock()
+			defer mu.Unlock()
+			visit(s)
+		}
+	})
+}
+
+// count returns the number of samples in each object.
+func count(rec *perf.Recording, pass input.Pass) (map[*input.Object]uint64, error) {
+	samples := map[*input.Object]uint64{}
+	return samples, scan(rec, pass, func(s *input.Sample) { samples[s.Site.Object]++ })
+}

@@ -1,4 +1,4 @@
-package profile_test
+package perf_test
 
 import (
 	"bytes"
@@ -11,12 +11,13 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-func place(s profile.Site) string { return fmt.Sprintf("%s+%x", s.Object.Path, s.Offset) }
+func place(s input.Site) string { return fmt.Sprintf("%s+%x", s.Object.Path, s.Offset) }
 
 func expect[T comparable](t *testing.T, got []T, want ...T) {
 	t.Helper()
@@ -25,8 +26,8 @@ func expect[T comparable](t *testing.T, got []T, want ...T) {
 	}
 }
 
-func places(t *testing.T, rec *profile.Recording) []string {
-	return collect(t, rec, profile.Options{}, func(s *profile.Sample) string { return place(s.Site) })
+func places(t *testing.T, rec *perf.Recording) []string {
+	return collect(t, rec, input.Pass{}, func(s *input.Sample) string { return place(s.Site) })
 }
 
 func TestDescription(t *testing.T) {
@@ -34,7 +35,7 @@ func TestDescription(t *testing.T) {
 		"x86_64": disasm.AMD64, "arm64": disasm.ARM64, "armhf": disasm.ARM, "ppc64le": disasm.PPC64LE, "s390x": disasm.S390X,
 	} {
 		rec := open(t, testenv.Recording(name, "perf.data"))
-		if e := rec.Events[0]; rec.Arch != want || e.Name != "cpu-clock:u" || !e.Timer || rec.Made.IsZero() {
+		if e := rec.Events[0]; rec.Arch != want || e.Name != "cpu-clock:u" || e.Trigger != input.Timer || rec.Made.IsZero() {
 			t.Errorf("%s: %v, %+v, made %v", name, rec.Arch, e, rec.Made)
 		}
 	}
@@ -48,7 +49,7 @@ func TestThreadsShareMappings(t *testing.T) {
 		r.at(4, &perfdata.Exit{PID: 1, TID: 1})
 		r.WriteSample(&perfdata.Sample{Mode: perfdata.ModeUser, PID: 1, TID: 2, Time: 5, IP: page + 1})
 	})
-	expect(t, collect(t, rec, profile.Options{}, landed), landing{0, "main", "/lib", 1})
+	expect(t, collect(t, rec, input.Pass{}, landed), landing{0, "main", "/lib", 1})
 }
 
 func TestKernelLayers(t *testing.T) {
@@ -75,8 +76,8 @@ func TestKernelLayers(t *testing.T) {
 			"second+ffffffff80100801", "[guest]+ffffffff80100800")
 	}
 	k, pokes := rec.Kernel(), rec.TextPokes()
-	if k.BuildID != "kernel" || k.RefSymbol != "_stext" || rec.Objects(profile.Module)[0].BuildID != "module" ||
-		len(rec.Objects(profile.Generated)) != 2 || len(pokes) != 2 || pokes[0].Time != 7 {
+	if k.BuildID != "kernel" || k.RefSymbol != "_stext" || rec.Objects(input.Module)[0].BuildID != "module" ||
+		len(rec.Objects(input.Generated)) != 2 || len(pokes) != 2 || pokes[0].Time != 7 {
 		t.Errorf("kernel %+v, pokes %v", k, pokes)
 	}
 }
@@ -102,7 +103,7 @@ func TestIdentityOfFiles(t *testing.T) {
 				r.at(1, &m)
 				r.sample(2, m.PID, 0)
 			}
-		}), profile.Options{}, objectOf)
+		}), input.Pass{}, objectOf)
 		var got []string
 		for _, o := range objects {
 			got = append(got, fmt.Sprint(slices.Index(objects, o))+string(o.BuildID))
@@ -129,7 +130,7 @@ func TestBuildIDLateInPipe(t *testing.T) {
 		r.at(61, mmap(2, page, page, 0, "/bin"))
 		r.sample(62, 2, page)
 	})
-	objects := collect(t, from(t, dribble{bytes.NewReader(data), 64}), profile.Options{}, objectOf)[50:]
+	objects := collect(t, from(t, dribble{bytes.NewReader(data), 64}), input.Pass{}, objectOf)[50:]
 	if o := objects[0]; o.BuildID != "late" || o.PID != 1 || objects[1] != o {
 		t.Errorf("got %+v and %+v", o, objects[1])
 	}
@@ -162,15 +163,15 @@ func TestChain(t *testing.T) {
 		{9, nil, calls, "/bin+9:0 /bin+20:2 /bin+30:2 "},
 		{kernelBase + 1, []uint64{kernel, kernelBase + 1}, calls, "[kernel.kallsyms]+1:0 /bin+8:0 /bin+20:2 /bin+30:2 "},
 	} {
-		h := header(profile.ChainFields)
+		h := header(input.ChainFields)
 		h.Events[0].Attr.BranchSampleType = perfdata.BranchCallStack | perfdata.BranchUser
 		rec := made(t, h, func(r recorder) {
 			r.at(0, mmap(-1, kernelBase, page, kernelBase, "[kernel.kallsyms]_text"))
 			r.at(0, mmap(1, 0, page, 0, "/bin"))
 			r.WriteSample(&perfdata.Sample{Mode: modeOf(c.ip), PID: 1, Time: 1, IP: c.ip, Callchain: c.chain, Branches: c.branches})
 		})
-		expect(t, collect(t, rec, profile.Options{}, func(s *profile.Sample) (text string) {
-			for f := range s.Chain() {
+		expect(t, collect(t, rec, input.Pass{}, func(s *input.Sample) (text string) {
+			for _, f := range s.AppendChain(nil) {
 				if text += fmt.Sprintf("%s:%d ", place(f.Site), f.Role); s.Resolve(f.Addr) != f.Site {
 					t.Errorf("%#x resolves to %s", f.Addr, place(s.Resolve(f.Addr)))
 				}
@@ -191,17 +192,20 @@ func TestLeaderSampling(t *testing.T) {
 			}})
 		}
 	})
-	expect(t, collect(t, rec, profile.Options{}, func(s *profile.Sample) string { return fmt.Sprint(s.Event, ":", s.Period) }),
+	expect(t, collect(t, rec, input.Pass{}, func(s *input.Sample) string { return fmt.Sprint(s.Event, ":", s.Period) }),
 		"0:100", "1:5", "0:70", "1:1", "0:150", "0:50", "1:4")
-	countSites(t, rec)
-	expect(t, []profile.Tally{rec.Events[0].All, rec.Events[1].All}, profile.Tally{Samples: 4, Period: 370}, profile.Tally{Samples: 3, Period: 10})
+	var periods [2]uint64
+	if err := scan(rec, input.Pass{}, func(s *input.Sample) { periods[s.Event] += s.Period }); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, periods[:], 370, 10)
 }
 
 func TestNotes(t *testing.T) {
 	for name, want := range map[string]string{"intel_pt-4.14": "not decoded: Intel PT data; to convert, run perf inject --itrace", "lost_samples-4.4": "2 samples were lost"} {
 		t.Run(name, func(t *testing.T) {
 			rec := open(t, testenv.Outside(t, "public", "perf.data."+name))
-			if countSites(t, rec); len(rec.Notes()) != 1 || !strings.HasPrefix(rec.Notes()[0], want) {
+			if countObjects(t, rec); len(rec.Notes()) != 1 || !strings.HasPrefix(rec.Notes()[0], want) {
 				t.Errorf("got %q", rec.Notes())
 			}
 		})
@@ -211,7 +215,7 @@ func TestNotes(t *testing.T) {
 		r.at(0, &perfdata.LostSamples{Count: 28}) // perf's summary of the same
 		r.WriteRaw([]byte{byte(perfdata.TypeSample), 0, 0, 0, 0, 0, 8, 0})
 	})
-	countSites(t, rec)
+	countObjects(t, rec)
 	expect(t, rec.Notes(), "damaged: 1 samples were skipped, being too short or of no known event",
 		"30 samples were lost while recording; a lower rate (-F) or larger buffers (-m) would keep them",
 		"not decoded: stack dumps for DWARF unwinding; to convert, run perf inject --convert-callchain -i 'made up' -o converted.data")
@@ -230,10 +234,10 @@ func TestReplayStreams(t *testing.T) {
 		pipe, feed := io.Pipe()
 		go func() { _, _ = feed.Write(data) }()
 		rec, stop := from(t, pipe), errors.New("stop")
-		if err := profile.Replay(rec, profile.Options{}, 0, func(*profile.Sample) error { return stop }); !errors.Is(err, stop) {
+		if err := rec.Replay(input.Pass{}, nil, func(*input.Sample) error { return stop }); !errors.Is(err, stop) {
 			t.Error(err)
 		}
-		if _, err := profile.Count(rec, profile.Options{}, 0, profile.NewSites); err == nil {
+		if _, err := count(rec, input.Pass{}); err == nil {
 			t.Error("read a pipe twice")
 		}
 		rec.Close()
@@ -246,7 +250,7 @@ func FuzzRecording(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Add(pipe[:24<<10])
-	f.Add(pipeBytes(f, header(profile.ChainFields|perfdata.FieldRead), func(r recorder) {
+	f.Add(pipeBytes(f, header(input.ChainFields|perfdata.FieldRead), func(r recorder) {
 		build(r, 4)
 		r.round()
 		r.at(0, mmap(-1, kernelBase, page, kernelBase, "[kernel.kallsyms]_text"))
@@ -258,20 +262,17 @@ func FuzzRecording(f *testing.F) {
 		if err != nil {
 			return
 		}
-		rec, replayed, counted := profile.New("fuzz", r), uint64(0), uint64(0)
-		opts := profile.Options{Symfs: os.DevNull}
+		rec, replayed, counted := perf.New("fuzz", r), uint64(0), uint64(0)
+		opts := input.Pass{Symfs: os.DevNull, Fields: perfdata.AllFields}
 		defer rec.Close()
-		errReplay := profile.Replay(rec, opts, perfdata.AllFields, func(s *profile.Sample) error {
-			for f := range s.Chain() {
+		errReplay := rec.Replay(opts, nil, func(s *input.Sample) error {
+			for _, f := range s.AppendChain(nil) {
 				place(f.Site)
 			}
 			replayed += uint64(min(1, len(s.Comm())))
 			return nil
 		})
-		sites, err := profile.Count(rec, opts, perfdata.AllFields, profile.NewSites)
-		for c := range sites.All() {
-			counted += c.Samples
-		}
+		err = scan(rec, opts, func(*input.Sample) { counted++ })
 		if err != nil || errReplay != nil || counted != replayed {
 			t.Errorf("counted %d (%v), replayed %d (%v)", counted, err, replayed, errReplay)
 		}
@@ -290,15 +291,15 @@ func TestDeferredChainsAreJoined(t *testing.T) {
 		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{5}}, perfdata.Origin{TID: 2, Time: 8})
 		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{3, 4}}, perfdata.Origin{TID: 1, Time: 9})
 	})
-	chain := func(s *profile.Sample) (text string) {
-		for f := range s.Chain() {
+	chain := func(s *input.Sample) (text string) {
+		for _, f := range s.AppendChain(nil) {
 			text += place(f.Instruction())
 		}
 		return text
 	}
 	file, pipe := from(t, bytes.NewReader(data)), from(t, bytes.NewBuffer(data))
-	expect(t, collect(t, file, profile.Options{}, chain), "/bin+3/bin+3", "/bin+5", "/bin+3/bin+3", "")
-	expect(t, collect(t, pipe, profile.Options{}, chain), "", "", "", "")
+	expect(t, collect(t, file, input.Pass{}, chain), "/bin+3/bin+3", "/bin+5", "/bin+3/bin+3", "")
+	expect(t, collect(t, pipe, input.Pass{}, chain), "", "", "", "")
 	if len(file.Notes()) != 0 || len(pipe.Notes()) != 1 {
 		t.Errorf("the file has the notes %q, and the pipe %q", file.Notes(), pipe.Notes())
 	}
@@ -311,7 +312,7 @@ func TestFirstAndLatestMappersAreKept(t *testing.T) {
 		}
 		r.sample(2000, 1, page)
 	})
-	pids := rec.Mappers(collect(t, rec, profile.Options{}, objectOf)[0])
+	pids := rec.Mappers(collect(t, rec, input.Pass{}, objectOf)[0])
 	if len(pids) > 64 || pids[0] != 1 || !slices.Equal(pids[len(pids)-2:], []int{999, 1000}) {
 		t.Errorf("got %v", pids)
 	}

@@ -1,4 +1,4 @@
-package profile
+package input
 
 import (
 	"math/rand/v2"
@@ -52,8 +52,8 @@ type Object struct {
 	Dump *jit.Dump
 	Code *jit.Code
 
-	id    uint32    // spreads sites over a hash table
-	owner processID // of Anonymous memory
+	// Index numbers the objects of a recording, in no order that means anything.
+	Index uint32
 }
 
 // Site is a place in an object. Unlike a process address, it means the same in every process.
@@ -70,5 +70,5 @@ var hashSeed = rand.Uint64()
 
 // Hash mixes a site with the small remainder of a key. Its high bits are the good ones.
 func (s Site) Hash(rest uint64) uint64 {
-	return (uint64(s.Offset) ^ uint64(s.Object.id)<<40 ^ rest<<32 ^ hashSeed) * golden
+	return (uint64(s.Offset) ^ uint64(s.Object.Index)<<40 ^ rest<<32 ^ hashSeed) * golden
 }

@@ -1,4 +1,4 @@
-package profile
+package perf
 
 // A queue is a binary heap, with the earliest moment first. container/heap would allocate for each entry, and
 // call through an interface for each comparison.

@@ -1,4 +1,4 @@
-package profile
+package perf
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ type cookie struct {
 
 // readDeferred gathers the chains, if the recording has any and can be read twice.
 func (rec *Recording) readDeferred() (deferredChains, error) {
-	if !rec.reader.Rereadable() || !slices.ContainsFunc(rec.Events, func(e *Event) bool { return e.Attr.Flags&perfdata.AttrDeferCallchain != 0 }) {
+	if !rec.reader.Rereadable() || !slices.ContainsFunc(rec.Header.Events, func(e *perfdata.Event) bool { return e.Attr.Flags&perfdata.AttrDeferCallchain != 0 }) {
 		return nil, nil
 	}
 	chains := deferredChains{}

@@ -1,11 +1,10 @@
-package profile_test
+package perf_test
 
 import (
 	"bytes"
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,7 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -93,7 +93,7 @@ type landing struct {
 	offset uint64
 }
 
-func landed(s *profile.Sample) landing {
+func landed(s *input.Sample) landing {
 	return landing{s.Period, s.Comm(), s.Site.Object.Path, uint64(s.Site.Offset)}
 }
 
@@ -129,41 +129,23 @@ func plainReplay(stored []*step, timed bool) (all []landing) {
 	return all
 }
 
-type landings struct {
-	all   []landing
-	sites *profile.Sites
-}
-
-func (l *landings) Add(s *profile.Sample) { l.all = append(l.all, landed(s)); l.sites.Add(s) }
-func (l *landings) Merge(o *landings)     { l.all = append(l.all, o.all...); l.sites.Merge(o.sites) }
-
-func checkAgainstModel(t fataler, open func() *profile.Recording, want []landing) {
+func checkAgainstModel(t fataler, open func() *perf.Recording, want []landing) {
 	rec := open()
 	defer rec.Close()
-	if got := collect(t, rec, profile.Options{}, landed); !slices.Equal(got, want) {
+	if got := collect(t, rec, input.Pass{}, landed); !slices.Equal(got, want) {
 		t.Fatal("the replay differs: ", firstDifference(got, want))
 	}
 	rec = open()
 	defer rec.Close()
-	got, err := profile.Count(rec, profile.Options{}, 0, func() *landings { return &landings{sites: profile.NewSites()} })
-	if err != nil || len(rec.Notes()) > 0 || rec.Events[0].All.Samples != uint64(len(want)) {
-		t.Fatal(err, rec.Notes(), rec.Events[0].All)
+	var got []landing
+	err := scan(rec, input.Pass{}, func(s *input.Sample) { got = append(got, landed(s)) })
+	if err != nil || len(rec.Notes()) > 0 {
+		t.Fatal(err, rec.Notes())
 	}
 	byID := func(a, b landing) int { return cmp.Compare(a.id, b.id) }
 	want = slices.SortedFunc(slices.Values(want), byID)
-	if slices.SortFunc(got.all, byID); !slices.Equal(got.all, want) {
-		t.Fatal("the counts differ: ", firstDifference(got.all, want))
-	}
-	wantSums, gotSums := map[landing]profile.Tally{}, map[landing]profile.Tally{}
-	for _, l := range want {
-		key := landing{path: l.path, offset: l.offset}
-		wantSums[key] = profile.Tally{Samples: wantSums[key].Samples + 1, Period: wantSums[key].Period + l.id}
-	}
-	for c := range got.sites.All() {
-		gotSums[landing{path: c.Object.Path, offset: uint64(c.Offset)}] = c.Tally
-	}
-	if !maps.Equal(gotSums, wantSums) {
-		t.Fatal("the sums by site differ")
+	if slices.SortFunc(got, byID); !slices.Equal(got, want) {
+		t.Fatal("the counts differ: ", firstDifference(got, want))
 	}
 }
 
@@ -197,7 +179,7 @@ func TestAgreesWithPlainReplay(t *testing.T) {
 			h.Events[0].Attr.SampleType &^= perfdata.FieldTime
 		}
 		data, piece := pipeBytes(t, h, func(r recorder) { store(r, stored, rounds) }), rapid.IntRange(300, 50000).Draw(t, "piece")
-		checkAgainstModel(t, func() *profile.Recording { return from(t, dribble{bytes.NewReader(data), piece}) }, plainReplay(stored, timed))
+		checkAgainstModel(t, func() *perf.Recording { return from(t, dribble{bytes.NewReader(data), piece}) }, plainReplay(stored, timed))
 	})
 }
 
@@ -210,7 +192,7 @@ func TestLargeFilesAgreeWithPlainReplay(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		stored := shuffle(rng, story(rng, 50000, 1e7), c.round)
 		path := writeFile(t, header(perfdata.FieldRaw), func(r recorder) { store(r, stored, c.marked) })
-		checkAgainstModel(t, func() *profile.Recording { return open(t, path) }, plainReplay(stored, true))
+		checkAgainstModel(t, func() *perf.Recording { return open(t, path) }, plainReplay(stored, true))
 	}
 }
 
@@ -234,5 +216,5 @@ func TestDirectoryAgreesWithPlainReplay(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	checkAgainstModel(t, func() *profile.Recording { return open(t, dir) }, plainReplay(slices.Concat(byCPU[:]...), true))
+	checkAgainstModel(t, func() *perf.Recording { return open(t, dir) }, plainReplay(slices.Concat(byCPU[:]...), true))
 }

@@ -1,24 +1,21 @@
-package profile
+package input
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/hotasm/hotasm/perfdata"
 )
 
 // TimeRange is a part of a recording, as [ParseTimes] reads it.
 type TimeRange struct {
-	interval
+	Interval
 	relative bool
 	from, to float64 // shares of the time from the first sample to the last
 }
 
-// interval includes both its ends, which are in nanoseconds.
-type interval struct{ first, last uint64 }
+// Interval includes both its ends, which are in nanoseconds.
+type Interval struct{ First, Last uint64 }
 
 // ParseTimes reads the value of perf's --time: ranges of seconds with spaces between them, either end of which may
 // be left out (1.5,2 3,), or shares with commas between them (10%/2 is the second tenth; 0%-10%; 10%).
@@ -45,7 +42,7 @@ func parseSeconds(s string) (TimeRange, bool) {
 	if last == 0 {
 		last = math.MaxUint64
 	}
-	return TimeRange{interval: interval{first, last}}, okFirst && okLast && first <= last
+	return TimeRange{Interval: Interval{first, last}}, okFirst && okLast && first <= last
 }
 
 // nanoseconds avoids floating point, which has too few digits for the time since boot.
@@ -81,41 +78,24 @@ func parseShare(s string) (TimeRange, bool) {
 }
 
 // intervals fits ranges to a recording.
-func intervals(ranges []TimeRange, src *source) ([]interval, error) {
-	if len(ranges) > 0 && !src.rec.Has(perfdata.FieldTime) {
-		return nil, errors.New("the samples have no times; record with --timestamp")
-	}
-	var fitted []interval
+func intervals(ranges []TimeRange, extent func() (Interval, error)) ([]Interval, error) {
+	var fitted []Interval
 	for _, r := range ranges {
 		if r.relative {
-			whole, err := src.extent()
+			whole, err := extent()
 			if err != nil {
 				return nil, err
 			}
 			at := func(share float64) uint64 {
-				return whole.first + uint64(math.Round(share*float64(whole.last-whole.first)))
+				return whole.First + uint64(math.Round(share*float64(whole.Last-whole.First)))
 			}
 			// A sample on the border of two shares belongs to the later.
-			if r.interval = (interval{at(r.from), at(r.to) - 1}); r.to == 1 {
-				r.last = whole.last
+			r.Interval = Interval{at(r.from), at(r.to) - 1}
+			if r.to == 1 {
+				r.Last = whole.Last
 			}
 		}
-		fitted = append(fitted, r.interval)
+		fitted = append(fitted, r.Interval)
 	}
 	return fitted, nil
-}
-
-// extent returns the times of the first sample and the last.
-func (s *source) extent() (interval, error) {
-	switch h := s.rec.Header; {
-	case h.LastSample != 0:
-		return interval{h.FirstSample, h.LastSample}, nil
-	case !s.rec.reader.Rereadable():
-		return interval{}, errors.New("a pipe's length is not known beforehand; give the time in seconds, or save it to a file")
-	case !s.floored:
-		if err := s.readAhead(); err != nil {
-			return interval{}, err
-		}
-	}
-	return interval{s.first, s.last}, nil
 }

@@ -1,4 +1,4 @@
-package profile
+package perf
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -103,7 +104,7 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 	p := old
 	p.id.pid = mm.PID
 	object, offset := m.rec.objects.userMapping(mm, p.id)
-	if object.Kind == File && jit.IsDump(object.Path) {
+	if object.Kind == input.File && jit.IsDump(object.Path) {
 		p.dump = m.rec.dumpOf(p.id, object)
 	}
 	if p.space = p.space.with(newMapping(mm.Start, mm.Size, object, offset)); p != old {
@@ -113,10 +114,10 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 
 func (m *machine) mapKernel(now moment, mm *perfdata.Mmap) {
 	k, objects := m.kernel.latest(0), &m.rec.objects
-	object := Object{Kind: Module, Path: mm.Path, BuildID: mm.BuildID, Start: mm.Start, Size: mm.Size}
+	object := input.Object{Kind: input.Module, Path: mm.Path, BuildID: mm.BuildID, Start: mm.Start, Size: mm.Size}
 	switch symbol, isKernel := strings.CutPrefix(mm.Path, kernelName); {
 	case isKernel:
-		object.Kind, object.Path, object.RefSymbol, object.RefAddr = Kernel, kernelName, symbol, mm.Offset
+		object.Kind, object.Path, object.RefSymbol, object.RefAddr = input.Kernel, kernelName, symbol, mm.Offset
 		size := mm.Size
 		if size == 0 {
 			size = math.MaxUint64 // kptr_restrict hid the extent
@@ -144,7 +145,7 @@ func (m *machine) ksymbol(now moment, s *perfdata.Ksymbol) {
 		return // both the kernel and perf report a program that is loaded as recording starts
 	default:
 		object := m.rec.objects.intern(objectKey{owner: processID{born: now.at}},
-			Object{Kind: Generated, Path: s.Name, Start: s.Addr, Size: uint64(s.Size), Born: now.time})
+			input.Object{Kind: input.Generated, Path: s.Name, Start: s.Addr, Size: uint64(s.Size), Born: now.time})
 		k.generated = k.generated.with(newMapping(s.Addr, uint64(s.Size), object, s.Addr))
 	}
 	m.kernel.set(0, now, k)

@@ -1,4 +1,4 @@
-package profile
+package input
 
 import (
 	"errors"
@@ -83,44 +83,42 @@ func (ids IDs) admits(id int32) bool {
 	return len(ids) == 0
 }
 
-// sieve is a filter that has been fitted to a recording.
-type sieve struct {
-	Filter
+// Sieve is a filter that has been fitted to a recording.
+type Sieve struct {
+	filter Filter
 	events []bool
-	times  []interval
+	times  []Interval
 }
 
-// compile returns nil for a filter that keeps everything.
-func (f Filter) compile(src *source) (*sieve, error) {
-	if len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0 {
+// Fit returns nil for a filter that keeps everything. It calls extent, for the times of the first sample and the
+// last, only if a range of time is a share of them.
+func (f Filter) Fit(d *Description, extent func() (Interval, error)) (*Sieve, error) {
+	switch {
+	case len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0:
 		return nil, nil
-	}
-	rec := src.rec
-	if len(f.CPUs) > 0 && !rec.Has(perfdata.FieldCPU) {
+	case len(f.CPUs) > 0 && !d.Has(perfdata.FieldCPU):
 		return nil, errors.New("the samples do not say which CPU they are from; record with --sample-cpu")
+	case len(f.Times) > 0 && !d.Has(perfdata.FieldTime):
+		return nil, errors.New("the samples have no times; record with --timestamp")
 	}
-	s := &sieve{Filter: f}
-	var err error
-	if s.times, err = intervals(f.Times, src); err != nil {
-		return nil, err
-	}
-	s.events = slices.Repeat([]bool{len(f.Events) == 0}, len(rec.Events))
-	selected, err := rec.Select(f.Events)
+	times, err := intervals(f.Times, extent)
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range selected {
-		s.events[e.Index] = true
+	events, err := d.Select(f.Events)
+	if err != nil {
+		return nil, err
 	}
-	return s, nil
+	return &Sieve{f, events, times}, nil
 }
 
-// KeepsTask reports whether a sample passes the parts for processes, threads and commands.
-func (f *Filter) KeepsTask(s *Sample) bool {
-	return f.PIDs.admits(s.PID) && f.TIDs.admits(s.TID) && (len(f.Comms) == 0 || slices.Contains(f.Comms, s.Comm()))
+// KeepsTask reports whether a thread passes the parts for processes, threads and commands.
+func (f *Filter) KeepsTask(pid, tid int32, comm string) bool {
+	return f.PIDs.admits(pid) && f.TIDs.admits(tid) && (len(f.Comms) == 0 || slices.Contains(f.Comms, comm))
 }
 
-func (f *sieve) keeps(s *Sample) bool {
-	return f.events[s.Event] && f.CPUs.admits(s.CPU) && f.KeepsTask(s) &&
-		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i interval) bool { return i.first <= s.Time && s.Time <= i.last }))
+// Keeps reports whether a sample passes.
+func (f *Sieve) Keeps(s *Sample) bool {
+	return f.events[s.Event] && f.filter.CPUs.admits(s.CPU) && f.filter.KeepsTask(s.PID, s.TID, s.Comm()) &&
+		(len(f.times) == 0 || slices.ContainsFunc(f.times, func(i Interval) bool { return i.First <= s.Time && s.Time <= i.Last }))
 }

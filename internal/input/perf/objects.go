@@ -1,4 +1,4 @@
-package profile
+package perf
 
 import (
 	"debug/elf"
@@ -8,29 +8,31 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 const kernelName = "[kernel.kallsyms]"
 
-// objects gives each thing one [Object], which stays the same from pass to pass.
+// objects gives each thing one [input.Object], which stays the same from pass to pass.
 type objects struct {
 	arch     disasm.Arch
-	byKey    map[objectKey]*Object
-	byKind   [Guest + 1][]*Object
+	byKey    map[objectKey]*input.Object
+	byKind   [input.Guest + 1][]*input.Object
 	count    uint32
 	buildIDs map[string]perfdata.BuildID // by path; empty for a path that has had several builds
-	unnamed  map[string][]*Object        // by path, those that a pipe may yet bring a build id for
+	unnamed  map[string][]*input.Object  // by path, those that a pipe may yet bring a build id for
 	files    map[string]int              // by path, how many were mapped with no build id of their own
-	mappers  map[*Object][]int           // the first process to map a file, then the latest ones
-	claimed  map[*Object]bool            // those with no generation that one has been matched to
+	mappers  map[*input.Object][]int     // the first process to map a file, then the latest ones
+	owners   map[*input.Object]processID // of anonymous memory
+	claimed  map[*input.Object]bool      // those with no generation that one has been matched to
 
-	unmapped, guest, hypervisor *Object
+	unmapped, guest, hypervisor *input.Object
 }
 
 // objectKey holds what tells objects apart. Each kind uses only some of it.
 type objectKey struct {
-	kind    Kind
+	kind    input.Kind
 	path    string
 	buildID perfdata.BuildID
 	inode   perfdata.Inode
@@ -39,22 +41,23 @@ type objectKey struct {
 }
 
 func (o *objects) init(arch disasm.Arch) {
-	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*Object), make(map[*Object]bool)
-	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*Object)
-	o.files, o.mappers = make(map[string]int), make(map[*Object][]int)
-	o.unmapped = o.add(Object{Kind: Unmapped, Path: "[unknown]"})
-	o.guest = o.add(Object{Kind: Guest, Path: "[guest]"})
-	o.hypervisor = o.add(Object{Kind: Guest, Path: "[hypervisor]"})
+	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*input.Object), make(map[*input.Object]bool)
+	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*input.Object)
+	o.files, o.mappers = make(map[string]int), make(map[*input.Object][]int)
+	o.owners = make(map[*input.Object]processID)
+	o.unmapped = o.add(input.Object{Kind: input.Unmapped, Path: "[unknown]"})
+	o.guest = o.add(input.Object{Kind: input.Guest, Path: "[guest]"})
+	o.hypervisor = o.add(input.Object{Kind: input.Guest, Path: "[hypervisor]"})
 }
 
-func (o *objects) add(object Object) *Object {
+func (o *objects) add(object input.Object) *input.Object {
 	o.count++
-	object.id = o.count
+	object.Index = o.count
 	o.byKind[object.Kind] = append(o.byKind[object.Kind], &object)
 	return &object
 }
 
-func (o *objects) intern(key objectKey, object Object) *Object {
+func (o *objects) intern(key objectKey, object input.Object) *input.Object {
 	key.kind, key.path = object.Kind, object.Path
 	if o.byKey[key] == nil {
 		o.byKey[key] = o.add(object)
@@ -90,7 +93,7 @@ func isModule(name string) bool {
 }
 
 // built returns the object for code that has a build id, or would have had.
-func (o *objects) built(object Object) *Object {
+func (o *objects) built(object input.Object) *input.Object {
 	key := objectKey{kind: object.Kind, path: object.Path, buildID: object.BuildID, start: object.Start}
 	if object.BuildID != "" {
 		return o.intern(key, object)
@@ -121,22 +124,22 @@ func (o *objects) built(object Object) *Object {
 }
 
 // Contested reports whether a file's build id is only that of its path, which other files had too.
-func (rec *Recording) Contested(object *Object) bool {
+func (rec *Recording) Contested(object *input.Object) bool {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	return object.BuildID != "" && object.Inode.Number != 0 && rec.objects.files[object.Path] > 1
 }
 
 // userMapping returns the object that a process maps, and the offset in it where the mapping starts.
-func (o *objects) userMapping(m *perfdata.Mmap, owner processID) (*Object, uint64) {
-	object := Object{Kind: File, Path: m.Path, BuildID: m.BuildID, PID: m.PID}
+func (o *objects) userMapping(m *perfdata.Mmap, owner processID) (*input.Object, uint64) {
+	object := input.Object{Kind: input.File, Path: m.Path, BuildID: m.BuildID, PID: m.PID}
 	switch {
 	case m.Path == "[vdso]":
 		// A 32-bit process gets another vdso than the one whose build id is recorded under this name.
 		if o.arch.Class == elf.ELFCLASS64 && m.Start < 1<<32 {
 			object.Path = "[vdso32]"
 		}
-		object.Kind, object.Size = Vdso, m.Size
+		object.Kind, object.Size = input.Vdso, m.Size
 		return o.built(object), 0
 	case m.BuildID != "" || o.buildIDs[m.Path] != "" || strings.HasPrefix(m.Path, "/") && !isAnonymous(m.Path):
 		object.Inode = m.Inode
@@ -149,14 +152,16 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID) (*Object, uint6
 			object.Path = object.PerfMap
 		}
 	}
-	object.Kind, object.owner = Anonymous, owner
-	return o.intern(objectKey{owner: owner}, object), m.Start
+	object.Kind = input.Anonymous
+	memory := o.intern(objectKey{owner: owner}, object)
+	o.owners[memory] = owner
+	return memory, m.Start
 }
 
 // maxMappers bounds the processes that are kept for a file. A library is mapped by thousands.
 const maxMappers = 64
 
-func (o *objects) addMapper(file *Object, pid int) {
+func (o *objects) addMapper(file *input.Object, pid int) {
 	pids := o.mappers[file]
 	if len(pids) > 0 && pids[len(pids)-1] == pid {
 		return
@@ -168,7 +173,7 @@ func (o *objects) addMapper(file *Object, pid int) {
 }
 
 // Mappers returns some of the processes that mapped a file: those most likely to be running still.
-func (rec *Recording) Mappers(file *Object) []int {
+func (rec *Recording) Mappers(file *input.Object) []int {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	return slices.Clone(rec.objects.mappers[file])

@@ -1,53 +1,41 @@
-package profile
+package perf
 
 import (
 	"debug/elf"
 	"fmt"
-	"slices"
 
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// Options adjusts a pass over a recording.
-type Options struct {
-	Filter Filter
-	// Symfs is a directory to look under for jitdump files, in place of the root.
-	Symfs string
-	// Progress, if set, is told now and then how many bytes have been read, by one goroutine at a time. The total is
-	// 0 for a pipe.
-	Progress func(done, total int64)
-	// Idle, if set, is called by [Replay] when it has delivered all that it can and is about to wait for a pipe.
-	Idle func()
-}
-
-// pass is what the workers of one [Count] or [Replay] share.
+// pass is what the workers of one [Recording.Scan] or [Recording.Replay] share.
 type pass struct {
 	*source
 	fields   perfdata.Fields
-	sieve    *sieve // nil if every sample is kept
+	sieve    *input.Sieve // nil if every sample is kept
 	deferred deferredChains
 }
 
-func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error) {
+func newPass(rec *Recording, opts input.Pass) (*pass, error) {
 	if rec.spent && !rec.reader.Rereadable() {
 		return nil, fmt.Errorf("%s: a pipe can be read only once; save it to a file", rec.Path)
 	}
 	rec.symfs = opts.Symfs
-	p := &pass{source: newSource(rec, opts.Progress), fields: fields}
+	p := &pass{source: newSource(rec, opts.Progress), fields: opts.Fields}
 	if rec.Has(perfdata.FieldRead) {
 		p.fields |= perfdata.FieldRead
 	}
 	// What is not recorded need not be looked for in each sample.
 	var recorded perfdata.Fields
 	for _, e := range rec.Events {
-		recorded |= e.Attr.SampleType
+		recorded |= e.Fields
 	}
 	if recorded&perfdata.FieldWeightStruct != 0 {
 		recorded |= perfdata.FieldWeight
 	}
 	p.fields &= recorded
 	var err error
-	if p.sieve, err = opts.Filter.compile(p.source); err != nil {
+	if p.sieve, err = opts.Filter.Fit(&rec.Description, p.extent); err != nil {
 		return nil, fmt.Errorf("%s: %w", rec.Path, err)
 	}
 	if p.fields&perfdata.FieldCallchain != 0 {
@@ -64,22 +52,14 @@ func newPass(rec *Recording, opts Options, fields perfdata.Fields) (*pass, error
 
 func (p *pass) view() view { return view{p.machine, p.machine.edition} }
 
-// finish publishes what the workers have summed.
+// finish takes note of the samples that the workers could not decode.
 func (p *pass) finish(workers ...*worker) {
 	rec := p.rec
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	rec.facts.badSamples = 0
-	for _, e := range rec.Events {
-		e.All, e.Kept = Tally{}, Tally{}
-	}
 	for _, w := range workers {
 		rec.facts.badSamples += w.bad
-		for i, t := range w.tallies {
-			rec.Events[i].All.Add(t.kept)
-			rec.Events[i].All.Add(t.dropped)
-			rec.Events[i].Kept.Add(t.kept)
-		}
 	}
 }
 
@@ -87,19 +67,20 @@ func (p *pass) finish(workers ...*worker) {
 type worker struct {
 	header   *perfdata.Header
 	fields   perfdata.Fields
-	sieve    *sieve
+	sieve    *input.Sieve
 	deferred deferredChains
 	timed    bool
-	sample   Sample
-	tallies  []struct{ kept, dropped Tally }
+	sample   input.Sample
+	resolver resolver
 	bad      uint64
 }
 
 func (p *pass) newWorker() *worker {
 	w := &worker{header: p.rec.Header, fields: p.fields, sieve: p.sieve, deferred: p.deferred, timed: p.rec.timed}
-	// Spare room keeps two workers' tallies out of one cache line.
-	w.tallies = slices.Grow(w.tallies, len(p.rec.Events)+4)[:len(p.rec.Events)]
-	w.sample.resolver.rec, w.sample.resolver.overlapping = p.rec, p.rec.Arch.Machine == elf.EM_S390
+	w.sample.Count = 1
+	w.sample.Context = w
+	w.resolver.rec = p.rec
+	w.resolver.overlapping = p.rec.Arch.Machine == elf.EM_S390
 	return w
 }
 
@@ -114,20 +95,13 @@ func (w *worker) decode(b *block, offset uint32) bool {
 		w.deferred.join(&s.Sample)
 	}
 	at := b.base + position(offset)
-	if s.resolver.now = (moment{s.Time, at}); !w.timed {
-		s.resolver.now.time = uint64(at)
+	w.resolver.now = moment{s.Time, at}
+	if !w.timed {
+		w.resolver.now.time = uint64(at)
 	}
-	s.Site = s.resolver.site(s.Mode, s.PID, s.IP)
+	s.Site = w.resolver.site(s.Mode, s.PID, s.IP)
 	return true
 }
 
-// admit tallies the worker's sample, and reports whether the filter keeps it.
-func (w *worker) admit() bool {
-	s := &w.sample
-	if w.sieve != nil && !w.sieve.keeps(s) {
-		w.tallies[s.Event].dropped.Add(Tally{1, s.Period})
-		return false
-	}
-	w.tallies[s.Event].kept.Add(Tally{1, s.Period})
-	return true
-}
+// admit reports whether the filter keeps the worker's sample.
+func (w *worker) admit() bool { return w.sieve == nil || w.sieve.Keeps(&w.sample) }

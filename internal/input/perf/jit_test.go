@@ -1,4 +1,4 @@
-package profile_test
+package perf_test
 
 import (
 	"bytes"
@@ -12,7 +12,8 @@ import (
 	"testing/iotest"
 
 	"github.com/hotasm/hotasm/internal/image/jit/jittest"
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -26,7 +27,7 @@ func compiled(t *testing.T, header jittest.Header, unit uint64) string {
 	return d.Save(t)
 }
 
-func runCompiled(t *testing.T, mono bool, marker *perfdata.Mmap) *profile.Recording {
+func runCompiled(t *testing.T, mono bool, marker *perfdata.Mmap) *perf.Recording {
 	h := header(0)
 	if mono {
 		h.Events[0].Attr.Flags |= perfdata.AttrUseClockID
@@ -43,9 +44,9 @@ func runCompiled(t *testing.T, mono bool, marker *perfdata.Mmap) *profile.Record
 	})
 }
 
-func function(s *profile.Sample) string {
+func function(s *input.Sample) string {
 	switch o := s.Site.Object; {
-	case o.Kind != profile.JIT:
+	case o.Kind != input.JIT:
 		return o.Path
 	case o.Code == nil:
 		return "ambiguous"
@@ -61,7 +62,7 @@ func TestJITClocks(t *testing.T) {
 			unit = 10
 		}
 		rec := runCompiled(t, c.mono, mmap(1, 0x9000, page, 0, compiled(t, jittest.Header{CounterTime: c.counter}, unit)))
-		if got := collect(t, rec, profile.Options{}, function); c.mono != c.counter {
+		if got := collect(t, rec, input.Pass{}, function); c.mono != c.counter {
 			expect(t, got, "old 1001", "new 1002", "new 1003", "/tmp/perf-1.map")
 		} else {
 			expect(t, got, "ambiguous", "ambiguous", "new 1003", "/tmp/perf-1.map")
@@ -83,8 +84,8 @@ func TestFindingDumps(t *testing.T) {
 		marker := mmap(1, 0x9000, page, 0, c.recorded)
 		marker.Inode.Number = 1
 		rec := runCompiled(t, true, marker)
-		got := collect(t, rec, profile.Options{Symfs: c.symfs}, function)[0]
-		if err := rec.Unlisted(rec.Objects(profile.Anonymous)[0]); got != c.first || !strings.Contains(err.Error(), c.says) {
+		got := collect(t, rec, input.Pass{Symfs: c.symfs}, function)[0]
+		if err := rec.Unlisted(rec.Objects(input.Anonymous)[0]); got != c.first || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%+v: got %s; %v", c, got, err)
 		}
 	}
@@ -117,19 +118,19 @@ func TestDumpThatGrowsDuringAPipe(t *testing.T) {
 	// The compiler flushes its buffer only as it exits.
 	flush := atEnd(func() { _ = os.WriteFile(path, d.Bytes, 0o600) })
 	rec := from(t, io.MultiReader(iotest.OneByteReader(bytes.NewReader(data)), flush))
-	expect(t, collect(t, rec, profile.Options{}, function), "old 1001", "new 1001", "new 1001")
+	expect(t, collect(t, rec, input.Pass{}, function), "old 1001", "new 1001", "new 1001")
 }
 
 func TestDumpInAContainer(t *testing.T) {
 	source, dir := compiled(t, jittest.Header{}, 1), t.TempDir()
 	container := exec.CommandContext(t.Context(), testenv.Tool(t, "unshare"), "-rm", "sh", "-ec",
 		`mount -t tmpfs none "$0"; cp "$1" "$0"; stat -c %i "$0"/*; read line`, dir, source)
-	input, output := testenv.Must(container.StdinPipe()), testenv.Must(container.StdoutPipe())
+	stdin, output := testenv.Must(container.StdinPipe()), testenv.Must(container.StdoutPipe())
 	if err := container.Start(); err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = container.Wait() }()
-	defer input.Close()
+	defer stdin.Close()
 	pid := int32(container.Process.Pid)
 	marker := mmap(pid, 0x9000, page, 0, filepath.Join(dir, filepath.Base(source)))
 	if _, err := fmt.Fscan(output, &marker.Inode.Number); err != nil {
@@ -140,5 +141,5 @@ func TestDumpInAContainer(t *testing.T) {
 		r.at(2, marker)
 		r.sample(35, pid, 0x1103)
 	})
-	expect(t, collect(t, rec, profile.Options{}, function), "new 1003")
+	expect(t, collect(t, rec, input.Pass{}, function), "new 1003")
 }

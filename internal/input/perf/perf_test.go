@@ -1,4 +1,4 @@
-package profile_test
+package perf_test
 
 import (
 	"bufio"
@@ -12,13 +12,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
-func open(t testing.TB, path string) *profile.Recording {
+func open(t testing.TB, path string) *perf.Recording {
 	t.Helper()
-	rec, err := profile.Open(path)
+	rec, err := perf.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,23 +42,23 @@ func gunzip(t *testing.T, path string) io.Reader {
 }
 
 // dso names an object as perf script does, apart from the spelling of modules.
-func dso(o *profile.Object) string {
+func dso(o *input.Object) string {
 	switch o.Kind {
-	case profile.Module:
+	case input.Module:
 		return "module"
-	case profile.Guest:
+	case input.Guest:
 		return "[unknown]"
 	}
 	return o.Path
 }
 
 // compareWithScript checks a replay against perf script -G -F comm,pid,tid,time,period,event,ip,dso.
-func compareWithScript(t *testing.T, path string, opts profile.Options, script io.Reader) {
+func compareWithScript(t *testing.T, path string, opts input.Pass, script io.Reader) {
 	t.Helper()
 	layout := regexp.MustCompile(`^\s*(.*?)\s+(-?\d+/-?\d+)\s+([\d.]+):\s+(\d+)\s+(\S+):\s+([0-9a-f]+) .*?\(([^()]*(?: \(deleted\))?)\)$`)
 	module := regexp.MustCompile(`\.ko(\.\w+)?$|^\[(zram|lz4\w*|zsmalloc)\]$`)
 	rec, lines, n := open(t, path), bufio.NewScanner(script), 0
-	err := profile.Replay(rec, opts, 0, func(s *profile.Sample) error {
+	err := rec.Replay(opts, nil, func(s *input.Sample) error {
 		n++
 		lines.Scan()
 		want := layout.FindStringSubmatch(lines.Text())
@@ -82,7 +83,7 @@ func compareWithScript(t *testing.T, path string, opts profile.Options, script i
 func TestAgainstRecordedScripts(t *testing.T) {
 	for _, name := range []string{"x86_64/perf", "arm64/perf", "armhf/perf", "ppc64le/perf", "s390x/perf", "s390x/perf-g", "s390x/perf-pipe"} {
 		script := testenv.Recording(strings.Replace(name, "perf", "script", 1) + ".txt.gz")
-		compareWithScript(t, testenv.Recording(name+".data"), profile.Options{}, gunzip(t, script))
+		compareWithScript(t, testenv.Recording(name+".data"), input.Pass{}, gunzip(t, script))
 	}
 }
 
@@ -100,7 +101,7 @@ func TestPublicRecordingsAgainstPerf(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := testenv.Outside(t, "public", "perf.data."+name)
-			compareWithScript(t, path, profile.Options{}, perfScript(t, path))
+			compareWithScript(t, path, input.Pass{}, perfScript(t, path))
 		})
 	}
 }
@@ -109,14 +110,15 @@ func TestKernelAndModules(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Run(t, "tar", "-C", dir, "-xf", testenv.Outside(t, "x86_64", "perf-kcore.data.tar.xz"))
 	rec := open(t, filepath.Join(dir, "perf-kcore.data"))
-	samples := map[profile.Kind]uint64{}
-	for c := range countSites(t, rec).All() {
-		samples[c.Object.Kind] += c.Samples
-		if c.Object.Kind == profile.Module && uint64(c.Offset) >= c.Object.Size {
-			t.Errorf("offset %#x in %+v", c.Offset, c.Object)
+	samples := map[input.Kind]uint64{}
+	sites := collect(t, rec, input.Pass{}, func(s *input.Sample) input.Site { return s.Site })
+	for _, site := range sites {
+		samples[site.Object.Kind]++
+		if site.Object.Kind == input.Module && uint64(site.Offset) >= site.Object.Size {
+			t.Errorf("offset %#x in %+v", site.Offset, site.Object)
 		}
 	}
-	if samples[profile.Module] != 1890 || samples[profile.Unmapped] != 0 || rec.Events[0].All.Samples != 4807 {
+	if samples[input.Module] != 1890 || samples[input.Unmapped] != 0 || len(sites) != 4807 {
 		t.Errorf("samples by kind: %v", samples)
 	}
 	kallsyms, err := os.ReadFile(filepath.Join(rec.KcoreDir, "kallsyms"))
@@ -145,23 +147,23 @@ func TestLiveRecordingsAgainstPerf(t *testing.T) {
 	} {
 		t.Run(flags, func(t *testing.T) {
 			path := record(t, append(strings.Fields(flags), "-F", "10000", "--", "sh", "-c", work)...)
-			compareWithScript(t, path, profile.Options{}, perfScript(t, path))
+			compareWithScript(t, path, input.Pass{}, perfScript(t, path))
 		})
 	}
 	t.Run("leader sampling", func(t *testing.T) {
 		path := record(t, "-e", "{cpu-clock:u,task-clock:u,page-faults:u}:S", "--", "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done")
-		compareWithScript(t, path, profile.Options{}, perfScript(t, path))
+		compareWithScript(t, path, input.Pass{}, perfScript(t, path))
 	})
 }
 
 func TestTimeFilterAgainstPerf(t *testing.T) {
 	path := testenv.Recording("x86_64", "perf.data")
-	times := collect(t, open(t, path), profile.Options{}, func(s *profile.Sample) string { return fmt.Sprintf("%d.%09d", s.Time/1e9, s.Time%1e9) })
+	times := collect(t, open(t, path), input.Pass{}, func(s *input.Sample) string { return fmt.Sprintf("%d.%09d", s.Time/1e9, s.Time%1e9) })
 	for _, spec := range []string{"10%/2", "0%-10%,30%-40%", "10%/1,10%/10", "2.5%", "," + times[9], times[20] + "," + times[30] + " " + times[4000] + ","} {
-		ranges, err := profile.ParseTimes(spec)
+		ranges, err := input.ParseTimes(spec)
 		if err != nil {
 			t.Fatal(err)
 		}
-		compareWithScript(t, path, profile.Options{Filter: profile.Filter{Times: ranges}}, perfScript(t, path, "--time", spec))
+		compareWithScript(t, path, input.Pass{Filter: input.Filter{Times: ranges}}, perfScript(t, path, "--time", spec))
 	}
 }

@@ -1,13 +1,17 @@
-package profile
+package perf
 
-import "github.com/hotasm/hotasm/perfdata"
+import (
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/perfdata"
+)
 
 // Replay calls visit, on the caller's goroutine, for each sample that the filter keeps, in time order. It stops at
-// the first error, and returns it. Of the fields after the fixed ones, it decodes only those asked for.
+// the first error, and returns it. If idle is set, that is called when all that can be has been delivered, before
+// waiting for a pipe.
 //
 // A sample with counter readings stands for one of each event whose counter has moved, with that as its period.
-func Replay(rec *Recording, opts Options, fields perfdata.Fields, visit func(*Sample) error) error {
-	p, err := newPass(rec, opts, fields)
+func (rec *Recording) Replay(pass input.Pass, idle func(), visit func(*input.Sample) error) error {
+	p, err := newPass(rec, pass)
 	if err != nil {
 		return err
 	}
@@ -16,8 +20,8 @@ func Replay(rec *Recording, opts Options, fields perfdata.Fields, visit func(*Sa
 	defer p.finish(r.worker)
 	for !p.done() {
 		p.machine.forget(p.settled)
-		if opts.Idle != nil && !rec.reader.Rereadable() {
-			opts.Idle()
+		if idle != nil && !rec.reader.Rereadable() {
+			idle()
 		}
 		b, err := p.read()
 		if err != nil {
@@ -37,7 +41,7 @@ func Replay(rec *Recording, opts Options, fields perfdata.Fields, visit func(*Sa
 type replay struct {
 	pass     *pass
 	worker   *worker
-	visit    func(*Sample) error
+	visit    func(*input.Sample) error
 	runs     queue[run]
 	readings map[counterID]uint64
 }
@@ -83,7 +87,7 @@ func (r *replay) add(b *block) {
 
 // drain delivers the samples that nothing unread can precede.
 func (r *replay) drain() error {
-	r.worker.sample.resolver.look(r.pass.view())
+	r.worker.resolver.look(r.pass.view())
 	for r.runs.due(r.pass.settled) {
 		first := &r.runs[0]
 		b, offsets := first.value.block, first.value.offsets
@@ -113,10 +117,10 @@ func (r *replay) deliver() error {
 	if r.readings == nil {
 		r.readings = make(map[counterID]uint64)
 	}
-	rec, leader, leaderID := r.pass.rec, r.pass.rec.Events[s.Event], s.ID
+	rec, leader, leaderID := r.pass.rec, r.pass.rec.Header.Events[s.Event], s.ID
 	for i, c := range s.Read.Counters {
 		// Without ids, the readings follow the order of the group, and each CPU has its own.
-		event, key := leader.Index+i, counterID{id: c.ID}
+		event, key := leader.Index()+i, counterID{id: c.ID}
 		if leader.Attr.ReadFormat&perfdata.ReadID == 0 {
 			key.id = leaderID<<32 ^ uint64(s.CPU)<<16 ^ uint64(event)
 		} else if e := rec.Header.EventByID(c.ID); e != nil {

@@ -1,4 +1,4 @@
-package profile
+package perf
 
 import (
 	"cmp"
@@ -11,13 +11,14 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // dump is the jitdump of one process. It is read when a sample first lands in that process's anonymous memory.
 type dump struct {
-	marker *Object // the mapping of the file, by which the process announced it
+	marker *input.Object // the mapping of the file, by which the process announced it
 	pid    int32
 	symfs  string
 
@@ -25,12 +26,12 @@ type dump struct {
 	file      *jit.Dump
 	index     *jit.Index // nil if the file cannot be used
 	err       error
-	objects   []atomic.Pointer[Object] // by code
-	ambiguous *Object
+	objects   []atomic.Pointer[input.Object] // by code
+	ambiguous *input.Object
 }
 
 // dumpOf returns the dump that a process has announced. The caller holds the lock.
-func (rec *Recording) dumpOf(owner processID, marker *Object) *dump {
+func (rec *Recording) dumpOf(owner processID, marker *input.Object) *dump {
 	if d := rec.dumps[owner]; d != nil && d.marker == marker {
 		return d
 	}
@@ -41,10 +42,10 @@ func (rec *Recording) dumpOf(owner processID, marker *Object) *dump {
 	return rec.dumps[owner]
 }
 
-// Unlisted says why an [Anonymous] object's code is not in its process's jitdump. It is nil if there is no dump.
-func (rec *Recording) Unlisted(anonymous *Object) error {
+// Unlisted says why an [input.Anonymous] object's code is not in its process's jitdump. It is nil if there is no dump.
+func (rec *Recording) Unlisted(anonymous *input.Object) error {
 	rec.mu.Lock()
-	d := rec.dumps[anonymous.owner]
+	d := rec.dumps[rec.objects.owners[anonymous]]
 	rec.mu.Unlock()
 	if d == nil {
 		return nil
@@ -63,10 +64,10 @@ func (d *dump) load(rec *Recording) {
 		if d.index, d.err = d.file.Index(rec.clockFor(d.file)); d.err != nil {
 			return
 		}
-		d.err, d.objects = d.file.Damage, make([]atomic.Pointer[Object], len(d.file.Codes))
+		d.err, d.objects = d.file.Damage, make([]atomic.Pointer[input.Object], len(d.file.Codes))
 		rec.mu.Lock()
 		defer rec.mu.Unlock()
-		d.ambiguous = rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Dump: d.file})
+		d.ambiguous = rec.objects.add(input.Object{Kind: input.JIT, Path: d.marker.Path, PID: d.pid, Dump: d.file})
 	})
 }
 
@@ -95,7 +96,7 @@ func (d *dump) open() (*jit.Dump, error) {
 func (rec *Recording) clockFor(file *jit.Dump) func(uint64) uint64 {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
-	attr := rec.Events[0].Attr
+	attr := &rec.Header.Events[0].Attr
 	chosen := attr.Flags&perfdata.AttrUseClockID != 0
 	switch {
 	case !rec.timed:
@@ -108,21 +109,21 @@ func (rec *Recording) clockFor(file *jit.Dump) func(uint64) uint64 {
 }
 
 // site places an address of anonymous memory, if the dump has code for it.
-func (d *dump) site(rec *Recording, addr, time uint64) (Site, bool) {
+func (d *dump) site(rec *Recording, addr, time uint64) (input.Site, bool) {
 	if d.load(rec); d.index == nil {
-		return Site{}, false
+		return input.Site{}, false
 	}
 	n, offset := d.index.Find(addr, time)
 	if n < 0 {
-		return Site{d.ambiguous, image.Offset(addr)}, n == jit.Ambiguous
+		return input.Site{Object: d.ambiguous, Offset: image.Offset(addr)}, n == jit.Ambiguous
 	}
 	code, object := &d.file.Codes[n], &d.objects[n]
 	if object.Load() == nil {
 		rec.mu.Lock()
 		if object.Load() == nil {
-			object.Store(rec.objects.add(Object{Kind: JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Dump: d.file, Code: code}))
+			object.Store(rec.objects.add(input.Object{Kind: input.JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Dump: d.file, Code: code}))
 		}
 		rec.mu.Unlock()
 	}
-	return Site{object.Load(), image.Offset(code.Addr + offset)}, true
+	return input.Site{Object: object.Load(), Offset: image.Offset(code.Addr + offset)}, true
 }

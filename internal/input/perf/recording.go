@@ -1,4 +1,4 @@
-package profile
+package perf
 
 import (
 	"cmp"
@@ -8,19 +8,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// Recording is an open recording. One pass, by [Count] or [Replay], runs at a time, and a pipe allows only one.
+// Recording is an open recording. One pass, by [Recording.Scan] or [Recording.Replay], runs at a time, and a pipe allows only one.
 // Its methods are safe to call during a pass, and give what has been read so far.
 type Recording struct {
-	Path     string
+	input.Description
 	Header   *perfdata.Header // for BPF programs and BTF use the methods, since a pipe can add to them
-	Events   []*Event
-	Arch     disasm.Arch // the kernel's; zero if the recording does not say
-	Made     time.Time   // when recording ended; zero for a pipe that does not say
-	KcoreDir string      // from perf record --kcore, or ""
+	KcoreDir string           // from perf record --kcore, or ""
 
 	reader *perfdata.Reader
 	timed  bool   // samples and the other records all have times
@@ -56,17 +53,15 @@ func Open(path string) (*Recording, error) {
 
 // New takes over a reader that has not been used. The path is for messages.
 func New(path string, reader *perfdata.Reader) *Recording {
-	rec := &Recording{Path: path, Header: &reader.Header, Arch: ArchOf(&reader.Header), KcoreDir: reader.KcoreDir, reader: reader, timed: true}
-	for i, e := range reader.Events {
-		a := &e.Attr
-		rec.Events = append(rec.Events, &Event{Name: e.Name, Index: i, Attr: a, Timer: a.Timer(), Precise: a.Precise()})
-		rec.timed = rec.timed && a.SampleType&perfdata.FieldTime != 0 && a.Flags&perfdata.AttrSampleIDAll != 0
+	rec := &Recording{Header: &reader.Header, KcoreDir: reader.KcoreDir, reader: reader, timed: true}
+	rec.Path = path
+	rec.Arch = ArchOf(rec.Header)
+	rec.Events = eventsOf(rec.Header)
+	for _, e := range reader.Events {
+		rec.timed = rec.timed && e.Attr.SampleType&perfdata.FieldTime != 0 && e.Attr.Flags&perfdata.AttrSampleIDAll != 0
 	}
-	for _, g := range reader.Groups {
-		group := &Group{Name: g.Name, Events: rec.Events[g.Leader:][:g.Size]}
-		for _, e := range group.Events {
-			e.Group = group
-		}
+	if reader.LastSample > reader.FirstSample {
+		rec.Duration = time.Duration(reader.LastSample - reader.FirstSample)
 	}
 	if c := reader.Clock; c.Wall != 0 {
 		rec.Made = time.Unix(0, int64(c.Wall+max(reader.LastSample, c.Time)-c.Time))
@@ -79,22 +74,17 @@ func New(path string, reader *perfdata.Reader) *Recording {
 // Close releases the input. What has been read stays usable.
 func (rec *Recording) Close() { rec.reader.Close() }
 
-// Has reports whether any event records one of the fields.
-func (rec *Recording) Has(fields perfdata.Fields) bool {
-	return slices.ContainsFunc(rec.Events, func(e *Event) bool { return e.Attr.SampleType&fields != 0 && !e.Attr.Dummy() })
-}
-
 // Kernel returns the kernel, or nil if the recording does not map it.
-func (rec *Recording) Kernel() *Object {
-	if all := rec.Objects(Kernel); len(all) > 0 {
+func (rec *Recording) Kernel() *input.Object {
+	if all := rec.Objects(input.Kernel); len(all) > 0 {
 		return all[0]
 	}
 	return nil
 }
 
 // Objects returns the objects of one kind, sampled or not, in the order of their appearance. Those of the kind
-// [Generated] are the recording's ksymbols.
-func (rec *Recording) Objects(kind Kind) []*Object {
+// [input.Generated] are the recording's ksymbols.
+func (rec *Recording) Objects(kind input.Kind) []*input.Object {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	return slices.Clip(rec.objects.byKind[kind])

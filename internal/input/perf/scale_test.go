@@ -1,4 +1,4 @@
-package profile_test
+package perf_test
 
 import (
 	"bytes"
@@ -8,7 +8,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -31,14 +32,14 @@ func busy(r recorder, samples int, rounds bool) {
 	}
 }
 
-func countSites(t testing.TB, rec *profile.Recording) *profile.Sites {
+func countObjects(t testing.TB, rec *perf.Recording) map[*input.Object]uint64 {
 	t.Helper()
 	defer rec.Close()
-	sites, err := profile.Count(rec, profile.Options{}, 0, profile.NewSites)
+	counts, err := count(rec, input.Pass{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sites
+	return counts
 }
 
 func allocated(work func()) uint64 {
@@ -57,10 +58,10 @@ func TestMemoryDoesNotFollowSamples(t *testing.T) {
 		if rounds {
 			inputs = append(inputs, func() io.Reader { return dribble{bytes.NewReader(data), 64 << 10} })
 		}
-		for i, input := range inputs {
-			counting := allocated(func() { countSites(t, from(t, input())) })
+		for i, reader := range inputs {
+			counting := allocated(func() { countObjects(t, from(t, reader())) })
 			replaying := allocated(func() {
-				if err := profile.Replay(from(t, input()), profile.Options{}, profile.ChainFields, func(*profile.Sample) error { return nil }); err != nil {
+				if err := from(t, reader()).Replay(input.Pass{Fields: input.ChainFields}, nil, func(*input.Sample) error { return nil }); err != nil {
 					t.Error(err)
 				}
 			})
@@ -72,7 +73,7 @@ func TestMemoryDoesNotFollowSamples(t *testing.T) {
 }
 
 func TestSmallRecordingAllocatesLittle(t *testing.T) {
-	if n := allocated(func() { countSites(t, open(t, testenv.Recording("x86_64", "perf.data"))) }); n > 400<<10 {
+	if n := allocated(func() { countObjects(t, open(t, testenv.Recording("x86_64", "perf.data"))) }); n > 400<<10 {
 		t.Errorf("allocated %d KB for a recording of 190 KB", n>>10)
 	}
 }
@@ -93,13 +94,13 @@ func build(r recorder, n int32) {
 func TestForkDoesNotCopyMappings(t *testing.T) {
 	const n = 10000
 	rec := made(t, header(0), func(r recorder) { build(r, n) })
-	var sites *profile.Sites
-	if each := allocated(func() { sites = countSites(t, rec) }) / n; each > 10<<10 {
+	var counts map[*input.Object]uint64
+	if each := allocated(func() { counts = countObjects(t, rec) }) / n; each > 10<<10 {
 		t.Errorf("allocated %d bytes for each process", each)
 	}
-	for c := range sites.All() {
-		if c.Object.Path != "/bin/cc" || c.Samples != n-2 {
-			t.Errorf("%d samples in %s", c.Samples, c.Object.Path)
+	for object, samples := range counts {
+		if object.Path != "/bin/cc" || samples != n-2 {
+			t.Errorf("%d samples in %s", samples, object.Path)
 		}
 	}
 }
@@ -109,16 +110,14 @@ func BenchmarkLarge(b *testing.B) {
 		path := writeFile(b, header(perfdata.FieldCallchain), func(r recorder) { busy(r, 2_000_000, rounds) })
 		b.Run(fmt.Sprint("count/rounds=", rounds), func(b *testing.B) {
 			for b.Loop() {
-				countSites(b, open(b, path))
+				countObjects(b, open(b, path))
 			}
 		})
 		b.Run(fmt.Sprint("replay/rounds=", rounds), func(b *testing.B) {
 			for b.Loop() {
-				frames := 0
-				if err := profile.Replay(open(b, path), profile.Options{}, profile.ChainFields, func(s *profile.Sample) error {
-					for range s.Chain() {
-						frames++
-					}
+				var chain []input.PC
+				if err := open(b, path).Replay(input.Pass{Fields: input.ChainFields}, nil, func(s *input.Sample) error {
+					chain = s.AppendChain(chain[:0])
 					return nil
 				}); err != nil {
 					b.Fatal(err)
@@ -130,13 +129,13 @@ func BenchmarkLarge(b *testing.B) {
 
 func BenchmarkSmall(b *testing.B) {
 	for b.Loop() {
-		countSites(b, open(b, testenv.Recording("x86_64", "perf.data")))
+		countObjects(b, open(b, testenv.Recording("x86_64", "perf.data")))
 	}
 }
 
 func BenchmarkBuild(b *testing.B) {
 	path := writeFile(b, header(0), func(r recorder) { build(r, 50000) })
 	for b.Loop() {
-		countSites(b, open(b, path))
+		countObjects(b, open(b, path))
 	}
 }

@@ -1,10 +1,11 @@
-package profile
+package perf
 
 import (
 	"math"
 	"math/rand/v2"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // A space is a set of mappings that do not overlap, and nil is the empty one. It is a treap that is never changed:
@@ -18,18 +19,20 @@ type space struct {
 
 type mapping struct {
 	start, end uint64
-	object     *Object
+	object     *input.Object
 	bias       uint64 // an address plus this is its offset in the object
 }
 
 // newMapping clips a mapping that would wrap around, as old versions of perf give the kernel.
-func newMapping(start, size uint64, object *Object, offset uint64) mapping {
+func newMapping(start, size uint64, object *input.Object, offset uint64) mapping {
 	return mapping{start, start + min(size, math.MaxUint64-start), object, offset - start}
 }
 
 func (m *mapping) holds(addr uint64) bool { return addr-m.start < m.end-m.start }
 
-func (m *mapping) site(addr uint64) Site { return Site{m.object, image.Offset(addr + m.bias)} }
+func (m *mapping) site(addr uint64) input.Site {
+	return input.Site{Object: m.object, Offset: image.Offset(addr + m.bias)}
+}
 
 func (s *space) find(addr uint64) *mapping {
 	for s != nil {

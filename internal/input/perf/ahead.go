@@ -1,10 +1,13 @@
-package profile
+package perf
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/hotasm/hotasm/internal/input"
 )
 
 // How many bytes of samples may wait for the records that could precede them. A file can be read ahead instead. A
@@ -92,4 +95,19 @@ func (in *stream) floor() uint64 {
 
 func (s *source) hindmost() *stream {
 	return slices.MinFunc(s.streams, func(a, b *stream) int { return cmp.Compare(a.floor(), b.floor()) })
+}
+
+// extent returns the times of the first sample and the last.
+func (s *source) extent() (input.Interval, error) {
+	switch h := s.rec.Header; {
+	case h.LastSample != 0:
+		return input.Interval{First: h.FirstSample, Last: h.LastSample}, nil
+	case !s.rec.reader.Rereadable():
+		return input.Interval{}, errors.New("a pipe's length is not known beforehand; give the time in seconds, or save it to a file")
+	case !s.floored:
+		if err := s.readAhead(); err != nil {
+			return input.Interval{}, err
+		}
+	}
+	return input.Interval{First: s.first, Last: s.last}, nil
 }

@@ -1,0 +1,61 @@
+// Package input says what a recording is, whatever its format: events, the objects that hold code, and samples. A
+// sample is a place, an event, a weight, labels and one way to get its call chain.
+//
+// Each format has a package below this one. None of them opens a binary or knows a symbol table.
+package input
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// Recording is an open recording. One scan runs at a time, and a pipe allows only one.
+type Recording interface {
+	Describe() *Description
+	// Scan gives each sample that the filter keeps to one of several visitors, in parallel and in no order. It makes
+	// the visitors before it calls any, and calls each from one goroutine.
+	Scan(pass Pass, newVisitor func() func(*Sample)) error
+	// Lost returns how many samples were dropped while recording.
+	Lost() uint64
+	// Notes says, a line each, what is missing from the samples so far. The lines do not name the recording.
+	Notes() []string
+	// Close releases the input. What has been read stays usable.
+	Close()
+}
+
+// Description is what a recording says of itself before its first sample.
+type Description struct {
+	Path     string
+	Events   []Event
+	Arch     disasm.Arch   // the kernel's; zero if the recording does not say
+	Made     time.Time     // when recording ended; zero if that is unknown
+	Duration time.Duration // zero if it is unknown
+}
+
+// Describe implements [Recording].
+func (d *Description) Describe() *Description { return d }
+
+// Has reports whether any event records one of the fields.
+func (d *Description) Has(fields perfdata.Fields) bool {
+	return slices.ContainsFunc(d.Events, func(e Event) bool { return e.Fields&fields != 0 && !e.Dummy })
+}
+
+// HasChains reports whether any event records who called the sampled code.
+func (d *Description) HasChains() bool {
+	return slices.ContainsFunc(d.Events, func(e Event) bool { return e.Chains && !e.Dummy })
+}
+
+// Pass adjusts one reading of a recording.
+type Pass struct {
+	Filter Filter
+	// Fields are those of a sample, after the fixed ones, that must be decoded.
+	Fields perfdata.Fields
+	// Symfs is a directory to look under for jitdump files, in place of the root.
+	Symfs string
+	// Progress, if set, is told now and then how many bytes have been read, by one goroutine at a time. The total is
+	// 0 for a pipe.
+	Progress func(done, total int64)
+}
