@@ -28,11 +28,12 @@ linters:
             - pkg: github.com/hotasm/hotasm/internal
               desc: it is in a later layer; see docs/architecture.md
         base:
-          files: ["**/internal/mapped/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
+          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
             - github.com/hotasm/hotasm/internal/mapped
+            - github.com/hotasm/hotasm/internal/output
             - github.com/hotasm/hotasm/internal/parallel
             - github.com/hotasm/hotasm/internal/printable
             - github.com/hotasm/hotasm/internal/debuginfo
@@ -45,6 +46,7 @@ linters:
           deny: *internal
           allow:
             - github.com/hotasm/hotasm/internal/mapped
+            - github.com/hotasm/hotasm/internal/output
             - github.com/hotasm/hotasm/internal/parallel
             - github.com/hotasm/hotasm/internal/printable
             - github.com/hotasm/hotasm/internal/debuginfo

@@ -114,15 +114,16 @@ func (p program) disassemble(isa outside.ISA, pieces []piece) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	// With no name it cannot be left behind. The program gets it as its standard input.
+	os.Remove(file.Name())
+	defer file.Close()
 	data := object(isa, pieces, p.flavour)
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Close()); err != nil {
+	if _, err := file.WriteAt(data, 0); err != nil {
 		return err
 	}
 	out := parser{pieces: pieces}
 	p.timeout += p.timeout * time.Duration(len(data)>>20)
-	if err := p.run(&out, append(p.options(isa), file.Name())...); err != nil {
+	if err := p.run(file, &out, append(p.options(isa), "/dev/stdin")...); err != nil {
 		return cmp.Or(out.err, err)
 	}
 	if out.count == 0 {
@@ -134,7 +135,7 @@ func (p program) disassemble(isa outside.ISA, pieces []piece) error {
 // version returns the first line of the program's account of itself that has a version in it.
 func (p program) version() (string, error) {
 	var out opening
-	if err := p.run(&out, "--version"); err != nil {
+	if err := p.run(nil, &out, "--version"); err != nil {
 		return "", err
 	}
 	for line := range bytes.Lines(out) {
@@ -145,11 +146,12 @@ func (p program) version() (string, error) {
 	return "", nil
 }
 
-func (p program) run(stdout io.Writer, args ...string) error {
+func (p program) run(stdin io.Reader, stdout io.Writer, args ...string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
 	defer cancel()
 	var stderr opening
 	cmd := exec.CommandContext(ctx, p.path, args...)
+	cmd.Stdin = stdin
 	cmd.Stdout, cmd.Stderr, cmd.Env = stdout, &stderr, append(os.Environ(), "LC_ALL=C")
 	cmd.WaitDelay = min(p.timeout, time.Second) // a wrapper's child can outlive it and keep the pipes open
 	err := cmd.Run()

@@ -56,7 +56,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	a.listingFlags.register(flags)
 	a.page.register(flags)
 	flags.BoolVar(&a.browse, "tui", false, "browse the profile, which is the default on a terminal")
-	flags.StringVar(&a.pprof, "pprof", "", "export the samples to this `file`, for go tool pprof")
+	outputFlag(flags, &a.pprof, "pprof", "", "export the samples to this `file`, for go tool pprof")
 	flags.StringArrayVarP(&a.paths, "input", "i", nil, "the `recording`, or - for standard input; repeat it to merge several (default perf.data)")
 	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
 	flags.BoolVar(&a.hot, "hot", false, "show only the hot regions of the hottest functions")

@@ -4,13 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"gopkg.in/ini.v1"
+
+	"github.com/hotasm/hotasm/internal/backends"
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 // settings gives the flag that each key of perf's configuration is the default of.
@@ -41,55 +50,99 @@ var settings = []struct{ key, flag string }{
 // rivals are flags that choose the same thing, so that one on the command line overrides the setting of another.
 var rivals = [][2]string{{"source", "no-source"}, {"show-nr-samples", "show-total-period"}, {"show-total-period", "show-nr-samples"}}
 
-// configFiles returns perf's configuration files, the weakest first.
-func configFiles() []string {
-	if path := os.Getenv("PERF_CONFIG"); path != "" {
-		return []string{path}
-	}
-	var paths []string
-	if os.Getenv("PERF_CONFIG_NOSYSTEM") == "" {
-		paths = append(paths, "/etc/perfconfig")
-	}
-	if home := os.Getenv("HOME"); home != "" && os.Getenv("PERF_CONFIG_NOGLOBAL") == "" {
-		paths = append(paths, filepath.Join(home, ".perfconfig"))
-	}
-	return paths
+// configFile is one of perf's configuration files.
+type configFile struct {
+	path string
+	// named says that the user chose it, and so vouches for it.
+	named bool
 }
 
-// applyConfig sets the flags that the command line left alone from perf's configuration.
-func applyConfig(command string, flags *pflag.FlagSet) error {
+// configFiles returns perf's configuration files, the weakest first.
+func configFiles() []configFile {
+	if path := os.Getenv("PERF_CONFIG"); path != "" {
+		return []configFile{{path: path, named: true}}
+	}
+	var files []configFile
+	if os.Getenv("PERF_CONFIG_NOSYSTEM") == "" {
+		files = append(files, configFile{path: "/etc/perfconfig"})
+	}
+	if home := os.Getenv("HOME"); home != "" && os.Getenv("PERF_CONFIG_NOGLOBAL") == "" {
+		files = append(files, configFile{path: filepath.Join(home, ".perfconfig")})
+	}
+	return files
+}
+
+// read returns the file's text. A file that is out of reach is empty, as it is to perf.
+func (c configFile) read() ([]byte, error) {
+	if c.named {
+		text, err := os.ReadFile(c.path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		return text, err
+	}
+	file, info, err := mapped.OpenRegular(c.path)
+	if err != nil {
+		return nil, nil
+	}
+	defer file.Close()
+	// A setting can name a program to run, and sudo may have kept another user's HOME.
+	owner := int(info.Sys().(*syscall.Stat_t).Uid)
+	if owner != 0 && owner != os.Geteuid() {
+		return nil, errors.New("neither you nor root owns it")
+	}
+	return io.ReadAll(file)
+}
+
+// backtick stands in for that character, which is a quote to the parser but not to perf.
+const backtick = "\x00"
+
+// parse reads a file in UTF-8 or UTF-16, whose lines may end in any of the usual ways.
+func (c configFile) parse() (*ini.File, error) {
+	text, err := c.read()
+	if err != nil || len(text) == 0 {
+		return nil, err
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, err
+	}
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "`", backtick, `"""`, `"`).Replace(string(text))
+	return ini.LoadSources(ini.LoadOptions{
+		Insensitive: true, AllowBooleanKeys: true, SkipUnrecognizableLines: true, UnescapeValueDoubleQuotes: true,
+	}, []byte(plain))
+}
+
+// applyConfig sets the flags that the command line left alone from perf's configuration. That is written for perf,
+// so what is of no use here stops nothing, and is returned as notes.
+func applyConfig(command string, flags *pflag.FlagSet) (notes []string) {
 	given := map[string]bool{}
 	flags.Visit(func(f *pflag.Flag) { given[f.Name] = true })
 	for _, pair := range rivals {
 		given[pair[1]] = given[pair[1]] || flags.Changed(pair[0])
 	}
-	for _, path := range configFiles() {
-		file, err := readConfig(path)
+	for _, config := range configFiles() {
+		file, err := config.parse()
 		if err != nil {
-			return fmt.Errorf("%s: %w; correct it, or set PERF_CONFIG=/dev/null", path, err)
+			notes = append(notes, fmt.Sprintf("ignoring %s: %v", config.path, err))
+		}
+		if file == nil {
+			continue
 		}
 		for _, setting := range settings {
 			section, name, _ := strings.Cut(setting.key, ".")
 			key, err := file.Section(section).GetKey(name)
-			if err != nil || given[setting.flag] || flags.Lookup(setting.flag) == nil || !applies(setting.key, command) {
+			flag := flags.Lookup(setting.flag)
+			if err != nil || given[setting.flag] || flag == nil || !applies(setting.key, command) {
 				continue
 			}
-			if err := applySetting(flags.Lookup(setting.flag), key); err != nil {
-				return usageError{fmt.Errorf("%s: %s = %s: %w", path, setting.key, key.Value(), err)}
+			value := strings.ReplaceAll(key.Value(), backtick, "`")
+			if err := applySetting(flag, value); err != nil {
+				notes = append(notes, fmt.Sprintf("%s: passing over what hotasm lacks in %s = %s: %v", config.path, setting.key, value, err))
 			}
 		}
 	}
-	return nil
-}
-
-// readConfig parses a file whose lines may end in any of the usual ways. An absent one is empty.
-func readConfig(path string) (*ini.File, error) {
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-	return ini.LoadSources(ini.LoadOptions{Insensitive: true, AllowBooleanKeys: true}, text)
+	return notes
 }
 
 // applies reports whether a key is meant for a command. Several have flags of the same name, which perf sets apart.
@@ -105,14 +158,43 @@ func applies(key, command string) bool {
 	return true
 }
 
-func applySetting(flag *pflag.Flag, key *ini.Key) error {
-	if flag.Value.Type() != "bool" {
-		return flag.Value.Set(key.Value())
+func applySetting(flag *pflag.Flag, value string) error {
+	switch {
+	case flag.Value.Type() == "bool":
+		return flag.Value.Set(strconv.FormatBool(isTrue(value)))
+	case flag.Name == "sort":
+		return applyList(flag, value, flag.Value.Set)
+	case flag.Name == "disassembler", flag.Name == "after-builtin":
+		return applyList(flag, value, func(name string) error {
+			_, err := backends.Chain(backends.Options{Order: []string{name}})
+			return err
+		})
 	}
-	key.SetValue(strings.ToLower(cmp.Or(key.Value(), "false")))
-	on, err := key.Bool()
-	if err != nil {
-		return fmt.Errorf("use true or false: %w", err)
+	return flag.Value.Set(value)
+}
+
+// applyList sets a flag to those items of a list that pass a check, and returns the first objection to the others.
+func applyList(flag *pflag.Flag, list string, check func(item string) error) (objection error) {
+	list, adds := strings.CutPrefix(list, "+")
+	var known []string
+	for _, item := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' }) {
+		err := check(item)
+		if err == nil {
+			known = append(known, item)
+		}
+		objection = cmp.Or(objection, err)
 	}
-	return flag.Value.Set(fmt.Sprint(on))
+	if len(known) == 0 {
+		return objection
+	}
+	if adds {
+		known[0] = "+" + known[0]
+	}
+	return cmp.Or(flag.Value.Set(strings.Join(known, ",")), objection)
+}
+
+// isTrue reads a truth value as perf does: a word, or any number but zero.
+func isTrue(value string) bool {
+	number, _ := strconv.ParseInt(strings.TrimRight(value, "kKmMgG"), 0, 64)
+	return number != 0 || slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(value))
 }

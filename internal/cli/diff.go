@@ -51,7 +51,7 @@ func diffCommand() *cobra.Command {
 	flags.UintVar(&d.rows, "rows", 20, "list `N` functions in the text's table, or with 0, all")
 	flags.UintVar(&d.aligned, "top", alignedInText, "align the `N` functions that changed most; 10 with --html")
 	flags.BoolVar(&d.printAsJSON, "json", false, "print JSON")
-	flags.StringVar(&d.page, "html", "", "write one self-contained page to this `file`")
+	outputFlag(flags, &d.page, "html", "", "write one self-contained page to this `file`")
 	parsed(flags, &d.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
 	flags.BoolVarP(&d.style.FullPaths, "full-paths", "P", false, "show whole paths")
 	flags.BoolVar(&d.withSource, "source", true, "align by source line; --no-source aligns instructions alone")
@@ -116,7 +116,7 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 func (d *diffFlags) write(result *diff.Diff, paths []string) error {
 	switch {
 	case d.page != "":
-		return writeFile(d.page, paths, func(w io.Writer) error { return html.WriteDiff(w, result) })
+		return writeFile(d.page, pageFile, paths, func(w io.Writer) error { return html.WriteDiff(w, result) })
 	case d.printAsJSON:
 		return json.WriteDiff(d.progress, result)
 	}

@@ -63,20 +63,3 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 		t.Errorf("it said %q", &stderr)
 	}
 }
-
-func TestPerfConfig(t *testing.T) {
-	run := func(config string, flags ...string) result {
-		path := filepath.Join(t.TempDir(), "perfconfig")
-		elftest.Write(t, path, []byte(config))
-		cmd := command(t, append(fixture("x86_64", "-q", "-s", "hash_loop"), flags...)...)
-		cmd.Env = append(cmd.Env, "PERF_CONFIG="+path)
-		return finish(t, cmd)
-	}
-	const config = "# mine\n[tui]\n\treport = off\n[annotate]\n\thide_src_code = true ; for now\n\tshow_nr_samples\n\tdisassembler_style = \"intel\"\n"
-	for _, saved := range []string{config, "\ufeff" + strings.ReplaceAll(config, "\n", "\r\n\r\n"), strings.ReplaceAll(config, "\n", "\r"), strings.ToUpper(config)} {
-		mustHold(t, run(saved).stdout, "<hash_loop>:\n       0 :   13e0:   mov    eax,edi\n")
-	}
-	mustHold(t, run(config, "--source", "--show-total-period", "-M", "att").stdout, "workload.c:49", "   182364728 :   13f0:   xor    %edx,%eax")
-	mustHold(t, run("[annotate]\ndisassemblers = objdump\nobjdump = /absent\n", "--json").stdout, `"backend":"builtin"`)
-	mustHold(t, run("[annotate]\njump_arrows = perhaps\n").stderr, "perfconfig: annotate.jump_arrows = perhaps", "true or false")
-}

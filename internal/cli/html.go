@@ -19,7 +19,7 @@ type pageFlags struct {
 }
 
 func (h *pageFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&h.path, "html", "", "write one self-contained page to this `file`")
+	outputFlag(flags, &h.path, "html", "", "write one self-contained page to this `file`")
 	parsed(flags, &h.cover, "html-cover", "", "the page holds the functions that make up this `percentage` of the samples (default 99)",
 		func(text string) (float64, error) {
 			if percent, err := strconv.ParseFloat(text, 64); err == nil && percent > 0 && percent <= 100 {
@@ -37,7 +37,7 @@ func (a *annotateFlags) writePage(p *annotate.Profile, notFound error) error {
 	}
 	p.Types = p.Types || a.style.Source || a.types.wanted()
 	opts.Title, opts.Cover = a.title(), cmp.Or(a.page.cover, opts.Cover)
-	return writeFile(a.page.path, a.paths, func(w io.Writer) error {
+	return writeFile(a.page.path, pageFile, a.paths, func(w io.Writer) error {
 		shown, err := html.Write(w, p, opts)
 		if a.sumUp(p); err == nil && shown == 0 {
 			return cmp.Or(notFound, a.whyNothing(p))

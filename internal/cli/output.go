@@ -1,61 +1,52 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/klauspost/compress/gzip"
+	"github.com/spf13/pflag"
+
+	"github.com/hotasm/hotasm/internal/output"
 )
 
-// writeFile makes a file whole or not at all, or with a path of "-" writes to standard output. It refuses to take
-// the place of one of the inputs.
-func writeFile(path string, inputs []string, write func(io.Writer) error) error {
-	if path == "-" {
-		return write(os.Stdout)
-	}
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file; name one, or - for standard output", path)
-		}
-		// The link stays, and the file that it leads to is replaced.
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		if isInput(path, inputs) {
-			return fmt.Errorf("%s is a recording that is being read; name another file to write", path)
-		}
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	defer func() { _ = file.Cleanup() }()
-	if err = write(file); err == nil {
-		err = file.CloseAtomicallyReplace()
-	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == file.Name() {
-		return fmt.Errorf("cannot write %s: %w", path, failed.Err)
-	}
-	return err
+// What the views write. Only a file that hotasm itself could have made is replaced.
+var (
+	pageFile    = output.Kind{Name: "a page that hotasm wrote", Is: isPage}
+	pprofFile   = output.Kind{Name: "a profile that hotasm exported", Is: isExport, Binary: true}
+	listingFile = output.Kind{Name: "a listing", Is: isListing, NoLinks: true}
+)
+
+func isPage(content io.Reader) bool {
+	start := output.Start(content)
+	return strings.HasPrefix(start, "<!doctype html>") && strings.Contains(start, "<title>hotasm</title>")
 }
 
-// isInput reports whether a file is one of the inputs under any name, or is in one that is a directory.
-func isInput(path string, inputs []string) bool {
-	for _, input := range inputs {
-		in, err := os.Stat(input)
-		if input == "-" {
-			in, err = os.Stdin.Stat()
-		}
-		for _, name := range []string{path, filepath.Dir(path)} {
-			if out, outErr := os.Stat(name); err == nil && outErr == nil && os.SameFile(in, out) {
-				return true
-			}
-		}
+// isExport looks for a sample type at the start. The profiles of Go's runtime, which are recordings, start otherwise.
+func isExport(content io.Reader) bool {
+	const sampleTypeTag, nameTag = 1<<3 | 2, 1 << 3
+	message, err := gzip.NewReader(content)
+	if err != nil {
+		return false
 	}
-	return false
+	start := output.Start(message)
+	return len(start) > 2 && start[0] == sampleTypeTag && start[2] == nameTag
+}
+
+func isListing(content io.Reader) bool {
+	start := output.Start(content)
+	return strings.Contains(start, "Event count (approx.): ") || strings.HasPrefix(strings.TrimSpace(start), "Sorted summary")
+}
+
+// outputFlag adds a flag that names an output.
+func outputFlag(flags *pflag.FlagSet, path *string, name, short, usage string) {
+	parsed(flags, path, name, short, usage, output.ParsePath)
+}
+
+// writeFile makes an output, which must not be one of the inputs.
+func writeFile(path string, kind output.Kind, inputs []string, write func(io.Writer) error) error {
+	if err := output.Spare(path, inputs); err != nil {
+		return err
+	}
+	return output.Write(path, kind, write)
 }

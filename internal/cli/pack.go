@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/pack"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/source"
@@ -39,7 +41,7 @@ func packCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&p.path, "input", "i", "perf.data", "the recording's `path`")
-	flags.StringVarP(&p.output, "output", "o", "", "the archive's `path` (default: the recording's name and .tar.zst)")
+	outputFlag(flags, &p.output, "output", "o", "the archive's `path`, or - for standard output (default: the recording's name and .tar.zst)")
 	flags.BoolVar(&p.withSource, "with-source", false, "add the source files of the sampled functions")
 	addSourceFlags(flags, &p.sources)
 	flags.BoolVarP(&p.quiet, "quiet", "q", false, "print nothing")
@@ -49,9 +51,15 @@ func packCommand() *cobra.Command {
 }
 
 func (p *packFlags) run() error {
-	output := cmp.Or(p.output, filepath.Base(p.path)+".tar.zst")
-	if err := pack.CheckOutput(output); err != nil {
+	path := cmp.Or(p.output, filepath.Base(p.path)+".tar.zst")
+	archive, err := output.Create(path, pack.Archive)
+	if err != nil {
 		return err
+	}
+	defer archive.Discard()
+	summary := os.Stdout
+	if archive.IsStdout() {
+		summary = os.Stderr
 	}
 	rec, err := p.open(p.path)
 	if err != nil {
@@ -67,7 +75,9 @@ func (p *packFlags) run() error {
 	if err != nil {
 		return err
 	}
-	if err := pack.Write(output, members, func(done, total int64) { p.progress.update("writing "+output, done, total) }); err != nil {
+	progress := func(done, total int64) { p.progress.update("writing "+path, done, total) }
+	err = archive.Fill(func(w io.Writer) error { return pack.Write(w, members, progress) })
+	if err != nil {
 		return err
 	}
 	p.warnAll(gaps)
@@ -86,7 +96,7 @@ func (p *packFlags) run() error {
 	if p.withSource {
 		contents = "source included"
 	}
-	fmt.Fprintf(&out, "%s: %d files, %.1f MB before compression, %s\n", printable.String(output), len(members), float64(size)/1e6, contents)
-	_, err = os.Stdout.WriteString(out.String())
+	fmt.Fprintf(&out, "%s: %d files, %.1f MB before compression, %s\n", printable.String(path), len(members), float64(size)/1e6, contents)
+	_, err = summary.WriteString(out.String())
 	return err
 }

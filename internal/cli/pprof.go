@@ -18,5 +18,5 @@ func (a *annotateFlags) writePprof(p *annotate.Profile, notFound error) error {
 	if len(stacks) == 0 {
 		return cmp.Or(notFound, a.whyNothing(p))
 	}
-	return writeFile(a.pprof, a.paths, func(w io.Writer) error { return pprof.Write(w, p, stacks) })
+	return writeFile(a.pprof, pprofFile, a.paths, func(w io.Writer) error { return pprof.Write(w, p, stacks) })
 }

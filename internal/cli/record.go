@@ -11,11 +11,11 @@ import (
 	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/record"
 )
 
@@ -27,7 +27,7 @@ type recordFlags struct {
 }
 
 func recordCommand() *cobra.Command {
-	var f recordFlags
+	f := recordFlags{Options: record.Options{Output: "perf.data"}}
 	cmd := &cobra.Command{
 		Use:   "record [flags] -- COMMAND [ARG...]",
 		Short: "Sample a command or a running process, and write a perf.data",
@@ -49,7 +49,7 @@ func recordCommand() *cobra.Command {
 		return true, nil
 	})
 	flags.IntSliceVarP(&f.PIDs, "pid", "p", nil, "sample these running `processes`, until they end, the command ends or Ctrl-C")
-	flags.StringVarP(&f.Output, "output", "o", "perf.data", "write this `file`, and keep an existing one as .old")
+	outputFlag(flags, &f.Output, "output", "o", "write this `file`, and keep an existing one as .old; - is standard output (default perf.data)")
 	flags.StringVar(&f.cacheDir, "buildid-dir", "", "keep the sampled binaries in this `directory` (default ~/.debug)")
 	flags.BoolVarP(&f.noCache, "no-buildid-cache", "N", false, "do not keep the sampled binaries")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no summary")
@@ -73,14 +73,14 @@ func (f *recordFlags) options(args []string) (record.Options, error) {
 	switch {
 	case len(args) == 0 && len(opts.PIDs) == 0:
 		return opts, errors.New("nothing to record: give a command after --, or a process with -p")
-	case opts.Output == "-" || opts.Output == "":
-		return opts, errors.New("-o needs the name of a file; use perf record to write to a pipe")
 	case len(args) > 0:
 		opts.Command = exec.Command(args[0], args[1:]...)
 		opts.Command.Stdin, opts.Command.Stdout, opts.Command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	}
-	if !f.noCache {
-		opts.Cache = cmp.Or(locate.Cache(f.cacheDir), locate.DefaultCache())
+	// As in perf, a cache at /dev/null is none. Nor is there one under a HOME of that name.
+	cache := cmp.Or(locate.Cache(f.cacheDir), locate.DefaultCache())
+	if !f.noCache && !strings.HasPrefix(string(cache)+"/", os.DevNull+"/") {
+		opts.Cache = cache
 	}
 	for _, name := range f.events {
 		event, err := record.ParseEvent(name)
@@ -97,13 +97,11 @@ func (f *recordFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	endings := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		endings = append(endings, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(ctx, endings...)
+	resume := output.YieldSignals()
+	ctx, stop := signal.NotifyContext(ctx, append(output.EndingSignals(), os.Interrupt)...) // a script's background job ignores that
 	result, err := record.Run(ctx, opts)
 	stop() // the file is safe, so another Ctrl-C may end the wait for a stubborn command
+	resume()
 	if err != nil {
 		warn(err.Error())
 		result.Wait()

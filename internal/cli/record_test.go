@@ -66,7 +66,7 @@ func TestRecordUsage(t *testing.T) {
 		"-F 0 true":               "above zero",
 		"-a true":                 "perf record",
 		"--call-graph dwarf true": "only fp",
-		"-o - true":               "name of a file",
+		"-o -g true":              "looks like a flag",
 	} {
 		r := finish(t, command(t, append([]string{"record"}, strings.Fields(args)...)...))
 		if mustHold(t, r.stderr, want); r.code != 2 {

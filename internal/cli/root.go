@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/printable"
 )
 
@@ -49,6 +51,7 @@ func Root() *cobra.Command {
 
 // Main runs a command line, given with the program's name, and returns the exit code.
 func Main(argv []string) int {
+	defer output.RemoveTemporary()
 	root := Root()
 	root.SetArgs(withCommand(argv))
 	// Cobra drops some errors of writing its help and completions, and returns others as mistakes in the command line.
@@ -64,6 +67,8 @@ func Main(argv []string) int {
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
+		return 128 + int(syscall.SIGPIPE)
 	case !errors.As(err, &failed):
 		warn(err.Error())
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
@@ -93,6 +98,7 @@ type failure struct {
 }
 
 func (f *failure) Error() string { return fmt.Sprint(f.err) }
+func (f *failure) Unwrap() error { return f.err }
 
 // usageError is a mistake in the command line that only running the command reveals.
 type usageError struct{ error }
@@ -102,10 +108,11 @@ type usageError struct{ error }
 func configured(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		prepareHeap()
-		err := applyConfig(cmd.Name(), cmd.Flags())
-		if err == nil {
-			err = run(cmd, args)
+		notes := applyConfig(cmd.Name(), cmd.Flags())
+		if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet {
+			warn(strings.Join(notes, "\n"))
 		}
+		err := run(cmd, args)
 		if err == nil || errors.As(err, new(usageError)) || errors.As(err, new(*failure)) {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/view/tui"
 )
 
@@ -31,7 +32,7 @@ func (a *annotateFlags) runBrowser(p *annotate.Profile) error {
 	browser := tui.New(p, tui.Options{
 		Style: a.style, Title: a.title(), Direct: a.symbol != "", Finder: &a.finder,
 		Save: func(name string, content []byte) error {
-			return writeFile(name, a.paths, func(w io.Writer) error {
+			return writeFile(name, listingFile, a.paths, func(w io.Writer) error {
 				_, err := w.Write(content)
 				return err
 			})
@@ -43,7 +44,9 @@ func (a *annotateFlags) runBrowser(p *annotate.Profile) error {
 			warnings = append(warnings, line)
 		}
 	})
+	resume := output.YieldSignals()
 	signal, err := browser.Run()
+	resume()
 	a.progress.divert(nil)
 	a.warnAll(warnings)
 	if signal != 0 {

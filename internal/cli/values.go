@@ -15,8 +15,11 @@ import (
 
 // parsed adds a flag whose value parse turns into *value.
 func parsed[T any](flags *pflag.FlagSet, value *T, name, short, usage string, parse func(string) (T, error)) {
-	flags.FuncP(name, short, usage, func(text string) (err error) {
-		*value, err = parse(text)
+	flags.FuncP(name, short, usage, func(text string) error {
+		result, err := parse(text)
+		if err == nil {
+			*value = result
+		}
 		return err
 	})
 }

@@ -1,15 +1,16 @@
 package locate
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/output"
 )
 
 // Cache is the directory of perf's build-id cache. A build of /bin/ls is kept as bin/ls/ID/elf, and
@@ -74,7 +75,12 @@ func (c Cache) Add(use Use) error {
 	if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
 		return err
 	}
-	return renameio.Symlink(filepath.Join("..", "..", under(".", use.Path), string(use.ID)), link)
+	_ = os.Remove(link) // one that leads nowhere
+	err := os.Symlink(filepath.Join("..", "..", under(".", use.Path), string(use.ID)), link)
+	if errors.Is(err, fs.ErrExist) { // another run got there first
+		return nil
+	}
+	return err
 }
 
 // intact reports whether a cached file exists and, if it is ELF, has not been overwritten through another link.
@@ -88,16 +94,16 @@ func intact(path string, use Use) bool {
 }
 
 func writeFile(path string, content io.WriterTo, modTime time.Time) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)))
+	file, err := output.NewPending(path, 0o600)
 	if err != nil {
 		return err
 	}
-	defer file.Cleanup() //nolint:errcheck // there is nothing more to do for a temporary file
+	defer file.Discard()
 	if _, err := content.WriteTo(file); err != nil {
 		return err
 	}
 	if err := os.Chtimes(file.Name(), time.Time{}, modTime); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	return file.Commit()
 }

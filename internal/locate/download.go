@@ -9,10 +9,9 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"github.com/hotasm/hotasm/internal/output"
 )
 
 var errNotServed = errors.New("the server does not have it")
@@ -51,11 +50,11 @@ func (d *debuginfod) download(s *server, r request, path string, check func(path
 		return tooLarge
 	}
 
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)))
+	file, err := output.NewPending(path, 0o600)
 	if err != nil {
 		return err
 	}
-	defer file.Cleanup() //nolint:errcheck // there is nothing more to do for a temporary file
+	defer file.Discard()
 	for err == nil {
 		var n int64
 		n, err = io.CopyN(file, response.Body, stallBytes)
@@ -80,7 +79,7 @@ func (d *debuginfod) download(s *server, r request, path string, check func(path
 			return err
 		}
 	}
-	return file.CloseAtomicallyReplace()
+	return file.Commit()
 }
 
 func get(ctx context.Context, address string) (*http.Response, error) {

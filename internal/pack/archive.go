@@ -7,19 +7,17 @@ package pack
 
 import (
 	"archive/tar"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/hotasm/hotasm/internal/mapped"
+	"github.com/hotasm/hotasm/internal/output"
 )
 
 // The names in an archive.
@@ -78,17 +76,12 @@ func (m *meter) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// Write makes an archive, whole or not at all. Like a recording, only its owner may read it.
-func Write(path string, members []Member, progress Progress) error {
-	if err := CheckOutput(path); err != nil {
-		return err
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	defer file.Cleanup() //nolint:errcheck // there is nothing more to do for a temporary file
-	compressor, err := zstd.NewWriter(file)
+// Archive is the kind of file that [Write] makes. Like a recording, only its owner may read it.
+var Archive = output.Kind{Name: "a hotasm archive", Is: isArchive, Binary: true, Private: true}
+
+// Write writes an archive.
+func Write(out io.Writer, members []Member, progress Progress) error {
+	compressor, err := zstd.NewWriter(out)
 	if err != nil {
 		return err
 	}
@@ -106,21 +99,10 @@ func Write(path string, members []Member, progress Progress) error {
 			err = m.write(io.MultiWriter(w, counted))
 		}
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
+			return err
 		}
 	}
-	if err := errors.Join(w.Close(), compressor.Close()); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return file.CloseAtomicallyReplace()
-}
-
-// CheckOutput refuses a path where an archive would replace anything but another.
-func CheckOutput(path string) error {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || IsArchive(path) {
-		return nil
-	}
-	return fmt.Errorf("%s exists and is not a hotasm archive; remove it, or name another file with -o", path)
+	return errors.Join(w.Close(), compressor.Close())
 }
 
 // reader is an archive that has been read past its marker.
@@ -139,18 +121,30 @@ func openReader(path string, counted io.Writer) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	decompressor, err := zstd.NewReader(io.TeeReader(file, counted), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1))
-	if err != nil {
+	r := readArchive(io.TeeReader(file, counted))
+	if r == nil {
 		file.Close()
-		return nil, err
-	}
-	r := &reader{tar.NewReader(decompressor), file, info, decompressor}
-	if first, err := r.Next(); err != nil || first.Name != markerName {
-		r.close()
 		return nil, fmt.Errorf("%s is not an archive that this version of hotasm pack makes", path)
 	}
+	r.file, r.info = file, info
 	return r, nil
 }
+
+// readArchive returns nil for anything but an archive.
+func readArchive(content io.Reader) *reader {
+	decompressor, err := zstd.NewReader(content, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return nil
+	}
+	r := &reader{Reader: tar.NewReader(decompressor), decompressor: decompressor}
+	first, err := r.Next()
+	if err != nil || first.Name != markerName {
+		return nil
+	}
+	return r
+}
+
+func isArchive(content io.Reader) bool { return readArchive(content) != nil }
 
 func (r *reader) close() {
 	r.decompressor.Close()

@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
@@ -25,11 +26,15 @@ func privateCache(t *testing.T) string {
 	return filepath.Join(os.Getenv("XDG_CACHE_HOME"), "hotasm", "archives")
 }
 
+func write(path string, members []Member) error {
+	return output.Write(path, Archive, func(w io.Writer) error { return Write(w, members, nil) })
+}
+
 func writeFixture(t *testing.T, path, arch string) (recording []byte) {
 	t.Helper()
 	members, err := recordingMembers(testenv.Recording(arch, "perf.data"))
 	if err == nil {
-		err = Write(path, members, nil)
+		err = write(path, members)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -69,7 +74,7 @@ func TestFailedWriteLeavesTheOldArchive(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "archive")
 	writeFixture(t, path, "x86_64")
 	before := elftest.Read(t, path)
-	err := Write(path, []Member{{Name: "broken", Size: 1, write: func(io.Writer) error { return io.ErrClosedPipe }}}, nil)
+	err := write(path, []Member{{Name: "broken", Size: 1, write: func(io.Writer) error { return io.ErrClosedPipe }}})
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	if !errors.Is(err, io.ErrClosedPipe) || len(entries) != 1 || !bytes.Equal(elftest.Read(t, path), before) {
 		t.Errorf("got the error %v and the files %v", err, entries)

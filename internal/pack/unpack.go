@@ -15,6 +15,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/load"
 	"github.com/hotasm/hotasm/internal/locate"
+	"github.com/hotasm/hotasm/internal/output"
 )
 
 // Unpacked is the directory that holds an archive's contents.
@@ -49,12 +50,9 @@ const (
 	keepFor = 7 * 24 * time.Hour
 )
 
-// Open unpacks an archive into the user's cache directory, unless it is there from an earlier run.
+// Open unpacks an archive into the user's cache directory, unless it is there from an earlier run. For a user who
+// has none, it is unpacked for this run only.
 func Open(path string, progress Progress) (Unpacked, error) {
-	home, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("%s needs a cache directory to be unpacked in: %w", path, err)
-	}
 	counted := new(meter)
 	r, err := openReader(path, counted)
 	if err != nil {
@@ -63,13 +61,8 @@ func Open(path string, progress Progress) (Unpacked, error) {
 	defer r.close()
 	counted.total, counted.progress = r.info.Size(), progress
 
-	cache := filepath.Join(home, "hotasm", "archives")
-	dir := filepath.Join(cache, fingerprint(path, r.info))
-	if now := time.Now(); os.Chtimes(dir, now, now) == nil {
-		return Unpacked(dir), nil
-	}
-	prune(cache)
-	if err := r.unpackAs(dir); err != nil {
+	dir, err := r.unpack(fingerprint(path, r.info))
+	if err != nil {
 		return "", fmt.Errorf("cannot unpack %s: %w", path, err)
 	}
 	return Unpacked(dir), nil
@@ -92,31 +85,52 @@ func prune(cache string) {
 	}
 }
 
-// unpackAs makes a directory of the archive, whole or not at all.
-func (r *reader) unpackAs(dir string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
+// unpack returns the directory of the archive, which it makes whole or not at all.
+func (r *reader) unpack(name string) (string, error) {
+	home, err := os.UserCacheDir()
+	cache := filepath.Join(home, "hotasm", "archives")
+	if err != nil || os.MkdirAll(cache, 0o700) != nil {
+		dir, err := r.unpackFor(filepath.Join(os.TempDir(), name))
+		if err != nil {
+			return "", err
+		}
+		return dir.Name(), nil
 	}
-	partial, err := os.MkdirTemp(filepath.Dir(dir), "partial-")
+	path := filepath.Join(cache, name)
+	if now := time.Now(); os.Chtimes(path, now, now) == nil {
+		return path, nil
+	}
+	prune(cache)
+	dir, err := r.unpackFor(path)
 	if err != nil {
-		return err
+		return "", err
 	}
-	defer os.RemoveAll(partial)
-	if err := r.unpackInto(partial); err != nil {
+	defer dir.Discard()
+	// Another run may have got there first.
+	if err := dir.Commit(); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	return path, nil
+}
+
+// unpackFor fills a directory that is to become path.
+func (r *reader) unpackFor(path string) (*output.Dir, error) {
+	dir, err := output.NewDir(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.unpackInto(dir.Root); err != nil {
+		dir.Discard()
 		if _, local := errors.AsType[*fs.PathError](err); !local {
 			err = fmt.Errorf("%w; get a whole copy, or pack it again", err)
 		}
-		return err
+		return nil, err
 	}
-	// Another run may have got there first.
-	if err := os.Rename(partial, dir); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
+	return dir, nil
 }
 
 // unpackInto writes only regular files. With no links among them, a local name cannot lead out of the directory.
-func (r *reader) unpackInto(dir string) error {
+func (r *reader) unpackInto(dir *os.Root) error {
 	room := anyExpansion + maxExpansion*r.info.Size()
 	for {
 		header, err := r.Next()
@@ -143,20 +157,20 @@ func (r *reader) unpackInto(dir string) error {
 			return fmt.Errorf("it would grow more than %d times", maxExpansion)
 		}
 		room -= header.Size
-		if err := extract(filepath.Join(dir, header.Name), r, header.ModTime); err != nil {
+		if err := extract(dir, filepath.Clean(header.Name), r, header.ModTime); err != nil {
 			return err
 		}
 	}
 }
 
-func extract(path string, content io.Reader, modTime time.Time) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+func extract(dir *os.Root, path string, content io.Reader, modTime time.Time) error {
+	if err := dir.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := dir.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close(), os.Chtimes(path, time.Time{}, modTime))
+	return errors.Join(err, file.Close(), dir.Chtimes(path, time.Time{}, modTime))
 }

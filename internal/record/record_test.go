@@ -137,7 +137,7 @@ func TestSeveralEvents(t *testing.T) {
 
 func TestInterruptLeavesAWholeFile(t *testing.T) {
 	opts := setup(t)
-	if err := os.WriteFile(opts.Output, []byte("earlier"), 0o600); err != nil {
+	if err := os.WriteFile(opts.Output, []byte("PERFILE2 earlier"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	opts.Events, opts.Command = nil, exec.Command("sh", "-c", "while :; do :; done")
@@ -154,7 +154,7 @@ func TestInterruptLeavesAWholeFile(t *testing.T) {
 	if _, total := perfScript(t, opts, "-F", "ip"); total == 0 || total != result.Samples {
 		t.Errorf("perf reads %d samples of %+v", total, result)
 	}
-	if old, _ := os.ReadFile(opts.Output + ".old"); string(old) != "earlier" {
+	if old, _ := os.ReadFile(opts.Output + ".old"); string(old) != "PERFILE2 earlier" {
 		t.Errorf("the old file holds %q", old)
 	}
 }
@@ -197,7 +197,7 @@ func TestFailureTouchesNothing(t *testing.T) {
 	} {
 		opts := setup(t)
 		output := opts.Output
-		if err := os.WriteFile(output, []byte("earlier"), 0o600); err != nil {
+		if err := os.WriteFile(output, []byte("PERFILE2 earlier"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		opts.Command = exec.Command("touch", output+".ran")
@@ -205,7 +205,7 @@ func TestFailureTouchesNothing(t *testing.T) {
 		result, err := Run(t.Context(), opts)
 		result.Wait()
 		entries, _ := os.ReadDir(filepath.Dir(output))
-		if kept, _ := os.ReadFile(output); err == nil || !strings.Contains(err.Error(), want) || string(kept) != "earlier" || len(entries) != 1 {
+		if kept, _ := os.ReadFile(output); err == nil || !strings.Contains(err.Error(), want) || string(kept) != "PERFILE2 earlier" || len(entries) != 1 {
 			t.Errorf("got %v and files %v, want %q", err, entries, want)
 		}
 	}

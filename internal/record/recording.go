@@ -1,19 +1,18 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
+	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -26,6 +25,14 @@ type recording struct {
 	processes []int // a descriptor for each of Options.PIDs
 }
 
+// recordingFile is private, since a recording tells of addresses and of the machine.
+var recordingFile = output.Kind{Name: "a recording", Is: isRecording, Binary: true, Private: true, Precious: true}
+
+func isRecording(content io.Reader) bool {
+	start := output.Start(content)
+	return strings.HasPrefix(start, "PERFILE2") || strings.HasPrefix(start, "2ELIFREP")
+}
+
 func (r *recording) close() {
 	r.sampler.close()
 	for _, fd := range r.processes {
@@ -34,32 +41,18 @@ func (r *recording) close() {
 }
 
 func (r *recording) run(ctx context.Context) error {
-	output := r.opts.Output
-	for _, path := range []string{output, output + ".old"} {
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file; name another with -o", path)
-		}
-	}
-	// A recording tells of addresses and of the machine, so only its owner may read it.
-	file, err := renameio.NewPendingFile(output, renameio.WithTempDir(filepath.Dir(output)), renameio.WithPermissions(0o600))
+	file, err := output.Create(r.opts.Output, recordingFile)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", output, cmp.Or(errors.Unwrap(err), err))
+		return err
 	}
-	defer func() { _ = file.Cleanup() }()
+	defer file.Discard()
 	if err := r.follow(); err != nil {
 		return err
 	}
-	if err := r.write(ctx, file.File); err != nil {
-		return err
+	if err := r.write(ctx, file); err != nil {
+		return file.Explain(err)
 	}
-	// A full disk may show only now, and must before the existing files are touched.
-	if err := file.Sync(); err != nil {
-		return fmt.Errorf("recording to %s: %w", output, err)
-	}
-	if err := os.Rename(output, output+".old"); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return file.Commit()
 }
 
 // follow opens the events.
@@ -97,10 +90,15 @@ func (r *recording) follow() error {
 }
 
 // write fills the file.
-func (r *recording) write(ctx context.Context, file *os.File) error {
+func (r *recording) write(ctx context.Context, file *output.File) error {
 	h := &perfdata.Header{BigEndian: cpu.IsBigEndian, Events: r.sampler.events, Cmdline: r.opts.Cmdline, PerfVersion: r.opts.Version}
 	describeMachine(h, len(r.sampler.cpus))
-	j := &journal{header: h, writer: perfdata.NewWriter(file, h), binaries: r.binaries, result: r.result}
+	j := &journal{header: h, binaries: r.binaries, result: r.result}
+	if file.IsStream() {
+		j.writer = perfdata.NewPipeWriter(file, h)
+	} else {
+		j.writer = perfdata.NewWriter(file, h)
+	}
 	for _, pid := range r.opts.PIDs {
 		if err := j.existing(pid); err != nil {
 			return err
@@ -109,6 +107,9 @@ func (r *recording) write(ctx context.Context, file *os.File) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if cmd := r.opts.Command; cmd != nil {
+		if file.IsStdout() {
+			cmd.Stdout = cmd.Stderr // as in perf, so that it stays out of the recording
+		}
 		if err := cmd.Start(); err != nil {
 			return err
 		}
