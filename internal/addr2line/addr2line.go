@@ -54,7 +54,7 @@ type Server struct {
 func New(img *image.Image, opts Options) *Server {
 	return &Server{Options: opts, img: img, starts: sync.OnceValue(func() map[string]disasm.Addr {
 		starts := map[string]disasm.Addr{}
-		for _, f := range slices.Backward(img.Functions()) {
+		for _, f := range slices.Backward(img.NamedFunctions()) {
 			for _, name := range append(img.Aliases(f), f.Name) {
 				starts[name] = f.Addr
 			}

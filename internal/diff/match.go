@@ -40,7 +40,7 @@ func takeCensus(p *annotate.Profile, wanted map[string]bool) census {
 			continue
 		}
 		byStem := map[string][]image.Symbol{}
-		for _, sym := range e.Image.Functions() {
+		for _, sym := range e.Image.NamedFunctions() {
 			if s := stem(sym.Name); wanted[s] {
 				byStem[s], c.stems[s] = append(byStem[s], sym), true
 			}

@@ -7,6 +7,7 @@
 package image
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -37,6 +38,15 @@ type Image struct {
 	Debug
 }
 
+// NamedFunctions is [Symbols.Functions] less those that have no name. Listing those can take decoding all the code.
+func (img *Image) NamedFunctions() []Symbol {
+	list := img.Functions
+	if source, ok := img.Symbols.(interface{ NamedFunctions() []Symbol }); ok {
+		list = source.NamedFunctions
+	}
+	return slices.DeleteFunc(list(), func(f Symbol) bool { return f.Name == "" })
+}
+
 // Layout places offsets in the image.
 type Layout interface {
 	// Address reports false for an offset that is in no part of the image.
@@ -59,7 +69,7 @@ type Symbols interface {
 // Symbol is a named stretch of an image.
 type Symbol struct {
 	// Name is as the linker saw it, so it may be mangled. It is empty for a function of stripped code, whose
-	// bounds come from unwind tables.
+	// bounds come from unwind tables or from the code itself.
 	Name string
 	Addr disasm.Addr
 	Size uint64

@@ -72,6 +72,11 @@ func (f *File) Check() error {
 	return nil
 }
 
+// Release takes the pages that have been read out of the process's memory. They come back when next touched.
+func (f *File) Release() {
+	_ = unix.Madvise(f.Data, unix.MADV_DONTNEED) // failure costs only memory
+}
+
 // WriteTo copies the file as it was mapped.
 func (f *File) WriteTo(w io.Writer) (n int64, err error) {
 	err = Guard(func() error {

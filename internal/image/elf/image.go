@@ -2,10 +2,12 @@ package elf
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // Companions finds the files that belong with one binary. Each is asked for only when it is needed. It must be
@@ -38,6 +40,8 @@ type binaryImage struct {
 	callees   func() *callees
 	goTable   func() *goTable
 	dwarf     func() (*debuginfo.Data, error)
+	tiles     parallel.Memo[tileKey, tile]
+	tilesRead atomic.Int64
 }
 
 // NewImage returns the image of a binary, having read nothing more of it. With nil companions it has only what is

@@ -34,7 +34,9 @@ func (b *binaryImage) marks(code disasm.Code) []disasm.Mark {
 			marks = append(marks, disasm.Mark{Addr: code.Addr, Mode: mode})
 		}
 	case machine == elf.EM_ARM:
-		marks = b.guessArmModes(code.Addr)
+		function, _ := b.Function(code.Addr)
+		head, _ := b.file.Read(function.Addr, min(function.End(), function.Addr+armSample))
+		marks = b.file.guessArmModes(function.Addr, head)
 	}
 	for _, mark := range named.marks[next:] {
 		if mark.Addr-code.Addr >= disasm.Addr(len(code.Bytes)) {
@@ -57,19 +59,19 @@ func (b *binaryImage) skipPadding(addr disasm.Addr) []disasm.Mark {
 	return []disasm.Mark{{Addr: addr, Mode: disasm.Data}, {Addr: addr + 1}}
 }
 
+// armSample is how much of a function its mode is guessed from.
+const armSample = 256
+
 // guessArmModes tells Thumb from Arm in stripped code. Most Arm instructions have the condition "always" in
 // their top four bits, which about one word of Thumb in ten has by chance.
-func (b *binaryImage) guessArmModes(addr disasm.Addr) []disasm.Mark {
-	const sample = 256
-	function, _ := b.Function(addr)
-	code, _ := b.file.Read(function.Addr, min(function.End(), function.Addr+sample))
-	if function.Addr%4 == 0 && len(code) >= 4 {
-		if b.file.u16(code) == thumbBxPC {
-			return []disasm.Mark{{Addr: function.Addr, Mode: disasm.Thumb}, {Addr: function.Addr + 4}}
+func (f *File) guessArmModes(addr disasm.Addr, code []byte) []disasm.Mark {
+	if addr%4 == 0 && len(code) >= 4 {
+		if f.u16(code) == thumbBxPC {
+			return []disasm.Mark{{Addr: addr, Mode: disasm.Thumb}, {Addr: addr + 4}}
 		}
 		always := 0
 		for i := 0; i+4 <= len(code); i += 4 {
-			if b.file.u32(code[i:])>>28 == 0xe {
+			if f.u32(code[i:])>>28 == 0xe {
 				always++
 			}
 		}

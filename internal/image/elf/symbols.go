@@ -12,7 +12,7 @@ import (
 )
 
 // Function implements [image.Symbols]. Every byte of a code section is in some function: one that has a symbol,
-// else a PLT stub, else one that the unwind tables delimit, else whatever lies between those.
+// else a PLT stub, else one that the unwind tables delimit, else one that is inferred from the code.
 func (b *binaryImage) Function(addr disasm.Addr) (image.Symbol, bool) {
 	if sym, ok := b.named().Function(addr); ok {
 		return sym, true
@@ -61,8 +61,8 @@ const calleeBits = 12
 // over, and delimiting one takes three searches.
 type callees [1 << calleeBits]atomic.Pointer[image.Symbol]
 
-// delimit returns the function around an address of section s that has no symbol, and whether anything but
-// its neighbours shows that there is one.
+// delimit returns the function around an address of section s that has no symbol, and whether it is more
+// than padding.
 func (b *binaryImage) delimit(addr disasm.Addr, s *section) (sym image.Symbol, evident bool) {
 	start, end := s.addr, s.end()
 	if b.mayHoldStubs(s) {
@@ -73,7 +73,20 @@ func (b *binaryImage) delimit(addr disasm.Addr, s *section) (sym image.Symbol, e
 	}
 	from, to, framed := b.frames().around(addr)
 	start, end = b.named().Gap(addr, max(start, from), min(end, to))
-	return image.Symbol{Addr: start, Size: uint64(end - start)}, framed
+	sym = image.Symbol{Addr: start, Size: uint64(end - start)}
+	// Arm's index has one entry for all the neighbours that unwind alike, or not at all.
+	merged := b.file.Arch.Machine == elf.EM_ARM && sym.Size > blockSize
+	if framed && !merged || s.role == rolePLT || isPadding(sym) {
+		return sym, framed || !isPadding(sym)
+	}
+	// A debug file has no code to go by, and a damaged one less than it claims.
+	present := s.addr + disasm.Addr(len(b.file.raw(s)))
+	if addr >= present {
+		start = max(start, present)
+		return image.Symbol{Addr: start, Size: uint64(end - start)}, true
+	}
+	sym, padding := b.infer(addr, span{start, min(end, present)})
+	return sym, !padding || sym.Size >= maxAlignment
 }
 
 func (b *binaryImage) mayHoldStubs(s *section) bool {
@@ -95,12 +108,19 @@ func (b *binaryImage) Functions() []image.Symbol {
 				continue
 			}
 			sym, evident := b.delimit(at, s)
-			if evident || sym.Addr == s.addr || !isPadding(sym) {
+			if evident || sym.Addr == s.addr {
 				all = append(all, sym)
 			}
 			at = max(at+1, sym.End())
 		}
 	}
+	slices.SortFunc(all, func(a, b image.Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
+	return all
+}
+
+// NamedFunctions serves [image.Image.NamedFunctions].
+func (b *binaryImage) NamedFunctions() []image.Symbol {
+	all := append(b.named().Functions(), b.stubs().Functions()...)
 	slices.SortFunc(all, func(a, b image.Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
 	return all
 }
