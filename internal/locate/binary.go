@@ -127,6 +127,9 @@ func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 		s.guess(under(dir, want.Path), under(dir, filepath.Base(want.Path)))
 	}
 	s.ask(f.servers, id, executable)
+	if filepath.Ext(want.Path) == ".ko" {
+		s.ask(f.servers, id, debugInfo) // servers count no relocatable object as an executable
+	}
 	if s.found != nil {
 		return s.found, nil
 	}

@@ -22,7 +22,7 @@ const (
 
 // TestMain keeps the tests from the user's servers and caches.
 func TestMain(m *testing.M) {
-	for _, name := range []string{"DEBUGINFOD_URLS", "DEBUGINFOD_TIMEOUT", "DEBUGINFOD_MAXTIME", "DEBUGINFOD_MAXSIZE"} {
+	for _, name := range []string{"DEBUGINFOD_URLS", "DEBUGINFOD_TIMEOUT", "DEBUGINFOD_MAXTIME", "DEBUGINFOD_MAXSIZE", "DEBUGINFOD_RETRY_LIMIT", "DEBUGINFOD_HEADERS_FILE"} {
 		os.Unsetenv(name)
 	}
 	os.Setenv("PERF_BUILDID_DIR", os.DevNull)

@@ -198,6 +198,6 @@ func (b *Binary) downloadSource(path string) string {
 	if b.finder.servers == nil || b.BuildID == "" || !filepath.IsAbs(path) {
 		return ""
 	}
-	local, _ := b.finder.servers.fetch(request{b.BuildID, source, filepath.Clean(path)}, func(string) error { return nil })
+	local, _ := b.finder.servers.fetch(request{b.BuildID, source, filepath.Clean(path)})
 	return local
 }

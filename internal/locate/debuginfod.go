@@ -3,13 +3,17 @@ package locate
 import (
 	"cmp"
 	"crypto/sha256"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"math"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,8 +26,12 @@ type debuginfod struct {
 	servers  []*server
 	cache    string
 	stall    time.Duration // the longest that stallBytes may take to arrive
-	maxTime  time.Duration // zero for no limit
+	maxTime  time.Duration
 	maxSize  int64
+	retries  int64
+	pause    time.Duration // before the first retry; it doubles
+	headers  func() (http.Header, error)
+	signers  func() []*x509.Certificate
 	progress func(what string, done, total int64)
 	answers  parallel.Memo[request, answer]
 }
@@ -35,6 +43,8 @@ type answer struct {
 
 type server struct {
 	url string
+	// enforcing is set if its files must have IMA signatures.
+	enforcing bool
 	// failure is set once the server cannot be reached, so that a run waits for it once and not for each file.
 	failure atomic.Pointer[error]
 }
@@ -59,35 +69,80 @@ const (
 	defaultStall   = 90 * time.Second
 	stallBytes     = 100 << 10
 	defaultMissFor = 600 * time.Second
+	defaultRetries = 2
 	defaultMaxSize = 32 << 30
 )
 
 func newDebuginfod(progress func(string, int64, int64)) *debuginfod {
-	urls := strings.Fields(os.Getenv("DEBUGINFOD_URLS"))
-	if len(urls) == 0 {
+	servers := parseServers(os.Getenv("DEBUGINFOD_URLS"))
+	if len(servers) == 0 {
 		return nil
 	}
-	setting := func(name string) int64 {
-		n, _ := strconv.ParseInt(os.Getenv(name), 10, 64)
-		return max(0, n)
+	if progress == nil {
+		progress = func(string, int64, int64) {}
 	}
-	d := &debuginfod{
+	return &debuginfod{
+		servers:  servers,
 		cache:    debuginfodCache(),
-		stall:    cmp.Or(time.Duration(setting("DEBUGINFOD_TIMEOUT"))*time.Second, defaultStall),
-		maxTime:  time.Duration(setting("DEBUGINFOD_MAXTIME")) * time.Second,
-		maxSize:  cmp.Or(setting("DEBUGINFOD_MAXSIZE"), defaultMaxSize),
+		stall:    timeLimit("DEBUGINFOD_TIMEOUT", defaultStall),
+		maxTime:  timeLimit("DEBUGINFOD_MAXTIME", 0),
+		maxSize:  cmp.Or(setting("DEBUGINFOD_MAXSIZE", 0), defaultMaxSize),
+		retries:  setting("DEBUGINFOD_RETRY_LIMIT", defaultRetries),
+		pause:    100 * time.Millisecond,
+		headers:  sync.OnceValues(readHeaders),
+		signers:  sync.OnceValue(readSigners),
 		progress: progress,
 	}
-	if progress == nil {
-		d.progress = func(string, int64, int64) {}
-	}
-	for _, u := range urls {
-		if !strings.Contains(u, "://") {
-			u = "http://" + u
+}
+
+// parseServers reads a list of addresses, in which a word such as ima:enforcing applies to those after it.
+func parseServers(list string) (servers []*server) {
+	enforcing := false
+	for word := range strings.FieldsSeq(list) {
+		if policy, ok := strings.CutPrefix(word, "ima:"); ok {
+			enforcing = policy == "enforcing"
+			continue
 		}
-		d.servers = append(d.servers, &server{url: strings.TrimRight(u, "/")})
+		if !strings.Contains(word, "://") {
+			word = "http://" + word
+		}
+		servers = append(servers, &server{url: strings.TrimRight(word, "/"), enforcing: enforcing})
 	}
-	return d
+	return servers
+}
+
+func setting(name string, unset int64) int64 {
+	n, err := strconv.ParseInt(strings.TrimSpace(os.Getenv(name)), 10, 64)
+	if err != nil {
+		return unset
+	}
+	return max(0, n)
+}
+
+// timeLimit reads a setting in seconds, of which zero means no limit.
+func timeLimit(name string, unset time.Duration) time.Duration {
+	const never = math.MaxInt32
+	seconds := setting(name, int64(unset.Seconds()))
+	return time.Duration(min(cmp.Or(seconds, never), never)) * time.Second
+}
+
+// readHeaders returns what to send with each request.
+func readHeaders() (http.Header, error) {
+	headers := http.Header{"User-Agent": {"hotasm"}}
+	path := os.Getenv("DEBUGINFOD_HEADERS_FILE")
+	if path == "" {
+		return headers, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("DEBUGINFOD_HEADERS_FILE: %w", err)
+	}
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		if name, value, ok := strings.Cut(line, ":"); ok {
+			headers.Set(strings.TrimSpace(name), strings.TrimSpace(value))
+		}
+	}
+	return headers, nil
 }
 
 func debuginfodCache() string {
@@ -117,26 +172,38 @@ func (r request) cacheName() string {
 	return filepath.Join(string(r.id), name)
 }
 
-// fetch returns the path of a file in the cache, or "" if no server has it. Only what passes check gets there.
-func (d *debuginfod) fetch(r request, check func(path string) error) (string, error) {
+// check tests that a file is of the build that was asked for. Whether it is of any use is for the asker to say: the
+// answer is kept either way, for the other programs that share the cache.
+func (r request) check(path string) error {
+	if r.kind == source {
+		return nil
+	}
+	file, err := elf.Open(path)
+	if err == nil && !file.BuildID.Matches(r.id) && !file.IsSupplement(r.id) {
+		return anotherBuild(file)
+	}
+	return err
+}
+
+// fetch returns the path of a file in the cache, or "" if no server has it.
+func (d *debuginfod) fetch(r request) (string, error) {
 	a := d.answers.Get(r, func() answer {
-		path, err := d.fetchOnce(r, check)
+		path, err := d.fetchOnce(r)
 		return answer{path, err}
 	})
 	return a.path, a.err
 }
 
-func (d *debuginfod) fetchOnce(r request, check func(path string) error) (string, error) {
+func (d *debuginfod) fetchOnce(r request) (string, error) {
 	if d.cache == "" {
 		return "", errors.New("debuginfod needs a cache directory: set DEBUGINFOD_CACHE_PATH or HOME")
 	}
 	path := filepath.Join(d.cache, r.cacheName())
 	if info, err := os.Stat(path); err == nil {
-		// An empty file stands for a miss.
 		if info.Size() == 0 && time.Since(info.ModTime()) < d.missFor() {
 			return "", nil
 		}
-		if info.Size() > 0 && check(path) == nil {
+		if info.Size() > 0 && r.check(path) == nil {
 			return path, nil
 		}
 	}
@@ -145,7 +212,7 @@ func (d *debuginfod) fetchOnce(r request, check func(path string) error) (string
 	}
 	var failures error
 	for _, s := range d.servers {
-		err := d.download(s, r, path, check)
+		err := d.download(s, r, path)
 		if err == nil {
 			return path, nil
 		}
@@ -154,9 +221,22 @@ func (d *debuginfod) fetchOnce(r request, check func(path string) error) (string
 		}
 	}
 	if failures == nil {
-		_ = writeFile(path, strings.NewReader(""), time.Now()) // at worst, the servers are asked again
+		markMiss(path)
 	}
 	return "", failures
+}
+
+// markMiss leaves the empty file that stands for a miss, but never in place of an answer, which another program may
+// have just got. If it fails, the servers are asked again.
+func markMiss(path string) {
+	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() == 0 {
+		_ = os.Chtimes(path, time.Time{}, time.Now())
+	}
 }
 
 // missFor returns how long a miss is remembered.

@@ -6,47 +6,65 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
 	"time"
 
+	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/output"
 )
 
 var errNotServed = errors.New("the server does not have it")
 
+// transient is a failure that asking again may mend.
+type transient struct{ error }
+
+// unreachable is a failure to get any answer.
+type unreachable struct{ error }
+
+func (e unreachable) Unwrap() error { return e.error }
+
 // download saves one server's answer at path, whole and checked or not at all.
-func (d *debuginfod) download(s *server, r request, path string, check func(path string) error) error {
+func (d *debuginfod) download(s *server, r request, path string) error {
 	if err := s.failure.Load(); err != nil {
 		return *err
 	}
+	err := d.attempt(s, r, path)
+	for retry := range d.retries {
+		if _, again := errors.AsType[transient](err); !again {
+			break
+		}
+		time.Sleep(d.pause << min(retry, 4))
+		err = d.attempt(s, r, path)
+	}
+	if _, silent := errors.AsType[unreachable](err); silent {
+		s.failure.Store(&err)
+	}
+	return err
+}
+
+func (d *debuginfod) attempt(s *server, r request, path string) error {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	stalled := time.AfterFunc(d.stall, func() { cancel(fmt.Errorf("it stalled for %v (DEBUGINFOD_TIMEOUT)", d.stall)) })
 	defer stalled.Stop()
-	if d.maxTime > 0 {
-		defer time.AfterFunc(d.maxTime, func() { cancel(fmt.Errorf("it took over %v (DEBUGINFOD_MAXTIME)", d.maxTime)) }).Stop()
-	}
+	overdue := time.AfterFunc(d.maxTime, func() { cancel(fmt.Errorf("it took over %v (DEBUGINFOD_MAXTIME)", d.maxTime)) })
+	defer overdue.Stop()
 
 	var done int64
 	what := fmt.Sprintf("downloading %s %s", r.kind, cmp.Or(r.path, string(r.id)))
 	d.progress(what, 0, -1)
 	defer func() { d.progress(what, done, done) }()
 
-	response, err := get(ctx, s.url+r.urlPath())
+	reply, err := d.get(ctx, s.url+r.urlPath())
 	if err != nil {
-		s.failure.Store(&err)
 		return err
 	}
-	defer response.Body.Close()
+	defer reply.body.Close()
 	tooLarge := fmt.Errorf("the file has over %d bytes (DEBUGINFOD_MAXSIZE)", d.maxSize)
-	switch {
-	case response.StatusCode == http.StatusNotFound:
-		return errNotServed
-	case response.StatusCode != http.StatusOK:
-		return fmt.Errorf("it answered with status %d", response.StatusCode)
-	case response.ContentLength > d.maxSize:
+	if reply.size > d.maxSize {
 		return tooLarge
 	}
 
@@ -57,41 +75,95 @@ func (d *debuginfod) download(s *server, r request, path string, check func(path
 	defer file.Discard()
 	for err == nil {
 		var n int64
-		n, err = io.CopyN(file, response.Body, stallBytes)
-		if done += n; done > d.maxSize {
+		n, err = io.CopyN(file, reply.body, stallBytes)
+		done += n
+		if done > d.maxSize {
 			return tooLarge
 		}
-		if done != response.ContentLength {
-			d.progress(what, done, response.ContentLength)
+		if done != reply.size {
+			d.progress(what, done, reply.size)
 		}
 		stalled.Reset(d.stall)
 	}
 	if !errors.Is(err, io.EOF) {
-		return cmp.Or(context.Cause(ctx), err)
+		return interrupted(ctx, err)
 	}
-	if err := check(file.Name()); errors.Is(err, errUseless) {
-		return errNotServed
-	} else if err != nil {
+	if s.enforcing {
+		if err := verifyIMA(file.Name(), reply.signature, d.signers()); err != nil {
+			return fmt.Errorf("ima:enforcing in DEBUGINFOD_URLS refuses its file: %w", err)
+		}
+	}
+	if err := r.check(file.Name()); err != nil {
 		return fmt.Errorf("it sent the wrong file: %w", err)
 	}
-	if modified, err := http.ParseTime(response.Header.Get("Last-Modified")); err == nil {
-		if err := os.Chtimes(file.Name(), time.Time{}, modified); err != nil {
-			return err
-		}
+	if err := os.Chtimes(file.Name(), time.Time{}, reply.modified); err != nil {
+		return err
 	}
 	return file.Commit()
 }
 
-func get(ctx context.Context, address string) (*http.Response, error) {
+// interrupted says why a transfer broke off. One that used up its time is not worth repeating.
+func interrupted(ctx context.Context, err error) error {
+	return cmp.Or[error](context.Cause(ctx), transient{err})
+}
+
+// reply is a file that a server has started to send.
+type reply struct {
+	body      io.ReadCloser
+	size      int64 // -1 if unknown
+	modified  time.Time
+	signature string
+}
+
+func (d *debuginfod) get(ctx context.Context, address string) (*reply, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	var response *http.Response
-	if err == nil {
-		req.Header.Set("User-Agent", "hotasm")
-		response, err = http.DefaultClient.Do(req)
+	if err != nil {
+		return nil, withoutAddress(err)
 	}
-	// The caller names the server, and the whole address may have a password in it.
+	if req.URL.Scheme == "file" {
+		return getFile(req.URL.Path)
+	}
+	headers, err := d.headers()
+	if err != nil {
+		return nil, err
+	}
+	req.Header = headers.Clone()
+	response, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return nil, unreachable{interrupted(ctx, withoutAddress(err))}
+	}
+	status := response.StatusCode
+	if status == http.StatusOK {
+		modified, _ := http.ParseTime(response.Header.Get("Last-Modified"))
+		return &reply{response.Body, response.ContentLength, modified, response.Header.Get("X-Debuginfod-Imasignature")}, nil
+	}
+	response.Body.Close()
+	err = fmt.Errorf("it answered with status %d", status)
+	switch {
+	case status == http.StatusNotFound:
+		return nil, errNotServed
+	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return nil, transient{err}
+	}
+	return nil, err
+}
+
+// getFile answers from a directory that is laid out as a server's addresses are.
+func getFile(path string) (*reply, error) {
+	file, info, err := mapped.OpenRegular(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errNotServed
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &reply{body: file, size: info.Size(), modified: info.ModTime()}, nil
+}
+
+// withoutAddress leaves it to the caller to name the server, since the whole address may have a password in it.
+func withoutAddress(err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		err = cmp.Or(context.Cause(ctx), wrapper.Err)
+		return wrapper.Err
 	}
-	return response, err
+	return err
 }

@@ -54,14 +54,9 @@ func (s *search) ask(servers *debuginfod, id elf.BuildID, kind artifact) {
 	if s.found != nil || servers == nil || id == "" {
 		return
 	}
-	path, err := servers.fetch(request{id: id, kind: kind}, func(path string) error {
-		file, err := elf.Open(path)
-		if err == nil {
-			err = s.accept(file)
-		}
-		return err
-	})
-	if s.try(path); err != nil {
+	path, err := servers.fetch(request{id: id, kind: kind})
+	s.try(path)
+	if err != nil {
 		s.reason = join(s.reason, err)
 	}
 }
