@@ -51,6 +51,20 @@ func (a Arch) ByteOrder() binary.ByteOrder {
 	return binary.LittleEndian
 }
 
+// StackPointer returns the stack pointer on an architecture that has [Effects], and otherwise NoReg.
+func (a Arch) StackPointer() Reg {
+	switch a.Machine {
+	case elf.EM_X86_64:
+		return x86RSP
+	case elf.EM_AARCH64:
+		return arm64SP
+	case elf.EM_PPC64:
+		return 1
+	default:
+		return NoReg
+	}
+}
+
 // Mode says how to read a stretch of code on architectures that mix encodings.
 type Mode uint8
 

@@ -48,6 +48,7 @@ func (e *Effects) arm64Immediate(w word, addr Addr) {
 		if arm64IsAdrp(w) {
 			e.Mem.Disp = arm64Page(w, addr)
 		}
+		e.Mem.Relative = true
 		e.addressTo(rd)
 	case 2: // add, sub
 		if !w.Bit(29) {

@@ -1,6 +1,9 @@
 package disasm
 
-import "debug/elf"
+import (
+	"debug/elf"
+	"math/bits"
+)
 
 // Reg is a general-purpose register, by its DWARF number, so that variable locations refer to it directly.
 type Reg uint8
@@ -17,6 +20,14 @@ func (s RegSet) Has(r Reg) bool { return s>>r&1 != 0 }
 // With returns the set with r added. Adding NoReg changes nothing.
 func (s RegSet) With(r Reg) RegSet { return s | 1<<r }
 
+// Only returns the member of a set that has one, and otherwise NoReg.
+func (s RegSet) Only() Reg {
+	if bits.OnesCount64(uint64(s)) != 1 {
+		return NoReg
+	}
+	return Reg(bits.TrailingZeros64(uint64(s)))
+}
+
 // Op is what an instruction computes, as far as following pointers needs to know.
 type Op uint8
 
@@ -27,6 +38,9 @@ const (
 	Store             // *Mem = Src, and the word after it = Src2 in a store of a pair; NoReg stores a constant
 	Address           // Dst = the address of Mem: a move, an addition, lea, adrp or a constant, all at full width
 	Select            // Dst = Src or Src2, by a condition
+	Narrow            // Dst = the low Size bytes of the address of Mem, extended: Address at less than full width
+	Product           // Dst = Addend + (Src, or *Mem) * (Src2, or Immediate): a multiplication or a left shift
+	Insert            // the 16 bits of Dst from bit Position up = Immediate
 )
 
 // Access is how an instruction uses memory.
@@ -57,9 +71,11 @@ type Mem struct {
 	Index   Reg
 	Scale   uint8
 	Segment Segment
+	// Relative says that Disp was worked out from the instruction's own address.
+	Relative bool
 }
 
-// Effects is what an instruction does to general-purpose registers and memory.
+// Effects is what an instruction does to registers, flags and memory.
 type Effects struct {
 	// Reads and Writes hold every register used or changed, implicit ones too, but not those that the callee
 	// of a call may change. Where the decoder is unsure, Writes has too many rather than too few.
@@ -68,6 +84,7 @@ type Effects struct {
 	Op        Op
 	Dst, Dst2 Reg
 	Src, Src2 Reg
+	Addend    Reg
 
 	// Access is zero unless the instruction touches memory, at Mem and for Width bytes; zero is an unknown width.
 	Access Access
@@ -75,6 +92,28 @@ type Effects struct {
 	Mem    Mem
 	// Step is added to Mem.Base afterwards, by push and pop and by the forms that update their base.
 	Step int64
+
+	// Immediate is the constant operand, if HasImmediate. It is given for Product and Insert, and for the classes
+	// Compare and And.
+	Immediate    int64
+	HasImmediate bool
+	Position     uint8
+
+	// The rest is known on x86-64 and arm64 only, but for the class Nop.
+
+	Class     Class
+	Condition Condition
+	// Size is how many bytes it works on: those of one number or, if Packed, of the whole vector. It is zero where
+	// that is unknown, as with scalable vectors, for which VectorReads and VectorWrites have too many.
+	Size          uint8
+	Float, Packed bool
+	// Signed says that a Load, a Narrow or the index of an Address is extended with its sign.
+	Signed bool
+	// Atomic marks an update of memory that other processors see as one step, and each half of an exclusive pair.
+	Atomic bool
+
+	ReadsFlags, WritesFlags   bool
+	VectorReads, VectorWrites VectorSet
 }
 
 // Effects works out what instruction i does. It reports false on architectures other than x86-64, arm64 and

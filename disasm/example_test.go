@@ -28,12 +28,7 @@ func Example() {
 		log.Print(err) // a backend failed, but every instruction has text all the same
 	}
 	for i, inst := range listing.Insts {
-		mnemonic, operands := listing.Text(i)
-		text := fmt.Sprintf("%s %s", mnemonic, operands)
-		if inst.Ref == disasm.Branch {
-			text += fmt.Sprintf("%#x", inst.Target)
-		}
-		fmt.Printf("%x  %-14s %s\n", inst.Addr, text, listing.Backend(i))
+		fmt.Printf("%x  %-14s %s\n", inst.Addr, listing.Assembly(i), listing.Backend(i))
 	}
 	// Output:
 	// 1000  add %rdi,%rax  builtin

@@ -3,6 +3,8 @@ package disasm
 import (
 	"math"
 	"sort"
+	"strconv"
+	"strings"
 )
 
 // Code is a stretch of machine code that starts on an instruction, usually one function.
@@ -90,6 +92,16 @@ func (l *Listing) Text(i int) (mnemonic, operands []byte) {
 		}
 	}
 	return text, nil
+}
+
+// Assembly returns the whole text of instruction i on one line, with the address that a [Branch] leads to.
+func (l *Listing) Assembly(i int) string {
+	mnemonic, operands := l.Text(i)
+	text := string(mnemonic) + " " + string(operands)
+	if in := &l.Insts[i]; in.Ref == Branch {
+		return text + "0x" + strconv.FormatUint(uint64(in.Target), 16)
+	}
+	return strings.TrimSuffix(text, " ")
 }
 
 // Backend returns the name of the backend that gave instruction i its text, or "" if there is no text yet.

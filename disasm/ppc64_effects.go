@@ -144,3 +144,22 @@ func (e *Effects) ppcVector(w word) {
 		e.reads(gpr(w, 6))
 	}
 }
+
+// ppcOperation recognises the usual nop, and the multiplications that index arrays.
+func (e *Effects) ppcOperation(w word) {
+	rt, ra := gpr(w, 21), gpr(w, 16)
+	shift := w.U(11, 5) | w.U(1, 1)<<5
+	maskEdge := w.U(6, 5) | w.U(5, 1)<<5
+	switch op := w.U(26, 6); {
+	case op == 24 && e.Writes == 0: // ori to itself
+		e.Class = Nop
+	case op == 7: // mulli
+		e.multiplies(rt, ra, w.S(0, 16))
+	case op == 30 && w.U(2, 3) == 1 && maskEdge == 63-shift, // sldi
+		op == 30 && w.U(2, 3) == 2 && maskEdge <= 63-shift, // rldic
+		op == 31 && w.U(2, 9) == 445:                       // extswsli
+		e.multiplies(ra, rt, 1<<shift)
+	case op == 4 && w.U(0, 6) == 51: // maddld
+		e.multipliesAndAdds(rt, ra, gpr(w, 11), gpr(w, 6))
+	}
+}

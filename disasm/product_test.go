@@ -13,7 +13,7 @@ func TestProduct(t *testing.T) {
 		arch        disasm.Arch
 		text, code  string
 		dst, addend disasm.Reg
-		factor      uint32
+		factor      int64
 	}{
 		{disasm.AMD64, "shl $4,%r9", "49c1e104", 9, none, 16},
 		{disasm.AMD64, "imul $24,%rsi,%rcx", "486bce18", 2, none, 24},
@@ -28,8 +28,12 @@ func TestProduct(t *testing.T) {
 		{disasm.PPC64LE, "srdi 4,5,4", "02e1a478", 0, none, 0},
 	} {
 		code, _ := hex.DecodeString(c.code)
-		p, ok := disasm.Decode(disasm.Code{Arch: c.arch, Bytes: code}).Product(0)
-		if ok != (c.factor != 0) || ok && (p.Dst != c.dst || p.Addend != c.addend || p.Factor != c.factor) {
+		p, _ := disasm.Decode(disasm.Code{Arch: c.arch, Bytes: code}).Effects(0)
+		ok := p.Op == disasm.Product
+		if p.Src2 != none {
+			p.Immediate = 1
+		}
+		if ok != (c.factor != 0) || ok && (p.Dst != c.dst || p.Addend != c.addend || p.Immediate != c.factor) {
 			t.Errorf("%s: got %+v, %t", c.text, p, ok)
 		}
 	}

@@ -8,11 +8,18 @@ func (l *Listing) wordEffects(i int) (e Effects) {
 	case in.Mode == Data || len(enc) < 4:
 		e.reset()
 	case l.Arch.Machine == elf.EM_AARCH64:
-		e.arm64(readWord(enc, elf.ELFDATA2LSB), in.Addr)
+		w := readWord(enc, elf.ELFDATA2LSB)
+		e.arm64(w, in.Addr)
+		e.arm64Operation(w)
 	case len(enc) == 8:
 		e.ppcPrefixed(readWord(enc, l.Arch.Data), readWord(enc[4:], l.Arch.Data), in.Addr)
 	default:
-		e.ppc64(readWord(enc, l.Arch.Data), in.Addr)
+		w := readWord(enc, l.Arch.Data)
+		e.ppc64(w, in.Addr)
+		e.ppcOperation(w)
+	}
+	if l.Insts[i].Ref == Operand && e.Mem.Base == NoReg {
+		e.Mem.Relative = true
 	}
 	return e
 }
@@ -22,7 +29,7 @@ func (l *Listing) wordEffects(i int) (e Effects) {
 
 // reset makes e the effects of an instruction that does nothing.
 func (e *Effects) reset() {
-	*e = Effects{Dst: NoReg, Dst2: NoReg, Src: NoReg, Src2: NoReg, Mem: Mem{Base: NoReg, Index: NoReg}}
+	*e = Effects{Dst: NoReg, Dst2: NoReg, Src: NoReg, Src2: NoReg, Addend: NoReg, Mem: Mem{Base: NoReg, Index: NoReg}}
 }
 
 func (e *Effects) reads(r Reg)  { e.Reads = e.Reads.With(r) }
@@ -64,6 +71,21 @@ func (e *Effects) selects(dst, a, b Reg) {
 	e.computes(dst, a, b)
 	if dst != NoReg {
 		e.Op, e.Dst, e.Src, e.Src2 = Select, dst, a, b
+	}
+}
+
+// multiplies notes that the result is a register times a constant.
+func (e *Effects) multiplies(dst, src Reg, factor int64) {
+	if dst != NoReg {
+		e.Op, e.Dst, e.Src = Product, dst, src
+		e.Immediate, e.HasImmediate = factor, true
+	}
+}
+
+// multipliesAndAdds notes that the result is addend + a*b.
+func (e *Effects) multipliesAndAdds(dst, a, b, addend Reg) {
+	if dst != NoReg && a != NoReg && b != NoReg {
+		e.Op, e.Dst, e.Src, e.Src2, e.Addend = Product, dst, a, b, addend
 	}
 }
 

@@ -4,6 +4,7 @@ import "github.com/hotasm/hotasm/disasm/internal/x86"
 
 // The DWARF numbers of the registers that instructions imply.
 const (
+	x86RAX Reg = 0
 	x86RCX Reg = 2
 	x86RDI Reg = 5
 	x86RBP Reg = 6
@@ -21,8 +22,8 @@ func x86Reg(n uint8) Reg {
 	return Reg(n) // as is x86.None, which is NoReg
 }
 
-func x86RegSet(encoded uint16) RegSet {
-	set := RegSet(encoded &^ 0xff)
+func x86RegSet(encoded uint32) RegSet {
+	set := RegSet(encoded & 0xff00)
 	for n := range uint8(8) {
 		set |= RegSet(encoded>>n&1) << x86Reg(n)
 	}
@@ -40,8 +41,11 @@ func (l *Listing) x86Effects(i int) (e Effects) {
 	}
 	if form == nil {
 		e.Reads, e.Writes = x86AllRegs, x86AllRegs
+		e.VectorReads, e.VectorWrites = x86AllVectors, x86AllVectors
+		e.ReadsFlags, e.WritesFlags = true, true
 		return e
 	}
+	e.Class = form.Class
 	if form.Role == x86.Hint {
 		return e
 	}
@@ -59,15 +63,19 @@ func (l *Listing) x86Effects(i int) (e Effects) {
 			}
 		case x86.Memory:
 			e.x86Memory(op, form.Role)
+		case x86.Immediate:
+			e.Immediate, e.HasImmediate = op.Value, true
 		default:
 		}
 	}
 	if enc.IsRelative() {
-		e.Mem.Disp = int64(l.Insts[i].Target)
+		e.Mem.Disp, e.Mem.Relative = int64(l.Insts[i].Target), true
 	}
+	e.x86Operation(form, operands, &enc)
 	e.x86Implied(form.Role, operands, &enc)
 	if len(operands) > 0 {
 		e.x86Transfer(form.Role, operands[0], operands[len(operands)-1], enc.HasWideAddress())
+		e.x86Product(operands, &enc)
 	}
 	return e
 }
@@ -121,6 +129,10 @@ func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, enc *x86.Ins
 		}
 	default:
 	}
+	if enc.Encoding == x86.Legacy && enc.Map == x86.OneByte && enc.Opcode == 0x98 && enc.IsWide() { // cltq
+		e.Size = 4
+		e.x86Sum(x86RAX, x86Mem(x86RAX, 0))
+	}
 }
 
 // x86Stack notes a push or a pop. Where an operand is in memory too, that stays the access that is reported.
@@ -155,25 +167,56 @@ func (e *Effects) x86Transfer(role x86.Role, dst, src x86.Operand, wideAddress b
 		e.Reads = 0
 		e.x86Address(to, x86Mem(NoReg, 0))
 
-	case dst.Size != x86Word:
+	case dst.Size < 4:
+	case role == x86.Extend && !src.HighByte:
+		e.Size = src.Size
+		e.x86Sum(to, x86Mem(from, 0))
 	case role == x86.LoadAddress && wideAddress:
-		e.x86Address(to, e.Mem)
+		e.x86Sum(to, e.Mem)
 	case src.Kind == x86.Memory:
 	case role == x86.Move:
-		e.x86Address(to, x86Mem(from, src.Value))
+		e.x86Sum(to, x86Mem(from, src.Value))
 	case role == x86.Add && from != NoReg:
-		e.x86Address(to, Mem{Base: to, Index: from, Scale: 1})
+		e.x86Sum(to, Mem{Base: to, Index: from, Scale: 1})
 	case role == x86.Add:
-		e.x86Address(to, x86Mem(to, src.Value))
+		e.x86Sum(to, x86Mem(to, src.Value))
 	case role == x86.Subtract && constant:
-		e.x86Address(to, x86Mem(to, -src.Value))
+		e.x86Sum(to, x86Mem(to, -src.Value))
 	case role == x86.Increment:
-		e.x86Address(to, x86Mem(to, 1))
+		e.x86Sum(to, x86Mem(to, 1))
 	case role == x86.Decrement:
-		e.x86Address(to, x86Mem(to, -1))
-	case role == x86.ConditionalMove:
+		e.x86Sum(to, x86Mem(to, -1))
+	case role == x86.ConditionalMove && dst.Size == x86Word:
 		e.Op, e.Dst, e.Src, e.Src2 = Select, to, from, to
 	}
 }
 
 func (e *Effects) x86Address(dst Reg, mem Mem) { e.Op, e.Dst, e.Mem = Address, dst, mem }
+
+// x86Sum is x86Address at the size of the operation.
+func (e *Effects) x86Sum(dst Reg, mem Mem) {
+	e.x86Address(dst, mem)
+	if e.Size != x86Word {
+		e.Op = Narrow
+	}
+}
+
+// x86Product recognises imul of two or three operands, and shl by a constant.
+func (e *Effects) x86Product(operands []x86.Operand, enc *x86.Inst) {
+	if len(operands) < 2 || operands[0].Kind != x86.Register || e.Size < 4 || enc.Encoding != x86.Legacy {
+		return
+	}
+	const shl = 4
+	dst, src := x86Reg(operands[0].Reg), NoReg
+	if operands[1].Kind == x86.Register {
+		src = x86Reg(operands[1].Reg)
+	}
+	switch {
+	case e.Class == Multiply && e.HasImmediate:
+		e.multiplies(dst, src, e.Immediate)
+	case e.Class == Multiply:
+		e.Op, e.Dst, e.Src, e.Src2 = Product, dst, src, dst
+	case e.Class == Shift && e.HasImmediate && enc.Map == x86.OneByte && enc.Digit() == shl:
+		e.multiplies(dst, dst, 1<<(e.Immediate&int64(8*e.Size-1)))
+	}
+}

@@ -108,21 +108,21 @@ func TestX86Effects(t *testing.T) {
 		mem           Mem
 		step          int64
 	}{
-		{"4c 8b 44 cb 08", "mov 8(%rbx,%rcx,8),%r8", set(rbx, rcx), set(r8), Load, r8, none, Read, 8, Mem{8, rbx, rcx, 8, Flat}, 0},
+		{"4c 8b 44 cb 08", "mov 8(%rbx,%rcx,8),%r8", set(rbx, rcx), set(r8), Load, r8, none, Read, 8, Mem{Disp: 8, Base: rbx, Index: rcx, Scale: 8}, 0},
 		{"0f b6 07", "movzbl (%rdi),%eax", set(rdi), set(rax), Load, rax, none, Read, 1, at(rdi, 0), 0},
 		{"88 26", "mov %ah,(%rsi)", set(rax, rsi), 0, Store, none, rax, Write, 1, at(rsi, 0), 0},
-		{"c7 05 10 00 00 00 01 00 00 00", "movl $1,0x10(%rip)", 0, 0, Store, none, none, Write, 4, at(none, 0x101a), 0},
-		{"64 48 8b 04 25 28 00 00 00", "mov %fs:0x28,%rax", 0, set(rax), Load, rax, none, Read, 8, Mem{0x28, none, none, 0, FS}, 0},
-		{"65 ff 00", "incl %gs:(%rax)", set(rax), 0, Other, none, none, Read | Write, 4, Mem{0, rax, none, 0, GS}, 0},
+		{"c7 05 10 00 00 00 01 00 00 00", "movl $1,0x10(%rip)", 0, 0, Store, none, none, Write, 4, Mem{Disp: 0x101a, Base: none, Index: none, Relative: true}, 0},
+		{"64 48 8b 04 25 28 00 00 00", "mov %fs:0x28,%rax", 0, set(rax), Load, rax, none, Read, 8, Mem{Disp: 0x28, Base: none, Index: none, Segment: FS}, 0},
+		{"65 ff 00", "incl %gs:(%rax)", set(rax), 0, Other, none, none, Read | Write, 4, Mem{Disp: 0, Base: rax, Index: none, Segment: GS}, 0},
 		{"48 39 47 f8", "cmp %rax,-8(%rdi)", set(rax, rdi), 0, Other, none, none, Read, 8, at(rdi, -8), 0},
-		{"48 8d 05 10 00 00 00", "lea 0x10(%rip),%rax", 0, set(rax), Address, rax, none, 0, 0, at(none, 0x1017), 0},
-		{"8d 47 01", "lea 1(%rdi),%eax", set(rdi), set(rax), Other, none, none, 0, 0, at(rdi, 1), 0},
+		{"48 8d 05 10 00 00 00", "lea 0x10(%rip),%rax", 0, set(rax), Address, rax, none, 0, 0, Mem{Disp: 0x1017, Base: none, Index: none, Relative: true}, 0},
+		{"8d 47 01", "lea 1(%rdi),%eax", set(rdi), set(rax), Narrow, rax, none, 0, 0, at(rdi, 1), 0},
 		{"48 89 fb", "mov %rdi,%rbx", set(rdi), set(rbx), Address, rbx, none, 0, 0, at(rdi, 0), 0},
-		{"89 fb", "mov %edi,%ebx", set(rdi), set(rbx), Other, none, none, 0, 0, nowhere, 0},
+		{"89 fb", "mov %edi,%ebx", set(rdi), set(rbx), Narrow, rbx, none, 0, 0, at(rdi, 0), 0},
 		{"bf 00 00 00 80", "mov $0x80000000,%edi", 0, set(rdi), Address, rdi, none, 0, 0, at(none, 1<<31), 0},
 		{"31 c0", "xor %eax,%eax", 0, set(rax), Address, rax, none, 0, 0, nowhere, 0},
 		{"48 83 ec 18", "sub $0x18,%rsp", set(rsp), set(rsp), Address, rsp, none, 0, 0, at(rsp, -0x18), 0},
-		{"48 01 d0", "add %rdx,%rax", set(rax, rdx), set(rax), Address, rax, none, 0, 0, Mem{0, rax, rdx, 1, Flat}, 0},
+		{"48 01 d0", "add %rdx,%rax", set(rax, rdx), set(rax), Address, rax, none, 0, 0, Mem{Disp: 0, Base: rax, Index: rdx, Scale: 1}, 0},
 		{"48 0f 44 c2", "cmove %rdx,%rax", set(rax, rdx), set(rax), Select, rax, rdx, 0, 0, nowhere, 0},
 		{"55", "push %rbp", set(rbp, rsp), set(rsp), Store, none, rbp, Write, 8, at(rsp, -8), -8},
 		{"5b", "pop %rbx", set(rsp), set(rbx, rsp), Load, rbx, none, Read, 8, at(rsp, 0), 8},
@@ -141,11 +141,19 @@ func TestX86Effects(t *testing.T) {
 		{"66 2e 0f 1f 04 00", "cs nopw (%rax,%rax,1)", 0, 0, Other, none, none, 0, 0, nowhere, 0},
 		{"d5 18 01 c0", "unknown", x86AllRegs, x86AllRegs, Other, none, none, 0, 0, nowhere, 0},
 	} {
-		want := Effects{c.reads, c.writes, c.op, c.dst, none, c.src, none, c.access, c.width, c.mem, c.step}
+		want := Effects{
+			Reads: c.reads, Writes: c.writes, Op: c.op, Dst: c.dst, Src: c.src, Src2: none,
+			Access: c.access, Width: c.width, Mem: c.mem, Step: c.step,
+		}
 		if c.op == Select {
 			want.Src2 = c.dst
 		}
-		if got, ok := x86One(t, AMD64, c.code).Effects(0); !ok || got != want {
+		e, ok := x86One(t, AMD64, c.code).Effects(0)
+		got := Effects{
+			Reads: e.Reads, Writes: e.Writes, Op: e.Op, Dst: e.Dst, Src: e.Src, Src2: e.Src2,
+			Access: e.Access, Width: e.Width, Mem: e.Mem, Step: e.Step,
+		}
+		if !ok || got != want {
 			t.Errorf("%s:\n got %+v\nwant %+v", c.text, got, want)
 		}
 	}

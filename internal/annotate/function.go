@@ -75,7 +75,7 @@ func (f *Function) Sum(r Region) (sum Costs) {
 // Graph returns the function's blocks, jumps and loops.
 func (f *Function) Graph() *flow.Graph {
 	if f.graph == nil {
-		f.graph = flow.New(&f.Listing)
+		f.graph = flow.New(&f.Listing, f.Image)
 	}
 	return f.graph
 }

@@ -31,6 +31,8 @@ type Image struct {
 	Unproven bool
 	// Doubt is the reason and the remedy to give then, if it is something else than the lack of a build id.
 	Doubt error
+	// Pointer returns the address that the loader stores at a place, or zero. It is nil if nothing is relocated.
+	Pointer func(disasm.Addr) disasm.Addr
 
 	Layout
 	Symbols

@@ -58,7 +58,7 @@ func (p *placer) access(h *hit) datatype.Access {
 		if a.listing.Reset(code); err != nil {
 			p.names.Note(p.Image.Name + ": no data types: " + err.Error())
 		} else if len(code.Bytes) > 0 {
-			a.graph = flow.New(&a.listing)
+			a.graph = flow.New(&a.listing, p.Image)
 			a.accesses = datatype.Analyze(p.Image, &a.listing, a.graph)
 		}
 	}

@@ -9,11 +9,13 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { DATA = 0x10000000, SIZE = 0x4000, FILL = 0xa5, TRAP_FLAG = 0x100 };
+enum { DATA = 0x10000000, SIZE = 0x4000, FILL = 0xa5, TRAP_FLAG = 0x100, STATUS_FLAGS = 0x8d5, XSTATE_BV = 512, XSTATE_SSE = 2 };
 
 static struct step {
 	uint8_t code[16];
 	uint64_t regs[16];  // in DWARF's order
+	uint8_t xmm[16][16];
+	uint64_t flags;     // the status flags
 	uint64_t ran;       // zero if the instruction faulted
 	uint64_t from, to;  // the range of memory that changed
 } step;
@@ -29,15 +31,20 @@ static sigjmp_buf done;
 static void handle(int signal, siginfo_t *info, void *context)
 {
 	greg_t *regs = ((ucontext_t *)context)->uc_mcontext.gregs;
+	fpregset_t vectors = ((ucontext_t *)context)->uc_mcontext.fpregs;
 	if (signal == SIGUSR1) {
+		memcpy(vectors->_xmm, step.xmm, sizeof step.xmm);
+		((uint8_t *)vectors)[XSTATE_BV] |= XSTATE_SSE;
 		for (int i = 0; i < 16; i++)
 			regs[order[i]] = step.regs[i];
 		regs[REG_RIP] = (greg_t)code;
-		regs[REG_EFL] = TRAP_FLAG;
+		regs[REG_EFL] = TRAP_FLAG | step.flags;
 		return;
 	}
 	for (int i = 0; i < 16; i++)
 		step.regs[i] = regs[order[i]];
+	memcpy(step.xmm, vectors->_xmm, sizeof step.xmm);
+	step.flags = regs[REG_EFL] & STATUS_FLAGS;
 	step.ran = signal == SIGTRAP;
 	siglongjmp(done, 1);
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/hotasm/hotasm/disasm/internal/opclass"
 )
 
 // MaxOperands is the most operands that a form has.
@@ -25,10 +27,33 @@ type Form struct {
 	predicates  []string
 	predicateAt uint8
 
-	Role Role
-	// Reads and Writes have a bit for each general register that no operand names.
-	Reads, Writes uint16
+	Role  Role
+	Class opclass.Class
+	// Reads and Writes have a bit for each general register that no operand names, and the bit [Flags].
+	Reads, Writes uint32
 }
+
+// Flags stands for the status flags in [Form.Reads] and [Form.Writes].
+const Flags = 1 << 16
+
+// IsFloat reports whether it works on floating-point numbers in vector registers.
+func (f *Form) IsFloat() bool { return f.flags&isFloat != 0 }
+
+// ScalarSize returns the size of the one element that it works on in a vector register, or zero.
+func (in *Inst) ScalarSize(f *Form) uint8 {
+	if f.flags&isScalar == 0 {
+		return 0
+	}
+	for _, op := range f.operands[:f.count] {
+		if op.field == inRM {
+			return in.bytesIn(op.memSize)
+		}
+	}
+	return 0
+}
+
+// IsSigned reports whether it extends, shifts or divides a number with its sign.
+func (f *Form) IsSigned() bool { return f.flags&isSigned != 0 }
 
 // name is a mnemonic, in a form that can be copied without a loop.
 type name struct {
@@ -96,6 +121,9 @@ const (
 	unsized      // Intel syntax leaves out the memory operand's size
 	sameOrder    // AT&T syntax does not reverse the operands
 	attOperands  // Intel syntax leaves out the operands
+	isFloat
+	isScalar
+	isSigned
 )
 
 // traits describes an instruction with one bit from each of the groups below. A form accepts any number of bits

@@ -135,6 +135,20 @@ func (in *Inst) HasWideAddress() bool { return in.addressSize() == 8 }
 // Repeats reports whether there is a rep, repz or repnz prefix.
 func (in *Inst) Repeats() bool { return in.prefixes&prefixRepeats != 0 }
 
+// IsWide reports whether W is set.
+func (in *Inst) IsWide() bool { return in.rex&rexW != 0 }
+
+// Locks reports whether there is a lock prefix.
+func (in *Inst) Locks() bool { return in.prefixes&prefixLock != 0 }
+
+// Mask returns the mask register that chooses elements, or zero, and whether the others keep their values.
+func (in *Inst) Mask() (reg uint8, merges bool) {
+	if in.Encoding != EVEX {
+		return 0, false
+	}
+	return in.mask, in.mask != 0 && !in.zeroing
+}
+
 func (in *Inst) displacement() int64 { return in.signed(in.immAt-in.dispLen, in.dispLen) }
 
 func (in *Inst) signed(at, size uint8) int64 {
@@ -175,3 +189,6 @@ func (in *Inst) addressSize() uint8 {
 	}
 	return in.nativeSize()
 }
+
+// VectorSize returns the bytes in a whole vector.
+func (in *Inst) VectorSize() uint8 { return in.bytesIn('x') }

@@ -3,6 +3,8 @@ package x86
 import (
 	"slices"
 	"strings"
+
+	"github.com/hotasm/hotasm/disasm/internal/opclass"
 )
 
 // place restricts an operand in ModRM.rm.
@@ -126,6 +128,13 @@ var roleNames = [...]string{
 	Return: "return", Leave: "leave", String: "string", Vague: "vague", MaskedStore: "masked", Hint: "hint",
 }
 
+// roleClasses holds the class that a role implies.
+var roleClasses = [len(roleNames)]opclass.Class{
+	Move: opclass.Move, Extend: opclass.Move, Push: opclass.Move, Pop: opclass.Move, Leave: opclass.Move,
+	LoadAddress: opclass.Add, Add: opclass.Add, Increment: opclass.Add, Subtract: opclass.Subtract,
+	Decrement: opclass.Subtract, Xor: opclass.Xor, ConditionalMove: opclass.Choose, Hint: opclass.Nop,
+}
+
 var flagNames = [...]struct {
 	name  string
 	flags formFlags
@@ -134,6 +143,7 @@ var flagNames = [...]struct {
 	{"twin", hasVEXTwin}, {"vex", namesVEX}, {"distinct", distinctRegs}, {"cond", isConditional},
 	{"indirect", isIndirect}, {"rep", repeatsPlain}, {"unsized", unsized}, {"inorder", sameOrder},
 	{"att", attOperands}, {"nob", noBroadcast}, {"swaps", swapsOnW}, {"wide", wideIn64},
+	{"float", isFloat}, {"scalar", isScalar}, {"signed", isSigned},
 }
 
 // The names of comparisons, by immediate. One that is empty or missing is left as a number.
@@ -158,6 +168,10 @@ func (f *Form) addAttribute(word string) {
 	case "rw":
 		f.Reads |= parseRegisters(value)
 		f.Writes |= parseRegisters(value)
+	case "is":
+		if f.Class = opclass.Named(value); f.Class == opclass.Unclassified {
+			badTable(word)
+		}
 	case "element":
 		f.element = uint8(hexByte(value))
 	case "~sse":
@@ -172,7 +186,7 @@ func (f *Form) addAttribute(word string) {
 		f.predicates = clmulPredicates
 	default:
 		if role := slices.Index(roleNames[:], word); role > 0 {
-			f.Role = Role(role)
+			f.Role, f.Class = Role(role), roleClasses[role]
 			return
 		}
 		for _, flag := range flagNames {
@@ -185,8 +199,12 @@ func (f *Form) addAttribute(word string) {
 	}
 }
 
-func parseRegisters(list string) (set uint16) {
+func parseRegisters(list string) (set uint32) {
 	for name := range strings.SplitSeq(list, ",") {
+		if name == "flags" {
+			set |= Flags
+			continue
+		}
 		n := strings.Index(generalNames[3*64:], name+" ")
 		if n < 0 {
 			badTable(name)

@@ -176,16 +176,21 @@ const (
 	Register           // a general one
 	Memory
 	Immediate
+	Vector
+	Mask
+	MMX
 )
 
 // Operand is an operand of a particular instruction.
 type Operand struct {
-	Kind    Kind
-	Access  Access
-	Size    uint8 // in bytes; zero if it has no simple size
-	Reg     uint8 // of a Register; %ah counts as part of %rax
-	Value   int64 // of an Immediate
-	Address Address
+	Kind     Kind
+	Access   Access
+	Size     uint8 // in bytes; zero if it has no simple size
+	Reg      uint8 // of any kind of register; %ah counts as part of %rax
+	Value    int64 // of an Immediate
+	Address  Address
+	HighByte bool
+	Gathers  bool // the index of a Memory operand is the vector Reg
 }
 
 // AppendOperands appends the instruction's operands, destination first, but for the target of a direct branch.
@@ -196,14 +201,20 @@ func (in *Inst) AppendOperands(to []Operand, f *Form) []Operand {
 		case in.inMemory(op):
 			o.Kind, o.Size, o.Address = Memory, in.width(f, op), in.address(f, op)
 			if op.field == inVSIB {
-				o.Address.Index = None
+				o.Gathers, o.Reg, o.Address.Index = true, o.Address.Index, None
 			}
 		case op.field >= inImm:
 			o.Kind, o.Value = Immediate, in.immediate(op)
 		case op.class == general || op.class == port:
 			if o.Kind, o.Reg = Register, in.register(op); o.Size == 1 && in.isHighByte(o.Reg) {
-				o.Reg -= 4
+				o.Reg, o.HighByte = o.Reg-4, true
 			}
+		case op.class == vector:
+			o.Kind, o.Reg = Vector, in.register(op)
+		case op.class == opmask:
+			o.Kind, o.Reg = Mask, in.register(op)&7
+		case op.class == mmx:
+			o.Kind, o.Reg = MMX, in.register(op)&7
 		}
 		to = append(to, o)
 	}

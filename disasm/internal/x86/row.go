@@ -141,12 +141,14 @@ func (r *row) typed(float string, encoding byte) Form {
 	}
 	element := size("wdq"[strings.IndexByte("hsd", float[1])])
 	f.element = fixedSizes[element]
+	f.flags |= isFloat
 	if !scalar {
 		if f.flags&noBroadcast == 0 {
 			f.flags |= canBroadcast
 		}
 		return f
 	}
+	f.flags |= isScalar
 	for i := range f.operands {
 		if op := &f.operands[i]; op.size == 'x' {
 			op.size, op.memSize = 'o', element
@@ -179,8 +181,10 @@ func (r *row) encoded(f Form, encoding byte) Form {
 	operands := f.operands
 	count := f.count
 	f.count = 0
+	var merged Access // the first operand also plays the part of the one that is dropped
 	for _, op := range operands[:count] {
 		if op.field == inVVVV {
+			merged = op.access
 			continue
 		}
 		if encoding == 'M' && op.class == vector {
@@ -190,6 +194,7 @@ func (r *row) encoded(f Form, encoding byte) Form {
 		f.count++
 		f.noteUses(op)
 	}
+	f.operands[0].access |= merged
 	return f
 }
 

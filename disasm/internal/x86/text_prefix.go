@@ -87,7 +87,7 @@ func (in *Inst) prefixWord(f *Form, prefix prefixSet, repeated bool) string {
 	case prefixAddr: // padding, from a linker that made a call direct or from hand-tuned code
 		return [...]string{"addr16", "addr32"}[bit(in.long)]
 	case prefixLock:
-		if in.memory && f.operands[0].access == Read|Write {
+		if op := f.operands[0]; in.memory && op.access == Read|Write && op.class <= general {
 			return "lock"
 		}
 	case prefixRepz:

@@ -1,9 +1,7 @@
 package datatype
 
 import (
-	"bytes"
 	"debug/elf"
-	"encoding/binary"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -64,26 +62,4 @@ func (c *convention) threadBlock(data *debuginfo.Data) int64 {
 		return aligned(2 * wordSize) // after the thread's control block
 	}
 	return -0x7000
-}
-
-// isRelative reports whether the constant in instruction i is an address worked out from its own.
-func (c *convention) isRelative(l *disasm.Listing, i int, e *disasm.Effects) bool {
-	if e.Mem.Base != disasm.NoReg {
-		return false
-	}
-	// adrp gives only a page, so it has no target of its own.
-	return l.Insts[i].Ref == disasm.Operand || c.machine == elf.EM_AARCH64 && l.Encoding(i)[3]&0x1f == 0x10
-}
-
-// arm64Movk returns a constant after an instruction has replaced 16 of its bits, if it is one that does.
-func arm64Movk(encoding []byte, old int64) (int64, bool) {
-	w := int64(binary.LittleEndian.Uint32(encoding))
-	shift := 16 * (w >> 21 & 3)
-	return old&^(0xffff<<shift) | w>>5&0xffff<<shift, w>>23 == 0x1e5
-}
-
-// x86AddsWord reports whether an instruction with a memory operand adds all 64 bits of that to a register.
-func x86AddsWord(encoding []byte) bool {
-	encoding = bytes.TrimLeft(encoding, "\x64\x65") // the segments of threads and CPUs
-	return len(encoding) > 2 && encoding[0]&0xf8 == 0x48 && encoding[1] == 0x03
 }

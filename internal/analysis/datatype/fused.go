@@ -1,8 +1,6 @@
 package datatype
 
 import (
-	"bytes"
-
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/flow"
 )
@@ -13,25 +11,12 @@ func Fused(l *disasm.Listing, g *flow.Graph, i int) int {
 	if in := &l.Insts[i]; l.Arch != disasm.AMD64 || in.Flow != disasm.Jump || !in.Conditional {
 		return i
 	}
-	if prev, ok := g.Previous(i); ok && prev == i-1 && x86ComparesMemory(l.Encoding(prev)) {
+	prev, ok := g.Previous(i)
+	if !ok || prev != i-1 {
+		return i
+	}
+	if e, _ := l.Effects(prev); e.Class == disasm.Compare && e.Access != 0 && e.VectorReads == 0 {
 		return prev
 	}
 	return i
-}
-
-// x86ComparesMemory reports whether an instruction is a cmp or a test with a memory operand.
-func x86ComparesMemory(encoding []byte) bool {
-	encoding = bytes.TrimLeft(encoding, "\x64\x65\x66@ABCDEFGHIJKLMNO") // segments, operand size and REX
-	if len(encoding) < 2 || encoding[1]>>6 == 3 {
-		return false
-	}
-	switch extension := encoding[1] >> 3 & 7; encoding[0] {
-	case 0x38, 0x39, 0x3a, 0x3b, 0x84, 0x85:
-		return true
-	case 0x80, 0x81, 0x83:
-		return extension == 7
-	case 0xf6, 0xf7:
-		return extension == 0
-	}
-	return false
 }

@@ -27,7 +27,8 @@ func (a *analysis) address(i int, base value) value {
 	default:
 		v = add(base, a.reg(m.Index).times(uint32(m.Scale)))
 	}
-	if v = v.plus(m.Disp); a.isRelative(a.listing, i, e) {
+	v = v.plus(m.Disp)
+	if m.Relative {
 		v.kind = address
 	}
 	if m.Segment != disasm.Flat {
@@ -74,9 +75,18 @@ func (a *analysis) run(i int) {
 		if a.machine == elf.EM_PPC64 && dst == ppcTOC { // restored after a call
 			result = regs[ppcTOC]
 		}
+	case disasm.Product:
+		result = a.product(e)
+	case disasm.Insert:
+		if old := a.reg(dst); old.isConstant() {
+			result = constant(old.off&^(0xffff<<e.Position) | e.Immediate<<e.Position)
+		}
 	case disasm.Other:
-		dst, result = a.compute(i, loaded)
-	case disasm.Store:
+		if e.Class == disasm.Add && e.Access == disasm.Read && e.Size == wordSize && !e.ReadsFlags {
+			dst = e.Writes.Only()
+			result = add(loaded, a.reg(dst))
+		}
+	case disasm.Store, disasm.Narrow:
 	}
 	a.clobber(e.Writes)
 	switch {
@@ -87,10 +97,8 @@ func (a *analysis) run(i int) {
 	}
 	a.set(dst, result)
 	a.set(e.Dst2, second)
-	if e.Writes.Has(a.sp) {
-		if a.now.framed = true; regs[a.sp].kind != stack || regs[a.sp].stride != 0 {
-			regs[a.sp] = newStack(i + 1)
-		}
+	if e.Writes.Has(a.sp) && (regs[a.sp].kind != stack || regs[a.sp].stride != 0) {
+		regs[a.sp] = newStack(i + 1)
 	}
 	if a.machine == elf.EM_PPC64 && dst == ppcTOC {
 		a.toc = result
@@ -109,39 +117,25 @@ func (a *analysis) clobber(regs disasm.RegSet) {
 	}
 }
 
-// onlyReg returns the member of a set that has one, or NoReg.
-func onlyReg(set disasm.RegSet) disasm.Reg {
-	if bits.OnesCount64(uint64(set)) != 1 {
-		return disasm.NoReg
-	}
-	return disasm.Reg(bits.TrailingZeros64(uint64(set)))
-}
-
-// compute returns the result of arithmetic that helps to form an address without being a plain addition.
-func (a *analysis) compute(i int, loaded value) (disasm.Reg, value) {
-	e := &a.steps[i].Effects
-	if dst := onlyReg(e.Writes); a.machine == elf.EM_X86_64 && e.Access != 0 && x86AddsWord(a.listing.Encoding(i)) {
-		return dst, add(loaded, a.reg(dst))
-	}
-	if old := a.reg(onlyReg(e.Reads)); a.machine == elf.EM_AARCH64 && old.kind == number && old.stride == 0 {
-		if n, ok := arm64Movk(a.listing.Encoding(i), old.off); ok {
-			return onlyReg(e.Writes), constant(n)
+// product returns the result of a multiplication that may be indexing an array.
+func (a *analysis) product(e *disasm.Effects) value {
+	factor := e.Immediate
+	if !e.HasImmediate {
+		factor = 1
+		for _, r := range [...]disasm.Reg{e.Src, e.Src2} {
+			if by := a.reg(r); by.isConstant() && by.off > 0 {
+				factor = by.off
+			}
 		}
 	}
-	p, ok := a.listing.Product(i)
-	if !ok {
-		return disasm.NoReg, value{}
+	if factor <= 0 || factor > math.MaxInt32 {
+		return value{}
 	}
-	for _, r := range p.By {
-		if by := a.reg(r); by.kind == number && by.stride == 0 && 0 < by.off && by.off <= math.MaxInt32 {
-			p.Factor = uint32(by.off)
-		}
+	product := multipleOf(uint32(factor))
+	if index := a.reg(e.Src); e.HasImmediate && index.is(loose) {
+		product = index.times(uint32(factor))
 	}
-	product := multipleOf(p.Factor)
-	if r := onlyReg(e.Reads); r != disasm.NoReg && e.Access == 0 && a.reg(r).is(loose) {
-		product = a.reg(r).times(p.Factor)
-	}
-	return p.Dst, add(a.reg(p.Addend), product)
+	return add(a.reg(e.Addend), product)
 }
 
 func (a *analysis) call(i int, loaded value) {
@@ -169,7 +163,7 @@ func (a *analysis) call(i int, loaded value) {
 // guessResult returns what a call gives back when nothing describes the callee itself.
 func (a *analysis) guessResult(i int, target value) value {
 	s, in := &a.steps[i], &a.listing.Insts[i]
-	if r := onlyReg(s.Reads &^ disasm.RegSet(0).With(a.sp)); r != disasm.NoReg && target.kind == unknown && s.Mem.Base != r {
+	if r := (s.Reads &^ disasm.RegSet(0).With(a.sp)).Only(); r != disasm.NoReg && target.kind == unknown && s.Mem.Base != r {
 		target = a.reg(r)
 	} else if a.machine == elf.EM_PPC64 {
 		target = a.reg(ppcEntry)

@@ -30,10 +30,6 @@ type analysis struct {
 
 	now    state
 	blocks []block
-	// hub stands for the unknown edges of indirect jumps: they all lead to it, and it leads to the cases, which
-	// are the blocks that nothing else does.
-	hub    *block
-	cases  []int
 	cells  []value
 	lowest int // no block before this one is pending
 	round  int32
@@ -98,11 +94,11 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 // leaves its result.
 func (a *analysis) solve() {
 	n := len(a.graph.Blocks)
-	a.blocks, a.cells = resize(a.blocks, n+1), resize(a.cells, (n+2)*a.registers)
+	a.blocks, a.cells = resize(a.blocks, n), resize(a.cells, (n+1)*a.registers)
 	for b := range a.blocks {
 		a.blocks[b] = block{state: state{regs: a.cells[b*a.registers:][:a.registers], slots: a.blocks[b].slots}}
 	}
-	a.now.regs, a.hub, a.cases = a.cells[(n+1)*a.registers:], &a.blocks[n], a.cases[:0]
+	a.now.regs = a.cells[n*a.registers:]
 	a.round, a.lowest, a.toc, a.fuel = 1, 0, value{}, maxVisits*len(a.steps)
 
 	a.forget(0)
@@ -121,7 +117,6 @@ func (a *analysis) solve() {
 				a.adopt(b)
 			}
 		}
-		a.drain()
 	}
 	if a.fuel < 0 {
 		for i, old := range a.accesses {
@@ -135,7 +130,7 @@ func (a *analysis) solve() {
 // forget leaves only what holds anywhere in the function.
 func (a *analysis) forget(i int) {
 	clear(a.now.regs)
-	a.now.slots, a.now.framed = a.now.slots[:0], false
+	a.now.slots = a.now.slots[:0]
 	if base := a.locals.FrameBase; int(base) < a.registers && (i > 0 || a.locals.Entry != a.listing.Addr) {
 		a.now.regs[base] = value{kind: stack, origin: frameOrigin}
 	}
@@ -152,19 +147,13 @@ const frameOrigin = 1
 // newStack returns a stack pointer that is an unknown distance from those before instruction i.
 func newStack(i int) value { return value{kind: stack, origin: uint8(frameOrigin + 1 + i%251)} }
 
-// adopt starts a block that no known edge reaches. With no indirect jump it is a landing pad or the way back
-// from a cold part, whose ignorance is not allowed to spoil the rest of the function.
+// adopt starts a block that no edge reaches. It is a landing pad or the way back from a cold part, whose ignorance
+// is not allowed to spoil the rest of the function.
 func (a *analysis) adopt(b int) {
-	if a.hub.round != 0 {
-		a.cases = append(a.cases, b)
-		a.now.copyFrom(&a.hub.state)
-	} else {
-		a.round++
-		a.forget(a.graph.Blocks[b].First)
-	}
-	if a.flowInto(b); a.hub.round == 0 {
-		a.drain()
-	}
+	a.round++
+	a.forget(a.graph.Blocks[b].First)
+	a.flowInto(b)
+	a.drain()
 }
 
 // isEntered reports whether no edge but from padding leads to a block.
@@ -183,18 +172,14 @@ func (a *analysis) isPadding(first, end int) bool {
 	return true
 }
 
-// flowInto adds the present state to what can hold at the start of a block, or at the hub.
+// flowInto adds the present state to what can hold at the start of a block.
 func (a *analysis) flowInto(b int) {
 	to := &a.blocks[b]
-	at := 0
-	if to != a.hub {
-		at = a.graph.Blocks[b].First
-	}
 	switch {
 	case to.round == 0:
 		to.copyFrom(&a.now)
 		to.round = a.round
-	case to.round != a.round || !a.merge(&to.state, &a.now, at):
+	case to.round != a.round || !a.merge(&to.state, &a.now, a.graph.Blocks[b].First):
 		return
 	}
 	to.pending, a.lowest = true, min(a.lowest, b)
@@ -210,19 +195,12 @@ func (a *analysis) drain() {
 		}
 		from.pending = false
 		a.now.copyFrom(&from.state)
-		if from == a.hub {
-			a.fuel -= len(a.cases)
-			for _, c := range a.cases {
-				a.flowInto(c)
-			}
-		} else {
-			a.runBlock(&a.graph.Blocks[b])
-		}
+		a.runBlock(&a.graph.Blocks[b])
 	}
 }
 
 func (a *analysis) runBlock(b *flow.Block) {
-	a.fuel -= b.End - b.First
+	a.fuel -= b.End - b.First + len(b.Succs)
 	for i := b.First; i < b.End; i++ {
 		a.plant(i)
 		if a.run(i); a.steps[i].callee.NoReturn {
@@ -236,10 +214,5 @@ func (a *analysis) runBlock(b *flow.Block) {
 	}
 	for _, next := range b.Succs {
 		a.flowInto(next)
-	}
-	last := &a.listing.Insts[b.End-1]
-	tailCall := a.now.framed && a.now.regs[a.sp] == value{kind: stack, off: a.entrySP}
-	if last.Flow == disasm.Jump && last.Ref != disasm.Branch && !tailCall {
-		a.flowInto(len(a.blocks) - 1)
 	}
 }

@@ -6,8 +6,6 @@ import "slices"
 type state struct {
 	regs  []value
 	slots []slot
-	// framed is set once the stack pointer has moved, after which an indirect jump with no frame is a tail call.
-	framed bool
 }
 
 // slot is a word of the stack that a register was spilled to.
@@ -17,7 +15,7 @@ const maxSlots = 48
 
 func (s *state) copyFrom(other *state) {
 	copy(s.regs, other.regs)
-	s.slots, s.framed = append(s.slots[:0], other.slots...), other.framed
+	s.slots = append(s.slots[:0], other.slots...)
 }
 
 func (s *state) spilled(addr value) value {
@@ -44,8 +42,6 @@ func (s *state) overwrite(addr value, width uint8) {
 
 // merge makes a state at instruction i cover another one too, and reports whether that changed it.
 func (a *analysis) merge(into, from *state, i int) (changed bool) {
-	changed = from.framed && !into.framed
-	into.framed = into.framed || from.framed
 	for r := range into.regs {
 		if old := &into.regs[r]; old.kind != unknown && *old != from.regs[r] {
 			joined := a.join(*old, from.regs[r], i)

@@ -49,6 +49,8 @@ func variableAt(t *debuginfo.Type, off int64, addr value) value {
 
 func constant(n int64) value { return value{kind: number, off: n} }
 
+func (v value) isConstant() bool { return v.kind == number && v.stride == 0 }
+
 // multipleOf returns an index that was not followed, times a factor.
 func multipleOf(factor uint32) value { return value{kind: number, stride: factor, flags: loose} }
 

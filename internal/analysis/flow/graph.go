@@ -1,4 +1,4 @@
-// Package flow finds the basic blocks and loops of a function, from its instructions' flow and targets. It
+// Package flow finds the basic blocks and loops of a function, from its instructions and its jump tables. It
 // knows nothing of samples, symbols or architectures.
 package flow
 
@@ -10,14 +10,15 @@ type Graph struct {
 	Blocks []Block
 	// Loops are sorted by their first instruction, outer ones first.
 	Loops []Loop
-	// Indirect is set if some jump's destination is unknown, as in a switch. It may lead anywhere, though it
-	// mostly leads to blocks that have no predecessor.
+	// Indirect is set if the table of some indirect jump could not be read. Where the architecture has effects,
+	// such a jump is given edges to the blocks that nothing else leads to.
 	Indirect bool
 
 	insts   []disasm.Inst
 	blockOf []int32
-	target  []int32 // the instruction that each one jumps to, or -1
-	loopOf  []int32 // by block
+	target  []int32       // the instruction that each one jumps to, or -1
+	cases   map[int][]int // the instructions that an indirect jump leads to
+	loopOf  []int32       // by block
 }
 
 // Block is the instructions [First, End), which are entered only at the first.
@@ -26,47 +27,67 @@ type Block struct {
 	Succs, Preds []int // indexes of blocks
 }
 
-// New builds the graph of a function.
-func New(l *disasm.Listing) *Graph {
+// New builds the graph of a function. It reads jump tables from constants, which may be nil.
+func New(l *disasm.Listing, constants Constants) *Graph {
 	n := len(l.Insts)
 	cells := make([]int32, 2*n)
 	g := &Graph{insts: l.Insts, blockOf: cells[:n], target: cells[n:]}
-
-	// Until the blocks are numbered, blockOf marks the instructions that start one.
-	starts := g.blockOf
+	var indirect []int
 	for i := range l.Insts {
 		in := &l.Insts[i]
 		g.target[i] = -1
-		if in.Flow == disasm.Next || in.Flow == disasm.Call {
-			continue
-		}
-		if i+1 < n {
-			starts[i+1] = 1
-		}
 		if in.Flow != disasm.Jump {
 			continue
 		}
 		if in.Ref != disasm.Branch {
-			g.Indirect = true
+			indirect = append(indirect, i)
 		} else if to, ok := l.Index(in.Target); ok {
-			g.target[i], starts[to] = int32(to), 1
+			g.target[i] = int32(to)
 		}
 	}
-	for i := range n {
+	g.build()
+	if len(indirect) > 0 {
+		s := switches{Graph: g, listing: l, constants: constants}
+		s.resolve(indirect)
+	}
+	g.findLoops()
+	return g
+}
+
+// build cuts the instructions into blocks, by the jumps that are known so far.
+func (g *Graph) build() {
+	// Until the blocks are numbered, blockOf marks the instructions that start one.
+	starts := g.blockOf
+	clear(starts)
+	for i := range g.insts {
+		if flow := g.insts[i].Flow; flow != disasm.Next && flow != disasm.Call && i+1 < len(starts) {
+			starts[i+1] = 1
+		}
+		if to, ok := g.Target(i); ok {
+			starts[to] = 1
+		}
+	}
+	tableEdges := 0
+	for _, targets := range g.cases {
+		tableEdges += len(targets)
+		for _, to := range targets {
+			starts[to] = 1
+		}
+	}
+	g.Blocks = g.Blocks[:0]
+	for i := range starts {
 		if i == 0 || starts[i] != 0 {
 			g.Blocks = append(g.Blocks, Block{First: i})
 		}
 		last := len(g.Blocks) - 1
 		g.Blocks[last].End, g.blockOf[i] = i+1, int32(last)
 	}
-	g.link()
-	g.findLoops()
-	return g
+	g.link(2*len(g.Blocks) + tableEdges)
 }
 
 // link fills in the edges, which share one allocation.
-func (g *Graph) link() {
-	edges := make([]int, 0, 4*len(g.Blocks))
+func (g *Graph) link(maxEdges int) {
+	edges := make([]int, 0, 2*maxEdges)
 	preds := make([]int, len(g.Blocks))
 	for b := range g.Blocks {
 		last, from := g.Blocks[b].End-1, len(edges)
@@ -74,6 +95,9 @@ func (g *Graph) link() {
 			edges = append(edges, b+1)
 		}
 		if to, ok := g.Target(last); ok && (len(edges) == from || g.BlockOf(to) != b+1) {
+			edges = append(edges, g.BlockOf(to))
+		}
+		for _, to := range g.cases[last] {
 			edges = append(edges, g.BlockOf(to))
 		}
 		g.Blocks[b].Succs = edges[from:len(edges):len(edges)]

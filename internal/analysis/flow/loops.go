@@ -82,7 +82,7 @@ func (g *Graph) findLoops() {
 }
 
 // depthFirst numbers the blocks in preorder. A block's descendants have the numbers [enter, leave). Blocks that
-// the entry does not reach, such as the cases of a switch, start trees of their own.
+// the entry does not reach, such as landing pads, start trees of their own.
 func (g *Graph) depthFirst() (order, enter, leave []int) {
 	n := len(g.Blocks)
 	order, enter, leave = make([]int, 0, n), slices.Repeat([]int{-1}, n), make([]int, n)

@@ -79,6 +79,12 @@ func (f *File) pointerAt(addr disasm.Addr) disasm.Addr {
 	return 0
 }
 
+// pointer is pointerAt for callers outside the package, which have no guard against a damaged file.
+func (f *File) pointer(addr disasm.Addr) (target disasm.Addr) {
+	try(func() { target = f.pointerAt(addr) })
+	return target
+}
+
 // slot is an entry of the global offset table that the loader fills in.
 type slot struct {
 	addr disasm.Addr
