@@ -48,13 +48,8 @@ var global struct {
 
 func load(file string) (outside.Binding, error) {
 	var names []string
-	for v := llvmtarget.Newest; v >= llvmtarget.Oldest; v-- {
-		if v >= 18 {
-			names = append(names, fmt.Sprintf("libLLVM.so.%d.1", v))
-		}
-		if v <= 18 { // Debian's name, then LLVM's own
-			names = append(names, fmt.Sprintf("libLLVM-%d.so.1", v), fmt.Sprintf("libLLVM-%d.so", v))
-		}
+	if file == "" {
+		names = newestFirst(dl.Installed("libLLVM"))
 	}
 	return dl.Load(file, names, bind)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // ErrAbsent is the error of a search that found no library.
@@ -67,16 +68,45 @@ func bindAs[T any](name string, lib Library, bind func(Library) (*T, error)) (*T
 // LD_LIBRARY_PATH to start from the current directory, so it cannot be left to search when there is one.
 func candidates(name, libraryPath string) []string {
 	dirs := filepath.SplitList(libraryPath)
-	relative := func(dir string) bool { return !filepath.IsAbs(dir) }
-	if !slices.ContainsFunc(dirs, relative) {
+	if !slices.ContainsFunc(dirs, isRelative) {
 		return []string{name}
 	}
-	multiarch, _ := filepath.Glob("/usr/lib/*-linux-gnu") // the pattern is well formed
-	dirs = slices.Concat(slices.DeleteFunc(dirs, relative), []string{"/usr/local/lib"}, multiarch, []string{"/usr/lib64", "/usr/lib"})
+	dirs = searched(libraryPath)
 	for i, dir := range dirs {
 		dirs[i] = filepath.Join(dir, name)
 	}
 	return dirs
+}
+
+func isRelative(dir string) bool { return !filepath.IsAbs(dir) }
+
+// searched returns the usual directories of libraries.
+func searched(libraryPath string) []string {
+	own := slices.DeleteFunc(filepath.SplitList(libraryPath), isRelative)
+	multiarch, _ := filepath.Glob("/usr/lib/*-linux-gnu*") // the pattern is well formed
+	return slices.Concat(own, []string{"/usr/local/lib"}, multiarch, []string{"/usr/lib64", "/usr/lib"})
+}
+
+// Installed returns the sorted names of the libraries that start with a prefix, for [Load].
+func Installed(prefix string) []string {
+	// The linker's cache adds those of the directories that it is configured with. It holds them as C strings.
+	cache, _ := os.ReadFile("/etc/ld.so.cache")
+	var names []string
+	for path := range bytes.SplitSeq(cache, []byte{0}) {
+		if bytes.Contains(path, []byte(prefix)) {
+			names = append(names, filepath.Base(string(path)))
+		}
+	}
+	for _, dir := range searched(os.Getenv("LD_LIBRARY_PATH")) {
+		if listing, err := os.Open(dir); err == nil {
+			all, _ := listing.Readdirnames(0) // what was read before an error is still of use
+			listing.Close()
+			names = append(names, all...)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) })
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Bind looks up several functions, and fails if one is missing.

@@ -10,7 +10,7 @@ import (
 	"github.com/hotasm/hotasm/disasm/internal/outside"
 )
 
-// The major versions of LLVM that are known to work.
+// The major versions of LLVM whose names for extensions are known. A later one is given the newest names.
 const (
 	Oldest = 14
 	Newest = 22
