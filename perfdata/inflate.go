@@ -17,6 +17,8 @@ const (
 	// maxRatio caps the output for each byte of input. Even samples with the same dump of a large stack differ in
 	// their times, and shrink less than this.
 	maxRatio = 4096
+	// freeOutput is allowed beyond that.
+	freeOutput = 16 << 20
 )
 
 func isCompressed(t RecordType) bool { return t == typeCompressed || t == typeCompressed2 }
@@ -42,7 +44,7 @@ type inflater struct {
 }
 
 func newInflater(s *Stream, src io.Reader) *inflater {
-	f := &inflater{stream: s, allowance: 16 << 20, in: bufio.NewReaderSize(src, maxRecordSize)}
+	f := &inflater{stream: s, allowance: freeOutput, in: bufio.NewReaderSize(src, maxRecordSize)}
 	var stop func()
 	f.next, stop = iter.Pull(f.decode)
 	s.r.closers = append(s.r.closers, stop)

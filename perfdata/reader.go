@@ -37,7 +37,8 @@ type part struct {
 	start, end int64
 }
 
-// Open opens a recording: a file, a named pipe, or a directory from perf record --threads or --kcore.
+// Open opens a recording: a file, a named pipe, or a directory from perf record --threads or --kcore. One that
+// was compressed with gzip, xz, zstd or bzip2 is first decompressed into a temporary file.
 func Open(path string) (*Reader, error) {
 	r := new(Reader)
 	if err := r.open(path); err != nil {
@@ -126,24 +127,27 @@ func (r *Reader) read(src io.Reader) error {
 	switch src := src.(type) {
 	case *os.File:
 		if info, err := src.Stat(); err == nil && info.Mode().IsRegular() {
-			return r.readFile(io.NewSectionReader(src, 0, info.Size()))
+			return r.readAny(io.NewSectionReader(src, 0, info.Size()))
 		}
 	case interface {
 		io.ReaderAt
 		Size() int64
 	}:
-		return r.readFile(io.NewSectionReader(src, 0, src.Size()))
+		return r.readAny(io.NewSectionReader(src, 0, src.Size()))
 	}
 	start, err := io.ReadAll(io.LimitReader(src, pipeHeaderSize))
 	if err != nil {
 		return err
 	}
+	whole := io.MultiReader(bytes.NewReader(start), src)
 	pipe, err := r.readMagic(start)
-	if err != nil {
-		return err
-	}
-	if !pipe {
-		file, err := r.spool(io.MultiReader(bytes.NewReader(start), src))
+	switch {
+	case len(start) == 0:
+		return errors.New("nothing came through the pipe; check the command that writes it, or name a file, as with -i perf.data")
+	case err != nil:
+		return r.readOther(whole)
+	case !pipe:
+		file, err := r.spool(whole)
 		if err != nil {
 			return err
 		}
@@ -152,6 +156,15 @@ func (r *Reader) read(src io.Reader) error {
 	var prelude bytes.Buffer
 	r.pipe = &pipeSource{io.MultiReader(&prelude, src)}
 	return r.readPrelude(io.TeeReader(src, &prelude))
+}
+
+// readAny reads a file that may be compressed.
+func (r *Reader) readAny(file *io.SectionReader) error {
+	err := r.readFile(file)
+	if errors.Is(err, ErrNotRecording) {
+		return r.readOther(file)
+	}
+	return err
 }
 
 // Close releases the reader's files and decompressors. Its header stays usable.

@@ -34,7 +34,7 @@ func (r *Reader) spool(src io.Reader) (*io.SectionReader, error) {
 		size, err = io.Copy(f, src)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("copying the pipe to a temporary file: %w; set TMPDIR, or record to a file", err)
+		return nil, fmt.Errorf("copying it to a temporary file: %w; set TMPDIR, or give a file that is not compressed", err)
 	}
 	return io.NewSectionReader(f, 0, size), nil
 }
