@@ -1,5 +1,7 @@
 package perfdata
 
+import "bytes"
+
 // Mmap says that a process, or with [ModeKernel] the kernel, has mapped something.
 type Mmap struct {
 	Mode        CPUMode
@@ -10,9 +12,11 @@ type Mmap struct {
 	Data        bool // not executable
 
 	// Short selects the first form of the record, which lacks the fields below. perf uses it for the kernel.
-	Short       bool
-	Inode       Inode   // zero if there is a build id
-	BuildID     BuildID // with perf record --buildid-mmap
+	Short bool
+	Inode Inode // zero if there is a build id
+	// BuildID is set with perf record --buildid-mmap. One of 32 bytes, longer than perf has room for, is the SHA-256
+	// of a file that has no build id. That is stored after the path, where perf does not look.
+	BuildID     BuildID
 	Prot, Flags uint32
 }
 
@@ -23,7 +27,11 @@ type Inode struct {
 	Generation   uint64 // zero for a mapping that is older than the recording
 }
 
-const maxBuildID = 20
+const (
+	maxBuildID = 20
+	digestSize = 32
+	digestMark = "\x00sha256:"
+)
 
 func (m *Mmap) code(c *codec, r *Record) {
 	if r.is(c, TypeMmap2); m.Short {
@@ -37,7 +45,7 @@ func (m *Mmap) code(c *codec, r *Record) {
 	u64(c, &m.Size)
 	u64(c, &m.Offset)
 	if !m.Short {
-		hasID := m.BuildID != ""
+		hasID := m.BuildID != "" && len(m.BuildID) != digestSize
 		if r.flag(c, miscMmapBuildID, &hasID); hasID {
 			var id [4 + maxBuildID]byte
 			id[0] = byte(copy(id[4:], m.BuildID))
@@ -52,7 +60,24 @@ func (m *Mmap) code(c *codec, r *Record) {
 		u32(c, &m.Prot)
 		u32(c, &m.Flags)
 	}
+	m.codePath(c)
+}
+
+func (m *Mmap) codePath(c *codec) {
+	if c.writing {
+		path := m.Path
+		if len(m.BuildID) == digestSize {
+			path += digestMark + string(m.BuildID)
+		}
+		c.name(&path)
+		return
+	}
+	stored := c.buf
 	c.name(&m.Path)
+	digest, marked := bytes.CutPrefix(stored[len(m.Path):], []byte(digestMark))
+	if marked && len(digest) >= digestSize {
+		m.BuildID, m.Inode = BuildID(digest[:digestSize]), Inode{}
+	}
 }
 
 // FileID gives the build id of a file. It is an entry of [Header.BuildIDs], and in a pipe a record too.

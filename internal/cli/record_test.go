@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/hotasm/hotasm/internal/image/elf/elftest"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
@@ -33,6 +34,36 @@ func TestRecordOutlivesARebuild(t *testing.T) {
 	doc.mustAddUp(t)
 	for _, name := range []string{"in_main", "in_thread", "in_child"} {
 		doc.function(t, name)
+	}
+}
+
+func TestBinaryWithNoBuildIDIsKnownByItsContent(t *testing.T) {
+	needSampling(t)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"before", "after"} {
+		elftest.Write(t, "spin.c", []byte(`#include <time.h>
+			void `+name+`(void) { while (clock() < CLOCKS_PER_SEC / 5) for (volatile int i = 0; i < 100000; i++); }
+			int main(void) { `+name+`(); }`))
+		testenv.Run(t, "gcc", "-no-pie", "-Wl,--build-id=none", "-o", name, "spin.c")
+	}
+	// The second build keeps the path, the inode and the addresses of the first.
+	hotasm(t, "record", "--buildid-dir", "cache", "sh", "-c", "cp before program; ./program; cp after program; ./program")
+	mustHold(t, testenv.Run(t, "perf", "report", "--stdio"), "after")
+	elftest.Write(t, "program", elftest.Read(t, "before"))
+	elftest.Write(t, "copy.data", elftest.Read(t, "perf.data"))
+	hotasm(t, "pack", "--buildid-dir", "cache", "-o", "archive", "copy.data")
+
+	for _, flags := range [][]string{{"-i", "copy.data", "--buildid-dir", "cache"}, {"-i", "archive"}} {
+		doc := parseDocument(t, elsewhere(t, append(flags, "--json")...).stdout)
+		for _, name := range []string{"before", "after"} {
+			if share := 100 * doc.function(t, name).Samples[0] / doc.Events[0].Samples; share < 25 || share > 65 {
+				t.Errorf("%s: %s has %d%%", flags, name, share)
+			}
+		}
+	}
+	uncached := hotasm(t, "-i", "copy.data", "--stdio")
+	if mustHold(t, uncached.stderr, "another build"); strings.Count(uncached.stdout, "<before>:") != 1 {
+		t.Errorf("with no cache:\n%s", uncached.stdout)
 	}
 }
 

@@ -75,7 +75,8 @@ func (f *Finder) Find(want Want) (*Binary, error) {
 	var err error
 	if want.BuildID != "" {
 		b.File, err = b.findBuild(&want)
-	} else {
+	}
+	if want.BuildID == "" || err != nil && want.BuildID.IsDigest() && f.opts.TrustFiles {
 		b.File, err = b.findUnidentified(&want)
 		b.Unproven = !f.opts.TrustFiles
 	}
@@ -110,7 +111,7 @@ func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) 
 func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 	f, id := b.finder, want.BuildID
 	s := search{accept: func(file *elf.File) error {
-		if !file.BuildID.Matches(id) {
+		if !file.Is(id) {
 			return anotherBuild(file)
 		}
 		return runnable(file)

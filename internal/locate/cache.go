@@ -90,7 +90,7 @@ func intact(path string, use Use) bool {
 		return err == nil
 	}
 	file, err := elf.Open(path)
-	return err == nil && file.BuildID.Matches(use.ID)
+	return err == nil && file.Is(use.ID)
 }
 
 func writeFile(path string, content io.WriterTo, modTime time.Time) error {

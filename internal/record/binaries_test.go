@@ -16,7 +16,7 @@ func TestFileWithNoBuildIDIsKnownByItsInode(t *testing.T) {
 	const overlayLayer = 1 << 63
 	own := file.Info.Sys().(*syscall.Stat_t).Ino
 	for inode, want := range map[uint64]bool{own: true, own ^ overlayLayer: true, own + 1: false, 0: false} {
-		mapped := binaryFile{fileKey: fileKey{inode: inode}}
+		mapped := fileKey{inode: inode, size: file.Info.Size(), modified: file.Info.ModTime().UnixNano()}
 		if got := mapped.is(file); got != want {
 			t.Errorf("a mapping of inode %#x is of file %#x: got %v", inode, own, got)
 		}

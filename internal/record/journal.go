@@ -2,7 +2,7 @@ package record
 
 import (
 	"encoding/binary"
-	"fmt"
+	"time"
 
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -27,16 +27,13 @@ func (j *journal) round(rings []*ring) error {
 			continue
 		}
 		written = true
-		if err := j.writer.WriteRaw(j.buf); err != nil {
-			return err
-		}
 		for rest := j.buf; len(rest) > 0; {
 			size := binary.NativeEndian.Uint16(rest[6:])
 			record := perfdata.Record{
 				Type: perfdata.RecordType(binary.NativeEndian.Uint32(rest)), Misc: binary.NativeEndian.Uint16(rest[4:]), Data: rest[:size],
 			}
 			if err := j.note(record); err != nil {
-				return fmt.Errorf("a record from the kernel: %w", err)
+				return err
 			}
 			rest = rest[size:]
 		}
@@ -50,23 +47,29 @@ func (j *journal) round(rings []*ring) error {
 func (j *journal) note(record perfdata.Record) error {
 	switch record.Type {
 	case perfdata.TypeSample:
-		return j.noteSample(record.Data)
+		if err := j.noteSample(record.Data); err != nil {
+			return err
+		}
 	case perfdata.TypeThrottle:
 		j.result.Throttled++
 	case perfdata.TypeMmap2, perfdata.TypeLost, perfdata.TypeLostSamples:
-		body, _, err := j.header.Decode(record)
+		body, origin, err := j.header.Decode(record)
+		if err != nil {
+			return err
+		}
 		switch body := body.(type) {
 		case *perfdata.Mmap:
-			j.binaries.mapped(body)
+			clock := j.header.Clock
+			j.binaries.mapped(body, time.Unix(0, int64(clock.Wall+origin.Time-clock.Time)))
+			return j.writer.Write(body, origin)
 		case *perfdata.Lost:
 			j.overflowed += body.Count
 			j.result.Lost += body.Count
 		case *perfdata.LostSamples:
 			j.result.Lost += body.Count
 		}
-		return err
 	}
-	return nil
+	return j.writer.WriteRaw(record.Data)
 }
 
 func (j *journal) noteSample(data []byte) error {
@@ -90,7 +93,7 @@ func (j *journal) existing(pid int) error {
 	bodies, err := describe(pid)
 	for _, body := range bodies {
 		if m, ok := body.(*perfdata.Mmap); ok {
-			j.binaries.mapped(m)
+			j.binaries.mapped(m, time.Now())
 		}
 		if err := j.writer.Write(body, perfdata.Origin{PID: int32(pid), TID: int32(pid)}); err != nil {
 			return err

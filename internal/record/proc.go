@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -96,6 +97,13 @@ func parseMaps(text string) []*perfdata.Mmap {
 		all = append(all, m)
 	}
 	return all
+}
+
+// readClock ties a clock to the time of day.
+func readClock(id perfdata.ClockID) perfdata.Clock {
+	var now unix.Timespec
+	_ = unix.ClockGettime(int32(id), &now) // the kernel has accepted the clock for the events
+	return perfdata.Clock{ID: id, Wall: uint64(time.Now().UnixNano()), Time: uint64(now.Nano())}
 }
 
 // describeMachine fills in what a header says of the recording machine.

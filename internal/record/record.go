@@ -63,7 +63,7 @@ func Run(ctx context.Context, opts Options) (*Result, error) {
 		result.warn("sampled %d times a second, the most that kernel.perf_event_max_sample_rate allows", limit)
 		opts.Frequency = limit
 	}
-	r := recording{opts: &opts, result: result, sampler: sampler{open: opts.open}, binaries: newBinaries()}
+	r := recording{opts: &opts, result: result, sampler: sampler{open: opts.open}, binaries: newBinaries(opts.Cache)}
 	if opts.open == nil {
 		r.sampler.open = perfEventOpen
 	}

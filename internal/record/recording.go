@@ -92,6 +92,7 @@ func (r *recording) follow() error {
 // write fills the file.
 func (r *recording) write(ctx context.Context, file *output.File) error {
 	h := &perfdata.Header{BigEndian: cpu.IsBigEndian, Events: r.sampler.events, Cmdline: r.opts.Cmdline, PerfVersion: r.opts.Version}
+	h.Clock = readClock(perfdata.ClockMonotonic)
 	describeMachine(h, len(r.sampler.cpus))
 	j := &journal{header: h, binaries: r.binaries, result: r.result}
 	if file.IsStream() {
@@ -122,7 +123,7 @@ func (r *recording) write(ctx context.Context, file *output.File) error {
 	}
 	err := r.collect(ctx, j)
 	if err == nil {
-		h.BuildIDs = r.binaries.keep(r.opts.Cache, r.result)
+		h.BuildIDs = r.binaries.keep(r.result)
 		err = j.writer.Close()
 	}
 	if err != nil {
@@ -138,7 +139,7 @@ func (r *recording) write(ctx context.Context, file *output.File) error {
 // collect empties the buffers as they fill, until the end.
 func (r *recording) collect(ctx context.Context, j *journal) error {
 	// Looking in now and then catches binaries before a script deletes or rebuilds them.
-	const lookEvery = 100 // milliseconds
+	const lookEvery = 20 // milliseconds
 	ended, signal, err := os.Pipe()
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package elf
 
 import (
+	"crypto/sha256"
 	"debug/elf"
 	"encoding/hex"
 	"hash/crc32"
@@ -24,6 +25,25 @@ func (id BuildID) Matches(recorded BuildID) bool {
 		return id[:n] == recorded[:n] && strings.Trim(string(recorded[n:]), "0") == ""
 	}
 	return id == recorded && id != ""
+}
+
+// IsDigest reports whether an id may be that of [File.Digest].
+func (id BuildID) IsDigest() bool { return len(id) == 2*sha256.Size }
+
+// Digest returns the SHA-256 of the file, by which a recording knows one that has no build id.
+func (f *File) Digest() ([]byte, error) {
+	sum := sha256.New()
+	_, err := f.WriteTo(sum)
+	return sum.Sum(nil), err
+}
+
+// Is reports whether the file is the build that a recording gives, by its build id or its content.
+func (f *File) Is(recorded BuildID) bool {
+	if f.BuildID != "" || !recorded.IsDigest() {
+		return f.BuildID.Matches(recorded)
+	}
+	digest, err := f.Digest()
+	return err == nil && NewBuildID(digest) == recorded
 }
 
 func (f *File) readBuildID() BuildID {
