@@ -28,7 +28,7 @@ linters:
             - pkg: github.com/hotasm/hotasm/internal
               desc: it is in a later layer; see docs/architecture.md
         base:
-          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
+          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/unwind/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
@@ -37,6 +37,7 @@ linters:
             - github.com/hotasm/hotasm/internal/parallel
             - github.com/hotasm/hotasm/internal/printable
             - github.com/hotasm/hotasm/internal/debuginfo
+            - github.com/hotasm/hotasm/internal/unwind
             - github.com/hotasm/hotasm/internal/analysis/flow
             - github.com/hotasm/hotasm/internal/backends
             - github.com/hotasm/hotasm/internal/testenv
@@ -50,6 +51,7 @@ linters:
             - github.com/hotasm/hotasm/internal/parallel
             - github.com/hotasm/hotasm/internal/printable
             - github.com/hotasm/hotasm/internal/debuginfo
+            - github.com/hotasm/hotasm/internal/unwind
             - github.com/hotasm/hotasm/internal/analysis/flow
             - github.com/hotasm/hotasm/internal/backends
             - github.com/hotasm/hotasm/internal/image

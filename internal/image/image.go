@@ -12,6 +12,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/unwind"
 )
 
 // Offset is a place in a mapped object that does not depend on where it was mapped: for a file, the offset in
@@ -33,6 +34,8 @@ type Image struct {
 	Doubt error
 	// Pointer returns the address that the loader stores at a place, or zero. It is nil if nothing is relocated.
 	Pointer func(disasm.Addr) disasm.Addr
+	// Rules says how to unwind its functions. It is nil if the image cannot say.
+	Rules unwind.Rules
 
 	Layout
 	Symbols

@@ -15,6 +15,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
 	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/unwind"
 )
 
 // exercise asks everything of an image, and requires answers that hold what was asked about.
@@ -169,12 +170,17 @@ func TestDamagedHeadersAndTables(t *testing.T) {
 
 func FuzzEhFrame(f *testing.F) {
 	file, _ := open(f, workload("x86_64"))
-	f.Add(file.raw(file.section(".eh_frame")), file.raw(file.section(".eh_frame_hdr"))[12:], uint32(0x1300))
+	f.Add(file.raw(file.section(".eh_frame")), file.raw(file.section(".eh_frame_hdr")), uint32(0x1300))
 	f.Fuzz(func(t *testing.T, records, table []byte, addr uint32) {
-		scanned := frames{encoding: file.encoding, ehFrame: records, ehFrameAt: 0x2100}
-		scanned.readAll()
-		searched := frames{encoding: file.encoding, ehFrame: records, ehFrameAt: 0x2100, table: table, tableBase: 0x2000}
-		for _, fr := range []frames{scanned, searched} {
+		tables := []unwind.Table{
+			unwind.EhFrame(file.Arch, unwind.Section{Data: records, Addr: 0x2100}),
+			&unwind.Exidx{Arch: disasm.ARM, Index: unwind.Section{Data: table, Addr: 0x2000}},
+		}
+		if searched := unwind.EhFrameHdr(file.Arch, unwind.Section{Data: table, Addr: 0x2000}, func(disasm.Addr) []byte { return records }); searched != nil {
+			tables = append(tables, searched)
+		}
+		for _, table := range tables {
+			fr := frames{ehFrame: table}
 			if start, end, _ := fr.around(disasm.Addr(addr)); !(span{start, end}).holds(disasm.Addr(addr)) {
 				t.Errorf("%#x is not in [%#x, %#x)", addr, start, end)
 			}

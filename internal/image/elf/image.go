@@ -58,7 +58,7 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 	b.goTable = sync.OnceValue(f.readGoTable)
 	b.dwarf = sync.OnceValues(b.openDWARF)
 
-	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer}
+	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer, Rules: newRules(b, name)}
 	if f.Info != nil {
 		img.File, img.Built = f.Path, f.Info.ModTime()
 	}

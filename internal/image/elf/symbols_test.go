@@ -131,8 +131,8 @@ func TestFramesAgreeWithReadelf(t *testing.T) {
 		f.section(".eh_frame_hdr").name = ""
 		scanned := f.readFrames()
 		all := pattern.FindAllStringSubmatch(testenv.Run(t, "readelf", "-wNf", path), -1)
-		if len(all) < 100 || searched.table == nil || len(scanned.list) != len(all) {
-			t.Fatalf("%s: readelf has %d descriptions, and we have %d", path, len(all), len(scanned.list))
+		if len(all) < 100 || searched.ehFrame.Len() != len(all) || scanned.ehFrame.Len() != len(all) {
+			t.Fatalf("%s: readelf has %d descriptions, and we have %d", path, len(all), scanned.ehFrame.Len())
 		}
 		for _, m := range all {
 			want := span{hexAddr(t, m[1]), hexAddr(t, m[2])}

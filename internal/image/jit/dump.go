@@ -24,9 +24,10 @@ const (
 	// v8Mark is what V8 leaves in the header's reserved field.
 	v8Mark = 0xdeadbeef
 
-	recordLoad  = 0
-	recordMove  = 1
-	recordLines = 2
+	recordLoad      = 0
+	recordMove      = 1
+	recordLines     = 2
+	recordUnwinding = 4
 
 	loadSize = 40 // up to the name
 	moveSize = 48
@@ -63,8 +64,8 @@ type Dump struct {
 type Code struct {
 	Addr, Size uint64
 
-	dump              *Dump
-	name, text, lines []byte // in the mapped file
+	dump                       *Dump
+	name, text, lines, ehFrame []byte // in the mapped file
 }
 
 // place says that from a time on, a stretch of memory held a code, or none since the code had moved away.
@@ -122,8 +123,9 @@ func (d *Dump) parse() error {
 
 type parser struct {
 	*Dump
-	byIndex map[uint64]int32  // by the compiler's number for a code
-	lines   map[uint64][]byte // by address, the tables whose code is yet to come
+	byIndex   map[uint64]int32  // by the compiler's number for a code
+	lines     map[uint64][]byte // by address, the tables whose code is yet to come
+	unwinding []byte            // the .eh_frame of the next code
 }
 
 // record reports false for one that is too short.
@@ -143,7 +145,8 @@ func (p *parser) record(kind uint32, time uint64, body []byte) bool {
 			text = nil // a compiler may leave the bytes out
 		}
 		code := int32(len(p.Codes))
-		p.Codes = append(p.Codes, Code{addr, size, p.Dump, name, text[:min(size, uint64(len(text)))], p.lines[addr]})
+		p.Codes = append(p.Codes, Code{addr, size, p.Dump, name, text[:min(size, uint64(len(text)))], p.lines[addr], p.unwinding})
+		p.unwinding = nil
 		p.places = append(p.places, place{start: addr, end: addr + size, since: time, code: code})
 		p.byIndex[index] = code
 		delete(p.lines, addr)
@@ -161,6 +164,8 @@ func (p *parser) record(kind uint32, time uint64, body []byte) bool {
 			return false
 		}
 		p.lines[word(0)] = body[8:]
+	case recordUnwinding:
+		p.unwinding = p.ehFrame(body)
 	}
 	return true
 }

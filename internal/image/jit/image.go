@@ -25,6 +25,7 @@ func (c *Code) Image(name string) (*image.Image, error) {
 		Layout: image.Shifted(0), Symbols: image.TableOf(symbol),
 		Text:  image.Memory{Arch: d.Arch, Addr: symbol.Addr, Bytes: text},
 		Debug: lines{code: c, script: scriptOf(symbol.Name)},
+		Rules: c.rules(),
 	}
 	if len(text) == 0 {
 		img.Text = image.NoText{Reason: fmt.Errorf("%s names the function but leaves out its code; ask the compiler for a full dump", d.File.Path)}

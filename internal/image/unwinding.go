@@ -1,0 +1,30 @@
+package image
+
+import (
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/unwind"
+)
+
+// Unwinding returns the image as an unwinder reads it.
+func (img *Image) Unwinding() unwind.Code { return unwinding{img} }
+
+type unwinding struct{ image *Image }
+
+func (u unwinding) Arch() disasm.Arch { return u.image.Arch }
+
+func (u unwinding) Rule(addr disasm.Addr) (unwind.Rule, bool) {
+	if u.image.Rules == nil {
+		return unwind.Rule{}, false
+	}
+	return u.image.Rules.Rule(addr)
+}
+
+func (u unwinding) Bounds(addr disasm.Addr) (unwind.Bounds, bool) {
+	sym, ok := u.image.Function(addr)
+	return unwind.Bounds{Start: sym.Addr, End: sym.End(), Named: sym.Name != ""}, ok
+}
+
+func (u unwinding) Text(b unwind.Bounds) (disasm.Code, bool) {
+	code, err := u.image.Code(b.Start, b.End)
+	return code, err == nil
+}

@@ -1,0 +1,40 @@
+package unwind
+
+// Chain is the calls that led to an instruction. Its frames are valid until the unwinder's next chain.
+type Chain[P comparable] struct {
+	Frames []Frame[P] // from the interrupted instruction outwards
+	End    End
+	// Skips is set if frame pointers passed over a caller that could not be put back.
+	Skips bool
+}
+
+// Frame is an entry of a chain.
+type Frame[P comparable] struct {
+	Place P      // within the instruction that the frame stands for: for a return address, the byte before it
+	Addr  uint64 // in the process
+	Role  Role
+}
+
+// Role says what a frame's address points at.
+type Role uint8
+
+// The roles.
+const (
+	Interrupted Role = iota // where execution was
+	Return                  // the instruction after a call
+	Entry                   // the start of a function that made one of several calls
+)
+
+// End says why a chain goes no further than its last frame.
+type End uint8
+
+// The ends.
+const (
+	Complete       End = iota // nothing called the last frame
+	DumpTooSmall              // its caller is past the end of the dump
+	CodeMissing               // its binary was not found
+	NoRules                   // it has neither rules nor a frame pointer
+	NoFramePointer            // it keeps no frame pointer, and the chain was read from those
+	OtherStack                // its caller is on a stack that was not dumped
+	Broken                    // what stands for its caller is not one
+)
