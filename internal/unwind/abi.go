@@ -80,9 +80,9 @@ func abiOf(arch disasm.Arch) *abi {
 
 // register returns the register that has a DWARF number, or NoReg if that one is not followed.
 func (a *abi) register(number uint64) disasm.Reg {
-	const ppcLink, ppcLinkInDebugFrame = 65, 108
+	const ppcLink = 65
 	switch {
-	case a.machine == elf.EM_PPC64 && (number == ppcLink || number == ppcLinkInDebugFrame):
+	case a.machine == elf.EM_PPC64 && number == ppcLink:
 		return PPC64Link
 	case number < uint64(PPC64Link):
 		return disasm.Reg(number)

@@ -22,7 +22,7 @@ type Role uint8
 const (
 	Interrupted Role = iota // where execution was
 	Return                  // the instruction after a call
-	Entry                   // the start of a function that made one of several calls
+	Entry                   // the start of a signal trampoline, or of a function that made one of several calls
 )
 
 // End says why a chain goes no further than its last frame.

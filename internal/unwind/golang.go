@@ -27,7 +27,7 @@ func (g GoFrame) Rule(arch disasm.Arch) (Rule, bool) {
 	}
 	r := a.leaf()
 	r.cfa = is(a.sp, int64(r.cfa.offset)+delta)
-	r.signal = g.Injected
+	r.signal, r.injected = g.Injected, g.Injected
 	if delta == 0 {
 		return r, true
 	}

@@ -22,6 +22,7 @@ type Rule struct {
 	changed   disasm.RegSet // the registers whose location is not sameValue
 
 	signal       bool // the caller made no call, but was interrupted
+	injected     bool // with signal: the function is no trampoline, but makes calls like any other
 	switches     bool // the caller's frame is on another stack
 	onlyAtCalls  bool // it may be wrong in a prologue or an epilogue
 	losesSP      bool // cfa is only a lower bound of the caller's stack pointer

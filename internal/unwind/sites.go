@@ -206,5 +206,11 @@ func (u *Unwinder[P]) locate(addr uint64, role Role) (Frame[P], *site) {
 		}
 		recent.key, recent.site = key, s
 	}
+	if r := recent.rule; r != nil && r.signal && !r.injected && role == Return {
+		// A signal handler returns to the start of its trampoline, which has made no call.
+		if start, mapped := u.process.Place(addr); mapped {
+			frame.Place, frame.Role = start, Entry
+		}
+	}
 	return frame, recent.site
 }
