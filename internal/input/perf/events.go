@@ -18,6 +18,10 @@ func eventsOf(h *perfdata.Header) []input.Event {
 			Branches: branchRecordOf(attr),
 			Dummy:    attr.Dummy(),
 		}
+		if e.OffCPU() {
+			events[i].Fields |= perfdata.FieldTID | perfdata.FieldPeriod | perfdata.FieldCallchain
+			events[i].Chains = true
+		}
 	}
 	for _, g := range h.Groups {
 		for i := range g.Size {

@@ -3,6 +3,7 @@ package perf
 import (
 	"debug/elf"
 	"fmt"
+	"slices"
 
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
@@ -70,6 +71,7 @@ type worker struct {
 	sieve    *input.Sieve
 	deferred deferredChains
 	timed    bool
+	offCPU   bool // some event is of time spent off the CPU
 	sample   input.Sample
 	resolver resolver
 	bad      uint64
@@ -77,6 +79,7 @@ type worker struct {
 
 func (p *pass) newWorker() *worker {
 	w := &worker{header: p.rec.Header, fields: p.fields, sieve: p.sieve, deferred: p.deferred, timed: p.rec.timed}
+	w.offCPU = slices.ContainsFunc(w.header.Events, (*perfdata.Event).OffCPU)
 	w.sample.Count = 1
 	w.sample.Context = w
 	w.resolver.rec = p.rec
@@ -87,7 +90,11 @@ func (p *pass) newWorker() *worker {
 // decode makes a record the worker's sample, and reports whether that worked.
 func (w *worker) decode(b *block, offset uint32) bool {
 	s := &w.sample
-	if w.header.DecodeSample(b.Bytes(offset), w.fields, &s.Sample) != nil {
+	err := w.header.DecodeSample(b.Bytes(offset), w.fields, &s.Sample)
+	if err == nil && w.offCPU && w.header.Events[s.Event].OffCPU() {
+		err = w.header.DecodeOffCPU(b.Bytes(offset), &s.Sample)
+	}
+	if err != nil {
 		w.bad++
 		return false
 	}
