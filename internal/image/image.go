@@ -27,6 +27,8 @@ type Image struct {
 	Kernel bool
 	// Built is the time after which a source file counts as edited since. It is zero if that is unknown.
 	Built time.Time
+	// Foreign is set if it came from someone else, so that the paths in it are no reason to read this machine's files.
+	Foreign bool
 	// Unproven is set when the recording has nothing to prove that this is the code that ran, and the user
 	// has not vouched for it. Samples that miss the starts of its instructions then show that it is not.
 	Unproven bool

@@ -35,6 +35,8 @@ type Object struct {
 
 	Inode perfdata.Inode // of a File, unless its mapping has a build id instead
 	PID   int32          // the first process that mapped it
+	// Presumed marks a File that stands for anonymous memory which seems to hold a copy of its code.
+	Presumed bool
 
 	// Start and Size place the Kernel, a Module, or Generated or JIT code in memory. A Vdso has only the size.
 	Start, Size uint64

@@ -48,7 +48,9 @@ func (l *Loader) generated(object *input.Object) *image.Image {
 	if strings.HasPrefix(sym.Name, bpf.Prefix) {
 		program, damage := l.program(object)
 		if program != nil {
-			return program.FunctionImage(sym, l.rec.Arch, outside)
+			img := program.FunctionImage(sym, l.rec.Arch, outside)
+			img.Foreign = l.opts.Foreign
+			return img
 		}
 		reason = cmp.Or(damage, fmt.Errorf("the recording does not hold the code of %s; "+
 			"record with perf record as root, to a file and not a pipe, and keep the program loaded until that ends", sym.Name))

@@ -13,18 +13,24 @@ import (
 
 // build is what lets the copies of a file in many containers share one image.
 type build struct {
-	path      string
-	id        perfdata.BuildID
-	contested bool
+	path                string
+	id                  perfdata.BuildID
+	contested, presumed bool
+}
+
+type found struct {
+	binary *locate.Binary
+	image  *image.Image
 }
 
 func (l *Loader) file(object *input.Object) (*image.Image, error) {
-	key := build{object.Path, object.BuildID, l.rec.Contested(object)}
-	if known, ok := l.builds.Load(key); ok {
-		return known.(*image.Image), nil
-	}
+	key := build{object.Path, object.BuildID, l.rec.Contested(object), object.Presumed}
 	want := locate.Want{
-		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made, PIDs: l.rec.Mappers(object),
+		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made,
+		PIDs: l.rec.Mappers(object), Mappings: l.rec.Mappings(object),
+	}
+	if known, ok := l.builds.Load(key); ok && known.(found).binary.Serves(want.Mappings) {
+		return known.(found).image, nil
 	}
 	if jit.IsInjected(object.Path) {
 		want.Recorded = time.Time{} // perf makes these after the recording
@@ -34,6 +40,11 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 		return nil, err
 	}
 	img := binary.Image(object.Path)
+	if object.Presumed && !l.opts.TrustFiles {
+		img.Unproven = true
+		img.Doubt = fmt.Errorf("anonymous memory took the place of this library's code, and the samples there do not fall on its "+
+			"instructions, so they are in a JIT compiler's; %s", jitRemedy)
+	}
 	if key.id == "" {
 		return img, nil
 	}
@@ -45,6 +56,8 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 		img.Doubt = fmt.Errorf("another file ran at this path, in a container or before a rebuild: the samples do not fall on the "+
 			"instructions of build %s, which perf found there afterwards; record with --buildid-mmap, or use --trust-files", buildID(object))
 	}
-	known, _ := l.builds.LoadOrStore(key, img)
-	return known.(*image.Image), nil
+	if known, _ := l.builds.LoadOrStore(key, found{binary, img}); known.(found).binary.Serves(want.Mappings) {
+		return known.(found).image, nil
+	}
+	return img, nil
 }

@@ -22,6 +22,7 @@ type Options struct {
 	DebugDirs  []string
 	BuildIDDir string
 	TrustFiles bool
+	Foreign    bool
 	Progress   func(what string, done, total int64)
 	Observe    func(locate.Use)
 	Kernel     kernel.Options
@@ -30,7 +31,7 @@ type Options struct {
 func (o *Options) finder() *locate.Finder {
 	return locate.New(locate.Options{
 		Symfs: o.Symfs, DebugDirs: o.DebugDirs, BuildIDDir: o.BuildIDDir, TrustFiles: o.TrustFiles,
-		Progress: o.Progress, Observe: o.Observe,
+		Foreign: o.Foreign, Offered: []string{o.Kernel.Vmlinux}, Progress: o.Progress, Observe: o.Observe,
 	})
 }
 
@@ -40,7 +41,7 @@ type Loader struct {
 	opts   Options
 	finder *locate.Finder
 	images parallel.Memo[*input.Object, loaded]
-	builds sync.Map // of build to *image.Image
+	builds sync.Map // of build to found
 	noted  sync.Map // the set of *mapped.File that the finder has been told of
 
 	kernel   func() *kernel.Kernel

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -25,6 +22,8 @@ type Want struct {
 	Recorded time.Time
 	// PIDs are processes that mapped it. Those that still run may have it in a mount namespace of their own.
 	PIDs []int
+	// Mappings are some of the ways in which they mapped it.
+	Mappings []Mapping
 	// Also lists more local paths where it may be, such as the usual places of a vmlinux. They need a build id.
 	Also []string
 }
@@ -35,6 +34,7 @@ type Binary struct {
 	// Unproven is set if neither a build id nor the user vouches for the file.
 	Unproven bool
 
+	shift    image.Offset // from a recorded offset to one in this file
 	finder   *Finder
 	recorded string          // its path on the recording machine
 	roots    func() []string // of the processes that mapped it and still run
@@ -44,7 +44,17 @@ type Binary struct {
 func (b *Binary) Image(name string) *image.Image {
 	img := elf.NewImage(name, b.File, b)
 	img.Unproven = b.Unproven
+	img.Foreign = b.finder.opts.Foreign
+	if b.shift != 0 {
+		img.Layout = shifted{b.File, b.shift}
+	}
 	return img
+}
+
+// Serves reports whether the binary's image is also that of the same build where it had other mappings.
+func (b *Binary) Serves(mappings []Mapping) bool {
+	shift, err := fit(b.File, mappings, true)
+	return err == nil && shift == b.shift
 }
 
 // Open opens a binary that the user named.
@@ -71,6 +81,9 @@ func realPath(path string) string {
 // Find returns the recorded build of a binary, or an error that gives the cause and the remedy.
 func (f *Finder) Find(want Want) (*Binary, error) {
 	want.Path = Undeleted(want.Path)
+	if f.opts.Foreign {
+		want.PIDs = nil // they are another machine's
+	}
 	b := &Binary{finder: f, recorded: want.Path, roots: sync.OnceValue(func() []string { return liveRoots(want.PIDs) })}
 	var err error
 	if want.BuildID != "" {
@@ -90,7 +103,7 @@ func (f *Finder) Find(want Want) (*Binary, error) {
 // First returns the first of some local paths to hold a file with code that accept does not object to. If there is
 // none, the error is the first objection, or nil. The file counts as the one that want describes.
 func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) (*Binary, error) {
-	s := search{accept: func(file *elf.File) error {
+	s := f.search(want.BuildID, func(file *elf.File) error {
 		switch {
 		case want.BuildID != "" && !file.BuildID.Matches(want.BuildID):
 			return fmt.Errorf("%w, and %s was recorded", anotherBuild(file), want.BuildID)
@@ -98,7 +111,7 @@ func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) 
 			return errUseless
 		}
 		return accept(file)
-	}}
+	})
 	if s.try(paths...); s.found == nil {
 		return nil, s.reason
 	}
@@ -110,16 +123,17 @@ func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) 
 
 func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 	f, id := b.finder, want.BuildID
-	s := search{accept: func(file *elf.File) error {
+	s := f.search(id, func(file *elf.File) (err error) {
 		if !file.Is(id) {
 			return anotherBuild(file)
 		}
-		return runnable(file)
-	}}
+		b.shift, err = fit(file, want.Mappings, true)
+		return cmp.Or(runnable(file), err)
+	})
 	s.try(f.InSymfs(want.Path), onHost(want.Path))
 	s.guess(want.Also...)
-	b.tryProcesses(&s, want.Path)
 	s.guess(f.cache.Path(id, leafOf(want.Path)), f.cache.link(id))
+	b.tryProcesses(&s, want)
 	for dir := range f.debugDirs(nil) {
 		// The second is usually a file with no code, but it is all that a kernel's debug package has.
 		s.guess(byBuildID(dir, id, ""), byBuildID(dir, id, ".debug"))
@@ -145,18 +159,24 @@ func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 // and time, so there the name is all.
 func (b *Binary) findUnidentified(want *Want) (*elf.File, error) {
 	f := b.finder
-	s := search{accept: runnable}
-	if f.symfs != "" {
+	s := f.search("", want.judgeLayout)
+	switch {
+	case f.opts.Foreign:
 		s.try(f.InSymfs(want.Path))
-	} else {
-		s.accept = func(file *elf.File) error { return cmp.Or(runnable(file), want.judge(file)) }
+		for _, dir := range f.opts.DebugDirs {
+			s.try(under(dir, want.Path), under(dir, filepath.Base(want.Path)))
+		}
+	case f.symfs != "":
+		s.try(f.InSymfs(want.Path))
+	default:
+		s.accept = func(file *elf.File) error { return cmp.Or(want.judge(file), want.judgeLayout(file)) }
 		s.try(onHost(want.Path))
 		if want.Inode != 0 { // nothing else tells the process from a later one with its pid
-			b.tryProcesses(&s, want.Path)
+			b.tryProcesses(&s, want)
 		}
 	}
 	if s.found == nil && f.opts.TrustFiles {
-		s.accept, s.reason = runnable, nil
+		s = search{accept: runnable}
 		s.try(f.InSymfs(want.Path), onHost(want.Path))
 	}
 	if s.found != nil {
@@ -168,15 +188,26 @@ func (b *Binary) findUnidentified(want *Want) (*elf.File, error) {
 	return nil, s.reason
 }
 
+const noBuildID = "the recording has no build id to go by; if it is the same build, pass --trust-files"
+
+func (w *Want) judgeLayout(file *elf.File) error {
+	if err := runnable(file); err != nil {
+		return err
+	}
+	if _, err := fit(file, w.Mappings, false); err != nil {
+		return fmt.Errorf("%w, and %s", err, noBuildID)
+	}
+	return nil
+}
+
 // judge tests a file against the recorded inode and time. Devices are no evidence: on btrfs and overlayfs the
 // kernel records one and reports another.
 func (w *Want) judge(file *elf.File) error {
-	const remedy = "the recording has no build id to go by; if it is the same build, pass --trust-files"
 	if !SameInode(file.Info, w.Inode) {
-		return fmt.Errorf("%s is not the file that was recorded (inode %d, not %d), and %s", file.Path, inodeOf(file.Info), w.Inode, remedy)
+		return fmt.Errorf("%s is not the file that was recorded (inode %d, not %d), and %s", file.Path, inodeOf(file.Info), w.Inode, noBuildID)
 	}
 	if !w.Recorded.IsZero() && file.Info.ModTime().After(w.Recorded) {
-		return fmt.Errorf("%s was changed after the recording, and %s", file.Path, remedy)
+		return fmt.Errorf("%s was changed after the recording, and %s", file.Path, noBuildID)
 	}
 	return nil
 }
@@ -189,29 +220,6 @@ func SameInode(info fs.FileInfo, recorded uint64) bool {
 }
 
 func inodeOf(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
-
-func (b *Binary) tryProcesses(s *search, path string) {
-	if s.found != nil {
-		return
-	}
-	for _, root := range b.roots() {
-		// A process's exe outlives the file's name.
-		s.guess(under(root, path), filepath.Join(filepath.Dir(root), "exe"))
-	}
-}
-
-// maxProcesses bounds the processes that are looked for. A library is mapped by thousands, nearly all alike.
-const maxProcesses = 64
-
-func liveRoots(pids []int) (roots []string) {
-	for _, pid := range slices.Backward(pids[max(0, len(pids)-maxProcesses):]) {
-		root := "/proc/" + strconv.Itoa(pid) + "/root"
-		if _, err := os.Stat(root); err == nil {
-			roots = append(roots, root)
-		}
-	}
-	return roots
-}
 
 // onHost returns a recorded path, unless it is a name such as [vdso], which is not for the current directory.
 func onHost(path string) string {

@@ -36,7 +36,7 @@ func (b *Binary) DebugFile() (*elf.File, error) {
 	f := b.finder
 	link, crc := b.DebugLink()
 	var symbolsOnly *elf.File
-	s := search{accept: func(file *elf.File) error {
+	s := f.search(b.BuildID, func(file *elf.File) error {
 		switch {
 		case b.Info != nil && os.SameFile(b.Info, file.Info):
 			return errUseless
@@ -56,7 +56,7 @@ func (b *Binary) DebugFile() (*elf.File, error) {
 			symbolsOnly = file
 		}
 		return errUseless
-	}}
+	})
 
 	b.tryBuildID(&s, b.BuildID)
 	if s.found == nil && link != "" {
@@ -107,12 +107,12 @@ func (b *Binary) tryBuildID(s *search, id elf.BuildID) {
 // Supplement implements [elf.Companions].
 func (b *Binary) Supplement(from *elf.File, link string, id elf.BuildID) (*elf.File, error) {
 	f := b.finder
-	s := search{accept: func(file *elf.File) error {
+	s := f.search(id, func(file *elf.File) error {
 		if !file.IsSupplement(id) {
 			return anotherBuild(file)
 		}
 		return nil
-	}}
+	})
 	if !filepath.IsAbs(link) {
 		s.try(filepath.Join(filepath.Dir(realPath(from.Path)), link))
 		s.try(b.beside(link)...)
@@ -134,12 +134,12 @@ func (b *Binary) Supplement(from *elf.File, link string, id elf.BuildID) (*elf.F
 // DWO implements [elf.Companions].
 func (b *Binary) DWO(name, compDir string, id uint64) (*elf.File, error) {
 	f := b.finder
-	s := search{accept: func(file *elf.File) error {
+	s := f.search("", func(file *elf.File) error {
 		if !file.MayHoldUnit(id) {
 			return fmt.Errorf("%s is from another build: it has no unit with id %016x", file.Path, id)
 		}
 		return nil
-	}}
+	})
 	path := name
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(compDir, name)
@@ -160,7 +160,7 @@ func (b *Binary) DWO(name, compDir string, id uint64) (*elf.File, error) {
 
 // DWP implements [elf.Companions]. A package has no build id, but one of another build lacks the units.
 func (b *Binary) DWP() (*elf.File, error) {
-	s := search{accept: func(*elf.File) error { return nil }}
+	s := b.finder.search("", func(*elf.File) error { return nil })
 	name := filepath.Base(b.recorded) + ".dwp"
 	s.try(b.beside(name)...)
 	for dir := range b.finder.debugDirs(nil) {
@@ -178,7 +178,14 @@ func (b *Binary) Source(path string, download bool) string {
 	if download {
 		return b.downloadSource(path)
 	}
-	for _, candidate := range b.anywhere(path) {
+	return keptCopy(path, b.anywhere(path))
+}
+
+// Source returns the path of a copy of a source file that no binary names, such as a script's, or "".
+func (f *Finder) Source(path string) string { return keptCopy(path, []string{f.InSymfs(path)}) }
+
+func keptCopy(path string, candidates []string) string {
+	for _, candidate := range candidates {
 		if candidate == "" || candidate == path {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,11 @@ type Options struct {
 	BuildIDDir string
 	// TrustFiles accepts a file that nothing proves to be the recorded one. It does not override build ids.
 	TrustFiles bool
+	// Foreign says that the recording and its binaries came from someone else, who chose the paths in them. Then a
+	// file is used only if it is in one of the directories above or in Offered, or has a build id that they give.
+	Foreign bool
+	// Offered lists more paths that the user has named.
+	Offered []string
 	// Progress, if set, is told how a download is going, from any goroutine. total is -1 while it is unknown. The
 	// last call for a download has done == total.
 	Progress func(what string, done, total int64)
@@ -81,6 +87,21 @@ func (f *Finder) InSymfs(path string) string {
 		path = filepath.Base(path)
 	}
 	return under(f.symfs, path)
+}
+
+// offLimits reports whether a path is one that a foreign recording must not be able to reach.
+func (f *Finder) offLimits(path string) bool {
+	if !f.opts.Foreign {
+		return false
+	}
+	open := slices.Concat([]string{f.symfs, string(f.cache), systemDebugDir}, f.opts.DebugDirs, f.opts.Offered)
+	if f.servers != nil {
+		open = append(open, f.servers.cache)
+	}
+	return !slices.ContainsFunc(open, func(dir string) bool {
+		rest, err := filepath.Rel(dir, path)
+		return dir != "" && err == nil && filepath.IsLocal(rest)
+	})
 }
 
 // Observed reports whether anything is told of the files that are used.

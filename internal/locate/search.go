@@ -14,9 +14,17 @@ import (
 type search struct {
 	// accept returns why a file is not the one, or nil.
 	accept func(*elf.File) error
-	found  *elf.File
+	// offLimits, if set, reports whether only the build id lets a path be used or spoken of.
+	offLimits func(path string) bool
+	id        elf.BuildID
+	found     *elf.File
 	// reason is why the first file that should have been the one was not.
 	reason error
+}
+
+// search starts a search for a file, whose build id may be unknown.
+func (f *Finder) search(id elf.BuildID, accept func(*elf.File) error) search {
+	return search{accept: accept, offLimits: f.offLimits, id: id}
 }
 
 // errUseless rejects a file without blaming it.
@@ -29,6 +37,9 @@ func (s *search) try(paths ...string) {
 			continue
 		}
 		file, err := elf.Open(path)
+		if s.offLimits != nil && s.offLimits(path) && (err != nil || !file.BuildID.Matches(s.id)) {
+			continue
+		}
 		if err == nil {
 			err = s.accept(file)
 		}

@@ -25,13 +25,14 @@ type Unpacked string
 func (u Unpacked) Recording() string { return filepath.Join(string(u), recordingName) }
 
 // Options returns options under which the archive's files are found. Directories that the user named are still
-// searched, but only for files that a build id or a checksum vouches for.
+// searched, and the rest of this machine only for files that a build id or a checksum vouches for.
 func (u Unpacked) Options(opts load.Options) load.Options {
 	if opts.Symfs != "" {
 		dir, _ := locate.SplitSymfs(opts.Symfs)
 		opts.DebugDirs = append([]string{dir, filepath.Join(dir, "usr/lib/debug")}, opts.DebugDirs...)
 	}
 	opts.Symfs, opts.BuildIDDir = filepath.Join(string(u), symfsName), filepath.Join(string(u), cacheName)
+	opts.Foreign = true
 	kallsyms := filepath.Join(string(u), kallsymsName)
 	if _, err := os.Stat(kallsyms); err == nil && opts.Kernel.Kallsyms == "" {
 		opts.Kernel.Kallsyms = kallsyms

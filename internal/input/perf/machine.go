@@ -25,9 +25,11 @@ type machine struct {
 type thread struct{ comm string }
 
 type process struct {
-	id    processID
-	space *space
-	dump  *dump // nil unless it has announced one
+	id      processID
+	began   uint64 // 0 if that was before the recording
+	space   *space
+	program *input.Object // the first file that it mapped as code, which it cannot unload
+	dump    *dump         // nil unless it has announced one
 }
 
 // processID tells apart the programs that have had one pid.
@@ -51,10 +53,9 @@ func (k *kernel) find(addr uint64) *mapping {
 
 func changesMachine(body perfdata.Body) bool {
 	switch body.(type) {
-	case *perfdata.Mmap, *perfdata.Comm, *perfdata.Fork, *perfdata.Ksymbol:
+	case *perfdata.Mmap, *perfdata.Comm, *perfdata.Fork, *perfdata.Exit, *perfdata.Ksymbol:
 		return true
 	}
-	// An exit changes nothing: the thread is still sampled on its way out, and a fork announces its number's reuse.
 	return false
 }
 
@@ -76,10 +77,15 @@ func (m *machine) apply(records *queue[perfdata.Body], until uint64) {
 			}
 		case *perfdata.Comm:
 			if m.threads.set(body.TID, u.moment, thread{body.Name}); body.Exec {
-				m.processes.set(body.PID, u.moment, process{id: processID{body.PID, u.at}})
+				m.processes.set(body.PID, u.moment, process{id: processID{body.PID, u.at}, began: u.time})
 			}
 		case *perfdata.Fork:
 			m.fork(u.moment, body)
+		case *perfdata.Exit:
+			// The process stays: a thread is still sampled on its way out, and a fork announces its number's reuse.
+			if life := m.rec.objects.lives[m.processes.latest(body.PID).id]; life != nil {
+				life.exit(u.time, body)
+			}
 		case *perfdata.Ksymbol:
 			m.ksymbol(u.moment, body)
 		}
@@ -94,7 +100,10 @@ func (m *machine) fork(now moment, f *perfdata.Fork) {
 	child := process{id: processID{f.PID, now.at}}
 	// Before perf had the flag, what it made up could be told only by having no time.
 	if !f.Synthesized && now.time != 0 {
-		child.space = m.processes.latest(f.ParentPID).space
+		parent := m.processes.latest(f.ParentPID)
+		child.began = now.time
+		child.space = parent.space
+		child.program = parent.program
 	}
 	m.processes.set(f.PID, now, child)
 }
@@ -104,10 +113,19 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 	p := old
 	p.id.pid = mm.PID
 	object, offset := m.rec.objects.userMapping(mm, p.id)
-	if object.Kind == input.File && jit.IsDump(object.Path) {
+	switch {
+	case object.Kind == input.File && jit.IsDump(object.Path):
 		p.dump = m.rec.dumpOf(p.id, object)
+	case object.Kind == input.File && p.program == nil && !mm.Data:
+		p.program = object
+	case object.PerfMap != "" && m.rec.objects.lives[p.id] == nil:
+		m.rec.objects.lives[p.id] = &life{began: p.began}
 	}
-	if p.space = p.space.with(newMapping(mm.Start, mm.Size, object, offset)); p != old {
+	added := newMapping(mm.Start, mm.Size, object, offset)
+	added.code = !mm.Data
+	moved := m.movedText(&p, added, now.time == 0)
+	p.space = p.space.with(added).with(moved)
+	if p != old {
 		m.processes.set(mm.PID, now, p)
 	}
 }

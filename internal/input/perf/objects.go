@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -20,12 +21,15 @@ type objects struct {
 	byKey    map[objectKey]*input.Object
 	byKind   [input.Guest + 1][]*input.Object
 	count    uint32
-	buildIDs map[string]perfdata.BuildID // by path; empty for a path that has had several builds
-	unnamed  map[string][]*input.Object  // by path, those that a pipe may yet bring a build id for
-	files    map[string]int              // by path, how many were mapped with no build id of their own
-	mappers  map[*input.Object][]int     // the first process to map a file, then the latest ones
-	owners   map[*input.Object]processID // of anonymous memory
-	claimed  map[*input.Object]bool      // those with no generation that one has been matched to
+	buildIDs map[string]perfdata.BuildID        // by path; empty for a path that has had several builds
+	unnamed  map[string][]*input.Object         // by path, those that a pipe may yet bring a build id for
+	files    map[string]int                     // by path, how many were mapped with no build id of their own
+	mappers  map[*input.Object][]int            // the first process to map a file, then the latest ones
+	mappings map[*input.Object][]locate.Mapping // the first ways in which a file was mapped as code
+	owners   map[*input.Object]processID        // of anonymous memory
+	lives    map[processID]*life                // of those owners
+	copies   map[*input.Object]*input.Object    // of a library, the object that is presumed to be its moved code
+	claimed  map[*input.Object]bool             // those with no generation that one has been matched to
 
 	unmapped, guest, hypervisor *input.Object
 }
@@ -44,7 +48,10 @@ func (o *objects) init(arch disasm.Arch) {
 	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*input.Object), make(map[*input.Object]bool)
 	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*input.Object)
 	o.files, o.mappers = make(map[string]int), make(map[*input.Object][]int)
+	o.mappings = make(map[*input.Object][]locate.Mapping)
 	o.owners = make(map[*input.Object]processID)
+	o.lives = make(map[processID]*life)
+	o.copies = make(map[*input.Object]*input.Object)
 	o.unmapped = o.add(input.Object{Kind: input.Unmapped, Path: "[unknown]"})
 	o.guest = o.add(input.Object{Kind: input.Guest, Path: "[guest]"})
 	o.hypervisor = o.add(input.Object{Kind: input.Guest, Path: "[hypervisor]"})
@@ -141,10 +148,13 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID) (*input.Object,
 		}
 		object.Kind, object.Size = input.Vdso, m.Size
 		return o.built(object), 0
-	case m.BuildID != "" || o.buildIDs[m.Path] != "" || strings.HasPrefix(m.Path, "/") && !isAnonymous(m.Path):
+	case m.BuildID != "" || o.buildIDs[m.Path] != "" || strings.HasPrefix(m.Path, "/") && !isAnonymous(m.Path) || isNamelessLibrary(m):
 		object.Inode = m.Inode
 		file := o.built(object)
 		o.addMapper(file, int(m.PID))
+		if !m.Data {
+			o.addMapping(file, locate.Mapping{Start: m.Start, Size: m.Size, Offset: m.Offset})
+		}
 		return file, m.Offset
 	case !m.Data && isAnonymous(m.Path):
 		// As in perf, the map's name stands in for one that says nothing.
@@ -177,6 +187,30 @@ func (rec *Recording) Mappers(file *input.Object) []int {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	return slices.Clone(rec.objects.mappers[file])
+}
+
+// maxMappings bounds the mappings that are kept for a file. A loader makes one or two, and they come first.
+const maxMappings = 16
+
+func (o *objects) addMapping(file *input.Object, m locate.Mapping) {
+	known := o.mappings[file]
+	same := func(k locate.Mapping) bool { return k.Offset == m.Offset && k.Size == m.Size }
+	if len(known) < maxMappings && !slices.ContainsFunc(known, same) {
+		o.mappings[file] = append(known, m)
+	}
+}
+
+// Mappings returns some of the ways in which a file was mapped as code.
+func (rec *Recording) Mappings(file *input.Object) []locate.Mapping {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return slices.Clip(rec.objects.mappings[file])
+}
+
+// isNamelessLibrary tells a memfd that a loader has mapped from one that a JIT compiler shares with its writable view.
+func isNamelessLibrary(m *perfdata.Mmap) bool {
+	const mapPrivate, protWrite = 2, 2
+	return strings.HasPrefix(m.Path, "/memfd:") && m.Flags&mapPrivate != 0 && m.Prot&protWrite == 0
 }
 
 // isAnonymous reports whether a mapping's name is one of those for memory that a JIT could fill.

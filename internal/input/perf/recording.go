@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hotasm/hotasm/internal/input"
@@ -23,6 +24,8 @@ type Recording struct {
 	timed  bool   // samples and the other records all have times
 	spent  bool   // a pass has started
 	symfs  string // that pass's
+
+	latest atomic.Uint64 // the time of the last sample that has been read
 
 	mu      sync.Mutex
 	objects objects
@@ -59,6 +62,9 @@ func New(path string, reader *perfdata.Reader) *Recording {
 	rec.Events = eventsOf(rec.Header)
 	for _, e := range reader.Events {
 		rec.timed = rec.timed && e.Attr.SampleType&perfdata.FieldTime != 0 && e.Attr.Flags&perfdata.AttrSampleIDAll != 0
+	}
+	if reader.LastSample >= perfdata.SummedOffCPUTime {
+		reader.LastSample = 0
 	}
 	if reader.LastSample > reader.FirstSample {
 		rec.Duration = time.Duration(reader.LastSample - reader.FirstSample)

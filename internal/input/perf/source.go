@@ -115,6 +115,9 @@ func (s *source) readFrom(in *stream) (*block, error) {
 func (s *source) take(b *block) {
 	if len(b.Samples) > 0 {
 		s.first, s.last = min(s.first, b.Earliest), max(s.last, b.Latest)
+		if b.Latest < perfdata.SummedOffCPUTime {
+			s.rec.latest.Store(max(s.rec.latest.Load(), b.Latest))
+		}
 	}
 	if !s.rec.timed {
 		b.Earliest, b.Latest = uint64(b.base), uint64(b.base)+uint64(len(b.Data))-1

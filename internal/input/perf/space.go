@@ -21,11 +21,18 @@ type mapping struct {
 	start, end uint64
 	object     *input.Object
 	bias       uint64 // an address plus this is its offset in the object
+	code       bool   // set in a process, for one that is executable
 }
 
 // newMapping clips a mapping that would wrap around, as old versions of perf give the kernel.
 func newMapping(start, size uint64, object *input.Object, offset uint64) mapping {
-	return mapping{start, start + min(size, math.MaxUint64-start), object, offset - start}
+	return mapping{start: start, end: start + min(size, math.MaxUint64-start), object: object, bias: offset - start}
+}
+
+// over returns the mapping cut or stretched to other bounds.
+func (m mapping) over(start, end uint64) mapping {
+	m.start, m.end = start, end
+	return m
 }
 
 func (m *mapping) holds(addr uint64) bool { return addr-m.start < m.end-m.start }
@@ -48,14 +55,29 @@ func (s *space) find(addr uint64) *mapping {
 	return nil
 }
 
+// first returns the lowest mapping that overlaps another, or nil.
+func (s *space) first(m mapping) (found *mapping) {
+	for s != nil {
+		if s.end <= m.start {
+			s = s.right
+			continue
+		}
+		if s.start < m.end {
+			found = &s.mapping
+		}
+		s = s.left
+	}
+	return found
+}
+
 // with adds a mapping, which cuts or splits those that it overlaps. One with no object leaves a hole.
 func (s *space) with(m mapping) *space {
-	if old := s.find(m.start); m.start == m.end || old != nil && old.end >= m.end && old.object == m.object && old.bias == m.bias {
+	if old := s.find(m.start); m.start == m.end || old != nil && old.end >= m.end && old.object == m.object && old.bias == m.bias && old.code == m.code {
 		return s
 	}
 	above := s.from(m.end)
 	if cut := s.find(m.end); cut != nil && cut.start < m.end {
-		above = join(leaf(mapping{m.end, cut.end, cut.object, cut.bias}), above)
+		above = join(leaf(cut.over(m.end, cut.end)), above)
 	}
 	if m.object != nil {
 		above = join(leaf(m), above)
@@ -80,7 +102,7 @@ func (s *space) below(addr uint64) *space {
 	case s.start >= addr:
 		return s.left.below(addr)
 	case s.end > addr:
-		return &space{mapping{s.start, addr, s.object, s.bias}, s.left, nil, s.priority}
+		return &space{s.mapping.over(s.start, addr), s.left, nil, s.priority}
 	}
 	return s.over(s.left, s.right.below(addr))
 }
