@@ -28,7 +28,7 @@ func (w pattern) matches(symbol string) bool {
 	if symbol == w.name {
 		return true
 	}
-	if !strings.HasPrefix(symbol, "_") || !strings.Contains(symbol, w.word) {
+	if !image.Mangled(symbol) || !strings.Contains(symbol, w.word) {
 		return false
 	}
 	return w.names(image.Demangle(symbol)) || strings.Contains(w.name, "(") && image.DemangleFull(symbol) == w.name

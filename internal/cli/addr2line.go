@@ -37,7 +37,7 @@ func addr2lineCommand() *cobra.Command {
 	flags.BoolVarP(&a.opts.Inlines, "inlines", "i", false, "print the functions that the code was inlined into")
 	flags.BoolVarP(&a.style.Pretty, "pretty-print", "p", false, "print each frame on one line")
 	flags.BoolVarP(&a.style.BaseNames, "basenames", "s", false, "leave out the directories of source files")
-	parsed(flags, &a.opts.Demangle, "demangle", "C", "demangle C++ and Rust names, unless the `style` is none", func(style string) (bool, error) {
+	parsed(flags, &a.opts.Demangle, "demangle", "C", "demangle C++, Rust, D and OCaml names, unless the `style` is none", func(style string) (bool, error) {
 		at, err := oneOf[uint8]("none", "auto", "gnu-v3", "rust")(style)
 		return at > 0, err
 	})

@@ -29,7 +29,7 @@ func (f *fileFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Symfs, "symfs", "", "look for files under this `directory`; add ,flat to match them by file name alone")
 	flags.StringArrayVar(&f.DebugDirs, "debug-dir", nil, "look for debug files in this `directory` too (repeatable)")
 	flags.StringVar(&f.BuildIDDir, "buildid-dir", "", "the `directory` of perf's build-id cache (default ~/.debug)")
-	flags.BoolVar(&f.naming.Demangle, "demangle", true, "demangle C++ and Rust names")
+	flags.BoolVar(&f.naming.Demangle, "demangle", true, "demangle C++, Rust, D and OCaml names")
 	flags.BoolVar(&f.naming.DemangleKernel, "demangle-kernel", false, "demangle the kernel's names too")
 }
 

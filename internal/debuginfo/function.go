@@ -40,7 +40,7 @@ func (u *unit) findFunctions(thorough bool) (intervals[*function], error) {
 			c.leap()
 		}
 	}
-	return flatten(list), cmp.Or(c.err, faults.err)
+	return firstWins(list), cmp.Or(c.err, faults.err)
 }
 
 // maxInlineDepth bounds the frames at one address.
@@ -125,6 +125,9 @@ func (t *inlineTree) resolve(index int32) *inlineNode {
 	if n.parent >= 0 {
 		caller := t.resolve(n.parent)
 		file, fileErr := n.unit.file(n.attr(dwarf.AttrCallFile))
+		if !n.attr(dwarf.AttrCallFile).present() && n.attr(dwarf.AttrCallLine).present() {
+			file = caller.scope.Decl.File // the call is in the caller's text
+		}
 		s.Caller, s.Call = caller.scope, Pos{
 			File:          file,
 			Line:          Line(n.attr(dwarf.AttrCallLine).n),
@@ -162,7 +165,7 @@ func (e entry) readDescription() (s Scope, err error) {
 			faults.note(err)
 		}
 		if s.Decl.File == nil {
-			s.Decl.File, err = e.unit.file(e.attr(dwarf.AttrDeclFile))
+			s.Decl.File, err = e.declFile()
 			faults.note(err)
 		}
 		if s.Decl.Line == 0 {
@@ -171,6 +174,24 @@ func (e entry) readDescription() (s Scope, err error) {
 		return true
 	}))
 	return s, faults.err
+}
+
+// declFile returns the file that an entry is declared in. Zig's own backend names it only in the outermost container.
+func (e entry) declFile() (file *File, err error) {
+	for range maxInlineDepth {
+		index := e.attr(dwarf.AttrDeclFile)
+		if index.present() {
+			return e.unit.file(index)
+		}
+		parent := e.attr(attrZigParent)
+		if !parent.present() {
+			return nil, nil
+		}
+		if e, err = e.unit.follow(parent); err != nil {
+			return nil, err
+		}
+	}
+	return nil, e.unit.damaged(e.offset)
 }
 
 // file returns the file that an attribute of one of the unit's entries names.

@@ -47,14 +47,7 @@ func (d *Data) readAranges() (unitIndex, error) {
 			}
 		}
 	}
-	return firstUnitWins(list), nil
-}
-
-// firstUnitWins settles the claims of several units to a function that each of them compiled. The linker kept
-// the copy that it met first.
-func firstUnitWins(list []interval[uint64]) unitIndex {
-	slices.Reverse(list)
-	return flatten(list)
+	return firstWins(list), nil
 }
 
 func (d *Data) addUnlisted(listed unitIndex) (unitIndex, error) {
@@ -75,7 +68,7 @@ func (d *Data) addUnlisted(listed unitIndex) (unitIndex, error) {
 		}
 		return found, err
 	})
-	return firstUnitWins(slices.Concat(listed, unlisted)), cmp.Or(err, unitErr)
+	return firstWins(slices.Concat(listed, unlisted)), cmp.Or(err, unitErr)
 }
 
 // gather joins the results of n jobs that run in parallel, and returns the first of their errors.

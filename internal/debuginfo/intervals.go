@@ -21,17 +21,31 @@ type interval[T any] struct {
 // intervals are in address order and do not overlap.
 type intervals[T any] []interval[T]
 
+func isFlat[T any](list []interval[T]) bool {
+	for i := 1; i < len(list); i++ {
+		if list[i-1].end > list[i].start {
+			return false
+		}
+	}
+	return true
+}
+
+// firstWins settles several claims to one function: by units that each compiled it, or by functions that were
+// folded into one. The linker kept the copy that it met first.
+func firstWins[T any](list []interval[T]) intervals[T] {
+	if !isFlat(list) {
+		slices.Reverse(list)
+	}
+	return flatten(list)
+}
+
 // flatten orders a list of intervals, none of them empty. Where they overlap, the later in the list wins.
 func flatten[T any](list []interval[T]) intervals[T] {
 	type start struct {
 		addr  uint64
 		index int
 	}
-	ordered := true
-	for i := 1; i < len(list) && ordered; i++ {
-		ordered = list[i-1].end <= list[i].start
-	}
-	if ordered {
+	if isFlat(list) {
 		return list
 	}
 	starts := make([]start, len(list))

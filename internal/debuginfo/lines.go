@@ -132,9 +132,9 @@ func (h *lineHeader) chunks() (intervals[lineChunk], error) {
 		}
 	}
 	if m.r.failed {
-		return flatten(list), h.unit.object.damaged(secLine, h.unit.root.attr(dwarf.AttrStmtList).n)
+		return firstWins(list), h.unit.object.damaged(secLine, h.unit.root.attr(dwarf.AttrStmtList).n)
 	}
-	return flatten(list), nil
+	return firstWins(list), nil
 }
 
 // appendLines appends a span with no scope for each row in x. Of several rows at one address, the last counts.

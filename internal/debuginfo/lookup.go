@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -89,4 +90,28 @@ func (l *lookup) merge(x extent) {
 			scopes = scopes[1:]
 		}
 	}
+}
+
+// FunctionName returns the linker's name for the function that holds an address or, failing that, the source's.
+// It reads no line program.
+func (d *Data) FunctionName(addr disasm.Addr) (name string) {
+	_ = mapped.Guard(func() error { // Spans reports damage
+		x := extent{uint64(addr), uint64(addr) + 1}
+		units, _ := d.unitsAt(x)
+		if len(units) == 0 {
+			return nil
+		}
+		u, err := d.main.unit(secInfo, units[0].value)
+		if err != nil {
+			return err
+		}
+		u, _ = u.full()
+		functions, _ := u.functionsAt(x)
+		if len(functions) > 0 {
+			scope, _ := functions[0].value.describe()
+			name = cmp.Or(scope.Linkage, scope.Name)
+		}
+		return nil
+	})
+	return name
 }

@@ -14,6 +14,7 @@ const (
 	attrGNURangesBase    dwarf.Attr = 0x2132
 	attrGNUAddrBase      dwarf.Attr = 0x2133
 	attrGNUDiscriminator dwarf.Attr = 0x2136
+	attrZigParent        dwarf.Attr = 0x2ccd
 )
 
 // The kinds of unit whose DWARF 5 header has more fields.

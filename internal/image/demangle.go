@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"github.com/hotasm/hotasm/internal/image/mangling"
 )
 
 const (
@@ -13,50 +15,55 @@ const (
 	maxDemangledLog = 13
 )
 
-// Demangle returns a symbol's name as people know it: C++ without parameters, Rust without hashes. A suffix
-// such as .cold or @plt stays. Any other name comes back unchanged, at no cost.
-func Demangle(name string) string {
-	if !Mangled(name) {
-		return name
+// Demangle returns a symbol's name as people know it: C++ and D without parameters, Rust without hashes, OCaml
+// with dots. A suffix such as .cold or @plt stays. Any other name comes back unchanged, at no cost.
+func Demangle(name string) string { return demangleWith(name, false) }
+
+// DemangleFull is [Demangle] with parameters and return types, as addr2line -C prints them.
+func DemangleFull(name string) string { return demangleWith(name, true) }
+
+func demangleWith(mangled string, parameters bool) string {
+	if !Mangled(mangled) {
+		return mangled
 	}
-	name, version := cutVersion(name)
+	name, version := cutVersion(mangled)
 	base, clone := cutClone(name)
-	plain, err := demangle.ToString(base, demangle.NoParams, demangle.MaxLength(maxDemangledLog))
-	if err != nil {
-		return name + version
-	}
-	if isRust(base) {
+	var plain string
+	var ok bool
+	switch {
+	case mangling.IsOCaml(name):
+		return mangling.OCaml(name) + version
+	case mangling.IsD(base):
+		plain, ok = mangling.D(base, parameters)
+	case strings.HasPrefix(base, "_R"):
+		plain, ok = mangling.Rust(base)
 		clone, _, _ = strings.Cut(clone, ".llvm.")
+	case mangling.IsLegacyRust(base):
+		plain, ok = mangling.LegacyRust(base)
+		clone, _, _ = strings.Cut(clone, ".llvm.")
+	case parameters:
+		plain, ok = demangleCPlusPlus(name)
+		clone = "" // the library words it
+	default:
+		plain, ok = demangleCPlusPlus(base, demangle.NoParams)
+	}
+	if !ok {
+		return mangled
 	}
 	return plain + clone + version
 }
 
-// DemangleFull is [Demangle] with parameters and return types, as addr2line -C prints them.
-func DemangleFull(name string) string {
-	if !Mangled(name) {
-		return name
-	}
-	name, version := cutVersion(name)
-	if base, _ := cutClone(name); isRust(base) {
-		return Demangle(name) + version
-	}
-	plain, err := demangle.ToString(name, demangle.MaxLength(maxDemangledLog))
-	if err != nil {
-		return name + version
-	}
-	return plain + version
+func demangleCPlusPlus(name string, options ...demangle.Option) (string, bool) {
+	plain, err := demangle.ToString(name, append(options, demangle.MaxLength(maxDemangledLog))...)
+	return plain, err == nil
 }
 
 // Mangled reports whether a name may be one that [Demangle] changes.
 func Mangled(name string) bool {
-	return len(name) > 2 && len(name) <= maxMangled && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')
-}
-
-// isRust recognises the v0 scheme, and the legacy one, which is C++'s with a hash as the last component.
-func isRust(name string) bool {
-	const tail = len("17h0123456789abcdefE")
-	return strings.HasPrefix(name, "_R") ||
-		len(name) > tail && strings.HasPrefix(name[len(name)-tail:], "17h") && strings.HasSuffix(name, "E")
+	if len(name) <= 2 || len(name) > maxMangled {
+		return false
+	}
+	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R' || mangling.IsD(name)) || mangling.IsOCaml(name)
 }
 
 // cutVersion splits off @plt or a symbol version.

@@ -57,11 +57,16 @@ const (
 	// maxNesting bounds the symbols that lie inside one another, and so the search through them and how often a
 	// byte is listed. Assembly code nests two deep.
 	maxNesting = 32
+	rankSized  = 1 << 4
 )
 
 // Table implements [Symbols] for any source. It takes linear time to build and reads no name until one is
 // asked for.
 type Table struct {
+	// Choose, if it is set before first use, picks the name of a function that has several. They come the
+	// best first.
+	Choose func(addr disasm.Addr, names []string) string
+
 	entries []Entry
 	index   buckets
 	name    func(NameRef) string
@@ -142,7 +147,7 @@ func (e *Entry) preference() uint8 {
 	}
 	rank := uint8(e.Kind)<<2 | uint8(e.Binding)
 	if e.Size > 0 {
-		rank |= 1 << 4
+		rank |= rankSized
 	}
 	if e.Kind >= Label {
 		rank |= 1 << 5
@@ -174,11 +179,19 @@ func (t *Table) symbol(i int) (Symbol, bool) {
 		if i+1 == len(t.entries) || t.entries[i+1].Addr != t.entries[i].Addr {
 			name = new(t.name(t.entries[i].Name))
 		} else {
-			name = new(t.names(i)[0])
+			name = new(t.choose(i))
 		}
 		t.best[i].Store(name)
 	}
 	return Symbol{*name, t.entries[i].Addr, uint64(t.entries[i].Size)}, true
+}
+
+func (t *Table) choose(lead int) string {
+	names := t.names(lead)
+	if t.Choose == nil || len(names) == 1 || t.entries[lead].Kind != Func {
+		return names[0]
+	}
+	return t.Choose(t.entries[lead].Addr, names)
 }
 
 // names returns the names at the address of a leading entry, the best first.

@@ -30,6 +30,8 @@ type collector struct {
 	entries  []image.Entry
 	indirect []image.Entry
 	strings  stringTables
+	folded   bool // aliases may be functions that were folded into one
+	labelled bool // some code has a local symbol with no type and no size
 	// thumbBits are the modes that function symbols imply, which mapping symbols override.
 	thumbBits []disasm.Mark
 }
@@ -66,7 +68,14 @@ func (b *binaryImage) collectSymbols() *named {
 	if b.file.Arch.Machine == elf.EM_PPC64 {
 		name = func(ref image.NameRef) string { return renameCallStub(tables.at(ref)) }
 	}
-	return &named{image.NewTable(c.entries, name), image.NewTable(c.indirect, name), c.marks, c.mapping, c.full}
+	table := image.NewTable(c.entries, name)
+	if c.labelled {
+		table.JoinLabels(c.innerLabels)
+	}
+	if c.folded {
+		table.Choose = b.nameOfSource
+	}
+	return &named{table, image.NewTable(c.indirect, name), c.marks, c.mapping, c.full}
 }
 
 func (c *collector) collect() {
@@ -80,6 +89,7 @@ func (c *collector) collect() {
 	// The dynamic symbols are read as well: MiniDebugInfo leaves them out, and they have names with no version.
 	static, dynamic := source.symtab(source.sectionOfType(elf.SHT_SYMTAB)), f.symtab(f.sectionOfType(elf.SHT_DYNSYM))
 	c.full = static.len() > 0
+	c.folded = c.full && c.binary.mayShowFolding(source)
 	c.entries = make([]image.Entry, 0, static.len()+dynamic.len()+len(f.placed)+64)
 	for _, s := range f.placed {
 		c.entries = append(c.entries, image.Entry{Addr: s.end(), Kind: image.Boundary})
@@ -175,6 +185,7 @@ func (c *collector) add(e image.Entry, s *section, sparse bool) {
 	if s.isCode() {
 		e.Size = min(e.Size, image.ClampSize(uint64(s.end()-e.Addr)))
 	}
+	c.labelled = c.labelled || e.Kind == image.Label && e.Binding == image.Local && e.Size == 0
 	if e.Size == 0 && e.Kind == image.Variable {
 		// A mark such as __bss_start names its own address and no more. One at the end of a section, such as
 		// __rela_iplt_end, must not cut the code that comes next.

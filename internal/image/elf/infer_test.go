@@ -2,13 +2,12 @@ package elf
 
 import (
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
-	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/unwind"
 )
 
 // withoutTables returns the image of a binary that has been relieved of its symbols and unwind tables.
@@ -17,7 +16,7 @@ func withoutTables(t *testing.T, path string) *image.Image {
 	f, _ := open(t, path)
 	b := NewImage(path, f, nil).Symbols.(*binaryImage)
 	b.named = func() *named { return &named{Table: noSymbols, resolvers: noSymbols} }
-	b.frames = func() *frames { return new(frames) }
+	b.frames = func() *frames { return &frames{ehFrame: new(unwind.CFI)} }
 	return &image.Image{Symbols: b}
 }
 
@@ -71,15 +70,14 @@ func TestInferredFunctionsDoNotDependOnOrder(t *testing.T) {
 }
 
 func TestInferredFunctionsAreSmall(t *testing.T) {
-	source := filepath.Join(t.TempDir(), "wide.s")
-	elftest.Write(t, source, []byte(`
+	source := write(t, "wide.s", `
 .rept 10000
 1:	dec %ecx; jnz 1b; ret
 	.p2align 4, 0xcc
 .endr
 .rept 400000
 	add $1, %rax
-.endr`))
+.endr`)
 	_, img := open(t, produce(t, "clang-19", "--target=x86_64-linux-gnu", "-c", source, "-o"))
 	want := image.Symbol{Addr: 5000 * 16, Size: 5}
 	if got, _ := img.Function(want.Addr + 2); got != want {

@@ -152,8 +152,8 @@ func (f *File) contents(s *section) ([]byte, error) {
 // Section returns a copy of the contents of a section, or nil if there is none of that name.
 func (f *File) Section(name string) (data []byte, err error) {
 	err = f.guard(func() error {
-		data, err = f.contents(f.section(name))
-		data = bytes.Clone(data)
+		inPlace, err := f.contents(f.section(name))
+		data = bytes.Clone(inPlace)
 		return err
 	})
 	return data, err

@@ -55,9 +55,11 @@ type Dump struct {
 	// Damage says why the end of the file could not be read, or is nil.
 	Damage error
 
-	order  binary.ByteOrder
-	v8     bool
-	places []place // in the order of the file
+	order binary.ByteOrder
+	v8    bool
+	// shifted says that the addresses in line tables are too high by elfHeaderSize.
+	shifted bool
+	places  []place // in the order of the file
 }
 
 // Code is one compiled function, as it was loaded.
@@ -74,6 +76,13 @@ type place struct {
 	since      uint64
 	code       int32
 	vacated    bool
+}
+
+// Assume gives the dump an architecture if its header names none, as in Python 3.13.0. Call it before first use.
+func (d *Dump) Assume(arch disasm.Arch) {
+	if d.Arch.Machine == elf.EM_NONE {
+		d.Arch = arch
+	}
 }
 
 // Open reads the index of a dump. Names, code and lines stay in the file until they are wanted.
@@ -118,7 +127,25 @@ func (d *Dump) parse() error {
 		}
 		at += size
 	}
+	d.shifted = d.v8 || d.looksShifted()
 	return nil
+}
+
+// looksShifted recognises the line tables of LLVM, whose header has no mark. A table starts at or soon after its
+// function's first byte, so only in these does every one start past an ELF header, and some exactly there.
+func (d *Dump) looksShifted() (shifted bool) {
+	for i := range d.Codes {
+		c := &d.Codes[i]
+		if len(c.lines) < 8+entrySize {
+			continue
+		}
+		first := d.order.Uint64(c.lines[8:]) - c.Addr
+		if first < elfHeaderSize {
+			return false
+		}
+		shifted = shifted || first == elfHeaderSize
+	}
+	return shifted
 }
 
 type parser struct {

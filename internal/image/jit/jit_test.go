@@ -127,6 +127,33 @@ func TestLinesOfV8(t *testing.T) {
 	}
 }
 
+// One function's table alone does not tell: another compiler's may well start 64 bytes in.
+func TestLinesOfLLVM(t *testing.T) {
+	for first, want := range map[uint64]string{0x240: "100-110 /a:1, 110-180 /a:2", 0x204: "140-150 /a:1, 150-180 /a:2"} {
+		w := jittest.New(jittest.Header{})
+		w.Lines(0x100, jittest.Line{Addr: 0x140, Line: 1, File: "/a"}, jittest.Line{Addr: 0x150, Line: 2, File: "/a"})
+		w.Load(1, 0x100, "f", make([]byte, 0x80))
+		w.Lines(0x200, jittest.Line{Addr: first, Line: 3, File: "/a"})
+		w.Load(2, 0x200, "g", make([]byte, 8))
+		if got := testenv.Must(spansOf(&testenv.Must(parsed(w.Bytes)).Codes[0])); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestDumpWithNoMachineTakesTheRecordings(t *testing.T) {
+	for machine, want := range map[byte]disasm.Arch{0: disasm.ARM64, 62: disasm.AMD64} {
+		w := jittest.New(jittest.Header{})
+		w.Load(1, 0x100, "py::f", make([]byte, 8))
+		w.Bytes[12] = machine
+		d := testenv.Must(parsed(w.Bytes))
+		d.Assume(disasm.ARM64)
+		if got := testenv.Must(testenv.Must(d.Codes[0].Image("")).Code(0x100, 0x108)).Arch; got != want {
+			t.Errorf("machine %d: got %v", machine, got)
+		}
+	}
+}
+
 func TestCutDumpKeepsItsStart(t *testing.T) {
 	w := jittest.New(jittest.Header{})
 	w.Load(1, 0x10, "f", []byte{1})
@@ -140,7 +167,7 @@ func TestCutDumpKeepsItsStart(t *testing.T) {
 }
 
 func TestReadMap(t *testing.T) {
-	const text = "\ufeff10 8 first one\r\n\n0x2A\t0X6  caf\xe9 \n10 8 first one\n40 10 old\n48 10 new\nnonsense\n60 4"
+	const text = "\ufeff10 8 first one\r\n\n0x2A\t0X6  caf\xe9 \n10 8 first one\r40 10 old\r48 10 new\nnonsense\n60 4"
 	var got []string
 	for _, f := range testenv.Must(ReadMap(&mapped.File{Data: []byte(text)})).Functions() {
 		got = append(got, fmt.Sprintf("%x+%x %s", uint64(f.Addr), f.Size, f.Name))

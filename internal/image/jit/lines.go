@@ -18,8 +18,8 @@ import (
 
 const (
 	entrySize = 16 // up to the file's name
-	// v8Shift is what V8 adds to each address, expecting perf inject to put an ELF header before the code.
-	v8Shift = 64
+	// elfHeaderSize is what V8 and LLVM add to each address, expecting perf inject to put such a header before the code.
+	elfHeaderSize = 64
 	// sameFile in place of a name repeats the one before.
 	sameFile = "\xff"
 )
@@ -90,8 +90,8 @@ func (l lines) entries() (all []debuginfo.Span, err error) {
 // address returns that of an entry, and whether it is within the code or at its end.
 func (l lines) address(entry []byte) (disasm.Addr, bool) {
 	addr := l.code.dump.order.Uint64(entry)
-	if l.code.dump.v8 {
-		addr -= v8Shift
+	if l.code.dump.shifted {
+		addr -= elfHeaderSize
 	}
 	return disasm.Addr(addr), addr-l.code.Addr <= l.code.Size
 }

@@ -20,7 +20,7 @@ func ReadMap(f *mapped.File) (image.Symbols, error) {
 	var places []place
 	var names []string
 	if err := mapped.Guard(func() error {
-		for line := range bytes.Lines(bytes.TrimPrefix(f.Data, []byte("\ufeff"))) {
+		for line := range bytes.FieldsFuncSeq(bytes.TrimPrefix(f.Data, []byte("\ufeff")), isLineEnd) {
 			start, rest, okStart := cutHex(string(line))
 			size, name, okSize := cutHex(rest)
 			if okStart && okSize && name != "" && size <= math.MaxUint64-start {
@@ -58,6 +58,8 @@ func ReadMap(f *mapped.File) (image.Symbols, error) {
 
 // Reused names the parts of a map that several functions claim.
 const Reused = "[address reused]"
+
+func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
 
 func cutHex(s string) (n uint64, rest string, ok bool) {
 	s = strings.TrimSpace(s)

@@ -61,6 +61,7 @@ func (d *dump) load(rec *Recording) {
 		if d.file, d.err = d.open(); d.err != nil {
 			return
 		}
+		d.file.Assume(rec.Arch)
 		if d.index, d.err = d.file.Index(rec.clockFor(d.file)); d.err != nil {
 			return
 		}
