@@ -1,6 +1,8 @@
 package image
 
 import (
+	"strings"
+
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/unwind"
 )
@@ -22,6 +24,15 @@ func (u unwinding) Rule(addr disasm.Addr) (unwind.Rule, bool) {
 func (u unwinding) Bounds(addr disasm.Addr) (unwind.Bounds, bool) {
 	sym, ok := u.image.Function(addr)
 	return unwind.Bounds{Start: sym.Addr, End: sym.End(), Named: sym.Name != ""}, ok
+}
+
+func (u unwinding) Find(name string) (disasm.Addr, bool) {
+	for _, sym := range u.image.Functions() {
+		if unversioned, _, _ := strings.Cut(sym.Name, "@@"); unversioned == name {
+			return sym.Addr, true
+		}
+	}
+	return 0, false
 }
 
 func (u unwinding) Text(b unwind.Bounds) (disasm.Code, bool) {

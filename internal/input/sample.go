@@ -26,7 +26,7 @@ type Context interface {
 
 // The fields that hold call chains, and those that perf mem adds to a sample.
 const (
-	ChainFields  = perfdata.FieldCallchain | perfdata.FieldBranchStack
+	ChainFields  = perfdata.FieldCallchain | perfdata.FieldBranchStack | perfdata.FieldRegsUser | perfdata.FieldStackUser
 	MemoryFields = perfdata.FieldAddr | perfdata.FieldWeight | perfdata.FieldWeightStruct
 )
 

@@ -15,6 +15,14 @@ type Frame[P comparable] struct {
 	Role  Role
 }
 
+// within returns the address of the frame's place. A call that never returns can end its function.
+func (f Frame[P]) within() uint64 {
+	if f.Role == Return {
+		return f.Addr - 1
+	}
+	return f.Addr
+}
+
 // Role says what a frame's address points at.
 type Role uint8
 

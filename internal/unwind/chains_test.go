@@ -28,6 +28,8 @@ const (
 
 func (process) Place(addr uint64) (uint64, bool) { return addr, addr >= 0x100 && addr < 2*missingAt }
 
+func (process) IsMainThread() bool { return true }
+
 func (p process) Code(place uint64) (unwind.Code, disasm.Addr) {
 	if place >= missingAt {
 		return nil, 0

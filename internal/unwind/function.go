@@ -24,10 +24,15 @@ type function struct {
 	hasEffects bool
 	// bareUntil is the first instruction that moves the stack pointer or calls, or the function's end.
 	bareUntil disasm.Addr
-	// linkFrom and linkAt are the straight run of instructions that ends by making the frame pointer or the back
-	// chain this frame's. They are zero if none does.
-	linkFrom, linkAt disasm.Addr
+	// linkAt is the instruction that makes the frame pointer or the back chain this frame's, or zero if none does.
+	linkAt disasm.Addr
+	// unlinked holds the straight runs of instructions that lead up to linkAt, and from restoring the frame pointer
+	// to leaving the function.
+	unlinked []run
 }
+
+// run is the instructions from first to last.
+type run struct{ first, last disasm.Addr }
 
 type call struct {
 	returnsTo disasm.Addr
@@ -58,7 +63,7 @@ func (f *function) read(l *disasm.Listing) {
 
 func (f *function) readPrologue(l *disasm.Listing, a *abi) {
 	const maxPrologue = 256 // instructions, with the early exits that may come before it
-	run := f.Start
+	first := f.Start
 	f.bareUntil = f.End
 	for i := range l.Insts {
 		in := &l.Insts[i]
@@ -73,12 +78,27 @@ func (f *function) readPrologue(l *disasm.Listing, a *abi) {
 		setsFP := e.Op == disasm.Address && e.Dst == a.fp && e.Mem.Base == a.sp
 		switch {
 		case setsFP, a.backChainRA != 0 && e.Writes.Has(a.sp):
-			f.linkFrom, f.linkAt = run, in.Addr
+			f.linkAt = in.Addr
+			f.unlinked = append(f.unlinked, run{first, in.Addr})
 			return
 		case i == maxPrologue:
 			return
 		case in.Flow != disasm.Next:
-			run = in.End()
+			first = in.End()
+		}
+	}
+}
+
+func (f *function) readEpilogues(l *disasm.Listing, a *abi) {
+	const maxEpilogue = 8 // instructions after the one that restores the frame pointer
+	for last := range l.Insts {
+		in := &l.Insts[last]
+		leaves := in.Flow == disasm.Return || in.Flow == disasm.Jump && (in.Ref != disasm.Branch || !f.holds(in.Target))
+		for i := last - 1; leaves && i >= max(0, last-maxEpilogue) && l.Insts[i].Flow == disasm.Next; i-- {
+			if e, _ := l.Effects(i); e.Op == disasm.Load && e.Writes.Has(a.fp) {
+				f.unlinked = append(f.unlinked, run{l.Insts[i].End(), in.Addr})
+				break
+			}
 		}
 	}
 }
@@ -92,9 +112,9 @@ func (f *function) callTo(addr disasm.Addr) (call, bool) {
 	return f.calls[i], true
 }
 
-// isLinking reports whether an instruction is in the prologue, before the frame is linked.
-func (f *function) isLinking(addr disasm.Addr) bool {
-	return f != nil && addr >= f.linkFrom && addr <= f.linkAt
+// isUnlinked reports whether an instruction of a prologue or an epilogue runs with the caller's frame pointer.
+func (f *function) isUnlinked(addr disasm.Addr) bool {
+	return f != nil && slices.ContainsFunc(f.unlinked, func(r run) bool { return addr >= r.first && addr <= r.last })
 }
 
 // leadsTo reports whether calling f runs another function with no frame between: f is it, or jumps to it.
@@ -115,7 +135,7 @@ func (f *function) infer(a *abi, addr disasm.Addr, interrupted bool) (Rule, bool
 		r, ok = a.leaf(), true
 		r.trust = likely
 	case !f.hasEffects:
-	case f.linkAt == 0 || interrupted && addr <= f.linkAt:
+	case f.linkAt == 0 || interrupted && (addr <= f.linkAt || f.isUnlinked(addr)):
 		ok = false
 	case !interrupted:
 		r.trust = likely

@@ -9,6 +9,8 @@ type Process[P comparable] interface {
 	Place(addr uint64) (P, bool)
 	// Code returns the code that holds a place, and the place's address in it. It returns nil if that is missing.
 	Code(P) (Code, disasm.Addr)
+	// IsMainThread reports whether the thread is the one that the process started with.
+	IsMainThread() bool
 }
 
 // Code is a body of machine code. Values that stand for the same code must be equal.
@@ -17,6 +19,8 @@ type Code interface {
 	Arch() disasm.Arch
 	// Bounds returns those of the function that holds an address.
 	Bounds(disasm.Addr) (Bounds, bool)
+	// Find returns the address of the function of a name.
+	Find(name string) (disasm.Addr, bool)
 	// Text returns the instructions of a function.
 	Text(Bounds) (disasm.Code, bool)
 }
@@ -41,6 +45,9 @@ func (Opaque) Rule(disasm.Addr) (Rule, bool) { return Rule{}, false }
 // Bounds implements [Code].
 func (Opaque) Bounds(disasm.Addr) (Bounds, bool) { return Bounds{}, false }
 
+// Find implements [Code].
+func (Opaque) Find(string) (disasm.Addr, bool) { return 0, false }
+
 // Text implements [Code].
 func (Opaque) Text(Bounds) (disasm.Code, bool) { return disasm.Code{}, false }
 
@@ -60,7 +67,7 @@ type site struct {
 type knowledge struct {
 	rules     map[Rule]*Rule // few are distinct
 	functions map[functionKey]*function
-	skips     map[skipKey]skip
+	gaps      map[gap]skipped
 	listing   disasm.Listing
 	spare     []site
 }
@@ -68,6 +75,7 @@ type knowledge struct {
 type functionKey struct {
 	code  Code
 	start disasm.Addr
+	name  string // in place of start
 }
 
 func (k *knowledge) newSite(code Code, addr disasm.Addr, interrupted bool) *site {
@@ -118,7 +126,7 @@ func (k *knowledge) function(code Code, addr disasm.Addr) *function {
 	if !ok || bounds.End-bounds.Start > maxFunction {
 		return nil
 	}
-	key := functionKey{code, bounds.Start}
+	key := functionKey{code: code, start: bounds.Start}
 	f, seen := k.functions[key]
 	if seen {
 		return f
@@ -127,7 +135,11 @@ func (k *knowledge) function(code Code, addr disasm.Addr) *function {
 		f = &function{Bounds: bounds, code: code}
 		k.listing.Reset(text)
 		f.read(&k.listing)
-		f.readPrologue(&k.listing, abiOf(code.Arch()))
+		a := abiOf(code.Arch())
+		f.readPrologue(&k.listing, a)
+		if f.linkAt != 0 {
+			f.readEpilogues(&k.listing, a)
+		}
 	}
 	k.functions[key] = f
 	return f
@@ -180,18 +192,16 @@ type siteKey[P comparable] struct {
 
 // New returns an unwinder. What process answers may change between chains, but not the code of a place.
 func New[P comparable](process Process[P]) *Unwinder[P] {
-	k := knowledge{rules: map[Rule]*Rule{}, functions: map[functionKey]*function{}, skips: map[skipKey]skip{}}
+	k := knowledge{rules: map[Rule]*Rule{}, functions: map[functionKey]*function{}, gaps: map[gap]skipped{}}
 	return &Unwinder[P]{knowledge: k, process: process, sites: map[siteKey[P]]*site{}}
 }
 
 // locate returns the frame that has an address, and its site, which is nil if the address is not mapped.
 func (u *Unwinder[P]) locate(addr uint64, role Role) (Frame[P], *site) {
-	within := addr
-	if role == Return {
-		within-- // a call that never returns can end its function
-	}
+	frame := Frame[P]{Addr: addr, Role: role}
+	within := frame.within()
 	place, mapped := u.process.Place(within)
-	frame := Frame[P]{place, addr, role}
+	frame.Place = place
 	if !mapped {
 		return frame, nil
 	}

@@ -34,21 +34,7 @@ func (w *worker) Resolve(addr uint64) input.Site {
 func (w *worker) AppendChain(chain []input.PC) []input.PC {
 	s := &w.sample
 	fromBranches := len(s.Branches) > 0 && stacksCalls(&w.header.Events[s.Event].Attr)
-	mode, role := s.Mode, input.Interrupted
-	for _, addr := range s.Callchain {
-		if next, marker := perfdata.Context(addr); marker {
-			if next == perfdata.ModeUnknown {
-				break
-			}
-			mode, role = next, input.Interrupted
-			continue
-		}
-		chain = append(chain, w.pc(mode, addr, role))
-		role = input.Return
-		if fromBranches && mode == perfdata.ModeUser {
-			break
-		}
-	}
+	chain, mode, role := w.appendEntries(chain, s.Callchain, fromBranches)
 	if !fromBranches {
 		return chain
 	}
@@ -64,6 +50,26 @@ func (w *worker) AppendChain(chain []input.PC) []input.PC {
 		chain = append(chain, w.pc(perfdata.ModeUser, b.From, input.Call))
 	}
 	return chain
+}
+
+// appendEntries also returns the mode and the role that one more entry would have.
+func (w *worker) appendEntries(chain []input.PC, entries []uint64, oneUserFrame bool) ([]input.PC, perfdata.CPUMode, input.Role) {
+	mode, role := w.sample.Mode, input.Interrupted
+	for _, addr := range entries {
+		if next, marker := perfdata.Context(addr); marker {
+			if next == perfdata.ModeUnknown {
+				break
+			}
+			mode, role = next, input.Interrupted
+			continue
+		}
+		chain = append(chain, w.pc(mode, addr, role))
+		role = input.Return
+		if oneUserFrame && mode == perfdata.ModeUser {
+			break
+		}
+	}
+	return chain, mode, role
 }
 
 func (w *worker) pc(mode perfdata.CPUMode, addr uint64, role input.Role) input.PC {

@@ -14,7 +14,7 @@ func eventsOf(h *perfdata.Header) []input.Event {
 			Name:     e.Name,
 			Trigger:  triggerOf(attr),
 			Fields:   attr.SampleType,
-			Chains:   attr.SampleType&perfdata.FieldCallchain != 0 || stacksCalls(attr),
+			Chains:   attr.SampleType&(perfdata.FieldCallchain|perfdata.FieldStackUser) != 0 || stacksCalls(attr),
 			Branches: branchRecordOf(attr),
 			Dummy:    attr.Dummy(),
 		}

@@ -1,0 +1,28 @@
+package input
+
+import (
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/unwind"
+)
+
+// Process is the [Context] of a format whose call chains are not finished: their user part is a dump of the stack, or
+// whatever the frame pointers led to.
+type Process interface {
+	// SplitChain appends the finished part of the chain, and describes the rest. It needs [ChainFields].
+	SplitChain(chain []PC, rest *Thread) []PC
+	// UserSite places an address of the process.
+	UserSite(addr uint64) Site
+}
+
+// Thread is what a sample has of its thread's user code.
+type Thread struct {
+	Main      bool // the process started with it
+	Arch      disasm.Arch
+	Registers unwind.Registers
+	// Linked is the interrupted instruction and then the return addresses that frame pointers led to, or is empty.
+	Linked []uint64
+
+	Dumped bool
+	Stack  []byte // from the stack pointer up
+	Full   bool   // the dump is as large as was asked for, so the stack may go on
+}
