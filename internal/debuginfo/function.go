@@ -3,6 +3,8 @@ package debuginfo
 import (
 	"cmp"
 	"debug/dwarf"
+	"math"
+	"slices"
 	"sync"
 )
 
@@ -40,7 +42,34 @@ func (u *unit) findFunctions(thorough bool) (intervals[*function], error) {
 			c.leap()
 		}
 	}
-	return firstWins(list), cmp.Or(c.err, faults.err)
+	functions := firstWins(list)
+	if len(functions) < len(list) {
+		functions = u.settleFolded(list)
+	}
+	return functions, cmp.Or(c.err, faults.err)
+}
+
+// settleFolded picks, among functions that a linker folded into one and left the entries of, the one that the
+// lines are from: the last that is declared before the first of those. gcc orders entries and lines differently.
+func (u *unit) settleFolded(list []interval[*function]) intervals[*function] {
+	claims := map[uint64]int{}
+	for _, in := range list {
+		claims[in.start]++
+	}
+	distances := map[*function]Line{}
+	for _, in := range list {
+		if claims[in.start] == 1 {
+			continue
+		}
+		distances[in.value] = math.MaxUint32
+		lines, _ := u.appendLines(nil, extent{in.start, in.start + 1})
+		scope, _ := in.value.describe()
+		if len(lines) > 0 && lines[0].File == scope.Decl.File && lines[0].Line >= scope.Decl.Line {
+			distances[in.value] = lines[0].Line - scope.Decl.Line
+		}
+	}
+	slices.SortStableFunc(list, func(a, b interval[*function]) int { return cmp.Compare(distances[b.value], distances[a.value]) })
+	return flatten(list)
 }
 
 // maxInlineDepth bounds the frames at one address.

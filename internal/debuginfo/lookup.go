@@ -93,7 +93,6 @@ func (l *lookup) merge(x extent) {
 }
 
 // FunctionName returns the linker's name for the function that holds an address or, failing that, the source's.
-// It reads no line program.
 func (d *Data) FunctionName(addr disasm.Addr) (name string) {
 	_ = mapped.Guard(func() error { // Spans reports damage
 		x := extent{uint64(addr), uint64(addr) + 1}

@@ -14,7 +14,7 @@ import (
 const maxLabelled = 4 << 20
 
 // innerLabels tells which of a run of sizeless symbols are labels within the one before. NASM's say so by their
-// names. Another is a function of its own if it is called, or the code shows one to start there.
+// names. Another is a function of its own if it is called, or an FDE or the code shows one to start there.
 func (c *collector) innerLabels(run []image.Symbol) []bool {
 	start := run[0].Addr
 	end := min(run[len(run)-1].End(), start+maxLabelled)
@@ -25,21 +25,24 @@ func (c *collector) innerLabels(run []image.Symbol) []bool {
 	}
 	code.Marks = c.marks[max(0, before(start)-1):before(end)]
 	l := disasm.Decode(code)
-	starts := map[disasm.Addr]bool{}
-	for _, f := range l.Functions() {
-		starts[f.Start] = true
-	}
+	called := map[disasm.Addr]bool{}
 	for _, in := range l.Insts {
 		if in.Flow == disasm.Call && in.Ref == disasm.Branch && in.Target != in.End() {
-			starts[in.Target] = true
+			called[in.Target] = true
 		}
+	}
+
+	functions := l.Functions()
+	isWithin := func(addr disasm.Addr) bool {
+		next := sort.Search(len(functions), func(i int) bool { return functions[i].Start >= addr })
+		frame, _, framed := c.binary.frames().around(addr)
+		return next > 0 && addr < functions[next-1].End && !called[addr] && (!framed || frame != addr)
 	}
 
 	inner := make([]bool, len(run))
 	head := run[0]
 	for i := 1; i < len(run); i++ {
-		_, decoded := l.Index(run[i].Addr)
-		inner[i] = strings.HasPrefix(run[i].Name, head.Name+".") || decoded && !l.Provisional() && !starts[run[i].Addr]
+		inner[i] = strings.HasPrefix(run[i].Name, head.Name+".") || !l.Provisional() && isWithin(run[i].Addr)
 		if !inner[i] {
 			head = run[i]
 		}
