@@ -1,94 +1,51 @@
 package bpf
 
 import (
-	"encoding/binary"
+	"bytes"
+	"debug/elf"
 	"errors"
 
-	"golang.org/x/sys/unix"
+	"github.com/cilium/ebpf/btf"
 )
 
-// btf is the little that a listing needs of a program's BTF: its strings, and the names of its functions.
-type btf struct {
-	order   binary.ByteOrder
-	types   []byte
-	strings []byte
-	seen    map[uint32]string
-	// budget is how much more text may be copied out. Strings can overlap, so their sum has no other bound.
-	budget int
-}
-
+// The library follows references between types by recursion, and copies a name for each type that has it. These
+// bound its stack and its heap. A large program has a few hundred KiB of BTF.
 const (
-	btfMagic      = 0xeb9f
-	btfHeaderSize = 24
-	btfTypeSize   = 12
-	btfKindFunc   = 12
-	// maxOverlap is how many times over the strings may be used. Compilers do not overlap them at all.
-	maxOverlap = 4
+	maxBTFFollowed = 1 << 20
+	maxBTFText     = 256 << 20
+	btfEntrySize   = 12 // the least that a type or a member takes
 )
 
-func parseBTF(data []byte, order binary.ByteOrder) (*btf, error) {
-	if len(data) < btfHeaderSize || order.Uint16(data) != btfMagic {
-		return nil, errors.New("it has no BTF header")
-	}
-	section := func(field int) ([]byte, bool) {
-		from := uint64(order.Uint32(data[4:])) + uint64(order.Uint32(data[field:]))
-		to := from + uint64(order.Uint32(data[field+4:]))
-		if to > uint64(len(data)) {
-			return nil, false
-		}
-		return data[from:to], true
-	}
-	types, ok1 := section(8)
-	text, ok2 := section(16)
-	if !ok1 || !ok2 {
-		return nil, errors.New("it is cut short")
-	}
-	return &btf{order, types, text, map[uint32]string{}, maxOverlap * len(text)}, nil
+// types is a program's BTF.
+type types struct {
+	*btf.Spec
+	stringsOnly bool // its types are too many to follow safely
 }
 
-// string returns the string at an offset, or "".
-func (b *btf) string(at uint32) string {
-	s, ok := b.seen[at]
-	if !ok && uint64(at) < uint64(len(b.strings)) && b.budget > 0 {
-		s = unix.ByteSliceToString(b.strings[at:])
-		b.seen[at] = s
-		b.budget -= len(s)
+// parseBTF reads the BTF that a recording saved.
+func parseBTF(data []byte) (types, error) {
+	if bytes.HasPrefix(data, []byte(elf.ELFMAG)) { // which the library would open
+		return types{}, errors.New("it has no BTF header")
 	}
-	return s
+	longest := 0
+	for text := range bytes.SplitSeq(data, []byte{0}) {
+		longest = max(longest, len(text))
+	}
+	if longest > maxBTFText/(1+len(data)/btfEntrySize) {
+		return types{}, errors.New("it is larger than any program's")
+	}
+	spec, err := btf.LoadSpecFromReader(bytes.NewReader(data))
+	return types{spec, len(data) > maxBTFFollowed}, err
 }
 
-// functionNames returns the names of functions by type id. Types have no index: an id is a position, so the
-// walk ends at a kind whose length is unknown.
-func (b *btf) functionNames() map[uint32]string {
-	names := map[uint32]string{}
-	for id, rest := uint32(1), b.types; len(rest) >= btfTypeSize; id++ {
-		info := b.order.Uint32(rest[4:])
-		kind := info >> 24 & 0x7f
-		if kind == btfKindFunc {
-			names[id] = b.string(b.order.Uint32(rest))
-		}
-		extra, known := trailerSize(kind, int(info&0xffffff))
-		if !known || btfTypeSize+extra > len(rest) {
-			break
-		}
-		rest = rest[btfTypeSize+extra:]
+// functionName returns the name of the function with a type id, or "".
+func (t types) functionName(id uint32) string {
+	if t.stringsOnly {
+		return ""
 	}
-	return names
-}
-
-// trailerSize returns how many bytes follow a struct btf_type.
-func trailerSize(kind uint32, members int) (size int, known bool) {
-	switch kind {
-	case 2, 7, 8, 9, 10, 11, btfKindFunc, 16, 18: // pointer, forward, typedef, qualifiers, float, type tag
-		return 0, true
-	case 1, 14, 17: // integer, variable, declaration tag
-		return 4, true
-	case 3: // array
-		return 12, true
-	case 6, 13: // enum, prototype
-		return 8 * members, true
-	case 4, 5, 15, 19: // struct, union, data section, 64-bit enum
-		return 12 * members, true
+	typ, _ := t.TypeByID(btf.TypeID(id))
+	if f, ok := typ.(*btf.Func); ok {
+		return f.Name
 	}
-	return 0, false
+	return ""
 }

@@ -2,9 +2,7 @@
 // recording saved, or a fresh one. The description holds machine code, and the program's BTF holds the text of
 // its source lines, so nothing else is needed from the machine that ran it.
 //
-// The package knows nothing of perf.data files or of the kernel's symbols. It reads BTF itself because a
-// listing needs only a few strings, in the recording's byte order, and a BPF library would add to the start-up
-// time of every run.
+// The package knows nothing of perf.data files or of the kernel's symbols.
 package bpf
 
 import (

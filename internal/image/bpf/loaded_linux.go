@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/cilium/ebpf"
+	"github.com/cilium/ebpf/btf"
 	"golang.org/x/sys/unix"
 )
 
@@ -22,8 +24,11 @@ func Loaded(id ID) (*Program, error) {
 		return nil, fmt.Errorf("BPF program %d: %w", id, err)
 	}
 	// Fetched now, since it goes when the program does. If it cannot be had, the image's Spans says so.
-	data, _ := loadedBTF(d.order.Uint32(d.info[infoBTFID:]))
-	p, err := d.parse(func(uint32) []byte { return data })
+	spec, btfErr := loadedBTF(btf.ID(d.order.Uint32(d.info[infoBTFID:])))
+	if btfErr != nil {
+		btfErr = fmt.Errorf("cannot be had: %w", btfErr)
+	}
+	p, err := d.parse(func(uint32) (types, error) { return types{Spec: spec}, btfErr })
 	if err == nil && len(p.Functions) == 0 {
 		return nil, fmt.Errorf("the kernel shows no machine code for BPF program %d; "+
 			"load it with the sysctl net.core.bpf_jit_enable at 1, and have kernel.kptr_restrict below 2", id)
@@ -31,13 +36,15 @@ func Loaded(id ID) (*Program, error) {
 	return p, err
 }
 
-// describeLoaded returns the running kernel's description of a program.
+// describeLoaded returns the running kernel's description of a program. The library's own lacks the tags of
+// subprograms, which are part of their names.
 func describeLoaded(id ID) (description, error) {
-	fd, err := openByID(unix.BPF_PROG_GET_FD_BY_ID, uint32(id))
+	program, err := ebpf.NewProgramFromID(ebpf.ProgramID(id))
 	if err != nil {
 		return description{}, err
 	}
-	defer unix.Close(fd)
+	defer program.Close()
+	fd := program.FD()
 	sizes := description{order: binary.NativeEndian, info: make([]byte, infoSize)}
 	if err := getInfo(fd, sizes.info); err != nil {
 		return description{}, err
@@ -78,24 +85,13 @@ func describeLoaded(id ID) (description, error) {
 }
 
 // loadedBTF returns BTF that the running kernel holds.
-func loadedBTF(id uint32) ([]byte, error) {
-	fd, err := openByID(unix.BPF_BTF_GET_FD_BY_ID, id)
+func loadedBTF(id btf.ID) (*btf.Spec, error) {
+	handle, err := btf.NewHandleFromID(id)
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(fd)
-	info := make([]byte, 16) // struct bpf_btf_info: a pointer, a size and an id
-	if err := getInfo(fd, info); err != nil {
-		return nil, err
-	}
-	data := make([]byte, binary.NativeEndian.Uint32(info[8:]))
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	binary.NativeEndian.PutUint64(info, pin(&pinner, data))
-	if err := getInfo(fd, info); err != nil {
-		return nil, err
-	}
-	return data, nil
+	defer handle.Close()
+	return handle.Spec(nil)
 }
 
 // pin returns the address of a buffer as the 64-bit number that bpf(2) takes.
@@ -105,24 +101,16 @@ func pin(pinner *runtime.Pinner, buffer []byte) uint64 {
 	return uint64(uintptr(unsafe.Pointer(data)))
 }
 
-func openByID(command uintptr, id uint32) (fd int, err error) {
-	return call(command, &id)
-}
-
 func getInfo(fd int, info []byte) error {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
-	_, err := call(unix.BPF_OBJ_GET_INFO_BY_FD, &struct {
+	attr := struct {
 		fd, size uint32
 		info     uint64
-	}{uint32(fd), uint32(len(info)), pin(&pinner, info)})
-	return err
-}
-
-func call[Attr any](command uintptr, attr *Attr) (int, error) {
-	result, _, errno := unix.Syscall(unix.SYS_BPF, command, uintptr(unsafe.Pointer(attr)), unsafe.Sizeof(*attr))
+	}{uint32(fd), uint32(len(info)), pin(&pinner, info)}
+	_, _, errno := unix.Syscall(unix.SYS_BPF, unix.BPF_OBJ_GET_INFO_BY_FD, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr))
 	if errno != 0 {
-		return 0, errno
+		return errno
 	}
-	return int(result), nil
+	return nil
 }

@@ -26,10 +26,8 @@ type Program struct {
 	// if its code was hidden from whoever asked.
 	Functions []Function
 
-	name  string
-	tag   Tag
-	order binary.ByteOrder
-	lines []line
+	name string
+	tag  Tag
 	// source decodes the lines and the functions' names.
 	source func() *source
 	table  func() *image.Table
@@ -42,13 +40,6 @@ type Function struct {
 
 	tag    Tag
 	typeID uint32 // in the BTF
-}
-
-// line is a struct bpf_line_info, with the address of its machine code.
-type line struct {
-	addr       disasm.Addr
-	file, text uint32 // in the BTF's strings
-	position   uint32 // the line number, above ten bits of column
 }
 
 // Offsets in struct bpf_prog_info. Older kernels and recorders have a shorter one.
@@ -117,18 +108,29 @@ func (d *description) elements(a array) (elements, error) {
 	return elements{d.data[at:][:n*stride], int(n), int(stride)}, nil
 }
 
-// Parse reads an entry of a recording's list of programs, whose memory the program then shares. btf returns the
+// Parse reads an entry of a recording's list of programs, whose memory the program then shares. saved returns the
 // BTF of an id, or nil, and is called when names or lines are first wanted.
-func Parse(entry []byte, order binary.ByteOrder, btf func(id uint32) []byte) (*Program, error) {
+func Parse(entry []byte, order binary.ByteOrder, saved func(id uint32) []byte) (*Program, error) {
 	const header = 16 // the lengths of the info and the data, and the set of arrays
 	if len(entry) < header || uint64(order.Uint32(entry)) > uint64(len(entry)-header) {
 		return nil, errors.New("the description of a BPF program is cut short")
 	}
 	rest, infoLen := entry[header:], order.Uint32(entry)
-	return description{order, order.Uint64(entry[8:]), rest[:infoLen], rest[infoLen:]}.parse(btf)
+	return description{order, order.Uint64(entry[8:]), rest[:infoLen], rest[infoLen:]}.parse(func(id uint32) (types, error) {
+		data := saved(id)
+		if data == nil {
+			return types{}, errors.New("was not saved")
+		}
+		spec, err := parseBTF(data)
+		if err != nil {
+			return types{}, fmt.Errorf("is damaged: %w", err)
+		}
+		return spec, nil
+	})
 }
 
-func (d description) parse(btf func(id uint32) []byte) (*Program, error) {
+// parse reads a description. An error from loadBTF ends a sentence about that BTF.
+func (d description) parse(loadBTF func(id uint32) (types, error)) (*Program, error) {
 	info := make([]byte, infoSize)
 	copy(info, d.info)
 	d.info = info
@@ -137,17 +139,11 @@ func (d description) parse(btf func(id uint32) []byte) (*Program, error) {
 		BTFID: d.order.Uint32(info[infoBTFID:]),
 		name:  unix.ByteSliceToString(info[infoName:][:16]),
 		tag:   Tag(info[infoTag:]),
-		order: d.order,
 	}
-	p.source = sync.OnceValue(func() *source { return p.readSource(btf(p.BTFID)) })
+	p.source = sync.OnceValue(func() *source { return p.readSource(&d, loadBTF) })
 	p.table = sync.OnceValue(p.symbols)
 	if err := p.readFunctions(&d); err != nil {
 		return nil, fmt.Errorf("BPF program %d is damaged: %w", p.ID, err)
-	}
-	if p.readLines(&d) != nil {
-		p.source = func() *source {
-			return &source{err: fmt.Errorf("the line info of BPF program %d is damaged", p.ID)}
-		}
 	}
 	return p, nil
 }
@@ -164,7 +160,7 @@ func (p *Program) readFunctions(d *description) error {
 		return nil
 	}
 	// These only add names, so the code is of use without them.
-	types, _ := d.elements(funcInfo)
+	infos, _ := d.elements(funcInfo)
 	tags, _ := d.elements(progTags)
 	rest := code.data
 	for i := range min(addrs.n, lens.n) {
@@ -174,8 +170,8 @@ func (p *Program) readFunctions(d *description) error {
 			return errors.New("its functions are longer than its code")
 		}
 		f.Code, rest = rest[:size:size], rest[size:]
-		if i < types.n {
-			f.typeID = d.order.Uint32(types.at(i)[4:])
+		if i < infos.n {
+			f.typeID = d.order.Uint32(infos.at(i)[4:])
 		}
 		if i < tags.n {
 			f.tag = Tag(tags.at(i))
@@ -185,18 +181,6 @@ func (p *Program) readFunctions(d *description) error {
 		}
 	}
 	return nil
-}
-
-// readLines pairs two arrays, the second of which has the address for each line of the first.
-func (p *Program) readLines(d *description) error {
-	lines, err1 := d.elements(lineInfo)
-	addrs, err2 := d.elements(jitedLines)
-	p.lines = make([]line, min(lines.n, addrs.n))
-	for i := range p.lines {
-		l := lines.at(i)
-		p.lines[i] = line{disasm.Addr(d.order.Uint64(addrs.at(i))), d.order.Uint32(l[4:]), d.order.Uint32(l[8:]), d.order.Uint32(l[12:])}
-	}
-	return errors.Join(err1, err2)
 }
 
 // end returns the first address after the function.

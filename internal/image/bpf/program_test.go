@@ -66,6 +66,8 @@ func TestLinesAreThoseThatBpftoolLists(t *testing.T) {
 	}
 }
 
+const btfMagic, btfKindFunc = 0xeb9f, 12
+
 // describe lays out a program as a machine of either byte order would. Its two functions are in memory in the
 // reverse of their order, and its records are longer than those of today's kernels.
 func describe(order binary.ByteOrder) (entry, types []byte) {
@@ -146,13 +148,28 @@ func TestHoldsGoesByTagAsWellAsAddress(t *testing.T) {
 
 func TestBadBTFCostsOnlyTheLines(t *testing.T) {
 	entry, types := describe(binary.LittleEndian)
-	for want, types := range map[string][]byte{"was not saved": nil, "cut short": types[:40]} {
+	for want, types := range map[string][]byte{"was not saved": nil, "is damaged": types[:40], "larger than": []byte(strings.Repeat("x", 1<<16))} {
 		img := testenv.Must(parse(entry, types, binary.LittleEndian)).Image(disasm.AMD64, nothing)
 		if _, err := img.Spans(0x1000, 0x1004); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		if code, err := img.Code(0x1000, 0x1004); string(code.Bytes) != "ssss" {
 			t.Errorf("got %q, %v", code.Bytes, err)
+		}
+	}
+}
+
+func TestChainOfTypesOverflowsNoStack(t *testing.T) {
+	const pointer, prototype = 2 << 24, 13 << 24
+	for count, want := range map[uint32]string{maxBTFFollowed/btfEntrySize - 4: "f", 1 << 20: ""} {
+		size := count * btfEntrySize
+		words := []uint32{1<<16 | btfMagic, 24, 0, size, size, 3, 1, btfKindFunc << 24, 2, 0, prototype, 3}
+		for id := uint32(3); id <= count; id++ {
+			words = append(words, 0, pointer, (id+1)%(count+1))
+		}
+		spec, err := parseBTF(append(testenv.Must(binary.Append(nil, binary.LittleEndian, words)), "\x00f\x00"...))
+		if err != nil || spec.functionName(1) != want {
+			t.Errorf("%d types: want the name %q: %v", count, want, err)
 		}
 	}
 }
