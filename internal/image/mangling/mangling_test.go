@@ -13,7 +13,7 @@ import (
 func compare(t *testing.T, file, prefix string, demangle func(string) (string, bool), tool ...string) {
 	t.Helper()
 	var names []string
-	for _, name := range strings.Fields(testenv.Run(t, "nm", "--just-symbols", file)) {
+	for name := range strings.FieldsSeq(testenv.Run(t, "nm", "--just-symbols", file)) {
 		if strings.HasPrefix(name, prefix) && !strings.Contains(name, ".") {
 			names = append(names, name)
 		}
