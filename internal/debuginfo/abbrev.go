@@ -1,6 +1,9 @@
 package debuginfo
 
-import "debug/dwarf"
+import (
+	"bytes"
+	"debug/dwarf"
+)
 
 // maxAttributes bounds the attributes of one entry. They can take no bytes, so without a bound the time to
 // read entries would not follow their size.
@@ -59,8 +62,10 @@ const maxRereads = 16
 // abbrevTable returns a whole table, which units can share.
 func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 	return o.abbrevs.get(key, newLazy).get(func() (*abbrevTable, error) {
-		t := &abbrevTable{dense: make([]abbrev, 0, 128)}
-		p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format, batch: 512}
+		p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format}
+		abbrevs, attrs := p.estimate()
+		t := &abbrevTable{dense: make([]abbrev, 0, abbrevs)}
+		p.batch = attrs + usualMostAttrs
 		if o.abbrevsRead.Load() > maxRereads*int64(len(p.data)) {
 			p.fail()
 		}
@@ -110,9 +115,21 @@ type abbrevParser struct {
 	steps  []skipStep
 }
 
+// usualMostAttrs is as many as an abbreviation commonly has.
+const usualMostAttrs = 16
+
+// estimate says how much room the table needs, or the start of a long one. The C library has thousands of short
+// ones. An abbreviation ends in two zeros, and the table in one more.
+func (p *abbrevParser) estimate() (abbrevs, attrs int) {
+	const window, overhead = 2048, 5 // the code, the tag, the flag for children and the zeros
+	ahead := p.reader
+	table, _, _ := bytes.Cut(ahead.bytes(min(ahead.left(), window)), []byte{0, 0, 0})
+	abbrevs = bytes.Count(table, []byte{0, 0}) + 1
+	return abbrevs, max(0, len(table)+2-overhead*abbrevs) / 2
+}
+
 func (p *abbrevParser) next() abbrev {
-	const usualMost = 16
-	if cap(p.attrs)-len(p.attrs) < usualMost {
+	if cap(p.attrs)-len(p.attrs) < usualMostAttrs {
 		p.attrs, p.steps = make([]attrSpec, 0, p.batch), make([]skipStep, 0, p.batch/4)
 	}
 	firstAttr, firstStep := len(p.attrs), len(p.steps)
