@@ -37,7 +37,7 @@ func (s *search) try(paths ...string) {
 			continue
 		}
 		file, err := elf.Open(path)
-		if s.offLimits != nil && s.offLimits(path) && (err != nil || !file.BuildID.Matches(s.id)) {
+		if s.offLimits != nil && s.offLimits(path) && (err != nil || !file.Is(s.id)) {
 			continue
 		}
 		if err == nil {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/mapped"
 )
 
@@ -30,8 +31,9 @@ const (
 	slack = 2 * time.Second
 )
 
-// read returns the file at path as the text of want.
-func read(path string, want *debuginfo.File, built time.Time) *File {
+// read returns the file at a place as the text of want.
+func read(at place, want *debuginfo.File, img *image.Image) *File {
+	path := at.path
 	file := &File{Path: want.Path}
 	raw, info, err := readAll(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
@@ -44,16 +46,17 @@ func read(path string, want *debuginfo.File, built time.Time) *File {
 	switch {
 	case want.HasMD5 && md5.Sum(raw) != want.MD5 && md5.Sum(text) != want.MD5:
 		file.Warning = fmt.Sprintf("source withheld: %s is not the file that was compiled (its checksum differs); "+
-			"point --prefix at a copy of that one", path)
+			"point --source-map or --prefix at a copy of that one", path)
 		return file
-	case !want.HasMD5 && private(path, info):
+	case want.HasMD5, at.origin == released:
+	case private(path, info) && (at.origin != kept || !img.Foreign): // all that is unpacked from an archive is private
 		file.Warning = fmt.Sprintf("source withheld: %s is private and is not named like source; "+
 			"if it is source, make it readable by all", path)
 		return file
-	case !want.HasMD5 && !built.IsZero() && info.ModTime().After(built.Add(slack)):
+	case at.origin != kept && !img.Built.IsZero() && info.ModTime().After(img.Built.Add(slack)):
 		file.Warning = fmt.Sprintf("%s is newer than the binary, so its lines may have moved", path)
 	}
-	if !want.HasMD5 {
+	if !want.HasMD5 && at.origin != released {
 		file.Modified = info.ModTime()
 	}
 	file.Local, file.lines = path, strings.Split(string(text), "\n")

@@ -36,7 +36,7 @@ func TestSavedForms(t *testing.T) {
 		// The checksum is that of the file as saved, or of the clean one that version control holds.
 		for _, compiled := range []string{text, clean} {
 			path := write(t, "a.c", text, 0o644)
-			f := read(path, &debuginfo.File{Path: path, MD5: md5.Sum([]byte(compiled)), HasMD5: true}, time.Time{})
+			f := read(place{path: path}, &debuginfo.File{Path: path, MD5: md5.Sum([]byte(compiled)), HasMD5: true}, new(image.Image))
 			if f.Line(1) != "int a;" || f.Line(2) != "        b = 1; // größe" || f.Line(9) != "" || f.Warning != "" {
 				t.Errorf("%s: lines %q, warning %q", name, f.lines, f.Warning)
 			}
@@ -64,7 +64,7 @@ func TestDoubtfulFiles(t *testing.T) {
 		{debuginfo.File{Path: fifo}, time.Time{}, false, "not a regular file"},
 		{debuginfo.File{Path: fifo + ".absent"}, time.Time{}, false, ""},
 	} {
-		f := read(c.want.Path, &c.want, c.built)
+		f := read(place{path: c.want.Path}, &c.want, &image.Image{Built: c.built})
 		if f.HasText() != c.shown || !strings.Contains(f.Warning, c.warning) || c.warning == "" && f.Warning != "" {
 			t.Errorf("%s: shown %v with warning %q; want %v with %q", c.want.Path, f.HasText(), f.Warning, c.shown, c.warning)
 		}
