@@ -104,7 +104,7 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 	}
 	p := annotate.New(annotate.Options{Chain: chain, Naming: d.naming})
 	if d.withSource {
-		p.Source = &source.Finder{Prefix: prefix}
+		p.Source = &source.Finder{Prefix: prefix, Moves: d.finder.Moves, OwnDirs: d.finder.OwnDirs}
 		// With --old-prefix alone, the new build's source is still where it was compiled.
 		if prefix != "" || d.oldPrefix == "" {
 			p.Source.Strip = d.finder.Strip

@@ -60,6 +60,12 @@ func parseWidths(list string) (widths []int, err error) {
 func addSourceFlags(flags *pflag.FlagSet, finder *source.Finder) {
 	flags.StringVar(&finder.Prefix, "prefix", "", "look for source under this `directory`")
 	parsed(flags, &finder.Strip, "prefix-strip", "", "drop the first `N` directories from the paths of source files", parseCount)
+	flags.Func("source-map", "`OLD=NEW`: look under NEW too for source that was under OLD (repeatable)", func(text string) error {
+		move, err := source.ParseMove(text)
+		finder.Moves = append(finder.Moves, move)
+		return err
+	})
+	flags.StringArrayVar(&finder.OwnDirs, "own", nil, "source under this `directory` is your own, in place of a guess (repeatable)")
 }
 
 // groupingOf reads --group, which leaves events as they were recorded unless it is given or negated.

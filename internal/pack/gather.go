@@ -111,7 +111,7 @@ func (g *gatherer) visit(object *input.Object, offsets offsets) {
 			}
 		}
 	}
-	sources := map[*debuginfo.File]struct{}{}
+	sources := map[string]*source.File{}
 	for f := range functions {
 		if _, err := img.Code(f.Addr, f.Addr+1); err != nil {
 			g.gap("%s: %v", object.Path, err)
@@ -120,26 +120,42 @@ func (g *gatherer) visit(object *input.Object, offsets offsets) {
 		if err != nil {
 			g.gap("%s lacks some lines: %v", object.Path, err)
 		}
-		for _, span := range spans {
-			sources[span.File] = struct{}{}
-			for scope := span.Scope; scope != nil; scope = scope.Caller {
-				sources[scope.Call.File], sources[scope.Decl.File] = struct{}{}, struct{}{}
-			}
+		if g.Source != nil {
+			g.openSources(img, spans, sources)
 		}
 	}
-	for file := range sources {
-		if g.Source != nil && file != nil {
-			g.addSource(g.Source.Open(img, file))
+	for _, file := range sources {
+		g.addSource(file)
+	}
+}
+
+// openSources adds the files of one function to a set, in which a doubt about a file outweighs its fitting elsewhere.
+func (g *gatherer) openSources(img *image.Image, spans []debuginfo.Span, sources map[string]*source.File) {
+	named := map[*debuginfo.File]struct{}{}
+	for _, span := range spans {
+		named[span.File] = struct{}{}
+		for scope := span.Scope; scope != nil; scope = scope.Caller {
+			named[scope.Call.File] = struct{}{}
+			named[scope.Decl.File] = struct{}{}
+		}
+	}
+	delete(named, nil)
+	for want := range named {
+		if known := sources[want.Path]; known == nil || known.Warning == "" {
+			sources[want.Path] = g.Source.Open(img, want, spans...)
 		}
 	}
 }
 
 // addSource leaves out a file that may have been edited, since whoever opens the archive could not tell.
 func (g *gatherer) addSource(file *source.File) {
-	if file.Warning != "" {
+	switch {
+	case file.Warning != "":
 		g.gap("left out %s: %s", file.Path, file.Warning)
-	} else if file.Local != "" {
+	case file.Local != "":
 		g.addFile(file.Path, file.Local)
+	case file.Remedy != "":
+		g.gap("%s", file.Remedy)
 	}
 }
 
