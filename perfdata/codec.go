@@ -65,7 +65,7 @@ func (c *codec) span(n int) []byte {
 }
 
 type integer interface {
-	~uint8 | ~uint16 | ~uint32 | ~int32 | ~uint64 | ~int
+	~uint8 | ~uint16 | ~uint32 | ~int32 | ~uint64 | ~int64 | ~int
 }
 
 func u16[T integer](c *codec, v *T) {

@@ -26,6 +26,10 @@ const (
 	featureClock       feature = 29
 	featureHybrid      feature = 30
 
+	// Ours count down from the top, far from perf's.
+	featureKallsyms feature = 254
+	featureRuns     feature = 255
+
 	featureLimit feature = 256
 )
 
@@ -100,6 +104,16 @@ func (h *Header) section(f feature) (layout func(*codec), filled bool) {
 		return func(c *codec) {
 			list(c, &h.Hybrid, 8, func(k *CoreKind) { c.text(&k.PMU); c.text(&k.CPUs) })
 		}, len(h.Hybrid) > 0
+	case featureKallsyms:
+		return func(c *codec) {
+			text := h.Kallsyms
+			c.blob(&text, c.count(4, len(text), 1))
+			if !c.writing {
+				h.Kallsyms = append(h.Kallsyms, text...)
+			}
+		}, len(h.Kallsyms) > 0
+	case featureRuns:
+		return func(c *codec) { more(c, &h.Runs, runSize, func(r *Run) { r.code(c) }) }, len(h.Runs) > 0
 	}
 	return nil, false
 }

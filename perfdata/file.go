@@ -123,7 +123,7 @@ func (r *Reader) readFile(file *io.SectionReader) error {
 		r.readFeatures(in, &f, end)
 	}
 	r.parts = []part{{data: file, start: int64(f.data.offset), end: int64(end)}}
-	return r.prepare()
+	return r.Prepare()
 }
 
 // hasFeatureTable tells a finished recording with no records from one whose recorder was killed. Taken as an

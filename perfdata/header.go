@@ -31,6 +31,12 @@ type Header struct {
 	BPFPrograms [][]byte
 	BTF         []BTF
 
+	// Only hotasm record writes these, in sections that perf skips. A pipe has them at its end.
+	Runs []Run
+	// Kallsyms holds the lines of /proc/kallsyms that name the sampled functions. A line of the type "-" ends the
+	// symbol before it.
+	Kallsyms []byte
+
 	byID   map[uint64]*Event
 	idAt   int // where a sample has its id, or 0
 	timeAt int // where every sample has its time, or 0 if none has, or -1 if that depends on the event
@@ -102,8 +108,9 @@ func (h *Header) EventByID(id uint64) *Event {
 	return h.Events[0]
 }
 
-// prepare works out how to find the event and the fields of a record.
-func (h *Header) prepare() error {
+// Prepare works out how to find the event and the fields of a record. Readers and writers call it. Call it on a
+// header that describes records from elsewhere, such as the kernel.
+func (h *Header) Prepare() error {
 	if len(h.Events) == 0 {
 		return errors.New("the recording describes no events")
 	}

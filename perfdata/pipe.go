@@ -35,7 +35,7 @@ func (r *Reader) readPrelude(src io.Reader) error {
 	for _, e := range r.Events {
 		names.apply(e)
 	}
-	return r.prepare()
+	return r.Prepare()
 }
 
 var errBadRecord = errors.New("a record has an impossible header")
@@ -93,6 +93,14 @@ func (r *Reader) describe(record Record) {
 		if layout, _ := r.section(n); layout != nil {
 			layout(r.reading(bytes.Clone(c.buf)))
 		}
+	case t == typeEventUpdate:
+		var n feature
+		u64(c, &n)
+		c.span(8)
+		if n == featureKallsyms || n == featureRuns {
+			layout, _ := r.section(n)
+			layout(c)
+		}
 	case t == typeAttr && !settled:
 		e := new(Event)
 		if (*attrBody)(e).code(c, &record); !c.short {
@@ -147,11 +155,17 @@ func (e *attrBody) code(c *codec, r *Record) {
 type featureBody struct {
 	feature feature
 	layout  func(*codec)
+	event   uint64 // the id of any
 }
 
 func (f featureBody) code(c *codec, r *Record) {
 	r.is(c, typeFeature)
 	u64(c, &f.feature)
+	// In a pipe perf stops at a feature that it does not know, but skips an unknown kind of update to an event.
+	if f.feature >= featureKallsyms {
+		r.is(c, typeEventUpdate)
+		u64(c, &f.event)
+	}
 	f.layout(c)
 	c.span(align8(len(c.buf)) - len(c.buf))
 }

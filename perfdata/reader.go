@@ -14,7 +14,7 @@ import (
 )
 
 // Reader reads one recording. Its header is complete from the start, except that a pipe can add build ids, BPF
-// programs and BTF as it is read.
+// programs, BTF, runs and kallsyms as it is read.
 type Reader struct {
 	Header
 	// KcoreDir is the directory with the copies of kcore, kallsyms and modules that perf record --kcore made, or "".

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -26,7 +27,7 @@ type Writer struct {
 	unflushed  int // bytes given to the encoder
 }
 
-// NewWriter starts a recording in the form of a file. The events, the byte order and the compression must be
+// NewWriter starts a recording in the form of a file. The events and the byte order must be
 // settled. The rest of h, such as the build ids, is written by Close and can change until then.
 //
 // With several events, each needs an id, and [FieldIdentifier] or [FieldID] among its fields.
@@ -51,7 +52,8 @@ func NewWriter(file io.WriteSeeker, h *Header) *Writer {
 	return w
 }
 
-// NewPipeWriter starts a recording in the form of a pipe. All of h must be settled.
+// NewPipeWriter starts a recording in the form of a pipe. All of h must be settled, but for its runs and kallsyms,
+// which Close writes.
 func NewPipeWriter(pipe io.Writer, h *Header) *Writer {
 	w := newWriter(pipe, h)
 	w.head.size = pipeHeaderSize
@@ -59,9 +61,9 @@ func NewPipeWriter(pipe io.Writer, h *Header) *Writer {
 	for _, e := range h.Events {
 		w.Write((*attrBody)(e), Origin{})
 	}
-	for n := featureBuildID + 1; n < featureLimit; n++ {
+	for n := featureBuildID + 1; n < featureKallsyms; n++ {
 		if layout, filled := h.section(n); filled {
-			w.Write(featureBody{n, layout}, Origin{})
+			w.Write(featureBody{feature: n, layout: layout}, Origin{})
 		}
 	}
 	for i := range h.BuildIDs {
@@ -71,12 +73,20 @@ func NewPipeWriter(pipe io.Writer, h *Header) *Writer {
 }
 
 func newWriter(out io.Writer, h *Header) *Writer {
-	w := &Writer{h: h, out: bufio.NewWriterSize(out, maxRecordSize), err: h.prepare()}
-	if h.Compressed && w.err == nil {
+	w := &Writer{h: h, out: bufio.NewWriterSize(out, maxRecordSize), err: h.Prepare()}
+	if h.Compressed {
+		w.Compress()
+	}
+	return w
+}
+
+// Compress has the records from here on compressed. For a pipe that must be settled from the start.
+func (w *Writer) Compress() {
+	if w.encoder == nil && w.err == nil {
+		w.h.Compressed = true
 		w.encoder, w.err = zstd.NewWriter(&w.compressed, zstd.WithEncoderLevel(zstd.SpeedFastest),
 			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10))
 	}
-	return w
 }
 
 func (w *Writer) writing() *codec { return &codec{order: w.h.order(), writing: true} }
@@ -165,6 +175,9 @@ func (w *Writer) Flush() error {
 
 // Close finishes the recording. It does not close the file or the pipe.
 func (w *Writer) Close() error {
+	if w.file == nil {
+		w.endPipe()
+	}
 	if w.Flush() != nil || w.file == nil {
 		return w.err
 	}
@@ -178,6 +191,28 @@ func (w *Writer) Close() error {
 	}
 	w.write(w.encode(w.head.code))
 	return w.Flush()
+}
+
+// endPipe writes the sections that are known only at the end, in pieces that fit a record.
+func (w *Writer) endPipe() {
+	if w.err != nil {
+		return
+	}
+	var id uint64
+	if ids := w.h.Events[0].IDs; len(ids) > 0 {
+		id = ids[0]
+	}
+	write := func(n feature, piece *Header) {
+		layout, _ := piece.section(n)
+		w.Write(featureBody{n, layout, id}, Origin{})
+	}
+	const room = 32 << 10
+	for text := range slices.Chunk(w.h.Kallsyms, room) {
+		write(featureKallsyms, &Header{Kallsyms: text})
+	}
+	for runs := range slices.Chunk(w.h.Runs, room/runSize) {
+		write(featureRuns, &Header{Runs: runs})
+	}
 }
 
 func (w *Writer) writeFeatures() {

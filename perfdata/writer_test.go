@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -80,6 +81,7 @@ func bodies() []perfdata.Body {
 		&perfdata.Comm{PID: 7, TID: 8, Name: "demo", Exec: true},
 		&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 7, TID: 7, Start: 0x1000, Size: 0x1000, Path: "/bin/demo", Prot: 5, Inode: perfdata.Inode{Major: 1, Minor: 2, Number: 3, Generation: 4}},
 		&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 7, Start: 0x9000, Size: 1, Path: "/lib/with-id", BuildID: "eight by", Data: true},
+		&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 7, Start: 0xa000, Size: 1, Path: "/lib/no-id", BuildID: "the digest has thirty-two bytes."},
 		&perfdata.Mmap{Mode: perfdata.ModeKernel, PID: -1, Start: 1 << 63, Size: 8, Offset: 1 << 63, Path: "[kernel.kallsyms]_text", Short: true},
 		&perfdata.Fork{PID: 9, ParentPID: 7, TID: 9, ParentTID: 8, Time: 1, Synthesized: true},
 		&perfdata.Exit{PID: 9, ParentPID: 7, TID: 9, ParentTID: 8, Time: 2},
@@ -115,6 +117,8 @@ func TestRoundTrip(t *testing.T) {
 		h := fullHeader()
 		h.Hybrid, h.BTF = []perfdata.CoreKind{{PMU: "cpu_atom", CPUs: "2-3"}}, []perfdata.BTF{{ID: 1, Data: []byte("types")}}
 		h.BPFPrograms = [][]byte{make([]byte, 16), make([]byte, 16+8+3)}
+		h.Runs = slices.Repeat([]perfdata.Run{{Start: 1, End: 2, Timed: true, User: 3, System: 4, Status: perfdata.Unfinished}}, 2000)
+		h.Kallsyms = bytes.Repeat([]byte("ffffffff81000000 T _text\n"), 3000)
 		h.BigEndian = f.big
 		h.ByteOrder().PutUint32(h.BPFPrograms[1], 8)
 		h.ByteOrder().PutUint32(h.BPFPrograms[1][4:], 3)
@@ -126,6 +130,7 @@ func TestRoundTrip(t *testing.T) {
 			return []any{
 				h.BigEndian, h.Groups, h.BuildIDs, h.Hostname, h.OSRelease, h.PerfVersion, h.Arch, h.CPUDesc, h.CPUID, h.CPUsAvailable,
 				h.CPUsOnline, h.Cmdline, h.PMUs, h.Hybrid, h.FirstSample, h.LastSample, h.Clock, h.Compressed, h.BPFPrograms, h.BTF,
+				h.Runs, h.Kallsyms,
 			}
 		}
 		same(t, describe(&c.Header), describe(h))

@@ -9,6 +9,7 @@ import (
 // openKernel gathers what the recording says of its kernel. perf writes that before the first sample.
 func (l *Loader) openKernel() *kernel.Kernel {
 	rec := kernel.Recorded{Arch: l.rec.Arch, Hostname: l.rec.Header.Hostname, Release: l.rec.Header.OSRelease, KcoreDir: l.rec.KcoreDir}
+	rec.Excerpt = l.rec.Kallsyms()
 	if core := l.rec.Kernel(); core != nil {
 		rec.BuildID, rec.Reference, rec.Address = buildID(core), core.RefSymbol, disasm.Addr(core.RefAddr)
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"hash/crc32"
 	"strings"
+
+	"golang.org/x/sys/cpu"
 )
 
 // BuildID identifies a build. It is in lower-case hexadecimal, as paths and messages have it.
@@ -59,6 +61,12 @@ func (f *File) readBuildID() BuildID {
 
 // maxNotes bounds the notes read from one section. The build id is alone, or among the kernel's thirty.
 const maxNotes = 256
+
+// BuildIDInNotes returns the build id among notes that are in no file, as the running kernel's are in /sys.
+func BuildIDInNotes(notes []byte) BuildID {
+	f := File{encoding: encoding{big: cpu.IsBigEndian}}
+	return f.buildIDNote(notes, 4)
+}
 
 func (f *File) buildIDNote(notes []byte, align uint64) BuildID {
 	const (

@@ -59,7 +59,7 @@ func (s *snapshot) lists(sym image.Symbol) bool {
 	if err != nil {
 		return false
 	}
-	for _, owner := range [...]string{"bpf", "__builtin__ftrace", "__builtin__kprobes"} {
+	for _, owner := range generators {
 		if g := symbols.groups[owner]; g != nil {
 			if f, ok := g.Function(sym.Addr); ok && f.Addr == sym.Addr && f.Name == sym.Name {
 				return true

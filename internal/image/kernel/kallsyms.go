@@ -44,7 +44,7 @@ func parseKallsyms(text string) (*kallsyms, error) {
 		}
 		listed = true
 		kind := kindOf(line[n+1])
-		if addr == 0 || kind == image.Boundary || line[n+3] == '$' {
+		if addr == 0 || kind == image.Boundary && line[n+1] != endMark || line[n+3] == '$' {
 			continue // hidden, or one of Arm's marks
 		}
 		into := k.core

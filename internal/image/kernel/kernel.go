@@ -38,6 +38,8 @@ type Recorded struct {
 	Modules   []Module
 	// KcoreDir holds the kcore, kallsyms and modules that were copied with the recording.
 	KcoreDir string
+	// Excerpt is from [Live.Excerpt]. It names the sampled functions and no others.
+	Excerpt string
 }
 
 // Module is a loaded module.

@@ -29,6 +29,7 @@ const (
 	attached               // to the recording
 	cached                 // in perf's build-id cache, from any boot of the same build
 	live
+	excerpted // in the recording
 )
 
 // snapshot is one boot of a kernel as /proc showed it. Any of its files may be missing.
@@ -74,6 +75,12 @@ func (k *Kernel) listSnapshots() (all []*snapshot) {
 	}
 	if root := cmp.Or(k.opts.Root, "/"); k.runsUnder(root) {
 		addDir(live, filepath.Join(root, "proc"))
+	}
+	if k.rec.Excerpt != "" {
+		s := k.newSnapshot(excerpted, "the recording's kallsyms", "", "")
+		s.kallsyms = sync.OnceValues(func() (*kallsyms, error) { return parseKallsyms(k.rec.Excerpt) })
+		s.reference = func() (disasm.Addr, error) { return k.rec.Address, nil }
+		all = append(all, s)
 	}
 	return all
 }

@@ -15,6 +15,8 @@ type facts struct {
 	pokes    []TextPoke
 	programs [][]byte
 	btf      []perfdata.BTF
+	runs     []perfdata.Run
+	kallsyms []byte
 	buildIDs int // how many of the header's have been taken in
 	timeConv *perfdata.TimeConv
 	auxtrace *perfdata.AuxtraceInfo
@@ -67,10 +69,26 @@ func (rec *Recording) catchUp() {
 	defer rec.mu.Unlock()
 	f, h := &rec.facts, rec.Header
 	f.programs, f.btf = slices.Clip(h.BPFPrograms), slices.Clip(h.BTF)
+	f.runs = slices.Clip(h.Runs)
+	f.kallsyms = slices.Clip(h.Kallsyms)
 	for _, id := range h.BuildIDs[f.buildIDs:] {
 		rec.objects.addBuildID(id)
 	}
 	f.buildIDs = len(h.BuildIDs)
+}
+
+// Runs returns [perfdata.Header.Runs], which a pipe has only once it has been read.
+func (rec *Recording) Runs() []perfdata.Run {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return rec.facts.runs
+}
+
+// Kallsyms returns [perfdata.Header.Kallsyms], which a pipe has only once it has been read.
+func (rec *Recording) Kallsyms() string {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return string(rec.facts.kallsyms)
 }
 
 // Lost returns how many samples and other records were dropped while recording.

@@ -1,0 +1,78 @@
+package kernel
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/testenv"
+)
+
+// shutDown returns what a recorder saw of a machine that is no longer running.
+func shutDown(m *machine) *Live {
+	m.boot()
+	root := m.Root
+	m.Root = m.path("absent")
+	return testenv.Must(ReadLive(root))
+}
+
+func TestReadLive(t *testing.T) {
+	m := newMachine(t)
+	live := shutDown(m)
+	modules := []Module{{Path: "[my_disk]", Start: diskAt, Size: 8192}, {Path: "[other]", Start: otherAt, Size: 8192}}
+	if live.Text.Name != "_text" || live.Text.Addr != bootedAt || !slices.Equal(live.Modules, modules) || LiveBuildID(live.root, "") != kernelID {
+		t.Errorf("got %+v and %+v", live.Text, live.Modules)
+	}
+	if sym, _ := live.Generated(trampolineAt + 4); sym.Name != "bpf_trampoline_7" {
+		t.Errorf("got %+v", sym)
+	}
+	write(t, m.path("live/lib/modules/"+release+"/modules.dep"), []byte("kernel/my-disk.ko: kernel/other.ko\n"))
+	if got := ModuleFiles(live.root, release)["[my_disk]"]; got != modulePath {
+		t.Errorf("the module's file is %q", got)
+	}
+}
+
+func TestExcerptNamesWhatWasSampledAndNothingElse(t *testing.T) {
+	m := newMachine(t)
+	live := shutDown(m)
+	for owner, open := range map[*group]func() *image.Image{
+		live.symbols.core:              func() *image.Image { return m.open().Image() },
+		live.symbols.groups["my_disk"]: m.disk,
+	} {
+		functions := owner.Functions()
+		for _, sampled := range functions {
+			m.Excerpt = live.Excerpt([]disasm.Addr{sampled.Addr + 1})
+			img := open()
+			for i, f := range functions {
+				got, _ := img.Function(f.Addr)
+				if named := f == sampled || i == 0; named && got.Name != f.Name || !named && got.Name != "" {
+					t.Errorf("with %s sampled, %s is %q:\n%s", sampled.Name, f.Name, got.Name, m.Excerpt)
+				}
+			}
+		}
+	}
+}
+
+func TestCopyHoldsTheCode(t *testing.T) {
+	m := newMachine(t)
+	live := shutDown(m)
+	m.KcoreDir = t.TempDir()
+	dir := testenv.Must(os.OpenRoot(m.KcoreDir))
+	defer dir.Close()
+	if err := live.CopyTo(dir); err != nil {
+		t.Fatal(err)
+	}
+	original := testenv.Must(parseKcore("", bytes.NewReader(m.files["kcore"])))
+	for addr, img := range map[disasm.Addr]*image.Image{bootedAt: m.open().Image(), diskAt: m.disk()} {
+		if got, err := img.Code(addr, addr+8); err != nil || !bytes.Equal(got.Bytes, testenv.Must(original.read(addr, addr+8))) {
+			t.Errorf("%s: got %x, %v", img.Name, got.Bytes, err)
+		}
+	}
+	if !strings.Contains(string(testenv.Must(dir.ReadFile("kcore"))), trampoline) {
+		t.Error("the trampoline is missing")
+	}
+}

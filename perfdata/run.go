@@ -1,0 +1,49 @@
+package perfdata
+
+import (
+	"slices"
+	"time"
+)
+
+// Run is one run of a recorded command, or the stretch for which running processes were followed.
+type Run struct {
+	// Start and End are on the clock of the records. The run's samples lie between them.
+	Start, End uint64
+	// Timed says that User and System are known, which they are not for a recording of whole CPUs.
+	Timed bool
+	// User and System are the processor time that the run took, whether or not it was sampled.
+	User, System time.Duration
+	// Status is the exit status as a shell gives it, or [Unfinished].
+	Status int32
+}
+
+// Unfinished is the status of a run that was still going on when the recording ended, or that was not a command's.
+const Unfinished = -1
+
+const runSize = 40
+
+// Elapsed returns how long the run took by the clock.
+func (r Run) Elapsed() time.Duration { return time.Duration(r.End - r.Start) }
+
+func (r *Run) code(c *codec) {
+	timed := bit(r.Timed)
+	u64(c, &r.Start)
+	u64(c, &r.End)
+	u64(c, &r.User)
+	u64(c, &r.System)
+	u32(c, &r.Status)
+	u32(c, &timed)
+	r.Timed = timed&1 != 0
+}
+
+// SamplesKernel reports whether any event samples the kernel. If none does, the runs' system time has no samples.
+func (h *Header) SamplesKernel() bool {
+	return slices.ContainsFunc(h.Events, func(e *Event) bool { return !e.Attr.Dummy() && e.Attr.Flags&AttrExcludeKernel == 0 })
+}
+
+// Unwound reports whether the user part of the event's call chains was found by the recorder, from unwind tables,
+// and not by the kernel from frame pointers. Such a chain skips no caller. If it stops short of its root, it ends
+// with a [ContextUser] marker.
+func (a *Attr) Unwound() bool {
+	return a.Flags&AttrExcludeCallchainUser != 0 && a.SampleType&(FieldCallchain|FieldStackUser) == FieldCallchain
+}
