@@ -24,54 +24,117 @@ linters:
       rules:
         public:
           files: ["**/perfdata/**", "**/disasm/**", "!$test", "!**/objdumptest/**"]
-          deny: &internal
+          deny:
             - pkg: github.com/hotasm/hotasm/internal
               desc: it is in a later layer; see docs/architecture.md
         base:
-          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/debuginfo/**", "**/internal/unwind/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
-          list-mode: lax
-          deny: *internal
-          allow:
-            - github.com/hotasm/hotasm/internal/mapped
-            - github.com/hotasm/hotasm/internal/output
-            - github.com/hotasm/hotasm/internal/parallel
-            - github.com/hotasm/hotasm/internal/printable
-            - github.com/hotasm/hotasm/internal/debuginfo
-            - github.com/hotasm/hotasm/internal/unwind
-            - github.com/hotasm/hotasm/internal/analysis/flow
-            - github.com/hotasm/hotasm/internal/backends
-            - github.com/hotasm/hotasm/internal/testenv
-        code:
-          files: ["**/internal/image/**", "**/internal/locate/**", "**/internal/source/**", "**/internal/analysis/datatype/**", "!$test"]
-          list-mode: lax
-          deny: *internal
-          allow:
-            - github.com/hotasm/hotasm/internal/mapped
-            - github.com/hotasm/hotasm/internal/output
-            - github.com/hotasm/hotasm/internal/parallel
-            - github.com/hotasm/hotasm/internal/printable
-            - github.com/hotasm/hotasm/internal/debuginfo
-            - github.com/hotasm/hotasm/internal/unwind
-            - github.com/hotasm/hotasm/internal/analysis/flow
-            - github.com/hotasm/hotasm/internal/backends
-            - github.com/hotasm/hotasm/internal/image
-            - github.com/hotasm/hotasm/internal/locate
-            - github.com/hotasm/hotasm/internal/source
-            - github.com/hotasm/hotasm/internal/analysis/datatype
-            - github.com/hotasm/hotasm/internal/testenv
-        samples:
-          files: ["**/internal/input/**", "**/internal/profile/**", "**/internal/load/**", "**/internal/symbolize/**", "**/internal/record/**", "**/internal/pack/**", "!$test"]
+          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/intern/**", "**/internal/debuginfo/**", "**/internal/unwind/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
           list-mode: lax
           deny:
-            - pkg: github.com/hotasm/hotasm/internal/annotate
-            - pkg: github.com/hotasm/hotasm/internal/script
+            - pkg: github.com/hotasm/hotasm/internal/image
+            - pkg: github.com/hotasm/hotasm/internal/locate
+            - pkg: github.com/hotasm/hotasm/internal/source
+            - pkg: github.com/hotasm/hotasm/internal/analysis/datatype
+            - pkg: github.com/hotasm/hotasm/internal/input
+            - pkg: github.com/hotasm/hotasm/internal/load
+            - pkg: github.com/hotasm/hotasm/internal/resolve
+            - pkg: github.com/hotasm/hotasm/internal/profile
+            - pkg: github.com/hotasm/hotasm/internal/record
+            - pkg: github.com/hotasm/hotasm/internal/pack
+            - pkg: github.com/hotasm/hotasm/internal/listing
             - pkg: github.com/hotasm/hotasm/internal/report
+            - pkg: github.com/hotasm/hotasm/internal/calltree
+            - pkg: github.com/hotasm/hotasm/internal/explain
+            - pkg: github.com/hotasm/hotasm/internal/script
             - pkg: github.com/hotasm/hotasm/internal/diff
             - pkg: github.com/hotasm/hotasm/internal/addr2line
             - pkg: github.com/hotasm/hotasm/internal/view
             - pkg: github.com/hotasm/hotasm/internal/cli
-        models:
-          files: ["**/internal/annotate/**", "**/internal/script/**", "**/internal/report/**", "**/internal/diff/**", "**/internal/addr2line/**", "!$test"]
+        code:
+          files: ["**/internal/image/**", "**/internal/locate/**", "**/internal/source/**", "**/internal/analysis/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal/input
+            - pkg: github.com/hotasm/hotasm/internal/load
+            - pkg: github.com/hotasm/hotasm/internal/resolve
+            - pkg: github.com/hotasm/hotasm/internal/profile
+            - pkg: github.com/hotasm/hotasm/internal/record
+            - pkg: github.com/hotasm/hotasm/internal/pack
+            - pkg: github.com/hotasm/hotasm/internal/listing
+            - pkg: github.com/hotasm/hotasm/internal/report
+            - pkg: github.com/hotasm/hotasm/internal/calltree
+            - pkg: github.com/hotasm/hotasm/internal/explain
+            - pkg: github.com/hotasm/hotasm/internal/script
+            - pkg: github.com/hotasm/hotasm/internal/diff
+            - pkg: github.com/hotasm/hotasm/internal/addr2line
+            - pkg: github.com/hotasm/hotasm/internal/view
+            - pkg: github.com/hotasm/hotasm/internal/cli
+        inputs:
+          files: ["**/internal/input/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal/load
+            - pkg: github.com/hotasm/hotasm/internal/resolve
+            - pkg: github.com/hotasm/hotasm/internal/profile
+            - pkg: github.com/hotasm/hotasm/internal/record
+            - pkg: github.com/hotasm/hotasm/internal/pack
+            - pkg: github.com/hotasm/hotasm/internal/listing
+            - pkg: github.com/hotasm/hotasm/internal/report
+            - pkg: github.com/hotasm/hotasm/internal/calltree
+            - pkg: github.com/hotasm/hotasm/internal/explain
+            - pkg: github.com/hotasm/hotasm/internal/script
+            - pkg: github.com/hotasm/hotasm/internal/diff
+            - pkg: github.com/hotasm/hotasm/internal/addr2line
+            - pkg: github.com/hotasm/hotasm/internal/view
+            - pkg: github.com/hotasm/hotasm/internal/cli
+        images:
+          files: ["**/internal/load/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal/resolve
+            - pkg: github.com/hotasm/hotasm/internal/profile
+            - pkg: github.com/hotasm/hotasm/internal/record
+            - pkg: github.com/hotasm/hotasm/internal/pack
+            - pkg: github.com/hotasm/hotasm/internal/listing
+            - pkg: github.com/hotasm/hotasm/internal/report
+            - pkg: github.com/hotasm/hotasm/internal/calltree
+            - pkg: github.com/hotasm/hotasm/internal/explain
+            - pkg: github.com/hotasm/hotasm/internal/script
+            - pkg: github.com/hotasm/hotasm/internal/diff
+            - pkg: github.com/hotasm/hotasm/internal/addr2line
+            - pkg: github.com/hotasm/hotasm/internal/view
+            - pkg: github.com/hotasm/hotasm/internal/cli
+        resolve:
+          files: ["**/internal/resolve/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal/profile
+            - pkg: github.com/hotasm/hotasm/internal/record
+            - pkg: github.com/hotasm/hotasm/internal/pack
+            - pkg: github.com/hotasm/hotasm/internal/listing
+            - pkg: github.com/hotasm/hotasm/internal/report
+            - pkg: github.com/hotasm/hotasm/internal/calltree
+            - pkg: github.com/hotasm/hotasm/internal/explain
+            - pkg: github.com/hotasm/hotasm/internal/script
+            - pkg: github.com/hotasm/hotasm/internal/diff
+            - pkg: github.com/hotasm/hotasm/internal/addr2line
+            - pkg: github.com/hotasm/hotasm/internal/view
+            - pkg: github.com/hotasm/hotasm/internal/cli
+        profile:
+          files: ["**/internal/profile/**", "**/internal/record/**", "**/internal/pack/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal/listing
+            - pkg: github.com/hotasm/hotasm/internal/report
+            - pkg: github.com/hotasm/hotasm/internal/calltree
+            - pkg: github.com/hotasm/hotasm/internal/explain
+            - pkg: github.com/hotasm/hotasm/internal/script
+            - pkg: github.com/hotasm/hotasm/internal/diff
+            - pkg: github.com/hotasm/hotasm/internal/addr2line
+            - pkg: github.com/hotasm/hotasm/internal/view
+            - pkg: github.com/hotasm/hotasm/internal/cli
+        queries:
+          files: ["**/internal/listing/**", "**/internal/report/**", "**/internal/calltree/**", "**/internal/explain/**", "**/internal/script/**", "**/internal/diff/**", "**/internal/addr2line/**", "!$test"]
           list-mode: lax
           deny:
             - pkg: github.com/hotasm/hotasm/internal/view
@@ -81,3 +144,9 @@ linters:
           list-mode: lax
           deny:
             - pkg: github.com/hotasm/hotasm/internal/cli
+        formats:
+          files: ["**/internal/resolve/**", "**/internal/profile/**", "**/internal/listing/**", "**/internal/report/**", "**/internal/calltree/**", "**/internal/explain/**", "**/internal/diff/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/hotasm/hotasm/internal/input/
+              desc: only input, load, script and pack know a format

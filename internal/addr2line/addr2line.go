@@ -17,7 +17,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // Answer is what is at an address.
@@ -25,7 +25,7 @@ type Answer struct {
 	Addr disasm.Addr
 	// Frames holds the innermost inlined function first. With a symbol but no debug information there is one, which
 	// has no file. With neither there is none.
-	Frames []symbolize.Frame
+	Frames []resolve.Line
 	// Symbol is the variable or function that holds the address, or "", and Offset is the distance from its start.
 	Symbol string
 	Offset uint64
@@ -132,13 +132,13 @@ func (s *Server) find(question string) Answer {
 		return a
 	}
 	var err error
-	if a.Frames, err = symbolize.Frames(s.img, addr); err != nil {
+	if a.Frames, err = resolve.Lines(s.img, addr); err != nil {
 		s.warned.Do(func() { s.Warn(err) })
 	}
 	// Given a name with no line, perf prints ??:0 where it would have named a PLT stub itself.
 	if sym, ok := s.img.Symbol(addr); ok && sym.Name != "" && !strings.HasSuffix(sym.Name, "@plt") {
 		if len(a.Frames) == 0 {
-			a.Frames = make([]symbolize.Frame, 1)
+			a.Frames = make([]resolve.Line, 1)
 		}
 		// For a static function of C++, gcc leaves the mangled name to the symbol table.
 		if outer := &a.Frames[len(a.Frames)-1]; outer.Function == "" || image.Mangled(sym.Name) && !image.Mangled(outer.Function) {

@@ -62,11 +62,15 @@ func (a *addr2lineFlags) run(questions []string) error {
 	if err != nil {
 		return err
 	}
-	if a.style.Data, a.style.Digits = a.opts.Data, 16; img.Arch.Class == elf.ELFCLASS32 {
+	a.style.Data = a.opts.Data
+	a.style.Digits = 16
+	if img.Arch.Class == elf.ELFCLASS32 {
 		a.style.Digits = 8
 	}
-	if a.opts.Format = a.style.Append; a.json {
-		a.opts.Format, a.opts.Inlines = answers.AppendJSON, true
+	a.opts.Format = a.style.Append
+	if a.json {
+		a.opts.Format = answers.AppendJSON
+		a.opts.Inlines = true
 	}
 	a.opts.Warn = func(err error) { warn(a.path + ": some source lines are missing: " + err.Error()) }
 	server := addr2line.New(img, a.opts)

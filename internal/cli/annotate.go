@@ -5,29 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
+
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/view/pprof"
+	"github.com/hotasm/hotasm/internal/view/text"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 type annotateFlags struct {
-	inputFlags
+	sources
 	listingFlags
 	page   pageFlags
 	pprof  string
-	paths  []string
 	symbol string
 	limit  float64
-	query  annotate.Query
-	skid   annotate.Skid
+	skid   resolve.Skid
 	types  typeFlags
 
-	hot, group, samples, period, browse bool
+	hot, children, group, samples, period, browse bool
 }
 
 func annotateCommand() *cobra.Command {
@@ -52,24 +55,22 @@ func annotateCommand() *cobra.Command {
 }
 
 func (a *annotateFlags) register(flags *pflag.FlagSet) {
-	a.inputFlags.register(flags, "Cd ")
+	a.sources.register(flags, filterShorts{dsos: "d"})
 	a.listingFlags.register(flags)
 	a.page.register(flags)
 	flags.BoolVar(&a.browse, "tui", false, "browse the profile, which is the default on a terminal")
 	outputFlag(flags, &a.pprof, "pprof", "", "export the samples to this `file`, for go tool pprof")
-	flags.StringArrayVarP(&a.paths, "input", "i", nil, "the `recording`, or - for standard input; repeat it to merge several (default perf.data)")
 	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
 	flags.BoolVar(&a.hot, "hot", false, "show only the hot regions of the hottest functions")
 	flags.Float64Var(&a.limit, "percent-limit", 0, "leave out functions under this `percentage`")
-	parsed(flags, &a.style.Measure, "percent-type", "", "what percentages are of: `kind` is local-period (the default), local-hits, global-period or global-hits", annotate.ParseMeasure)
+	parsed(flags, &a.style.Measure, "percent-type", "", "what percentages are of: `kind` is local-period (the default), local-hits, global-period or global-hits", profile.ParseMeasure)
 	flags.BoolVarP(&a.samples, "show-nr-samples", "n", false, "show counts of samples")
 	flags.BoolVar(&a.period, "show-total-period", false, "show sums of periods")
 	flags.BoolVarP(&a.style.LineSums, "print-line", "l", false, "sum by source line, with inlined cost rolled up")
 	flags.BoolVar(&a.group, "group", false, "show all events side by side, not only those recorded as a group")
 	flags.BoolVar(&a.style.SkipEmpty, "skip-empty", false, "leave out events that have no samples")
-	flags.BoolVar(&a.query.Calls, "children", false, "add a column with the time spent under each call")
-	flags.StringVar(&a.query.Caller, "caller", "", "only samples taken under this `function`")
-	parsed(flags, &a.skid, "skid", "", "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[annotate.Skid]("auto", "0", "1"))
+	flags.BoolVar(&a.children, "children", false, "add a column with the time spent under each call")
+	parsed(flags, &a.skid, "skid", "", "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
 	a.types.register(flags)
 	ignore(flags, "skip-missing", "", "")
 	refuse(flags, "gtk", "", "use --html for a graphical view")
@@ -77,51 +78,93 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 }
 
 func (a *annotateFlags) run(flags *pflag.FlagSet) error {
-	opts, err := a.options(a.naming)
-	if err != nil {
-		return err
-	}
-	opts.Hot, opts.Skid = a.hot, a.skid
-	if !a.style.Source && (a.page.path != "" || a.pprof != "") {
-		opts.Source = nil // -l asks for lines, but these files have no sums by line to put them in
-	}
 	a.settleBrowser(flags.Changed("tui"))
 	a.settleStyle(flags)
-	a.query.Data = a.query.Data || a.types.wanted() || a.page.path != "" && a.style.Source
-	a.query.Stacks = a.pprof != ""
-
-	p := annotate.New(opts)
-	if len(a.paths) == 0 {
-		a.paths = []string{defaultInput()}
-	}
-	for i, path := range a.paths {
-		a.query.More = i < len(a.paths)-1
-		if err := a.gather(p, path, a.query); err != nil {
-			return err
-		}
-	}
-	notFound := p.Select(a.symbol, a.limit)
-	if a.page.path != "" {
-		return a.writePage(p, notFound)
-	}
-	if a.pprof != "" {
-		return a.writePprof(p, notFound)
-	}
-	if notFound == nil && a.types.wanted() {
-		return a.writeTypes(p)
-	}
-	if notFound == nil && a.browse && len(p.Entries) > 0 {
-		return a.runBrowser(p)
-	}
-	shown, err := a.write(a.progress, p)
+	opts, err := a.listingOptions()
 	if err != nil {
 		return err
 	}
-	a.sumUp(p)
+	var inspect func(input.Recording) error
+	if a.children {
+		inspect = needChains
+	}
+	p, err := a.read(a.inputs(), a.request(opts), inspect)
+	if err != nil {
+		return err
+	}
+	c, notFound := a.choose(listing.New(p, a.dsos, opts))
+	if a.page.path != "" {
+		return a.writePage(c, notFound)
+	}
+	if a.pprof != "" {
+		return a.writePprof(c, notFound)
+	}
+	if notFound == nil && a.types.wanted() {
+		return a.writeTypes(c)
+	}
+	if notFound == nil && a.browse && len(c.Entries) > 0 {
+		return a.runBrowser(c)
+	}
+	shown, err := a.write(a.progress, c)
+	if err != nil {
+		return err
+	}
+	a.account(c)
 	if shown == 0 {
-		return cmp.Or(notFound, a.whyNothing(p))
+		return cmp.Or(notFound, a.whyNothing(c))
 	}
 	return nil
+}
+
+func (a *annotateFlags) listingOptions() (listing.Options, error) {
+	opts, err := a.options(&a.names)
+	opts.Skid = a.skid
+	opts.Children = a.children
+	opts.Totals = a.children || a.browse
+	if a.page.path != "" {
+		opts.Types = opts.Types || a.style.Source || a.types.wanted()
+	}
+	if a.page.path != "" && !a.style.Source {
+		opts.Source = nil // -l asks for lines, but the page has no sums by line to put them in
+	}
+	return opts, err
+}
+
+// request returns what the profile must hold for the view that was asked for.
+func (a *annotateFlags) request(opts listing.Options) profile.Request {
+	if a.pprof != "" {
+		return profile.Request{Stacks: true, Labels: pprof.Labels}
+	}
+	request := profile.Request{Stacks: opts.Totals, Branches: true}
+	if a.types.wanted() || a.page.path != "" && a.style.Source {
+		request.Labels = profile.ByVariable
+	}
+	if !opts.Totals {
+		request.Opens = a.dsos.Include
+	}
+	return request
+}
+
+// choose narrows a catalog as the flags say. The error is why a symbol selected nothing.
+func (a *annotateFlags) choose(c *listing.Catalog) (_ *listing.Catalog, notFound error) {
+	if a.symbol != "" {
+		c, notFound = c.Named(a.symbol)
+	}
+	if a.limit > 0 {
+		c = c.AtLeast(a.limit)
+	}
+	if a.hot {
+		c = c.HotParts()
+	}
+	return c, notFound
+}
+
+// chooses reports whether the flags leave any functions out.
+func (a *annotateFlags) chooses() bool { return a.symbol != "" || a.limit > 0 || a.hot }
+
+// account tells of the samples that are on no instruction.
+func (a *annotateFlags) account(c *listing.Catalog) {
+	a.sumUp(c.Notes(), c.Misses(), c.Samples(), text.NotAnnotated)
 }
 
 func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
@@ -137,23 +180,14 @@ func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
 }
 
 // whyNothing explains an empty listing.
-func (a *annotateFlags) whyNothing(p *annotate.Profile) error {
+func (a *annotateFlags) whyNothing(p *listing.Catalog) error {
 	switch names := strings.Join(a.paths, ", "); {
 	case p.Samples() == 0:
-		return noSamples(names)
+		return a.noSamples(names)
 	case len(p.Misses()) > 0 && a.symbol != "":
 		return fmt.Errorf("the code of %s was not found", a.symbol)
-	case len(p.Misses()) > 0:
+	case len(p.Misses()) > 0 && p.Account(nil).LeftOut.Samples() == 0:
 		return fmt.Errorf("the code of none of the samples in %s was found", names)
 	}
 	return errors.New("no function passes --dsos and --percent-limit; `hotasm report` lists the binaries and functions that have samples")
-}
-
-// title names the recordings.
-func (a *annotateFlags) title() string {
-	var names []string
-	for _, path := range a.paths {
-		names = append(names, filepath.Base(path))
-	}
-	return strings.Join(names, ", ")
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/diff"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/html"
 	"github.com/hotasm/hotasm/internal/view/json"
@@ -45,7 +46,7 @@ func diffCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, paths []string) error { return d.run(cmd.Flags(), paths) },
 	}
 	flags := cmd.Flags()
-	d.inputFlags.register(flags, "Cd ")
+	d.inputFlags.register(flags, filterShorts{dsos: "d"})
 	d.chainFlags.register(flags)
 	flags.StringVarP(&d.symbol, "symbol", "s", "", "compare only this `function`, and show all of its lines")
 	flags.UintVar(&d.rows, "rows", 20, "list `N` functions in the text's table, or with 0, all")
@@ -102,15 +103,22 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 	if err != nil {
 		return diff.Side{}, err
 	}
-	p := annotate.New(annotate.Options{Chain: chain, Naming: d.naming})
+	opts := listing.Options{Chain: chain, Names: &d.names}
 	if d.withSource {
-		p.Source = &source.Finder{Prefix: prefix, Moves: d.finder.Moves, OwnDirs: d.finder.OwnDirs}
+		opts.Source = &source.Finder{Prefix: prefix, Moves: d.finder.Moves, OwnDirs: d.finder.OwnDirs}
 		// With --old-prefix alone, the new build's source is still where it was compiled.
 		if prefix != "" || d.oldPrefix == "" {
-			p.Source.Strip = d.finder.Strip
+			opts.Source.Strip = d.finder.Strip
 		}
 	}
-	return diff.Side{Name: path, Profile: p}, d.gather(p, path, annotate.Query{})
+	p, err := d.read([]string{path}, profile.Request{Opens: d.dsos.Include}, nil)
+	if err != nil {
+		return diff.Side{}, err
+	}
+	if p.Samples() == 0 {
+		return diff.Side{}, d.noSamples(path)
+	}
+	return diff.Side{Name: path, Catalog: listing.New(p, d.dsos, opts)}, nil
 }
 
 func (d *diffFlags) write(result *diff.Diff, paths []string) error {

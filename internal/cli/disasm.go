@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/bpf"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/load"
 )
 
@@ -47,7 +47,7 @@ func disasmCommand() *cobra.Command {
 }
 
 func (d *disasmFlags) run(open func() (*image.Image, error), names []string) error {
-	opts, err := d.options(d.naming)
+	opts, err := d.options(&d.names)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (d *disasmFlags) run(open func() (*image.Image, error), names []string) err
 	if err != nil {
 		return err
 	}
-	p, err := annotate.Plain(img, names, opts)
+	p, err := listing.Plain(img, names, opts)
 	if err != nil {
 		return fmt.Errorf("%s: %w", img.Name, err)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/html"
 )
 
@@ -30,16 +30,16 @@ func (h *pageFlags) register(flags *pflag.FlagSet) {
 }
 
 // writePage writes the page of --html, unless it would be empty. notFound is why a symbol selected nothing.
-func (a *annotateFlags) writePage(p *annotate.Profile, notFound error) error {
+func (a *annotateFlags) writePage(p *listing.Catalog, notFound error) error {
 	opts := html.Options{Cover: 99, Measure: a.style.Measure}
-	if a.symbol != "" || a.limit > 0 || a.hot {
+	if a.chooses() {
 		opts.Cover = 100 // the user has chosen the functions already
 	}
-	p.Types = p.Types || a.style.Source || a.types.wanted()
 	opts.Title, opts.Cover = a.title(), cmp.Or(a.page.cover, opts.Cover)
 	return writeFile(a.page.path, pageFile, a.paths, func(w io.Writer) error {
 		shown, err := html.Write(w, p, opts)
-		if a.sumUp(p); err == nil && shown == 0 {
+		a.account(p)
+		if err == nil && shown == 0 {
 			return cmp.Or(notFound, a.whyNothing(p))
 		}
 		return err

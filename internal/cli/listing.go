@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/annotate"
-	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/json"
 	"github.com/hotasm/hotasm/internal/view/text"
@@ -43,9 +43,9 @@ func (l *listingFlags) register(flags *pflag.FlagSet) {
 }
 
 // options returns what the model must hold for the listing that was asked for.
-func (l *listingFlags) options(naming image.Naming) (annotate.Options, error) {
+func (l *listingFlags) options(names *resolve.Names) (listing.Options, error) {
 	chain, err := l.chain()
-	opts := annotate.Options{Chain: chain, Naming: naming, Types: l.typed}
+	opts := listing.Options{Chain: chain, Names: names, Types: l.typed}
 	if l.style.Source || l.style.LineSums {
 		opts.Source = &l.finder
 	}
@@ -54,7 +54,7 @@ func (l *listingFlags) options(naming image.Naming) (annotate.Options, error) {
 }
 
 // write prints the profile as text or JSON, and returns how many functions that took in.
-func (l *listingFlags) write(w io.Writer, p *annotate.Profile) (int, error) {
+func (l *listingFlags) write(w io.Writer, p *listing.Catalog) (int, error) {
 	if l.json {
 		return json.Write(w, p, json.Options{Frames: l.style.Source, LineSums: l.style.LineSums})
 	}

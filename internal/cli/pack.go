@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,9 +21,10 @@ import (
 // packFlags are those of the command that gathers a recording and its files.
 type packFlags struct {
 	inputFlags
-	path, output string
-	withSource   bool
-	sources      source.Finder
+	paths      []string
+	output     string
+	withSource bool
+	sources    source.Finder
 }
 
 func packCommand() *cobra.Command {
@@ -33,14 +36,18 @@ func packCommand() *cobra.Command {
 			"need. It opens like a recording, on any machine. Source goes in only with --with-source.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				p.path = args[0]
+			paths := slices.Concat(p.paths, args)
+			switch len(paths) {
+			case 0:
+				return p.run("perf.data")
+			case 1:
+				return p.run(paths[0])
 			}
-			return p.run()
+			return usageError{errors.New("an archive holds one recording; pack each in turn")}
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&p.path, "input", "i", "perf.data", "the recording's `path`")
+	flags.StringArrayVarP(&p.paths, "input", "i", nil, "the recording's `path` (default perf.data)")
 	outputFlag(flags, &p.output, "output", "o", "the archive's `path`, or - for standard output (default: the recording's name and .tar.zst)")
 	flags.BoolVar(&p.withSource, "with-source", false, "add the source files of the sampled functions")
 	addSourceFlags(flags, &p.sources)
@@ -50,8 +57,8 @@ func packCommand() *cobra.Command {
 	return cmd
 }
 
-func (p *packFlags) run() error {
-	path := cmp.Or(p.output, filepath.Base(p.path)+".tar.zst")
+func (p *packFlags) run(recording string) error {
+	path := cmp.Or(p.output, filepath.Base(recording)+".tar.zst")
 	archive, err := output.Create(path, pack.Archive)
 	if err != nil {
 		return err
@@ -61,7 +68,7 @@ func (p *packFlags) run() error {
 	if archive.IsStdout() {
 		summary = os.Stderr
 	}
-	rec, err := p.open(p.path)
+	rec, err := p.open(recording)
 	if err != nil {
 		return err
 	}
@@ -88,7 +95,8 @@ func (p *packFlags) run() error {
 	var out strings.Builder
 	var size int64
 	for _, m := range members {
-		if size += m.Size; p.verbose > 0 {
+		size += m.Size
+		if p.verbose > 0 {
 			fmt.Fprintf(&out, "%12d  %s\n", m.Size, printable.String(m.Origin))
 		}
 	}

@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/pprof"
 )
 
 // writePprof writes the file of --pprof, unless it would be empty. notFound is why a symbol selected nothing.
-func (a *annotateFlags) writePprof(p *annotate.Profile, notFound error) error {
-	defer a.sumUp(p)
-	stacks := p.Stacks
-	if a.symbol != "" || a.limit > 0 || a.hot || len(a.dsos) > 0 {
-		stacks = p.ChosenStacks()
+func (a *annotateFlags) writePprof(c *listing.Catalog, notFound error) error {
+	defer a.account(c)
+	p := c.Profile
+	if a.chooses() || len(a.dsos) > 0 {
+		p = c.Chosen()
 	}
-	if len(stacks) == 0 {
-		return cmp.Or(notFound, a.whyNothing(p))
+	if p.Samples() == 0 {
+		return cmp.Or(notFound, a.whyNothing(c))
 	}
-	return writeFile(a.pprof, pprofFile, a.paths, func(w io.Writer) error { return pprof.Write(w, p, stacks) })
+	return writeFile(a.pprof, pprofFile, a.paths, func(w io.Writer) error { return pprof.Write(w, p, a.style.Source) })
 }

@@ -1,27 +1,27 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/table"
-	"github.com/hotasm/hotasm/perfdata"
+	"github.com/hotasm/hotasm/internal/view/text"
 )
 
 type reportFlags struct {
 	sampleFlags
-	opts         report.Options
+	opts         report.Query
 	style        table.Style
 	sort, fields []report.Column
 
@@ -51,7 +51,7 @@ func reportCommand() *cobra.Command {
 }
 
 func (r *reportFlags) register(flags *pflag.FlagSet) {
-	r.sampleFlags.register(flags, "Cdc")
+	r.sampleFlags.register(flags, filterShorts{dsos: "d", comms: "c"})
 	parsed(flags, &r.sort, "sort", "s", "sum by this `list` of keys (default comm,dso,symbol)", report.ParseColumns)
 	parsed(flags, &r.fields, "fields", "F", "show this `list` of columns: keys, and overhead, overhead_children, sample and period", report.ParseColumns)
 	flags.BoolVar(&r.json, "json", false, "print JSON")
@@ -70,7 +70,7 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.skipEmpty, "skip-empty", true, "leave out events that have no samples")
 	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
 	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
-	parsed(flags, &r.opts.Skid, "skid", "", "for data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[annotate.Skid]("auto", "0", "1"))
+	parsed(flags, &r.opts.Skid, "skid", "", "for data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
 	flags.FuncP("call-graph", "g", "call graphs are not drawn, so the only `style` is none", func(style string) error {
 		if !strings.HasPrefix(style, "none") {
 			return errors.New("not supported: call graphs are not drawn; use --children, annotate --caller, or script for a flame graph")
@@ -94,41 +94,54 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 }
 
 func (r *reportFlags) run(flags *pflag.FlagSet) error {
-	rec, err := r.open(r.path)
-	if err != nil {
-		return err
-	}
-	defer rec.Close()
-	defer r.progress.clear()
 	if r.headerOnly {
-		_, err := io.WriteString(r.progress, r.headerText(rec))
-		return err
+		return r.writeHeaders()
 	}
-	names := &symbolize.Resolver{Images: rec.images, Naming: r.naming}
-	sums, err := report.Build(rec.Recording, names, r.options(rec, flags))
+	query := r.query(flags)
+	r.filter.Comms, r.filter.PIDs, r.filter.TIDs = nil, nil, nil // the query has taken them
+	p, err := r.read(r.inputs(), query.Request(), func(rec input.Recording) error {
+		r.style.Header += r.headerText(rec)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	if r.json {
-		err = table.WriteJSON(r.progress, sums, names.Misses())
-	} else if sums.HasRows() {
-		r.style.Header, r.style.Bare, r.style.FullPaths, r.style.LongNames = r.headerText(rec), r.quiet, r.fullPaths, r.verbose > 0
-		r.chooseColumns(sums)
-		err = table.Write(r.progress, sums, r.style)
+	// perf makes up a group only where none was recorded.
+	if r.group && !r.json && slices.ContainsFunc(p.Events, func(e profile.Event) bool { return e.Group.Name != "" }) {
+		query.Grouping = profile.AsRecorded
 	}
-	if err != nil {
+	sums, notFound := report.Build(p, query)
+	if err := r.write(sums, query); err != nil {
 		return err
 	}
-	if r.sumUp(rec, names, sums.Samples); !sums.HasRows() {
-		return noSamples(rec.Path)
+	r.sumUp(slices.Concat(p.Notes, r.names.Notes()), sums.Misses, sums.Samples, text.NoFunction)
+	if !sums.HasRows() {
+		return cmp.Or(notFound, r.noSamples(r.paths...))
 	}
 	return nil
 }
 
-func (r *reportFlags) options(rec *opened, flags *pflag.FlagSet) report.Options {
+func (r *reportFlags) write(sums *report.Report, query *report.Query) error {
+	switch {
+	case r.json:
+		return table.WriteJSON(r.progress, sums)
+	case !sums.HasRows():
+		return nil
+	}
+	r.style.Bare = r.quiet
+	r.style.FullPaths = r.fullPaths
+	r.style.LongNames = r.verbose > 0
+	r.chooseColumns(sums, query)
+	return table.Write(r.progress, sums, r.style)
+}
+
+func (r *reportFlags) query(flags *pflag.FlagSet) *report.Query {
 	opts := r.opts
-	opts.Pass, opts.DSOs, opts.Symbols, opts.Inlined, opts.KeepEmpty = rec.pass, r.dsos, r.symbols, r.inline, !r.skipEmpty
-	opts.Children = opts.Children && rec.Has(perfdata.FieldCallchain)
+	opts.Tasks = r.filter
+	opts.DSOs = r.dsos
+	opts.Symbols = r.symbols
+	opts.Inlined = r.inline
+	opts.KeepEmpty = !r.skipEmpty
 	for _, c := range slices.Concat(r.fields, r.sort) {
 		if c.IsKey() && !slices.Contains(opts.Keys, c) {
 			opts.Keys = append(opts.Keys, c)
@@ -137,17 +150,15 @@ func (r *reportFlags) options(rec *opened, flags *pflag.FlagSet) report.Options 
 	if len(opts.Keys) == 0 {
 		opts.Keys = report.DefaultKeys()
 	}
-	switch opts.Grouping = groupingOf(flags, r.group); {
-	case r.json:
+	opts.Grouping = groupingOf(flags, r.group)
+	if r.json {
 		opts.Grouping = profile.Together
-	case r.group && len(rec.Header.Groups) > 0: // perf makes up a group only where none was recorded
-		opts.Grouping = profile.AsRecorded
 	}
-	return opts
+	return &opts
 }
 
 // chooseColumns puts the figures before the keys, unless --fields has placed them.
-func (r *reportFlags) chooseColumns(sums *report.Report) {
+func (r *reportFlags) chooseColumns(sums *report.Report, query *report.Query) {
 	columns := slices.Clone(r.fields)
 	add := func(c report.Column, wanted bool) {
 		if wanted && !slices.Contains(columns, c) {
@@ -164,12 +175,16 @@ func (r *reportFlags) chooseColumns(sums *report.Report) {
 	r.style.Columns = columns
 
 	// As in perf, a filter with one value takes the place of its column, so long as a key is left.
+	var symbols []string
+	for _, pattern := range r.symbols {
+		symbols = append(symbols, pattern.String())
+	}
 	var fixed strings.Builder
 	for _, filter := range []struct {
 		column report.Column
 		name   string
 		values []string
-	}{{report.Comm, "comm", r.filter.Comms}, {report.DSO, "dso", r.dsos}, {report.Sym, "symbol", r.symbols}} {
+	}{{report.Comm, "comm", query.Tasks.Comms}, {report.DSO, "dso", r.dsos}, {report.Sym, "symbol", symbols}} {
 		if at := slices.Index(columns, filter.column); at >= 0 && len(filter.values) == 1 {
 			columns = slices.Concat(columns[:at], columns[at+1:])
 			fmt.Fprintf(&fixed, "# %s: %s\n", filter.name, printable.String(filter.values[0]))

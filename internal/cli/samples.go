@@ -1,29 +1,27 @@
 package cli
 
 import (
-	"os"
+	"io"
 
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/table"
-	"github.com/hotasm/hotasm/internal/view/text"
 )
 
 // sampleFlags are those that script and report share.
 type sampleFlags struct {
-	inputFlags
-	path               string
-	symbols            []string
+	sources
+	symbols            resolve.Patterns
 	inline, fullPaths  bool
 	header, headerOnly bool
 	json               bool
 }
 
-func (s *sampleFlags) register(flags *pflag.FlagSet, shorts string) {
-	s.inputFlags.register(flags, shorts)
-	flags.StringVarP(&s.path, "input", "i", "", "the `recording`, or - for standard input (default perf.data)")
-	parsed(flags, &s.symbols, "symbols", "S", "only samples in this `list` of functions", parseNames)
+func (s *sampleFlags) register(flags *pflag.FlagSet, shorts filterShorts) {
+	s.sources.register(flags, shorts)
+	parsed(flags, &s.symbols, "symbols", "S", "only samples in this `list` of functions", parsePatterns)
 	flags.BoolVar(&s.inline, "inline", true, "show inlined functions in call chains")
 	flags.BoolVar(&s.fullPaths, "full-source-path", false, "show the whole paths of source files")
 	flags.BoolVar(&s.header, "header", false, "first say where and how the recording was made")
@@ -36,19 +34,24 @@ func (s *sampleFlags) register(flags *pflag.FlagSet, shorts string) {
 }
 
 // headerText returns the comment lines that describe a recording, if they were asked for.
-func (s *sampleFlags) headerText(rec *opened) string {
-	if !s.header && !s.headerOnly {
+func (s *sampleFlags) headerText(rec input.Recording) string {
+	if !s.header {
 		return ""
 	}
-	return table.Header(rec.Recording)
+	return table.Header(rec)
 }
 
-// sumUp tells of what was skipped and of the samples that have no function.
-func (s *sampleFlags) sumUp(rec *opened, names *symbolize.Resolver, shown uint64) {
-	for _, note := range rec.Notes() {
-		s.warnAll([]string{rec.Path + ": " + note})
+// writeHeaders does what --header-only asks for.
+func (s *sampleFlags) writeHeaders() error {
+	for _, path := range s.inputs() {
+		rec, err := s.open(path)
+		if err != nil {
+			return err
+		}
+		rec.Close()
+		if _, err := io.WriteString(s.progress, table.Header(rec.Recording)); err != nil {
+			return err
+		}
 	}
-	if s.warnAll(names.Notes()); !s.quiet {
-		text.WriteUnnamed(os.Stderr, names.Misses(), shown, s.verbose > 0)
-	}
+	return nil
 }

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/script"
 	"github.com/hotasm/hotasm/internal/source"
-	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/samples"
+	"github.com/hotasm/hotasm/internal/view/text"
 )
 
 type scriptFlags struct {
@@ -42,13 +45,13 @@ func scriptCommand() *cobra.Command {
 }
 
 func (s *scriptFlags) register(flags *pflag.FlagSet) {
-	s.sampleFlags.register(flags, "C c")
+	s.sampleFlags.register(flags, filterShorts{comms: "c"})
 	s.chainFlags.register(flags)
 	flags.FuncP("fields", "F", "show this `list` of fields, or change the default ones with +field and -field", s.fields.Add)
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	flags.BoolVarP(&s.hideChains, "hide-call-graph", "G", false, "leave out call chains")
 	flags.IntVar(&s.opts.MaxStack, "max-stack", 0, "cut call chains after `N` entries")
-	parsed(flags, &s.opts.StopAt, "stop-bt", "", "cut call chains at this `list` of functions", parseNames)
+	parsed(flags, &s.opts.StopAt, "stop-bt", "", "cut call chains at this `list` of functions", parsePatterns)
 	flags.IntVar(&s.opts.MaxBlocks, "max-blocks", 0, "show the code of only the newest `N` blocks of a branch stack")
 	flags.BoolVar(&s.style.Nanoseconds, "ns", false, "show times in nanoseconds")
 	flags.BoolVar(&s.relative, "reltime", false, "count times from the first sample")
@@ -67,19 +70,60 @@ func (s *scriptFlags) register(flags *pflag.FlagSet) {
 			"show-mmap-events show-namespace-events show-round-events show-switch-events show-task-events show-text-poke-events")
 }
 
-func (s *scriptFlags) run() (err error) {
-	opts := s.opts
-	if opts.Chain, err = s.chain(); err != nil {
-		return err
+// run lists the recordings one after another.
+func (s *scriptFlags) run() error {
+	if s.headerOnly {
+		return s.writeHeaders()
 	}
-	rec, err := s.open(s.path)
+	opts, err := s.scriptOptions()
 	if err != nil {
 		return err
 	}
-	defer rec.Close()
+	var listed uint64
+	for _, path := range s.inputs() {
+		samples, err := s.list(path, opts)
+		if err != nil {
+			return err
+		}
+		listed += samples
+	}
+	s.warnAll(s.names.Notes())
+	if listed == 0 {
+		return s.noSamples(s.paths...)
+	}
+	return nil
+}
+
+func (s *scriptFlags) scriptOptions() (opts script.Options, err error) {
+	opts = s.opts
+	opts.DSOs = s.dsos
+	opts.Symbols = s.symbols
+	opts.Caller = s.caller
+	opts.Inline = s.inline
+	opts.Source = &s.finder
+	if s.relative {
+		opts.Clock = script.SinceFirst
+	} else if s.delta {
+		opts.Clock = script.SincePrevious
+	}
+	opts.Chain, err = s.chain()
+	return opts, err
+}
+
+// list lists one recording, and returns the number of samples.
+func (s *scriptFlags) list(path string, opts script.Options) (uint64, error) {
+	opened, err := s.open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer opened.Close()
 	defer s.progress.clear()
-	if _, err := io.WriteString(s.progress, s.headerText(rec)); err != nil || s.headerOnly {
-		return err
+	rec, timed := opened.Recording.(*perf.Recording)
+	switch {
+	case !timed:
+		return 0, fmt.Errorf("%s holds sums, and no samples to list in time order; use hotasm report", path)
+	case s.caller != "" && !rec.HasChains():
+		return 0, input.NoChains(path)
 	}
 
 	s.style.FullPaths = s.fullPaths
@@ -87,22 +131,17 @@ func (s *scriptFlags) run() (err error) {
 	if s.json {
 		view, extra = samples.JSON{Events: rec.Events}, script.PID
 	}
-	if opts.Fields, err = s.fields.Settle(rec.Recording, extra, !s.hideChains); err != nil {
-		return err
+	opts.Pass = opened.pass
+	if opts.Fields, err = s.fields.Settle(rec, extra, !s.hideChains); err != nil {
+		return 0, err
 	}
-	opts.Pass, opts.DSOs, opts.Symbols, opts.Inline, opts.Source = rec.pass, s.dsos, s.symbols, s.inline, &s.finder
-	if s.relative {
-		opts.Clock = script.SinceFirst
-	} else if s.delta {
-		opts.Clock = script.SincePrevious
+	if _, err := io.WriteString(s.progress, s.headerText(rec)); err != nil {
+		return 0, err
 	}
-	names := &symbolize.Resolver{Images: rec.images, Naming: s.naming}
-	listed, err := script.Write(s.progress, rec.Recording, names, view, opts)
-	if err != nil {
-		return err
+	result, err := script.Write(s.progress, rec, opened.resolver, view, opts)
+	if err := s.excuse(err); err != nil {
+		return 0, err
 	}
-	if s.sumUp(rec, names, listed); listed == 0 {
-		return noSamples(rec.Path)
-	}
-	return nil
+	s.sumUp(opened.resolver.Notes(rec), result.Misses, result.Samples, text.NoFunction)
+	return result.Samples, nil
 }

@@ -274,7 +274,7 @@ func TestScriptAndReportFailures(t *testing.T) {
 		code          int
 	}{
 		{"script -F nothing", "no field", 2}, {"script -F +data_src", "not supported", 2}, {"script --show-mmap-events", "show-mmap-events", 2},
-		{"script -F cpu", "--sample-cpu", 1}, {"script -S nothing", "none that pass", 1}, {"script -f -a", "", 0},
+		{"script -F cpu", "--sample-cpu", 1}, {"script -S walk_lisp", "the closest are walk_list", 1}, {"script -f -a", "", 0},
 		{"report -s parent", "not supported", 2}, {"report -g folded", "not supported", 2}, {"report -d nothing", "none that pass", 1},
 		{"report -f --stdio --stdio-color never -g none", "", 0},
 	} {

@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/view/tui"
 )
@@ -12,9 +12,7 @@ import (
 // settleBrowser decides whether the browser is the view. As in perf, --tui with no terminal means --stdio.
 func (a *annotateFlags) settleBrowser(given bool) {
 	other := a.plain || a.style.Compact || a.json || a.page.path != "" || a.pprof != "" || a.types.wanted()
-	if a.browse = (a.browse || !given && !a.hot) && !other && isTerminal(os.Stdout) && hasKeyboard(); a.browse {
-		a.query.Chains = true
-	}
+	a.browse = (a.browse || !given && !a.hot) && !other && isTerminal(os.Stdout) && hasKeyboard()
 }
 
 // hasKeyboard reports whether keys can be read, which is from the controlling terminal if the recording comes on
@@ -28,7 +26,7 @@ func hasKeyboard() bool {
 }
 
 // runBrowser shows the profile. What would have gone to standard error meanwhile is told there afterwards.
-func (a *annotateFlags) runBrowser(p *annotate.Profile) error {
+func (a *annotateFlags) runBrowser(p *listing.Catalog) error {
 	browser := tui.New(p, tui.Options{
 		Style: a.style, Title: a.title(), Direct: a.symbol != "", Finder: &a.finder,
 		Save: func(name string, content []byte) error {
@@ -40,7 +38,8 @@ func (a *annotateFlags) runBrowser(p *annotate.Profile) error {
 	})
 	var warnings []string
 	a.progress.divert(func(line string, warning bool) {
-		if browser.Tell(line); warning {
+		browser.Tell(line)
+		if warning {
 			warnings = append(warnings, line)
 		}
 	})

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/json"
 	"github.com/hotasm/hotasm/internal/view/text"
 )
@@ -27,7 +27,7 @@ func (t *typeFlags) register(flags *pflag.FlagSet) {
 
 func (t *typeFlags) wanted() bool { return t.name != "" || t.stats }
 
-func (a *annotateFlags) writeTypes(p *annotate.Profile) error {
+func (a *annotateFlags) writeTypes(p *listing.Catalog) error {
 	types := p.DataTypes()
 	var nothing, err error
 	if a.types.name != "" && a.types.name != everyType {
@@ -37,10 +37,6 @@ func (a *annotateFlags) writeTypes(p *annotate.Profile) error {
 		nothing = errors.New("no sample has a data type; --type-stat says why, and types need a build with -g")
 	}
 	if a.json {
-		// The functions come only with their labels: otherwise the types take their place.
-		if !p.Types {
-			p.Entries = nil
-		}
 		_, err = json.Write(os.Stdout, p, json.Options{Frames: a.style.Source, Types: types})
 	} else {
 		if a.types.stats {
@@ -50,6 +46,6 @@ func (a *annotateFlags) writeTypes(p *annotate.Profile) error {
 			err = text.WriteTypes(os.Stdout, p, types.Types, a.style)
 		}
 	}
-	a.sumUp(p)
+	a.account(p)
 	return errors.Join(err, nothing)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 )
 
@@ -35,6 +36,8 @@ func oneOf[T ~uint8](words ...string) func(string) (T, error) {
 }
 
 func parseNames(list string) ([]string, error) { return input.ParseNames(list), nil }
+
+func parsePatterns(list string) (resolve.Patterns, error) { return resolve.ParsePatterns(list), nil }
 
 // parseCount reads a number that cannot be negative.
 func parseCount(text string) (int, error) {

@@ -3,13 +3,13 @@ package diff
 import (
 	"math"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Change is the cost of one thing in both recordings. Costs are compared by period, not by samples or shares, so
 // the recordings may differ in rate, and a function does not seem to grow because another shrank.
 type Change struct {
-	Old, New annotate.Cost
+	Old, New profile.Cost
 	// Noise is the largest difference that sampling alone would explain.
 	Noise float64
 }
@@ -34,7 +34,7 @@ const deviations = 3
 
 // change weighs two costs. Were the true cost C in both runs, a recording whose samples each stand for a period w
 // would take a Poisson number of them with mean C/w, and so measure C with a variance of C·w.
-func (d *Diff) change(before, after annotate.Cost) Change {
+func (d *Diff) change(before, after profile.Cost) Change {
 	c := Change{Old: before, New: after}
 	oldWeight, newWeight := weight(before, d.Total.Old), weight(after, d.Total.New)
 	pooled := float64(before.Samples+after.Samples) / (1/oldWeight + 1/newWeight)
@@ -43,7 +43,7 @@ func (d *Diff) change(before, after annotate.Cost) Change {
 }
 
 // weight returns the mean period of a cost's samples, or if it has none, of its recording's.
-func weight(c, total annotate.Cost) float64 {
+func weight(c, total profile.Cost) float64 {
 	if c.Samples == 0 {
 		c = total
 	}
@@ -52,6 +52,6 @@ func weight(c, total annotate.Cost) float64 {
 
 func (d *Diff) sum(a, b Change) Change { return d.change(plus(a.Old, b.Old), plus(a.New, b.New)) }
 
-func plus(a, b annotate.Cost) annotate.Cost {
-	return annotate.Cost{Samples: a.Samples + b.Samples, Period: a.Period + b.Period}
+func plus(a, b profile.Cost) profile.Cost {
+	return profile.Cost{Samples: a.Samples + b.Samples, Period: a.Period + b.Period}
 }

@@ -8,19 +8,20 @@ import (
 	"unicode"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 )
 
 // Inst is an instruction of one build.
 type Inst struct {
-	Function *annotate.Function
+	Function *listing.Function
 	Index    int
 	// LikelyCause is set if it probably caused many of the samples that were recorded just after it.
 	LikelyCause bool
 
-	cost annotate.Cost
+	cost profile.Cost
 	// shape is its text without the addresses, which change in every build.
 	mnemonic, shape string
 }
@@ -54,11 +55,11 @@ type excerptKey struct {
 }
 
 // gather builds the parts of a function and sorts their instructions into source lines.
-func (s *Side) gather(parts []*annotate.Entry) ([]*excerpt, error) {
+func (s *Side) gather(parts []*listing.Entry) ([]*excerpt, error) {
 	var excerpts []*excerpt
 	known := map[excerptKey]*excerpt{}
 	for _, e := range parts {
-		f, err := s.Profile.Function(e)
+		f, err := s.Catalog.Build(e)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", s.Name, e.Name(), err)
 		}
@@ -80,20 +81,20 @@ func (s *Side) gather(parts []*annotate.Entry) ([]*excerpt, error) {
 }
 
 // withoutSource returns an excerpt of the instructions that belong to no line, if there are any.
-func withoutSource(f *annotate.Function) []*annotate.Excerpt {
-	line := new(annotate.SourceLine)
+func withoutSource(f *listing.Function) []*listing.Excerpt {
+	line := new(listing.SourceLine)
 	for row := range f.Rows() {
-		if row.Kind == annotate.InstRow && f.Frame(row.First) == nil {
+		if row.Kind == listing.InstRow && f.Frame(row.First) == nil {
 			line.Insts = append(line.Insts, row.First)
 		}
 	}
 	if line.Insts == nil {
 		return nil
 	}
-	return []*annotate.Excerpt{{Lines: []*annotate.SourceLine{line}}}
+	return []*listing.Excerpt{{Lines: []*listing.SourceLine{line}}}
 }
 
-func (x *excerpt) add(line *annotate.SourceLine, insts []*Inst) {
+func (x *excerpt) add(line *listing.SourceLine, insts []*Inst) {
 	at, found := slices.BinarySearchFunc(x.lines, line.Number, func(s *Source, n debuginfo.Line) int { return cmp.Compare(s.Number, n) })
 	if !found {
 		x.lines = slices.Insert(x.lines, at, &Source{Number: line.Number, Text: line.Text, offset: int(line.Number) - int(x.decl)})
@@ -101,7 +102,7 @@ func (x *excerpt) add(line *annotate.SourceLine, insts []*Inst) {
 	x.lines[at].insts = append(x.lines[at].insts, insts...)
 }
 
-func (s *Side) insts(f *annotate.Function, indexes []int) []*Inst {
+func (s *Side) insts(f *listing.Function, indexes []int) []*Inst {
 	insts := make([]*Inst, len(indexes))
 	for at, i := range indexes {
 		mnemonic, operands := f.Text(i)

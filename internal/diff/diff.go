@@ -7,14 +7,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Side is one of the two recordings.
 type Side struct {
 	Name    string
-	Profile *annotate.Profile
+	Catalog *listing.Catalog
 	// Vouched is set if the user has said where this build's source is, so that the age of the files is no matter.
 	Vouched bool
 
@@ -23,9 +24,9 @@ type Side struct {
 }
 
 // cost picks the compared event's cost. Where no periods were recorded, each sample counts as one.
-func (s *Side) cost(costs annotate.Costs) annotate.Cost {
+func (s *Side) cost(costs profile.Costs) profile.Cost {
 	c := costs.At(s.event)
-	if s.Profile.Events[s.event].Total.Period == 0 {
+	if s.Catalog.Events[s.event].Total.Period == 0 {
 		c.Period = c.Samples
 	}
 	return c
@@ -53,17 +54,16 @@ type Function struct {
 	Reason string
 	Change
 	// OldParts and NewParts are its sampled symbols, which include the compiler's clones and cold parts.
-	OldParts, NewParts []*annotate.Entry
+	OldParts, NewParts []*listing.Entry
 	// Sections is nil until [Diff.Align] has been asked for it.
 	Sections []*Section
 }
 
-// Compare matches the functions of two profiles. A symbol keeps only the function of that name, or if there is
+// Compare matches the functions of two profiles, which both have samples. A symbol keeps only the function of that name, or if there is
 // none, its inlined copies.
 func Compare(before, after Side, symbol string) (*Diff, error) {
 	d := &Diff{Old: before, New: after}
-	// Later notes of the profiles are about source, of which the comparison gives its own account.
-	for _, note := range slices.Concat(before.Profile.Notes(), after.Profile.Notes()) {
+	for _, note := range slices.Concat(before.Catalog.Profile.Notes, after.Catalog.Profile.Notes) {
 		d.note(note)
 	}
 	if err := d.chooseEvent(); err != nil {
@@ -86,15 +86,15 @@ func Compare(before, after Side, symbol string) (*Diff, error) {
 	return d, nil
 }
 
-func (s *Side) total() annotate.Cost {
-	costs := make(annotate.Costs, s.event+1)
-	costs[s.event] = s.Profile.Events[s.event].Total
+func (s *Side) total() profile.Cost {
+	costs := make(profile.Costs, s.event+1)
+	costs[s.event] = s.Catalog.Events[s.event].Total
 	return s.cost(costs)
 }
 
 // weigh sets a function's change from its parts.
 func (d *Diff) weigh(f *Function) {
-	var before, after annotate.Costs
+	var before, after profile.Costs
 	for _, e := range f.OldParts {
 		before.Add(e.Costs)
 	}

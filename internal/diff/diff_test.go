@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 func TestStem(t *testing.T) {
@@ -46,9 +46,9 @@ func FuzzStem(f *testing.F) {
 }
 
 // poisson returns the samples that a run takes of a cost, if they come at random with a mean period.
-func poisson(r *rand.Rand, cost, period uint64) (c annotate.Cost) {
+func poisson(r *rand.Rand, cost, period uint64) (c profile.Cost) {
 	for at := r.ExpFloat64(); at < float64(cost)/float64(period); at += r.ExpFloat64() {
-		c = plus(c, annotate.Cost{Samples: 1, Period: period})
+		c = plus(c, profile.Cost{Samples: 1, Period: period})
 	}
 	return c
 }
@@ -66,7 +66,7 @@ func TestNoise(t *testing.T) {
 		{200_000, 100_000, 1000, 0.99, 1},
 		{200_000, 300_000, 250, 0.99, 1},
 	} {
-		d := Diff{Total: Change{Old: annotate.Cost{Samples: 1, Period: oldPeriod}, New: annotate.Cost{Samples: 1, Period: c.newPeriod}}}
+		d := Diff{Total: Change{Old: profile.Cost{Samples: 1, Period: oldPeriod}, New: profile.Cost{Samples: 1, Period: c.newPeriod}}}
 		var significant float64
 		for range trials {
 			if d.change(poisson(r, c.before, oldPeriod), poisson(r, c.after, c.newPeriod)).Significant() {
@@ -77,7 +77,7 @@ func TestNoise(t *testing.T) {
 			t.Errorf("%+v: %.2f%% of trials are significant", c, 100*share)
 		}
 	}
-	if c := new(Diff).change(annotate.Cost{}, annotate.Cost{}); c.Significant() || math.IsNaN(c.Noise) {
+	if c := new(Diff).change(profile.Cost{}, profile.Cost{}); c.Significant() || math.IsNaN(c.Noise) {
 		t.Errorf("nothing against nothing gives %+v", c)
 	}
 }

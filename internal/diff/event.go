@@ -10,22 +10,19 @@ import (
 func (d *Diff) chooseEvent() error {
 	var names [2][]string
 	for i, s := range []*Side{&d.Old, &d.New} {
-		for _, e := range s.Profile.Events {
+		for _, e := range s.Catalog.Events {
 			if e.Total.Samples > 0 {
 				names[i] = append(names[i], e.Name)
 			}
 		}
-		if names[i] == nil {
-			return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", s.Name)
-		}
 	}
 	for _, exact := range []bool{true, false} {
 		var most uint64
-		for i, a := range d.Old.Profile.Events {
-			for j, b := range d.New.Profile.Events {
-				alike := a.Name == b.Name || !exact && (a.Timer && b.Timer || unmodified(a.Name) == unmodified(b.Name))
+		for i, a := range d.Old.Catalog.Events {
+			for j, b := range d.New.Catalog.Events {
+				alike := a.Name == b.Name || !exact && (a.Timer() && b.Timer() || unmodified(a.Name) == unmodified(b.Name))
 				if samples := min(a.Total.Samples, b.Total.Samples); alike && samples > most {
-					most, d.Old.event, d.New.event, d.Event, d.Timer = samples, i, j, b.Name, b.Timer && b.Total.Period > 0
+					most, d.Old.event, d.New.event, d.Event, d.Timer = samples, i, j, b.Name, b.Timer() && b.Total.Period > 0
 				}
 			}
 		}
@@ -33,7 +30,7 @@ func (d *Diff) chooseEvent() error {
 		case most == 0:
 			continue
 		case !exact:
-			d.note(fmt.Sprintf("comparing %s with %s, which may not count the same things", d.Old.Profile.Events[d.Old.event].Name, d.Event))
+			d.note(fmt.Sprintf("comparing %s with %s, which may not count the same things", d.Old.Catalog.Events[d.Old.event].Name, d.Event))
 		case len(names[1]) > 1:
 			d.note(fmt.Sprintf("comparing %s; --event chooses another of %s", d.Event, strings.Join(names[1], ", ")))
 		}

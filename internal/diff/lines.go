@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Section is the lines of a function, or of one that was inlined into it. A function's sections add up to it.
@@ -178,9 +178,9 @@ func scoreInsts(a, b *Inst) int32 {
 	return 0
 }
 
-func costOf(in *Inst) annotate.Cost {
+func costOf(in *Inst) profile.Cost {
 	if in == nil {
-		return annotate.Cost{}
+		return profile.Cost{}
 	}
 	return in.cost
 }

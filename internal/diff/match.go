@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/parallel"
 )
 
@@ -15,7 +15,7 @@ import (
 type family struct {
 	identity
 	name  string
-	parts []*annotate.Entry
+	parts []*listing.Entry
 }
 
 // identity tells the functions of one recording apart.
@@ -33,7 +33,7 @@ type census struct {
 	images  map[string]bool // by file name
 }
 
-func takeCensus(p *annotate.Profile, wanted map[string]bool) census {
+func takeCensus(p *listing.Catalog, wanted map[string]bool) census {
 	c := census{map[*image.Image]map[string][]image.Symbol{}, map[string]bool{}, map[string]bool{}}
 	for _, e := range p.Entries {
 		if c.symbols[e.Image] != nil {
@@ -53,12 +53,12 @@ func takeCensus(p *annotate.Profile, wanted map[string]bool) census {
 // matchFunctions pairs the functions of the two recordings, by the most that they can be seen to have in common.
 func (d *Diff) matchFunctions() []*Function {
 	wanted := map[string]bool{}
-	for _, e := range slices.Concat(d.Old.Profile.Entries, d.New.Profile.Entries) {
+	for _, e := range slices.Concat(d.Old.Catalog.Entries, d.New.Catalog.Entries) {
 		wanted[stem(e.Symbol.Name)] = e.Symbol.Name != ""
 	}
 	sides := [2]*Side{&d.Old, &d.New}
 	var censuses [2]census
-	parallel.Each(2, func(i int) { censuses[i] = takeCensus(sides[i].Profile, wanted) })
+	parallel.Each(2, func(i int) { censuses[i] = takeCensus(sides[i].Catalog, wanted) })
 	shared := map[string]bool{}
 	for _, c := range censuses {
 		for _, byStem := range c.symbols {
@@ -110,7 +110,7 @@ func (d *Diff) matchFunctions() []*Function {
 func (s *Side) families(c census, shared map[string]bool) []*family {
 	var families []*family
 	known := map[identity]*family{}
-	for _, e := range s.Profile.Entries {
+	for _, e := range s.Catalog.Entries {
 		if s.cost(e.Costs).Samples == 0 {
 			continue
 		}
@@ -120,7 +120,7 @@ func (s *Side) families(c census, shared map[string]bool) []*family {
 			id.stem = fmt.Sprint(name, " ", e.Symbol.Size)
 		} else {
 			base, _ := cutClone(e.Symbol.Name)
-			name = s.Profile.Naming.Spell(e.Image, base)
+			name = s.Catalog.Names.Spell(e.Image, base)
 		}
 		if shared[id.stem] {
 			if id.origin = definedIn(e); id.origin == "" {
@@ -137,7 +137,7 @@ func (s *Side) families(c census, shared map[string]bool) []*family {
 }
 
 // definedIn returns the source file of a function, or "".
-func definedIn(e *annotate.Entry) string {
+func definedIn(e *listing.Entry) string {
 	spans, _ := e.Image.Spans(e.Symbol.Addr, e.Symbol.End()) // without them there is still its place
 	for _, span := range spans {
 		for scope := span.Scope; scope != nil; scope = scope.Caller {

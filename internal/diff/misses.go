@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 )
 
 // Unannotated is the name of the samples that are in no known function.
@@ -18,7 +18,7 @@ func (d *Diff) addMisses() (blind map[string]*Function) {
 	rows, blind := map[string]*Function{}, map[string]*Function{}
 	var added []*Function
 	for _, s := range []*Side{&d.Old, &d.New} {
-		for _, m := range s.Profile.Misses() {
+		for _, m := range s.Catalog.Unnamed() {
 			cost, name := s.cost(m.Costs), filepath.Base(m.Image)
 			if cost.Samples == 0 {
 				continue
@@ -32,7 +32,7 @@ func (d *Diff) addMisses() (blind map[string]*Function) {
 				change = Change{Old: cost}
 			}
 			rows[name].Change = d.sum(rows[name].Change, change)
-			if !slices.ContainsFunc(s.Profile.Entries, func(e *annotate.Entry) bool { return filepath.Base(e.Image.Name) == name }) {
+			if !slices.ContainsFunc(s.Catalog.Entries, func(e *listing.Entry) bool { return filepath.Base(e.Image.Name) == name }) {
 				blind[name], rows[name].Reason = rows[name], s.Name+": "+m.Reason
 			}
 		}

@@ -6,28 +6,29 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 )
 
 // selectFunction keeps the functions that have a name. If there is but one, its inlined copies count for it.
 func (d *Diff) selectFunction(symbol string, blind map[string]*Function) error {
-	oldErr, newErr := d.Old.Profile.Select(symbol, 0), d.New.Profile.Select(symbol, 0)
-	selected := slices.Concat(d.Old.Profile.Entries, d.New.Profile.Entries)
+	before, oldErr := d.Old.Catalog.Named(symbol)
+	after, newErr := d.New.Catalog.Named(symbol)
+	selected := slices.Concat(before.Entries, after.Entries)
 	for _, e := range selected {
 		if row := blind[filepath.Base(e.Image.Name)]; row != nil {
 			return fmt.Errorf("%s cannot be compared: %s", symbol, row.Reason)
 		}
 	}
 	d.Functions = slices.DeleteFunc(d.Functions, func(f *Function) bool {
-		return f.Name != symbol && !slices.ContainsFunc(slices.Concat(f.OldParts, f.NewParts), func(e *annotate.Entry) bool {
+		return f.Name != symbol && !slices.ContainsFunc(slices.Concat(f.OldParts, f.NewParts), func(e *listing.Entry) bool {
 			return slices.Contains(selected, e)
 		})
 	})
 	// Where a function was inlined in one build only, its cost there is in the copies.
-	for _, s := range []*Side{&d.Old, &d.New} {
-		s.Profile.Entries = slices.DeleteFunc(s.Profile.Entries, func(e *annotate.Entry) bool { return e.Inlined == "" })
-	}
-	if oldCopies, newCopies := d.Old.Profile.Entries, d.New.Profile.Entries; len(d.Functions) <= 1 && len(oldCopies)+len(newCopies) > 0 {
+	outOfLine := func(e *listing.Entry) bool { return e.Inlined == "" }
+	oldCopies := slices.DeleteFunc(slices.Clone(before.Entries), outOfLine)
+	newCopies := slices.DeleteFunc(slices.Clone(after.Entries), outOfLine)
+	if len(d.Functions) <= 1 && len(oldCopies)+len(newCopies) > 0 {
 		whole := &Function{Name: symbol, Image: slices.Concat(newCopies, oldCopies)[0].Image.Name}
 		if len(d.Functions) == 1 {
 			whole = d.Functions[0]
@@ -43,9 +44,9 @@ func (d *Diff) selectFunction(symbol string, blind map[string]*Function) error {
 }
 
 // withCopies adds the inlined copies that are not inside one of the parts already.
-func withCopies(parts, copies []*annotate.Entry) []*annotate.Entry {
+func withCopies(parts, copies []*listing.Entry) []*listing.Entry {
 	for _, c := range copies {
-		if !slices.ContainsFunc(parts, func(e *annotate.Entry) bool { return e.Image == c.Image && e.Symbol == c.Symbol }) {
+		if !slices.ContainsFunc(parts, func(e *listing.Entry) bool { return e.Image == c.Image && e.Symbol == c.Symbol }) {
 			parts = append(parts, c)
 		}
 	}

@@ -55,7 +55,7 @@ func (s *Side) settleText(x, other *excerpt, own, others build) (note string) {
 // noteBuilds remembers each binary's build, before any functions are selected.
 func (s *Side) noteBuilds() {
 	s.builds = map[string]build{}
-	for _, e := range s.Profile.Entries {
+	for _, e := range s.Catalog.Entries {
 		s.builds[e.Image.Name] = build{e.Image.Built, e.Image.File != e.Image.Name}
 	}
 }

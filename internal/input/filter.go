@@ -44,20 +44,20 @@ func ParseIDs(list string) (IDs, error) {
 }
 
 // ParseNames reads a list with commas, such as of commands.
-func ParseNames(list string) []string { return split(list, func(r rune) bool { return r == ',' }) }
+func ParseNames(list string) []string { return Split(list, func(r rune) bool { return r == ',' }) }
 
 // ParseEvents reads a list of events, in which a comma between the slashes of cpu/event=0x3c,umask=1/ is part of
 // a name.
 func ParseEvents(list string) []string {
 	inTerms := false
-	return split(list, func(r rune) bool {
+	return Split(list, func(r rune) bool {
 		inTerms = inTerms != (r == '/')
 		return r == ',' && !inTerms
 	})
 }
 
-// split calls ends for each rune in turn, and drops blank items.
-func split(list string, ends func(rune) bool) (items []string) {
+// Split parts a list where ends, which it calls for each rune in turn, says so. It drops blank items.
+func Split(list string, ends func(rune) bool) (items []string) {
 	start := 0
 	add := func(end int) {
 		if item := strings.TrimSpace(list[start:end]); item != "" {

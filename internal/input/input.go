@@ -5,6 +5,7 @@
 package input
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -47,6 +48,9 @@ func (d *Description) Has(fields perfdata.Fields) bool {
 func (d *Description) HasChains() bool {
 	return slices.ContainsFunc(d.Events, func(e Event) bool { return e.Chains && !e.Dummy })
 }
+
+// NoChains returns the error for asking who called, of a recording that does not say.
+func NoChains(path string) error { return fmt.Errorf("%s has no call chains; record with -g", path) }
 
 // Pass adjusts one reading of a recording.
 type Pass struct {

@@ -1,10 +1,9 @@
 package input
 
 import (
-	"math/rand/v2"
-
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -54,8 +53,19 @@ type Object struct {
 	Dump *jit.Dump
 	Code *jit.Code
 
+	// Names are those that the recording itself has for places in the object, as a pprof profile does. Main is then set
+	// for the program, as against its libraries.
+	Names []Name
+	Main  bool
+
 	// Index numbers the objects of a recording, in no order that means anything.
 	Index uint32
+}
+
+// Name is the function that holds an offset.
+type Name struct {
+	Offset   image.Offset
+	Function string // as the linker saw it
 }
 
 // Site is a place in an object. Unlike a process address, it means the same in every process.
@@ -64,13 +74,7 @@ type Site struct {
 	Offset image.Offset
 }
 
-// golden is 2^64 over the golden ratio. Multiplying by it spreads any change over the high bits.
-const golden = 0x9e3779b97f4a7c15
-
-// hashSeed differs from run to run, so that no recording can hold addresses that were chosen to collide.
-var hashSeed = rand.Uint64()
-
-// Hash mixes a site with the small remainder of a key. Its high bits are the good ones.
+// Hash mixes a site with the small remainder of a key, for an [intern.Table].
 func (s Site) Hash(rest uint64) uint64 {
-	return (uint64(s.Offset) ^ uint64(s.Object.Index)<<40 ^ rest<<32 ^ hashSeed) * golden
+	return intern.Hash(uint64(s.Offset), uint64(s.Object.Index)<<40^rest)
 }

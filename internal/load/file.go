@@ -24,10 +24,12 @@ type found struct {
 }
 
 func (l *Loader) file(object *input.Object) (*image.Image, error) {
-	key := build{object.Path, object.BuildID, l.rec.Contested(object), object.Presumed}
-	want := locate.Want{
-		Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.rec.Made,
-		PIDs: l.rec.Mappers(object), Mappings: l.rec.Mappings(object),
+	key := build{path: object.Path, id: object.BuildID, presumed: object.Presumed}
+	want := locate.Want{Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.recorded.Made}
+	if l.rec != nil {
+		key.contested = l.rec.Contested(object)
+		want.PIDs = l.rec.Mappers(object)
+		want.Mappings = l.rec.Mappings(object)
 	}
 	if known, ok := l.builds.Load(key); ok && known.(found).binary.Serves(want.Mappings) {
 		return known.(found).image, nil
@@ -36,7 +38,9 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 		want.Recorded = time.Time{} // perf makes these after the recording
 	}
 	binary, err := l.finder.Find(want)
-	if err != nil {
+	if err != nil && object.Main {
+		return nil, fmt.Errorf("%w; or name the program with --binary FILE", err)
+	} else if err != nil {
 		return nil, err
 	}
 	img := binary.Image(object.Path)

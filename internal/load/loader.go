@@ -18,6 +18,8 @@ import (
 
 // Options says where to look for code. The fields that [locate.Options] has too are described there.
 type Options struct {
+	// Binaries are files that the user named, which come before any search.
+	Binaries   []string
 	Symfs      string
 	DebugDirs  []string
 	BuildIDDir string
@@ -37,12 +39,13 @@ func (o *Options) finder() *locate.Finder {
 
 // Loader opens the images of one recording. It is safe for concurrent use.
 type Loader struct {
-	rec    *perf.Recording
-	opts   Options
-	finder *locate.Finder
-	images parallel.Memo[*input.Object, loaded]
-	builds sync.Map // of build to found
-	noted  sync.Map // the set of *mapped.File that the finder has been told of
+	recorded *input.Description
+	rec      *perf.Recording // nil for a format that knows only files
+	opts     Options
+	finder   *locate.Finder
+	images   parallel.Memo[*input.Object, loaded]
+	builds   sync.Map // of build to found
+	noted    sync.Map // the set of *mapped.File that the finder has been told of
 
 	kernel   func() *kernel.Kernel
 	programs programs
@@ -54,8 +57,9 @@ type loaded struct {
 }
 
 // New returns a loader, which opens nothing until it is asked.
-func New(rec *perf.Recording, opts Options) *Loader {
-	l := &Loader{rec: rec, opts: opts, finder: opts.finder()}
+func New(rec input.Recording, opts Options) *Loader {
+	l := &Loader{recorded: rec.Describe(), opts: opts, finder: opts.finder()}
+	l.rec, _ = rec.(*perf.Recording)
 	l.kernel = sync.OnceValue(l.openKernel)
 	return l
 }
@@ -65,6 +69,9 @@ func New(rec *perf.Recording, opts Options) *Loader {
 func (l *Loader) Image(object *input.Object) (*image.Image, error) {
 	e := l.images.Get(object, func() loaded {
 		img, err := l.open(object)
+		if err != nil && len(object.Names) > 0 {
+			return loaded{image: l.listed(object, err)}
+		}
 		return loaded{img, err}
 	})
 	return e.image, e.err
@@ -73,6 +80,9 @@ func (l *Loader) Image(object *input.Object) (*image.Image, error) {
 func (l *Loader) open(object *input.Object) (*image.Image, error) {
 	switch object.Kind {
 	case input.File:
+		if img, err := l.given(object); img != nil || err != nil {
+			return img, err
+		}
 		return l.file(object)
 	case input.Vdso:
 		return l.vdso(object)

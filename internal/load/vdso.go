@@ -36,6 +36,6 @@ func (l *Loader) vdso(object *input.Object) (*image.Image, error) {
 // mayBeOwnVdso goes by the kernel's release, for want of a build id.
 func (l *Loader) mayBeOwnVdso(object *input.Object, own *elf.File) bool {
 	var system unix.Utsname
-	return object.Path == locate.VdsoName && own.Arch == l.rec.Arch &&
+	return l.rec != nil && object.Path == locate.VdsoName && own.Arch == l.rec.Arch &&
 		unix.Uname(&system) == nil && unix.ByteSliceToString(system.Release[:]) == l.rec.Header.OSRelease
 }

@@ -11,8 +11,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
@@ -20,6 +21,8 @@ import (
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 )
 
@@ -33,8 +36,7 @@ type Request struct {
 
 type gatherer struct {
 	Request
-	rec    *perf.Recording
-	images *load.Loader
+	rec *perf.Recording // nil for a format that knows only files
 
 	mu      sync.Mutex
 	members map[string]Member
@@ -42,22 +44,30 @@ type gatherer struct {
 }
 
 // Gather reads a recording, and returns the members of its archive and a line on each thing that will be missing.
-func Gather(rec *perf.Recording, request Request) (members []Member, gaps []string, err error) {
-	if members, err = recordingMembers(rec.Path); err != nil {
+func Gather(rec input.Recording, request Request) (members []Member, gaps []string, err error) {
+	if members, err = recordingMembers(rec.Describe().Path); err != nil {
 		return nil, nil, err
 	}
-	reached, err := reachedSites(rec, request.Pass)
+	g := &gatherer{Request: request, members: map[string]Member{}, gaps: map[string]struct{}{}}
+	g.rec, _ = rec.(*perf.Recording)
+	g.Files.Observe = g.observe
+	resolver := resolve.New(load.New(rec, g.Files), new(resolve.Names))
+	p, err := profile.Read(rec, resolver, profile.Request{Pass: request.Pass, Stacks: true, Branches: true})
 	if err != nil {
 		return nil, nil, err
 	}
-	g := &gatherer{Request: request, rec: rec, members: map[string]Member{}, gaps: map[string]struct{}{}}
-	g.Files.Observe = g.observe
-	g.images = load.New(rec, g.Files)
-
-	objects := slices.Collect(maps.Keys(reached))
-	parallel.Each(len(objects), func(i int) { g.visit(objects[i], reached[objects[i]]) })
-	for _, object := range objects {
-		g.withholdIfAmbiguous(object)
+	functions := map[*image.Image][]*resolve.Function{}
+	for _, f := range p.Functions() {
+		functions[f.Image] = append(functions[f.Image], f)
+	}
+	images := slices.Collect(maps.Keys(functions))
+	parallel.Each(len(images), func(i int) { g.visit(images[i], functions[images[i]]) })
+	var last *resolve.Binary
+	for _, l := range p.Locations() {
+		if l.Binary != last {
+			last = l.Binary
+			g.settle(l.Binary, resolver)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.members)) {
 		members = append(members, g.members[name])
@@ -88,37 +98,32 @@ func recordingMembers(path string) (members []Member, err error) {
 	return members, nil
 }
 
-// visit asks of an object all that a view would, so that its image opens every file that a view would need.
-func (g *gatherer) visit(object *input.Object, offsets offsets) {
-	img, err := g.images.Image(object)
-	switch object.Kind {
+// settle accounts for a binary that samples reached.
+func (g *gatherer) settle(b *resolve.Binary, resolver *resolve.Resolver) {
+	switch b.Kind {
 	case input.Unmapped, input.Guest:
 		return
 	case input.Module, input.Generated:
 		if kernel := g.rec.Kernel(); kernel != nil {
-			_, _ = g.images.Image(kernel) // it names what they call
+			resolver.Binary(kernel) // it names what they call
 		}
 	}
-	if err != nil {
-		g.gap("%s: %v", object.Path, err)
-		return
+	if b.Err != nil {
+		g.gap("%s: %v", b.Path, b.Err)
+		g.withholdIfAmbiguous(b.Object)
 	}
-	functions := map[image.Symbol]struct{}{}
-	for offset := range offsets {
-		if addr, ok := img.Address(offset); ok {
-			if f, ok := img.Function(addr); ok {
-				functions[f] = struct{}{}
-			}
-		}
-	}
+}
+
+// visit asks of an image's functions all that a view would, so that it opens every file that a view would need.
+func (g *gatherer) visit(img *image.Image, functions []*resolve.Function) {
 	sources := map[string]*source.File{}
-	for f := range functions {
-		if _, err := img.Code(f.Addr, f.Addr+1); err != nil {
-			g.gap("%s: %v", object.Path, err)
+	for _, f := range functions {
+		if _, err := f.Code(nil); err != nil {
+			g.gap("%s: %v", img.Name, err)
 		}
-		spans, err := img.Spans(f.Addr, f.End())
+		spans, err := img.Spans(f.Symbol.Addr, f.Symbol.End())
 		if err != nil {
-			g.gap("%s lacks some lines: %v", object.Path, err)
+			g.gap("%s lacks some lines: %v", img.Name, err)
 		}
 		if g.Source != nil {
 			g.openSources(img, spans, sources)
@@ -159,14 +164,11 @@ func (g *gatherer) addSource(file *source.File) {
 	}
 }
 
-// withholdIfAmbiguous takes out a file whose path is also that of a build which was refused. In the archive only
+// withholdIfAmbiguous takes out a file whose path is that of a build which was refused. In the archive only
 // the path would identify it, and it would pass for both.
 func (g *gatherer) withholdIfAmbiguous(object *input.Object) {
 	name := symfsMember(locate.Undeleted(object.Path))
-	if _, packed := g.members[name]; !packed || object.Kind != input.File || object.BuildID != "" {
-		return
-	}
-	if _, err := g.images.Image(object); err != nil {
+	if _, packed := g.members[name]; packed && object.Kind == input.File && object.BuildID == "" {
 		delete(g.members, name)
 		g.gap("left out %s: several files with no build id had that path; record with --buildid-mmap", object.Path)
 	}
@@ -181,7 +183,7 @@ func (g *gatherer) observe(use locate.Use) {
 		m.Name = cached
 	case use.Leaf == locate.Kallsyms:
 		m.Name = kallsymsName
-	case use.Leaf == locate.ELF && g.rec.Kernel() != nil && use.Path == g.rec.Kernel().Path:
+	case use.Leaf == locate.ELF && g.rec != nil && g.rec.Kernel() != nil && use.Path == g.rec.Kernel().Path:
 		m.Name = symfsMember("/boot/vmlinux-" + g.rec.Header.OSRelease)
 	}
 	if use.Leaf == locate.Debug {

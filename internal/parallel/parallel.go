@@ -70,3 +70,21 @@ func Ordered[Job, Result any](jobs iter.Seq[Job], work func(Job) Result) iter.Se
 		}
 	}
 }
+
+// InParts calls work for parts of some lists, several at a time. It takes a part of each list in turn, since the first
+// part often opens what the rest of its list needs, and a second worker there would only wait.
+func InParts[T any](lists [][]T, work func([]T)) {
+	const size = 256
+	var parts [][]T
+	for at := 0; len(lists) > 0; at += size {
+		var rest [][]T
+		for _, list := range lists {
+			parts = append(parts, list[at:min(at+size, len(list))])
+			if len(list) > at+size {
+				rest = append(rest, list)
+			}
+		}
+		lists = rest
+	}
+	Each(len(parts), func(i int) { work(parts[i]) })
+}

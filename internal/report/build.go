@@ -1,124 +1,247 @@
 package report
 
 import (
-	"github.com/hotasm/hotasm/internal/input"
-	"github.com/hotasm/hotasm/internal/input/perf"
+	"cmp"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
-	"github.com/hotasm/hotasm/internal/symbolize"
-	"github.com/hotasm/hotasm/perfdata"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // builder makes one report.
 type builder struct {
-	Options
-	rec   *perf.Recording
-	names *symbolize.Resolver
-	keys  columnSet
-	tasks *input.Filter // nil if it keeps all
+	*Query
+	profile   *profile.Profile
+	locations []resolve.Location
+	keys      columnSet
+	reach     resolve.Reach
 
-	report Report
-	slots  []slot // by event
-	places map[Place]*Place
-	rows   map[rowKey]*Row
+	report   Report
+	misses   profile.Misses
+	slots    []slot // by event
+	tasks    []Task
+	taskOf   []taskID // by labels
+	places   []*Place
+	placeIDs map[Place]placeID
+	rows     intern.Table[rowKey, *Row]
 }
 
 // slot is where an event's sums go.
-type slot struct {
-	table  *Table // nil if it has none
-	column int
-}
+type slot struct{ table, column int32 }
+
+type placeID int32
 
 type rowKey struct {
-	table *Table
-	task  Task
+	table int32
+	task  taskID
+	place placeID
+}
+
+// Build sums a profile, which must hold what the query requests. If it is the names of functions that leave the report
+// empty, it returns a [resolve.NotFoundError] too.
+func Build(p *profile.Profile, q *Query) (*Report, error) {
+	r := build(p, q, resolve.BySymbol)
+	if r.HasRows() || len(q.Symbols) == 0 {
+		return r, nil
+	}
+	if r = build(p, q, resolve.BySource); r.HasRows() {
+		return r, nil
+	}
+	return r, q.Symbols.Check(p.Functions())
+}
+
+func build(p *profile.Profile, q *Query, reach resolve.Reach) *Report {
+	b := &builder{Query: q, profile: p, locations: p.Locations(), keys: setOf(q.Keys), reach: reach, placeIDs: map[Place]placeID{}}
+	b.report = Report{Keys: q.Keys, Children: q.wantsChildren() && p.HasStacks, Skid: q.Skid, Lost: p.Lost}
+	b.tasks, b.taskOf = q.sortTasks(p.Labels)
+	b.makeTables()
+	b.addSelf()
+	if b.report.Children {
+		b.addChildren()
+	}
+	for _, t := range b.report.Tables {
+		t.sort(q.Keys, q.Limit)
+	}
+	b.report.Misses = b.misses.Sorted()
+	return &b.report
+}
+
+func (b *builder) makeTables() {
+	events := b.profile.Events
+	b.slots = make([]slot, len(events))
+	for _, set := range b.Grouping.Sets(events, !b.KeepEmpty) {
+		table := new(Table)
+		if b.Grouping == profile.AsRecorded && len(set) > 1 {
+			table.Group = events[set[0]].Group.Name
+		}
+		for column, event := range set {
+			b.slots[event] = slot{int32(len(b.report.Tables)), int32(column)}
+			table.Events = append(table.Events, profile.Event{Event: events[event].Event})
+		}
+		b.report.Tables = append(b.report.Tables, table)
+	}
+}
+
+// row finds or adds the row of a count at a place, and returns it with the count's column.
+func (b *builder) row(count *profile.Count, place placeID) (*Row, int32) {
+	slot := b.slots[count.Event]
+	key := rowKey{slot.table, b.taskOf[count.Labels], place}
+	row := b.rows.At(intern.Hash(intern.Pair(key.table, key.task), uint64(place)), key)
+	if *row == nil {
+		table := b.report.Tables[slot.table]
+		self := make(profile.Costs, len(table.Events))
+		*row = &Row{Task: &b.tasks[key.task], Place: b.places[place], Self: self, Total: self, order: place}
+		if b.report.Children {
+			(*row).Total = slices.Clone(self)
+		}
+		table.Rows = append(table.Rows, *row)
+	}
+	return *row, slot.column
+}
+
+func (b *builder) number(place *Place) placeID {
+	id, known := b.placeIDs[*place]
+	if !known {
+		id = placeID(len(b.places))
+		b.placeIDs[*place] = id
+		b.places = append(b.places, place)
+	}
+	return id
+}
+
+// hidden reports whether a count is left out of everything.
+func (b *builder) hidden(count *profile.Count) bool {
+	return b.HideUnresolved && b.locations[count.Location].Function == nil
+}
+
+// hit is a count with its place, which is nil if the filters reject it. Neighbours share the pointer if they can.
+type hit struct {
+	*profile.Count
 	place *Place
 }
 
-// Build reads a recording and sums it. What could not be named is left in names.
-func Build(rec *perf.Recording, names *symbolize.Resolver, opts Options) (*Report, error) {
-	b := &builder{Options: opts, rec: rec, names: names, keys: setOf(opts.Keys), places: map[Place]*Place{}, rows: map[rowKey]*Row{}}
-	// A call has no data access of its own to be charged with.
-	b.Children = b.Children && !b.keys.has(dataKeys)
-	if f := &b.Filter; len(f.Comms)+len(f.PIDs)+len(f.TIDs) > 0 {
-		b.tasks = &input.Filter{Comms: f.Comms, PIDs: f.PIDs, TIDs: f.TIDs}
-		f.Comms, f.PIDs, f.TIDs = nil, nil, nil
+// addSelf charges each sample to the row of its own instruction.
+func (b *builder) addSelf() {
+	hits := make([]hit, len(b.profile.Counts))
+	for i := range hits {
+		hits[i].Count = &b.profile.Counts[i]
 	}
-	var fields perfdata.Fields
-	if b.Children {
-		fields = input.ChainFields
-	}
-	counts, err := profile.Count(rec, b.Pass, fields, func() *counter { return &counter{builder: b, parts: map[context]*part{}} })
-	if err != nil {
-		return nil, err
-	}
-	b.report = Report{Keys: b.Keys, Children: b.Children, Lost: rec.Lost()}
-	b.makeTables(counts)
-	if b.addSelf(counts.parts); b.Children {
-		b.addChildren(counts.parts)
-	}
-	b.nameTasks(counts.parts)
-	for _, t := range b.report.Tables {
-		t.sort(b.Keys, b.Limit)
-	}
-	return &b.report, nil
-}
+	parallel.InParts(byBinary(hits, func(h hit) *resolve.Binary { return b.locations[h.Location].Binary }), b.placeHits)
 
-func (b *builder) makeTables(counts *counter) {
-	sampled := map[int]bool{}
-	for _, p := range counts.parts {
-		for c := range p.sites.All() {
-			sampled[c.Event] = true
-		}
-	}
-	asked, _ := b.rec.Select(b.Filter.Events) // counting has checked the names
-	b.slots = make([]slot, len(b.rec.Events))
-	var table *Table
-	var group input.Group
-	for i, e := range b.rec.Events {
-		if !sampled[i] && (!b.KeepEmpty || !asked[i]) {
+	var last *Place
+	var place placeID
+	for _, h := range hits {
+		if b.hidden(h.Count) {
 			continue
 		}
-		if table == nil || b.Grouping == profile.Apart || b.Grouping == profile.AsRecorded && (e.Group.Name == "" || e.Group != group) {
-			table, group = new(Table), e.Group
-			b.report.Tables = append(b.report.Tables, table)
-		} else if b.Grouping == profile.AsRecorded {
-			table.Group = group.Name
+		if slot := b.slots[h.Event]; h.place != nil || !b.Relative {
+			b.report.Tables[slot.table].Events[slot.column].Add(h.Count)
 		}
-		b.slots[i] = slot{table, len(table.Events)}
-		typed := b.keys.has(dataKeys)
-		table.Events = append(table.Events, Event{Name: e.Name, Shifted: typed && b.Skid.Shifts(e.Trigger == input.Timer), Approximate: typed && e.Trigger == input.Hardware})
+		if h.place == nil {
+			continue
+		}
+		if h.place != last {
+			last, place = h.place, b.number(h.place)
+		}
+		row, column := b.row(h.Count, place)
+		row.Self[column].Add(h.Cost)
+		b.report.Samples += h.Samples
+		if l := &b.locations[h.Location]; l.Function == nil && b.keys.has(codeKeys) {
+			b.misses.Unnamed(l.Binary, int(h.Event), h.Cost)
+		}
 	}
 }
 
-// row finds or adds a row of an event's table.
-func (b *builder) row(event int, task Task, place *Place) *Row {
-	key := rowKey{b.slots[event].table, task, place}
-	row := b.rows[key]
-	if row == nil {
-		n := len(key.table.Events)
-		row = &Row{Task: task, Place: place, Self: make([]profile.Tally, n)}
-		if row.Total = row.Self; b.Children {
-			row.Total = make([]profile.Tally, n)
+// placeHits works on hits of one binary, in order.
+func (b *builder) placeHits(hits []hit) {
+	p := placer{builder: b}
+	var last *Place
+	for i := range hits {
+		h := &hits[i]
+		moved := p.moveTo(h.Location)
+		if !p.selected || b.taskOf[h.Labels] == noTask {
+			last = nil
+			continue
 		}
-		b.rows[key], key.table.Rows = row, append(key.table.Rows, row)
+		if moved || last == nil || b.keys.has(dataKeys) {
+			place := p.place(0, false)
+			if b.keys.has(dataKeys) {
+				place.Data = p.data(h.Count)
+			}
+			if last == nil || place != *last {
+				last = new(place)
+			}
+		}
+		h.place = last
 	}
-	return row
 }
 
-func (b *builder) nameTasks(parts map[context]*part) {
-	if !b.keys.has(1<<PID | 1<<TID | 1<<TGID) {
-		return
+// passage is a location that stacks pass through, with the places that a sample there or under it counts for.
+type passage struct {
+	id     profile.LocationID
+	places []*Place
+}
+
+// addChildren charges each sample to every row that its stack passes through.
+func (b *builder) addChildren() {
+	p := b.profile
+	if b.HideUnresolved || slices.Contains(b.taskOf, noTask) {
+		p = p.Filter(func(count *profile.Count) bool { return !b.hidden(count) && b.taskOf[count.Labels] != noTask })
 	}
-	threads, processes := map[int32]part{}, map[int32]part{}
-	for _, p := range parts {
-		if !p.filtered {
-			thread, process := threads[p.TID], processes[p.PID]
-			thread.rename(p.name, p.time, true)
-			process.rename(p.name, p.time, p.leader)
-			threads[p.TID], processes[p.PID] = thread, process
+	var passages []passage
+	for id := range p.Reached() {
+		passages = append(passages, passage{id: id})
+	}
+	parallel.InParts(byBinary(passages, func(p passage) *resolve.Binary { return b.locations[p.id].Binary }), b.placePassages)
+
+	places := make([][]placeID, len(b.locations))
+	for _, passage := range passages {
+		for _, place := range passage.places {
+			places[passage.id] = append(places[passage.id], b.number(place))
+		}
+		if binary := b.locations[passage.id].Binary; b.locates(binary.Object) {
+			b.misses.Unnamed(binary, 0, profile.Cost{})
 		}
 	}
-	for _, row := range b.rows {
-		row.ThreadName, row.ProcessName = threads[row.TID].name, processes[row.PID].name
+	profile.Inclusive(p, len(b.places), places, places, func(count *profile.Count, place placeID) {
+		row, column := b.row(count, place)
+		row.Total[column].Add(count.Cost)
+	})
+}
+
+func (b *builder) placePassages(passages []passage) {
+	p := placer{builder: b, inlined: b.Inlined && b.keys.has(1<<Sym)}
+	for i := range passages {
+		passage := &passages[i]
+		p.moveTo(passage.id)
+		if b.HideUnresolved && p.Function == nil {
+			continue
+		}
+		if p.selected {
+			passage.places = append(passage.places, new(p.place(0, false)))
+		}
+		if !b.Inlined || len(p.lines) < 2 {
+			continue
+		}
+		for depth, line := range p.lines {
+			if line.Inlined() && p.selectsInlined(line) || !line.Inlined() && p.selected {
+				passage.places = append(passage.places, new(p.place(depth, line.Inlined())))
+			}
+		}
 	}
+}
+
+// byBinary cuts items that are in the order of their locations into a list for each binary, the longest first.
+func byBinary[T any](items []T, binary func(T) *resolve.Binary) (lists [][]T) {
+	first := 0
+	for i := range items {
+		if i+1 == len(items) || binary(items[i+1]) != binary(items[i]) {
+			lists = append(lists, items[first:i+1])
+			first = i + 1
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
+	return lists
 }

@@ -77,9 +77,10 @@ func ParseColumns(list string) ([]Column, error) {
 type columnSet uint32
 
 const (
-	lineKeys = 1<<SrcLine | 1<<SrcFile | 1<<Inline
-	dataKeys = 1<<Type | 1<<TypeOff | 1<<TypeLine
-	codeKeys = 1<<Sym | 1<<SymOff | lineKeys | dataKeys
+	threadKeys = 1<<PID | 1<<TID | 1<<TGID
+	lineKeys   = 1<<SrcLine | 1<<SrcFile | 1<<Inline
+	dataKeys   = 1<<Type | 1<<TypeOff | 1<<TypeLine
+	codeKeys   = 1<<Sym | 1<<SymOff | lineKeys | dataKeys
 )
 
 func setOf(columns []Column) (set columnSet) {

@@ -6,18 +6,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 func (t *Table) sort(keys []Column, limit float64) {
-	hotter := func(a, b profile.Tally) int { return cmp.Compare(b.Period, a.Period) }
 	slices.SortFunc(t.Rows, func(a, b *Row) int {
-		if order := slices.CompareFunc(a.Total, b.Total, hotter); order != 0 {
+		if order := a.Total.Hotter(b.Total); order != 0 {
 			return order
 		}
 		// Of a caller and a callee that cost the same, the caller has less of its own and comes first.
-		if order := slices.CompareFunc(b.Self, a.Self, hotter); order != 0 {
+		if order := b.Self.Hotter(a.Self); order != 0 {
 			return order
 		}
 		for _, key := range keys {
@@ -25,11 +22,20 @@ func (t *Table) sort(keys []Column, limit float64) {
 				return order
 			}
 		}
-		return 0
+		return cmp.Compare(a.order, b.order)
 	})
-	for t.Shown < len(t.Rows) && t.Events[0].Percent(t.Rows[t.Shown].Total[0]) >= limit {
-		t.Shown++
-	}
+	var under []*Row
+	t.Rows = slices.DeleteFunc(t.Rows, func(row *Row) bool {
+		for event := range t.Events {
+			if t.Percent(row.Total, event) >= limit {
+				return false
+			}
+		}
+		under = append(under, row)
+		return true
+	})
+	t.Shown = len(t.Rows)
+	t.Rows = append(t.Rows, under...)
 }
 
 // compare orders rows by one key.

@@ -9,7 +9,8 @@ import (
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/input"
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // Place is where samples landed, as exactly as the keys tell. The fields of other keys are zero.
@@ -34,64 +35,74 @@ type Place struct {
 	Data
 }
 
-// A placer finds the places of sites of one object. It is quickest if they come in order.
+// A placer finds the places of locations in one binary. It is quickest if they come in order.
 type placer struct {
 	*builder
 	inlined bool // find inlined functions, even if no key is a source line
 
-	site input.Site
-	dso  string
-	kept bool // the object passes the filter
-	symbolize.Location
-	frames   []symbolize.Frame
-	analysis analysis
+	*resolve.Location
+	dso      string
+	kept     bool // the binary passes the filter
+	selected bool // and so does the function
+	lines    []resolve.Line
+
+	body    resolve.Body
+	decoded *resolve.Function // into body
 
 	file      *debuginfo.File
 	cleanPath string
 }
 
-func (p *placer) moveTo(site input.Site) {
-	if site == p.site {
-		return
+// moveTo reports whether the location is another than the last.
+func (p *placer) moveTo(id profile.LocationID) bool {
+	last, l := p.Location, &p.locations[id]
+	if l == last {
+		return false
 	}
-	if site.Object != p.site.Object {
-		p.dso, p.kept = symbolize.ShortName(site.Object), symbolize.Among(site.Object, p.DSOs)
+	p.Location = l
+	if last == nil {
+		p.dso = resolve.ShortName(l.Binary.Object)
+		p.kept = p.DSOs.Include(l.Binary.Object)
 	}
-	if p.site = site; !p.locates(site.Object) {
-		return
+	if last == nil || l.Function != last.Function || p.reach == resolve.BySource {
+		p.selected = p.kept && (p.SymbolPart == "" || strings.Contains(l.Name(), p.SymbolPart)) &&
+			(len(p.Symbols) == 0 || p.Symbols.Hold(l, p.reach))
 	}
-	if p.Location = p.names.Code(site); p.kept && (p.inlined || p.keys.has(lineKeys)) {
-		p.frames = p.names.Frames(p.Location)
+	if p.kept && (p.inlined || p.keys.has(lineKeys)) {
+		p.lines = l.Lines()
 	}
+	return true
 }
 
-// selected reports whether the filters keep the site, taken as being in a function of some name.
-func (p *placer) selected(name string) bool {
-	return p.kept && strings.Contains(name, p.SymbolPart) &&
-		(len(p.Symbols) == 0 || slices.Contains(p.Symbols, name) || name == p.Name && slices.Contains(p.Symbols, p.Symbol.Name))
+// selectsInlined reports whether the filters keep the row of an inlined function.
+func (p *placer) selectsInlined(line resolve.Line) bool {
+	return strings.Contains(line.Function, p.SymbolPart) &&
+		(len(p.Symbols) == 0 || slices.ContainsFunc(p.Symbols, func(s resolve.Pattern) bool { return s.NamesScope(line.Scope) }))
 }
 
-// place returns the place of the site, with the source of the frame at a depth. The function is that of the frame
+// place returns the place of the location, with the source of the frame at a depth. The function is that of the frame
 // if inlined is set, and otherwise the one that holds the code.
 func (p *placer) place(depth int, inlined bool) (place Place) {
-	var frame symbolize.Frame
-	if depth < len(p.frames) {
-		frame = p.frames[depth]
+	var frame resolve.Line
+	if depth < len(p.lines) {
+		frame = p.lines[depth]
 	}
 	if p.keys.has(1<<DSO | 1<<Sym | 1<<SymOff) {
-		place.Path, place.DSO = p.site.Object.Path, p.dso
+		place.Path, place.DSO = p.Binary.Path, p.dso
 	}
 	if p.keys.has(1<<Sym | 1<<SymOff) {
-		place.Mode, place.Function, place.Inlined = modeOf(p.site), p.Name, inlined
+		place.Mode = modeOf(p.Location)
+		place.Inlined = inlined
 		switch {
 		case inlined:
 			place.Function = frame.Function
-		case p.Name == "":
-			place.Address = symbolize.Address(p.site, &p.Location)
+		case p.Function == nil:
+			place.Address = uint64(p.Addr)
 		default:
-			place.Address = uint64(p.Symbol.Addr)
+			place.Function = p.Name()
+			place.Address = uint64(p.Function.Symbol.Addr)
 		}
-		if p.keys.has(1<<SymOff) && p.Name != "" {
+		if p.keys.has(1<<SymOff) && p.Function != nil {
 			place.Offset = p.Within()
 		}
 	}
@@ -106,26 +117,26 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 		switch {
 		case frame.File != nil:
 			place.Line = frame.Line
-		case p.Symbol.Name != "":
-			place.Near = p.Name + "+" + strconv.FormatUint(p.Within(), 10)
-		case p.site.Object.Kind != input.Unmapped:
-			place.Near = string(symbolize.AppendBare(nil, p.site, &p.Location))
+		case p.Function != nil && p.Function.Symbol.Name != "":
+			place.Near = p.Name() + "+" + strconv.FormatUint(p.Within(), 10)
+		case p.Binary.Kind != input.Unmapped:
+			place.Near = p.Bare()
 		}
 	}
 	if p.keys.has(1 << Inline) {
-		place.Inline = cmp.Or(frame.Function, p.Name)
+		place.Inline = cmp.Or(frame.Function, p.Name())
 	}
 	return place
 }
 
-func modeOf(site input.Site) byte {
-	switch site.Object.Kind {
+func modeOf(l *resolve.Location) byte {
+	switch l.Binary.Kind {
 	case input.Kernel, input.Module, input.Generated:
 		return 'k'
 	case input.Guest:
 		return 'g'
 	case input.Unmapped:
-		if site.Offset>>63 != 0 { // the upper half of the address space
+		if l.Offset>>63 != 0 { // the upper half of the address space
 			return 'k'
 		}
 	}

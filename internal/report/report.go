@@ -1,25 +1,25 @@
-// Package report sums the samples of a recording by keys such as command, binary, function, source line and data
-// type. It counts by site first, so that naming costs as much as there are distinct sites. It knows no layout.
+// Package report is the query that sums a profile by keys such as command, binary, function, source line and data
+// type. It knows no layout.
 package report
 
 import (
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
-// Options says what to sum.
-type Options struct {
-	// Of the filter's parts, those for commands, processes and threads leave the totals as they are, as in perf.
-	input.Pass
+// Query says what to sum.
+type Query struct {
 	Keys []Column
-	// DSOs, Symbols and SymbolPart, which a function's name must contain, select rows unless they are empty.
-	DSOs, Symbols []string
-	SymbolPart    string
-	// Relative takes the totals from the rows that are selected.
-	Relative bool
+	// Tasks, DSOs, Symbols and SymbolPart, which a function's name must contain, select rows unless they are empty. As
+	// in perf, they leave the totals as they are, unless Relative is set.
+	Tasks      input.Filter
+	DSOs       resolve.DSOs
+	Symbols    resolve.Patterns
+	SymbolPart string
+	Relative   bool
 	// HideUnresolved drops the samples that are in no function, from the totals too.
 	HideUnresolved bool
 	// Children adds to each row the samples taken under it, and Inlined then gives inlined functions rows.
@@ -27,17 +27,46 @@ type Options struct {
 	Grouping          profile.Grouping
 	KeepEmpty         bool    // give a table to an event with no samples
 	Limit             float64 // the percentage under which rows are not shown
-	Skid              annotate.Skid
+	Skid              resolve.Skid
 }
 
-// Report is the sums of a recording.
+// Request returns the least that a profile must hold to answer the query.
+func (q *Query) Request() profile.Request {
+	keys := setOf(q.Keys)
+	request := profile.Request{Stacks: q.wantsChildren(), Opens: q.locates}
+	if keys.has(1<<Comm|threadKeys) || len(q.Tasks.Comms) > 0 {
+		request.Labels |= profile.ByComm
+	}
+	if keys.has(threadKeys) || len(q.Tasks.PIDs)+len(q.Tasks.TIDs) > 0 {
+		request.Labels |= profile.ByThread
+	}
+	if keys.has(1 << CPU) {
+		request.Labels |= profile.ByCPU
+	}
+	if keys.has(dataKeys) {
+		request.Labels |= profile.ByVariable
+	}
+	return request
+}
+
+// wantsChildren is false for the keys of data, since a call has no access of its own to be charged with.
+func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(dataKeys) }
+
+// locates reports whether anything depends on the functions of an object.
+func (q *Query) locates(object *input.Object) bool {
+	return q.HideUnresolved || q.DSOs.Include(object) && (setOf(q.Keys).has(codeKeys) || len(q.Symbols) > 0 || q.SymbolPart != "")
+}
+
+// Report is the sums of a profile.
 type Report struct {
 	Keys     []Column
 	Children bool
+	Skid     resolve.Skid
 	Tables   []*Table
 	Lost     uint64
-	// Samples counts those that pass the filters.
+	// Samples counts those that are in rows, and Misses explains those of them that have no function.
 	Samples uint64
+	Misses  []profile.Miss
 }
 
 // HasRows reports whether any sample passes the filters, or has a caller that does.
@@ -50,44 +79,25 @@ func (r *Report) Has(columns ...Column) bool { return setOf(r.Keys).has(setOf(co
 
 // Table is the rows of one event, or of several side by side.
 type Table struct {
-	Group  string // "" unless the events were recorded as one
-	Events []Event
-	// Rows come hottest first. Those after the first Shown are under the limit.
+	Group string // "" unless the events were recorded as one
+	// Events have the totals that percentages are of.
+	Events []profile.Event
+	// Rows come hottest first, but for those under the limit, which come after the first Shown.
 	Rows  []*Row
 	Shown int
 }
 
-// Event is one thing that was counted.
-type Event struct {
-	Name  string
-	Total profile.Tally
-	// Shifted says that data types are those of the instruction before the sampled one, and Approximate that the
-	// samples skid by an unknown distance.
-	Shifted, Approximate bool
-}
-
-// Percent returns a sum as a percentage of the event's total.
-func (e *Event) Percent(t profile.Tally) float64 {
-	if e.Total.Period == 0 {
-		return 0
-	}
-	return 100 * float64(t.Period) / float64(e.Total.Period)
+// Percent returns a row's cost as a percentage of the total of one of the table's events.
+func (t *Table) Percent(c profile.Costs, event int) float64 {
+	return profile.Measure{}.Of(c[event], t.Events[event].Total)
 }
 
 // Row is the sums for one value of the keys. The fields of other keys are zero.
 type Row struct {
-	Task
-	// ThreadName goes with TID, and ProcessName with PID.
-	ThreadName, ProcessName string
+	*Task
 	*Place
-	// Self has a sum for each of the table's events. So has Total, which adds what was called, or is Self.
-	Self, Total []profile.Tally
+	// Self has a cost for each of the table's events. So has Total, which adds what was called, or is Self.
+	Self, Total profile.Costs
 
-	latest *profile.StackCount // counted in Total
-}
-
-// Task is who ran.
-type Task struct {
-	Comm          string
-	PID, TID, CPU int32
+	order placeID // parts the rows that no key does
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/printable"
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // maxInstLen is that of x86, which has the longest instructions.
@@ -24,15 +24,15 @@ type codeReader struct {
 // codeReaders keeps listings for reuse, since each takes far more memory than what a spot keeps of it.
 var codeReaders = sync.Pool{New: func() any { return new(codeReader) }}
 
-func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
+func (c *codeReader) add(f *filler, s *Spot, withText bool) {
 	if s.Image == nil {
 		return
 	}
 	last := s.Addr + disasm.Addr(s.span)
-	text := r.textOf(s, last)
+	text := f.textOf(s, last)
 	code, err := text.Code(context(s, text), last+maxInstLen)
 	if err != nil {
-		r.names.Note(s.Image.Name + ": no instructions: " + err.Error())
+		f.resolver.Names.Note(s.Image.Name + ": no instructions: " + err.Error())
 		return
 	}
 	if len(c.listings) == len(c.spots) {
@@ -44,7 +44,7 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 	end, ok := l.Index(last)
 	if !ok || l.Insts[first].Addr != s.Addr || l.Insts[end].Addr != last {
 		if s.Use == Straight {
-			r.names.Note(s.Image.Name + ": some blocks are left out, since their code does not lead from one recorded branch to the next")
+			f.resolver.Names.Note(s.Image.Name + ": some blocks are left out, since their code does not lead from one recorded branch to the next")
 		}
 		return
 	}
@@ -55,8 +55,8 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 		s.Code[i] = Inst{Offset: uint16(in.Addr - s.Addr), Bytes: l.Encoding(first + i), Jump: int64(in.Target - s.Addr), Jumps: in.Ref == disasm.Branch}
 	}
 	if s.Use == Straight && s.Fields.Has(SrcLine) {
-		if frames, _ := symbolize.Frames(s.Image, last); len(frames) > 0 {
-			s.Code[end-first].Pos = frames[0].Pos
+		if lines, _ := resolve.Lines(s.Image, last); len(lines) > 0 {
+			s.Code[end-first].Pos = lines[0].Pos
 		}
 	}
 	if withText {
@@ -64,26 +64,21 @@ func (c *codeReader) add(r *resolver, s *Spot, withText bool) {
 	}
 }
 
-type functionKey struct {
-	image *image.Image
-	start disasm.Addr
-}
-
 // textOf returns a source of the code from a spot to an address. Each read of an image checks that its file has not
 // changed, so a function is read once.
-func (r *resolver) textOf(s *Spot, last disasm.Addr) image.Text {
-	if uint64(last-s.Symbol.Addr) >= s.Symbol.Size {
+func (f *filler) textOf(s *Spot, last disasm.Addr) image.Text {
+	if s.Function == nil || !s.Function.Holds(last) {
 		return s.Image.Text
 	}
-	key := functionKey{s.Image, s.Symbol.Addr}
-	if text, ok := r.functions.Load(key); ok {
+	key := functionKey{s.Image, s.Function.Symbol.Addr}
+	if text, ok := f.texts.Load(key); ok {
 		return text.(image.Text)
 	}
-	code, err := s.Image.Code(s.Symbol.Addr, s.Symbol.End())
+	code, err := s.Image.Code(s.Function.Symbol.Addr, s.Function.Symbol.End())
 	if err != nil {
 		return image.NoText{Reason: err}
 	}
-	text, _ := r.functions.LoadOrStore(key, image.Memory(code))
+	text, _ := f.texts.LoadOrStore(key, image.Memory(code))
 	return text.(image.Text)
 }
 
@@ -91,10 +86,10 @@ func (r *resolver) textOf(s *Spot, last disasm.Addr) image.Text {
 // instructions after it, and only decoding from the start of the function finds it.
 func context(s *Spot, text image.Text) disasm.Addr {
 	const reach = 4
-	if s.Image.Arch.Machine != elf.EM_ARM || s.Symbol.Size == 0 {
+	if s.Image.Arch.Machine != elf.EM_ARM || s.Function == nil {
 		return s.Addr
 	}
-	code, err := text.Code(s.Symbol.Addr, s.Addr)
+	code, err := text.Code(s.Function.Symbol.Addr, s.Addr)
 	if err != nil || len(code.Bytes) == 0 {
 		return s.Addr
 	}
@@ -103,9 +98,9 @@ func context(s *Spot, text image.Text) disasm.Addr {
 }
 
 // finish gives the instructions their text, and leaves the reader empty.
-func (c *codeReader) finish(r *resolver) {
-	if err := r.Chain.Fill(c.listings[:len(c.spots)]...); err != nil {
-		r.names.Note(err.Error())
+func (c *codeReader) finish(f *filler) {
+	if err := f.Chain.Fill(c.listings[:len(c.spots)]...); err != nil {
+		f.resolver.Names.Note(err.Error())
 	}
 	var text []byte
 	for n, s := range c.spots {
@@ -120,7 +115,7 @@ func (c *codeReader) finish(r *resolver) {
 				text = append(append(text, ' '), operands...)
 			}
 			if s.Code[i].Jumps {
-				text = r.appendTarget(text, s, l.Insts[at].Target)
+				text = f.appendTarget(text, s, l.Insts[at].Target)
 			}
 			s.Code[i].Text = string(text)
 		}
@@ -128,9 +123,9 @@ func (c *codeReader) finish(r *resolver) {
 	c.spots = c.spots[:0]
 }
 
-func (r *resolver) appendTarget(dst []byte, from *Spot, target disasm.Addr) []byte {
+func (f *filler) appendTarget(dst []byte, from *Spot, target disasm.Addr) []byte {
 	if sym, ok := from.Image.Symbol(target); ok {
-		dst = append(printable.Append(dst, r.names.Spell(from.Image, sym)), '+')
+		dst = append(printable.Append(dst, f.resolver.Names.Of(from.Image, sym)), '+')
 		target -= sym.Addr
 	}
 	return strconv.AppendUint(append(dst, "0x"...), uint64(target), 16)

@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -31,15 +34,18 @@ type batch struct {
 type collector struct {
 	*Options
 	*batch
-	events    []*perfdata.Event
-	described []input.Event
-	spots     spotTable
+	rec    *perf.Recording
+	spots  intern.Table[key, *Spot]
+	spare  []Spot
+	walker *resolve.Walker
+	caller *resolve.CallerFilter // nil unless there is one
 }
 
 func (c *collector) start(b *batch) {
-	*b = batch{b.samples[:0], b.refs[:0], b.branches[:0], b.blocks[:0], b.fresh[:0], c.spots.used > maxSpots}
-	if c.batch = b; b.forgets {
-		c.spots = spotTable{}
+	*b = batch{b.samples[:0], b.refs[:0], b.branches[:0], b.blocks[:0], b.fresh[:0], len(c.spots.Entries) > maxSpots}
+	c.batch = b
+	if b.forgets {
+		c.spots = intern.Table[key, *Spot]{}
 	}
 }
 
@@ -48,15 +54,27 @@ func (c *collector) isFull() bool {
 }
 
 func (c *collector) spot(k key) *Spot {
-	spot, fresh := c.spots.get(k)
-	if fresh {
-		c.fresh = append(c.fresh, spot)
+	spot := c.spots.At(k.site.Hash(uint64(k.span)<<3|uint64(k.Use)), k)
+	if *spot == nil {
+		if len(c.spare) == 0 {
+			c.spare = make([]Spot, 128)
+		}
+		*spot, c.spare = &c.spare[0], c.spare[1:]
+		(*spot).key = k
+		c.fresh = append(c.fresh, *spot)
 	}
-	return spot
+	return *spot
 }
 
 func (c *collector) add(s *input.Sample) {
 	fields := c.Fields[s.Event]
+	var stack resolve.Stack
+	if fields.Has(Chain) || c.caller != nil {
+		stack = c.walker.Stack(s)
+	}
+	if c.caller != nil && !c.caller.Keeps(s, stack) {
+		return
+	}
 	if c.samples == nil {
 		c.samples = make([]Sample, 0, batchSamples)
 	}
@@ -64,17 +82,17 @@ func (c *collector) add(s *input.Sample) {
 	out := &c.samples[len(c.samples)-1]
 	*out = Sample{
 		Fields: fields, Event: s.Event, PID: s.PID, TID: s.TID, CPU: s.CPU, Time: s.Time, Period: s.Period, Weight: s.Weight,
-		At: Ref{c.spot(key{Site: s.Site, Fields: fields, Use: Sampled}), s.IP}, Data: Ref{Address: s.Addr},
+		At: Ref{c.spot(key{site: s.Site, Fields: fields, Use: Sampled}), s.IP}, Data: Ref{Address: s.Addr},
 	}
 	if fields.Has(Comm) {
 		out.Comm = s.Comm()
 	}
-	attr := &c.events[s.Event].Attr
+	attr := &c.rec.Header.Events[s.Event].Attr
 	if fields.Has(Addr) && fields.Has(Sym|DSO) && isPageFault(attr) {
-		out.Data.Spot = c.spot(key{Site: s.Resolve(s.Addr), Fields: fields, Use: Accessed})
+		out.Data.Spot = c.spot(key{site: s.Resolve(s.Addr), Fields: fields, Use: Accessed})
 	}
 	if fields.Has(Chain) {
-		out.Chain = c.addChain(s, fields)
+		out.Chain = c.addChain(stack.Chain, fields)
 	}
 	if attr.SampleType&perfdata.FieldBranchStack == 0 {
 		return
@@ -92,20 +110,17 @@ func isPageFault(attr *perfdata.Attr) bool {
 	return attr.Type == perfdata.PMUSoftware && (attr.Config == all || attr.Config == minor || attr.Config == major)
 }
 
-func (c *collector) addChain(s *input.Sample, fields Fields) []Ref {
+func (c *collector) addChain(chain []input.PC, fields Fields) []Ref {
+	if c.MaxStack > 0 {
+		chain = chain[:min(len(chain), c.MaxStack)]
+	}
 	first := len(c.refs)
-	for _, frame := range s.AppendChain(nil) {
-		use := Frame
-		if frame.Role == input.Return {
+	for i := range chain {
+		pc, use := &chain[i], Frame
+		if pc.Role == input.Return {
 			use = Return
 		}
-		if c.refs = append(c.refs, Ref{c.spot(key{Site: frame.Site, Fields: fields, Use: use}), frame.Addr}); len(c.refs)-first == c.MaxStack {
-			break
-		}
-	}
-	if len(c.refs) == first {
-		// With a stack dump for unwinding, the chain lacks even the sampled instruction.
-		c.refs = append(c.refs, Ref{c.spot(key{Site: s.Site, Fields: fields, Use: Frame}), s.IP})
+		c.refs = append(c.refs, Ref{c.spot(key{site: pc.Site, Fields: fields, Use: use}), pc.Addr})
 	}
 	return c.refs[first:]
 }
@@ -116,7 +131,7 @@ func (c *collector) addBranches(s *input.Sample, fields Fields) []Branch {
 		if !fields.Has(BrStackSym | DSO) {
 			return Ref{Address: addr}
 		}
-		return Ref{c.spot(key{Site: s.Resolve(addr), Fields: fields, Use: BranchEnd}), addr}
+		return Ref{c.spot(key{site: s.Resolve(addr), Fields: fields, Use: BranchEnd}), addr}
 	}
 	for _, b := range s.Branches {
 		c.branches = append(c.branches, Branch{end(b.From), end(b.To), b.Flags})
@@ -132,7 +147,7 @@ func (c *collector) addBlocks(s *input.Sample, fields Fields) []Block {
 	if c.MaxBlocks > 0 && len(branches) > c.MaxBlocks {
 		branches = branches[:c.MaxBlocks+1]
 	}
-	straight := c.described[s.Event].Branches == input.EveryBranch
+	straight := c.rec.Events[s.Event].Branches == input.EveryBranch
 	block := func(start, last uint64) Block {
 		site := s.Resolve(last)
 		entered := straight && start != 0 && last-start <= maxBlock

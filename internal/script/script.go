@@ -13,8 +13,9 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
-	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -22,10 +23,13 @@ import (
 type Options struct {
 	input.Pass
 	Fields []Fields // by event, from [Choice.Settle]
-	// DSOs and Symbols keep only the samples taken there, unless they are empty.
-	DSOs, Symbols []string
+	// DSOs and Symbols keep only the samples taken there, and Caller those taken in or under a function, unless they
+	// are empty.
+	DSOs    resolve.DSOs
+	Symbols resolve.Patterns
+	Caller  string
 	// StopAt cuts a call chain after any of these functions, and MaxStack after so many entries unless it is 0.
-	StopAt   []string
+	StopAt   resolve.Patterns
 	MaxStack int
 	// MaxBlocks, unless it is 0, keeps only the code between that many of the newest branches.
 	MaxBlocks int
@@ -90,21 +94,41 @@ type View interface {
 	Append(dst []byte, s *Sample) []byte
 }
 
-// Write lists a recording, and returns the number of samples listed. What could not be named is left in names.
-func Write(w io.Writer, rec *perf.Recording, names *symbolize.Resolver, view View, opts Options) (uint64, error) {
+// Result accounts for the samples that were listed.
+type Result struct {
+	Samples uint64
+	Misses  []profile.Miss // those of them that have no function
+}
+
+// Write lists a recording. If it is the names of functions that leave nothing to list, the error is a
+// [resolve.NotFoundError].
+func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view View, opts Options) (Result, error) {
+	opts.Pass.Fields = opts.needs()
+	out := &writer{filler: filler{Options: &opts, resolver: resolver, view: view}, w: w}
+	err := out.replay(rec)
+	if err == nil && out.listed == 0 && len(opts.Symbols) > 0 && rec.Rereadable() {
+		out.reach = resolve.BySource // nothing has been written, so there is time for a second look
+		err = out.replay(rec)
+	}
+	if err == nil && out.listed == 0 {
+		err = opts.Symbols.Check(out.rejected())
+	}
+	return Result{out.listed, out.misses.Sorted()}, err
+}
+
+func (o *writer) replay(rec *perf.Recording) error {
 	const batches = 3 // one being filled, one being written, and one to take up the slack
 	full, empty := make(chan *batch, batches), make(chan *batch, batches)
 	for range batches - 1 {
 		empty <- new(batch)
 	}
-	out := writer{resolver: resolver{Options: &opts, names: names, view: view}, w: w}
 	var failed atomic.Pointer[error]
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for b := range full {
 			if failed.Load() == nil {
-				if err := out.write(b); err != nil {
+				if err := o.write(b); err != nil {
 					failed.Store(&err)
 				}
 			}
@@ -112,16 +136,19 @@ func Write(w io.Writer, rec *perf.Recording, names *symbolize.Resolver, view Vie
 		}
 	}()
 
-	c := collector{Options: &opts, events: rec.Header.Events, described: rec.Events, batch: new(batch)}
+	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}, walker: o.resolver.NewWalker()}
+	if o.Caller != "" {
+		c.caller = o.resolver.NewCallerFilter(resolve.NewPattern(o.Caller))
+	}
 	send := func() {
 		if len(c.samples) > 0 {
 			full <- c.batch
 			c.start(<-empty)
 		}
 	}
-	opts.Pass.Fields = needs(opts.Fields)
-	err := rec.Replay(opts.Pass, send, func(s *input.Sample) error {
-		if c.add(s); c.isFull() {
+	err := rec.Replay(o.Pass, send, func(s *input.Sample) error {
+		c.add(s)
+		if c.isFull() {
 			send()
 		}
 		if err := failed.Load(); err != nil {
@@ -135,16 +162,19 @@ func Write(w io.Writer, rec *perf.Recording, names *symbolize.Resolver, view Vie
 	if late := failed.Load(); err == nil && late != nil {
 		err = *late
 	}
-	return out.listed, err
+	if err == nil && c.caller != nil {
+		err = resolve.CheckCallers(c.caller)
+	}
+	return err
 }
 
 // needs returns the parts of a sample that must be decoded.
-func needs(byEvent []Fields) (needed perfdata.Fields) {
+func (o *Options) needs() (needed perfdata.Fields) {
 	has := func(some Fields) bool {
-		return slices.ContainsFunc(byEvent, func(f Fields) bool { return f.Has(some) })
+		return slices.ContainsFunc(o.Fields, func(f Fields) bool { return f.Has(some) })
 	}
-	if has(Chain) {
-		needed |= input.ChainFields
+	if has(Chain) || o.Caller != "" {
+		needed |= resolve.StackFields
 	}
 	if has(AnyBranch | AnyBlock) {
 		needed |= perfdata.FieldBranchStack

@@ -3,7 +3,7 @@ package script
 import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/input"
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // Use says what an address is to a sample.
@@ -20,24 +20,25 @@ const (
 )
 
 type key struct {
-	input.Site
+	site   input.Site
 	Fields Fields
 	span   uint16 // of a Block, from its first instruction to its last
 	Use    Use
 }
 
-// Spot is a site in one use, with what the fields need to know of it.
+// Spot is a site in one use, with what the fields need to know of it. The offset is that of the recorded address.
 type Spot struct {
 	// Words is what the view has made of the rest.
 	Words []string
 
 	key
-	symbolize.Location
-	Frames []symbolize.Frame // the innermost first; empty if the source is unknown
-	Source string            // the text of the line, or ""
-	Code   []Inst            // empty if it cannot be had
+	resolve.Location
+	Frames []resolve.Line // the innermost first; empty if the source is unknown
+	Source string         // the text of the line, or ""
+	Code   []Inst         // empty if it cannot be had
 
-	hidden, stops bool
+	hidden bool // the filters reject a sample here
+	stops  bool // a call chain ends here
 }
 
 // Inst is an instruction.
@@ -65,4 +66,12 @@ func (k *key) wantsName() bool {
 		return k.Fields.Has(BrStackSym)
 	}
 	return true
+}
+
+// instruction returns a site within what the spot stands for.
+func (k *key) instruction() input.Site {
+	if k.Use == Return {
+		return input.PC{Site: k.site, Role: input.Return}.Instruction()
+	}
+	return k.site
 }

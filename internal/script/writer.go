@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // A writer does what depends on the order of samples.
 type writer struct {
-	resolver
+	filler
 	w      io.Writer
 	text   []byte
 	listed uint64
+	misses profile.Misses
 	origin uint64
 	lines  map[int32]line // by thread
 }
@@ -22,36 +23,40 @@ type writer struct {
 const flushAt = 128 << 10
 
 func (o *writer) write(b *batch) error {
-	o.resolve(b)
-	unnamed := map[*input.Object]uint64{}
+	o.fill(b)
+	for _, s := range b.fresh {
+		if s.Use != Sampled && s.Use != Accessed {
+			o.misses.Unnamed(s.Binary, 0, profile.Cost{})
+		}
+	}
 	for i := range b.samples {
 		s := &b.samples[i]
 		if s.At.hidden {
 			continue
 		}
-		if s.At.wantsName() && s.At.Symbol.Size == 0 {
-			unnamed[s.At.Object]++
+		if s.At.Function == nil && s.At.wantsName() {
+			o.misses.Unnamed(s.At.Binary, s.Event, profile.Cost{Samples: 1, Period: s.Period})
 		}
 		o.finish(s)
-		if o.text = o.view.Append(o.text, s); len(o.text) >= flushAt {
+		o.text = o.view.Append(o.text, s)
+		if len(o.text) >= flushAt {
 			if err := o.flush(); err != nil {
 				return err
 			}
 		}
 	}
-	for object, samples := range unnamed {
-		o.names.Missed(object, samples)
-	}
 	return o.flush()
 }
 
 func (o *writer) finish(s *Sample) {
-	if o.listed++; o.Clock != Recorded {
+	o.listed++
+	if o.Clock != Recorded {
 		now := s.Time
 		if o.listed == 1 {
 			o.origin = now
 		}
-		if s.Time -= min(o.origin, now); o.Clock == SincePrevious {
+		s.Time -= min(o.origin, now)
+		if o.Clock == SincePrevious {
 			o.origin = now
 		}
 	}

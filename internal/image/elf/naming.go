@@ -76,6 +76,9 @@ func (b *binaryImage) nameOfSource(addr disasm.Addr, names []string) string {
 		return names[0]
 	}
 	described := b.DWARF().FunctionName(addr)
+	if described == "" {
+		return names[0]
+	}
 	for _, name := range names {
 		// For a static function of C++, gcc records only the unqualified name.
 		if plain := stem(name); plain == stem(described) || strings.HasSuffix(plain, "::"+described) {

@@ -77,6 +77,9 @@ func New(path string, reader *perfdata.Reader) *Recording {
 	return rec
 }
 
+// Rereadable reports whether there can be more than one pass.
+func (rec *Recording) Rereadable() bool { return rec.reader.Rereadable() }
+
 // Close releases the input. What has been read stays usable.
 func (rec *Recording) Close() { rec.reader.Close() }
 

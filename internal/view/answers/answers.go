@@ -8,7 +8,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/addr2line"
 	"github.com/hotasm/hotasm/internal/printable"
-	"github.com/hotasm/hotasm/internal/symbolize"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/json"
 	"github.com/hotasm/hotasm/internal/view/samples"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -56,7 +56,7 @@ func (s *Style) Append(dst []byte, a *addr2line.Answer) []byte {
 	return dst
 }
 
-func (s *Style) appendPosition(dst []byte, frame symbolize.Frame) []byte {
+func (s *Style) appendPosition(dst []byte, frame resolve.Line) []byte {
 	if frame.File == nil {
 		return append(dst, "??:?"...)
 	}

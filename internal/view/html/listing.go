@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 const arrowLanes = 8
 
-// listing is one function. What every row has is stored by column, which halves the size of the page.
-type listing struct {
+// function is the listing of one function. What every row has is stored by column, which halves the size of the page.
+type function struct {
 	Address      string   `json:"address"` // in hex, since a script's numbers have 53 bits
 	Warnings     []string `json:"warnings,omitempty"`
 	Instructions int      `json:"instructions"`
@@ -69,8 +69,8 @@ type loop struct {
 	Cost   cost `json:"cost,omitempty"`
 }
 
-func (w *writer) listing(f *annotate.Function) *listing {
-	l := &listing{Address: strconv.FormatUint(uint64(f.Addr), 16), Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
+func (w *writer) listing(f *listing.Function) *function {
+	l := &function{Address: strconv.FormatUint(uint64(f.Addr), 16), Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
 	frames, g := w.addSource(l, f), f.Graph()
 	rowOf := slices.Repeat([]int{-1}, len(f.Insts))
 	var text []byte
@@ -78,11 +78,11 @@ func (w *writer) listing(f *annotate.Function) *listing {
 		i, at := row.First, len(l.Text)
 		frame, loop := -1, -1
 		switch text = text[:0]; row.Kind {
-		case annotate.SourceRow:
+		case listing.SourceRow:
 			continue
-		case annotate.GapRow:
+		case listing.GapRow:
 			l.Extra[at] = &extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))}
-		case annotate.InstRow:
+		case listing.InstRow:
 			rowOf[i], loop, text = at, g.LoopOf(i), spell.Asm{Labels: true}.Append(text, f, i)
 			if number, ok := frames[f.Frame(i)]; ok {
 				frame = number
@@ -95,7 +95,7 @@ func (w *writer) listing(f *annotate.Function) *listing {
 		l.Frame, l.Loop = append(l.Frame, frame), append(l.Loop, loop)
 	}
 
-	if w.profile.Types {
+	if w.catalog.Types {
 		l.addAccesses(f, rowOf)
 	}
 	for _, a := range g.Arrows(arrowLanes, func(from, to int) bool { return rowOf[from] >= 0 && rowOf[to] >= 0 }) {
@@ -110,7 +110,7 @@ func (w *writer) listing(f *annotate.Function) *listing {
 	return l
 }
 
-func (l *listing) addAccesses(f *annotate.Function, rowOf []int) {
+func (l *function) addAccesses(f *listing.Function, rowOf []int) {
 	l.Data = slices.Repeat([]int{-1}, len(l.Text))
 	numbers := map[string]int{}
 	var text []byte
@@ -118,7 +118,7 @@ func (l *listing) addAccesses(f *annotate.Function, rowOf []int) {
 		if row < 0 || f.Access(i).Type == nil {
 			continue
 		}
-		text = spell.AppendData(text[:0], f, i)
+		text = spell.AppendRemark(text[:0], listing.DataUse{Access: f.Access(i)}, false)
 		number, ok := numbers[string(text)]
 		if !ok {
 			number, numbers[string(text)] = len(l.Accesses), len(l.Accesses)
@@ -129,23 +129,25 @@ func (l *listing) addAccesses(f *annotate.Function, rowOf []int) {
 }
 
 // extra returns nil for an instruction of which there is no more to say.
-func (w *writer) extra(f *annotate.Function, i int) *extra {
+func (w *writer) extra(f *listing.Function, i int) *extra {
 	stats, in, blamed := f.Stats(i), &f.Insts[i], f.Blamed(i)
 	if stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next {
 		return nil
 	}
 	x := &extra{
-		Cost:   w.within(f, stats.Costs),
-		Under:  figures(stats.Under, func(event int) float64 { return f.PercentUnder(w.Measure, stats.Under, event) }),
-		Branch: string(spell.AppendBranch(nil, f, i)),
-		Flow:   strings.TrimSpace(spell.FlowMark(f, i)),
+		Cost:  w.within(f, stats.Costs),
+		Under: figures(stats.Under, func(event int) float64 { return f.PercentUnder(w.Measure, stats.Under, event) }),
+		Flow:  strings.TrimSpace(spell.FlowMark(f, i)),
 	}
 	if blamed.Samples() > 0 && !slices.Equal(blamed, stats.Costs) {
 		x.Blamed = w.within(f, blamed)
 	}
-	for event := range blamed {
-		if f.LikelyCause(i, event) {
-			x.Cause = append(x.Cause, event)
+	for remark := range f.Remarks(i, listing.BranchRemark, listing.CauseRemark) {
+		switch r := remark.(type) {
+		case listing.Cause:
+			x.Cause = r
+		case *listing.BranchStats:
+			x.Branch = string(spell.AppendRemark(nil, r, false))
 		}
 	}
 	if in.Ref == disasm.Branch {

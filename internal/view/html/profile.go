@@ -7,8 +7,9 @@ import (
 	"strconv"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -17,13 +18,13 @@ type Options struct {
 	Title string
 	// Cover is the percentage of the cost whose functions are included.
 	Cover   float64
-	Measure annotate.Measure
+	Measure profile.Measure
 }
 
 // writer makes the data of one page.
 type writer struct {
 	Options
-	profile *annotate.Profile
+	catalog *listing.Catalog
 	ids     map[start]int // of the functions on the page
 }
 
@@ -74,7 +75,7 @@ type miss struct {
 type cost [][2]float64
 
 // Write writes a profile's page, and returns how many functions are on it.
-func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
+func Write(out io.Writer, p *listing.Catalog, opts Options) (int, error) {
 	head := page{
 		body:   "profile.html",
 		styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "types.css"},
@@ -91,7 +92,7 @@ func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
 		w.ids[start{e.Image, e.Symbol.Addr}] = id
 	}
 	outcomes := make([]struct{ written, hasSource bool }, len(entries))
-	written, err := p.Render(out, entries, func(dst []byte, f *annotate.Function) []byte {
+	written, err := p.Render(out, entries, func(dst []byte, f *listing.Function) []byte {
 		id, l := w.ids[start{f.Image, f.Symbol.Addr}], w.listing(f)
 		outcomes[id].written, outcomes[id].hasSource = true, l.hasSource
 		return appendData(dst, "f"+strconv.Itoa(id), marshal(l))
@@ -100,8 +101,8 @@ func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
 		return written, err
 	}
 
-	x := index{Title: opts.Title, Measure: opts.Measure.String(), HasCalls: p.HasCalls, Notes: p.Notes()}
-	var shown []*annotate.Entry
+	x := index{Title: opts.Title, Measure: opts.Measure.String(), HasCalls: p.Children, Notes: p.Notes()}
+	var shown []*listing.Entry
 	for id, e := range entries {
 		if outcomes[id].written {
 			shown, x.Functions = append(shown, e), append(x.Functions, w.summary(id, e))
@@ -118,44 +119,44 @@ func Write(out io.Writer, p *annotate.Profile, opts Options) (int, error) {
 }
 
 // account adds the events, and where their samples went.
-func (w *writer) account(x *index, shown []*annotate.Entry) {
+func (w *writer) account(x *index, shown []*listing.Entry) {
 	const namedPerMiss = 20
-	for _, e := range w.profile.Events {
-		x.Events = append(x.Events, event{e.Name, e.Total.Samples, e.Timer, e.Precise})
+	for _, e := range w.catalog.Events {
+		x.Events = append(x.Events, event{e.Name, e.Total.Samples, e.Timer(), e.Precise()})
 	}
-	account := w.profile.Account(shown)
+	account := w.catalog.Account(shown)
 	x.Shown, x.Missed, x.LeftOut = w.share(account.Shown), w.share(account.Missed), w.share(account.LeftOut)
-	for _, m := range w.profile.Misses() {
+	for _, m := range w.catalog.Misses() {
 		group := miss{Image: m.Image, Reason: m.Reason, Cost: w.share(m.Costs)}
-		for _, e := range m.Functions[:min(len(m.Functions), namedPerMiss)] {
-			group.Functions = append(group.Functions, w.summary(-1, e))
+		for _, f := range m.Functions[:min(len(m.Functions), namedPerMiss)] {
+			group.Functions = append(group.Functions, summary{ID: -1, Name: f.Name, Image: m.Image, Cost: w.share(f.Costs)})
 		}
 		x.Misses = append(x.Misses, group)
 	}
 }
 
-func (w *writer) summary(id int, e *annotate.Entry) summary {
+func (w *writer) summary(id int, e *listing.Entry) summary {
 	return summary{id, spell.Title(e), e.Image.Name, w.share(e.Costs), w.share(e.Total)}
 }
 
 // share gives costs as percentages of the whole profile.
-func (w *writer) share(costs annotate.Costs) cost {
-	return figures(costs, func(event int) float64 { return w.profile.Share(costs, event) })
+func (w *writer) share(costs profile.Costs) cost {
+	return figures(costs, func(event int) float64 { return w.catalog.Share(costs, event) })
 }
 
 // within gives costs as the user wants those in a function.
-func (w *writer) within(f *annotate.Function, costs annotate.Costs) cost {
+func (w *writer) within(f *listing.Function, costs profile.Costs) cost {
 	return figures(costs, func(event int) float64 { return f.Percent(w.Measure, costs, event) })
 }
 
-func figures(costs annotate.Costs, percent func(event int) float64) (c cost) {
+func figures(costs profile.Costs, percent func(event int) float64) (c cost) {
 	for event := range costs {
 		c = append(c, [2]float64{float64(costs[event].Samples), math.Round(100*percent(event)) / 100})
 	}
 	return c
 }
 
-func marshal[T index | *listing | *typeTables](data T) []byte {
+func marshal[T index | *function | *typeTables](data T) []byte {
 	text, err := json.Marshal(data)
 	if err != nil {
 		panic(err) // these types hold only strings and finite numbers

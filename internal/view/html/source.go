@@ -1,6 +1,6 @@
 package html
 
-import "github.com/hotasm/hotasm/internal/annotate"
+import "github.com/hotasm/hotasm/internal/listing"
 
 // contextLines is how much source goes into the page around the lines that have code.
 const contextLines = 3
@@ -20,9 +20,9 @@ type line struct {
 }
 
 // addSource adds the excerpts and frames, and returns the number of each frame.
-func (w *writer) addSource(l *listing, f *annotate.Function) map[*annotate.Frame]int {
-	numbers := make(map[*annotate.Frame]int, len(f.Frames))
-	var frames []*annotate.Frame
+func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]int {
+	numbers := make(map[*listing.Frame]int, len(f.Frames))
+	var frames []*listing.Frame
 	lines := 0
 	for _, e := range f.Excerpts(contextLines) {
 		out := excerpt{Name: e.Name, Inlined: e.Inlined, Cost: w.within(f, e.Costs)}

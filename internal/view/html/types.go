@@ -1,7 +1,7 @@
 package html
 
 import (
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -21,23 +21,23 @@ type typeTable struct {
 }
 
 type field struct {
-	Depth   int    `json:"depth,omitempty"`
-	Type    string `json:"type,omitempty"`
-	Name    string `json:"name,omitempty"`
-	Offset  string `json:"offset"`
-	Size    uint64 `json:"size"`
-	Hole    bool   `json:"hole,omitempty"`
-	NewLine uint64 `json:"newLine,omitempty"`
-	Cost    cost   `json:"cost,omitempty"`
-	Traffic string `json:"traffic,omitempty"`
+	Depth   int      `json:"depth,omitempty"`
+	Type    string   `json:"type,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	Offset  string   `json:"offset"`
+	Size    uint64   `json:"size"`
+	Hole    bool     `json:"hole,omitempty"`
+	NewLine uint64   `json:"newLine,omitempty"`
+	Cost    cost     `json:"cost,omitempty"`
+	Traffic []string `json:"traffic"` // by event
 }
 
 // typeTables returns nil if no sample has a type.
 func (w *writer) typeTables() *typeTables {
-	if !w.profile.Types {
+	if !w.catalog.Types {
 		return nil
 	}
-	sums := w.profile.DataTypes()
+	sums := w.catalog.DataTypes()
 	if len(sums.Types) == 0 {
 		return nil
 	}
@@ -48,18 +48,22 @@ func (w *writer) typeTables() *typeTables {
 	for _, u := range sums.Untyped {
 		tables.Untyped = append(tables.Untyped, miss{Reason: u.Reason, Cost: w.share(u.Costs)})
 	}
-	for event := range w.profile.Events {
-		tables.Notes = append(tables.Notes, spell.SkidNote(w.profile, event))
+	for event := range w.catalog.Events {
+		tables.Notes = append(tables.Notes, spell.SkidNote(w.catalog, event))
 	}
 	return tables
 }
 
 // appendFields leaves a member that has no samples unopened, which keeps a struct of structs readable.
-func (w *writer) appendFields(dst []field, use *annotate.TypeUse, f *annotate.Field, depth int) []field {
+func (w *writer) appendFields(dst []field, use *listing.TypeUse, f *listing.Field, depth int) []field {
+	traffic := make([]string, len(f.Costs))
+	for event := range traffic {
+		traffic[event] = spell.Traffic(&f.Traffic, event)
+	}
 	dst = append(dst, field{
 		Depth: depth, Type: f.TypeName, Name: spell.Declarator(f), Offset: spell.Number(f.Offset), Size: f.Size,
-		Hole: f.Hole, NewLine: f.NewLine, Traffic: spell.Traffic(&f.Traffic),
-		Cost: figures(f.Costs, func(event int) float64 { return use.Percent(w.profile, w.Measure, f.Costs, event) }),
+		Hole: f.Hole, NewLine: f.NewLine, Traffic: traffic,
+		Cost: figures(f.Costs, func(event int) float64 { return w.catalog.Percent(w.Measure, f.Costs, use.Costs, event) }),
 	})
 	if f.Costs.Samples() > 0 {
 		for i := range f.Fields {

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/diff"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -50,8 +51,8 @@ func appendChangedFunction(dst []byte, f *diff.Function) []byte {
 	dst = AppendKnown(AppendKnown(AppendKnown(dst, `,"image":`, f.Image), `,"file":`, f.File), `,"reason":`, f.Reason)
 	dst = appendChange(append(dst, ','), f.Change)
 	if f.Reason == "" {
-		dst = AppendList(append(dst, `,"symbols":`...), [][]*annotate.Entry{f.OldParts, f.NewParts}, func(dst []byte, parts []*annotate.Entry) []byte {
-			return AppendList(dst, parts, func(dst []byte, e *annotate.Entry) []byte { return AppendString(dst, spell.Title(e)) })
+		dst = AppendList(append(dst, `,"symbols":`...), [][]*listing.Entry{f.OldParts, f.NewParts}, func(dst []byte, parts []*listing.Entry) []byte {
+			return AppendList(dst, parts, func(dst []byte, e *listing.Entry) []byte { return AppendString(dst, spell.Title(e)) })
 		})
 	}
 	if f.Sections != nil {
@@ -82,7 +83,7 @@ var sideKeys = [2]string{`,"old":{`, `,"new":{`}
 
 func appendChangedRow(dst []byte, row diff.Row) []byte {
 	from := len(dst)
-	costs := [2]annotate.Cost{row.Old, row.New}
+	costs := [2]profile.Cost{row.Old, row.New}
 	for side, in := range []*diff.Inst{row.OldInst, row.NewInst} {
 		if in == nil {
 			continue

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
-func (d *document) appendFunction(dst []byte, f *annotate.Function) []byte {
+func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 	dst = AppendString(append(dst, `{"name":`...), f.Name())
 	if f.Symbol.Name != f.Name() && f.Symbol.Name != "" {
 		dst = AppendString(append(dst, `,"symbol":`...), f.Symbol.Name)
@@ -18,14 +19,14 @@ func (d *document) appendFunction(dst []byte, f *annotate.Function) []byte {
 	dst = AppendString(append(dst, `,"image":`...), f.Image.Name)
 	dst = AppendAddress(append(dst, `,"address":`...), f.Addr)
 	dst = d.appendPeriods(d.appendSamples(dst, `,"samples":`, f.Costs), f.Costs)
-	if d.profile.HasCalls {
+	if d.catalog.Children {
 		dst = d.appendSamples(dst, `,"total":`, f.Total)
 	}
 	if len(f.Warnings) > 0 {
 		dst = AppendList(append(dst, `,"warnings":`...), f.Warnings, AppendString)
 	}
 	if d.LineSums && len(f.Frames) > 0 {
-		dst = AppendList(append(dst, `,"lines":`...), f.HotLines(nil), func(dst []byte, line *annotate.Frame) []byte {
+		dst = AppendList(append(dst, `,"lines":`...), f.HotLines(nil), func(dst []byte, line *listing.Frame) []byte {
 			return append(d.appendSamples(appendFrame(dst, f, line), `,"samples":`, line.Costs), '}')
 		})
 	}
@@ -33,7 +34,7 @@ func (d *document) appendFunction(dst []byte, f *annotate.Function) []byte {
 	dst = append(dst, `,"instructions":[`...)
 	separator := "\n"
 	var text []byte
-	var last *annotate.Frame
+	var last *listing.Frame
 	var lastFrames []byte // a run of instructions shares its frames
 	for _, region := range f.Regions {
 		for i := region.First; i < region.End; i++ {
@@ -52,7 +53,7 @@ func (d *document) appendFunction(dst []byte, f *annotate.Function) []byte {
 }
 
 // appendInstruction leaves the object open.
-func (d *document) appendInstruction(dst []byte, f *annotate.Function, i int, text []byte) []byte {
+func (d *document) appendInstruction(dst []byte, f *listing.Function, i int, text []byte) []byte {
 	in, stats := &f.Insts[i], f.Stats(i)
 	dst = AppendAddress(append(dst, `{"address":`...), in.Addr)
 	dst = hex.AppendEncode(append(dst, `,"bytes":"`...), f.Encoding(i))
@@ -67,17 +68,21 @@ func (d *document) appendInstruction(dst []byte, f *annotate.Function, i int, te
 	if in.Ref != disasm.NoRef {
 		dst = append(appendTarget(append(dst, `,"target":`...), f.Target(i)), '}')
 	}
-	if d.profile.Types && f.Access(i).Type != nil {
-		dst = appendData(dst, f.Access(i))
-	}
-	if stats.Branch != nil {
-		dst = appendBranch(dst, in, stats.Branch)
+	for remark := range f.Remarks(i, d.remarks...) {
+		switch r := remark.(type) {
+		case listing.DataUse:
+			if r.Type != nil {
+				dst = appendData(dst, r.Access)
+			}
+		case *listing.BranchStats:
+			dst = appendBranch(dst, in, r)
+		}
 	}
 	return dst
 }
 
 // appendTarget leaves the object open.
-func appendTarget(dst []byte, t annotate.Target) []byte {
+func appendTarget(dst []byte, t resolve.Target) []byte {
 	if dst = AppendAddress(append(dst, `{"address":`...), t.Addr); t.Name != "" {
 		var name [128]byte
 		dst = AppendString(append(dst, `,"name":`...), spell.AppendTarget(name[:0], t))
@@ -85,28 +90,28 @@ func appendTarget(dst []byte, t annotate.Target) []byte {
 	return dst
 }
 
-func appendBranch(dst []byte, in *disasm.Inst, stats *annotate.BranchStats) []byte {
+func appendBranch(dst []byte, in *disasm.Inst, stats *listing.BranchStats) []byte {
 	if stats.Runs > 0 {
 		dst = spell.AppendDecimal(dst, `,"runs":`, stats.Runs)
 	}
 	if stats.Taken > 0 || in.Flow != disasm.Next {
 		dst = spell.AppendDecimal(spell.AppendDecimal(dst, `,"taken":`, stats.Taken), `,"mispredicted":`, stats.Mispredicted)
 	}
-	if percent, ok := stats.TakenPercent(); ok && in.Conditional {
+	if percent, ok := stats.TakenPercent(); ok {
 		dst = appendFigure(dst, `,"taken_percent":`, percent)
 	}
 	if cycles, ipc, ok := stats.Timing(); ok {
 		dst = appendFigure(appendFigure(dst, `,"cycles":`, cycles), `,"ipc":`, ipc)
 	}
 	if len(stats.Targets) > 0 {
-		dst = AppendList(append(dst, `,"targets":`...), stats.Targets, func(dst []byte, t annotate.BranchTarget) []byte {
+		dst = AppendList(append(dst, `,"targets":`...), stats.Targets, func(dst []byte, t listing.BranchTarget) []byte {
 			return append(spell.AppendDecimal(appendTarget(dst, t.Target), `,"taken":`, t.Count), '}')
 		})
 	}
 	return dst
 }
 
-func appendFrames(dst []byte, f *annotate.Function, innermost *annotate.Frame) []byte {
+func appendFrames(dst []byte, f *listing.Function, innermost *listing.Frame) []byte {
 	dst = append(dst, `,"frames":[`...)
 	for frame := innermost; frame != nil; frame = frame.Caller {
 		dst = append(appendFrame(dst, f, frame), "},"...)
@@ -116,7 +121,7 @@ func appendFrames(dst []byte, f *annotate.Function, innermost *annotate.Frame) [
 }
 
 // appendFrame leaves the object open.
-func appendFrame(dst []byte, f *annotate.Function, frame *annotate.Frame) []byte {
+func appendFrame(dst []byte, f *listing.Function, frame *listing.Frame) []byte {
 	dst = AppendString(append(dst, `{"function":`...), f.FrameName(frame))
 	if frame.File != nil {
 		dst = AppendString(append(dst, `,"file":`...), frame.File.Path)

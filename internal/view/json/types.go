@@ -1,8 +1,11 @@
 package json
 
 import (
+	"slices"
+
 	"github.com/hotasm/hotasm/internal/analysis/datatype"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -18,19 +21,19 @@ func appendData(dst []byte, access *datatype.Access) []byte {
 }
 
 func (d *document) appendTypes(dst []byte) []byte {
-	dst = AppendList(append(dst, `,"types":`...), d.Types.Types, func(dst []byte, use *annotate.TypeUse) []byte {
+	dst = AppendList(append(dst, `,"types":`...), d.Types.Types, func(dst []byte, use *listing.TypeUse) []byte {
 		dst = AppendString(append(dst, "\n{\"name\":"...), use.Name)
 		dst = AppendString(append(dst, `,"image":`...), use.Image.Name)
-		dst = spell.AppendDecimal(dst, `,"cache_line":`, annotate.CacheLine(use.Image.Arch))
+		dst = spell.AppendDecimal(dst, `,"cache_line":`, datatype.CacheLine(use.Image.Arch))
 		return d.appendExtent(dst, use.Field)
 	})
-	return AppendList(append(dst, `,"untyped":`...), d.Types.Untyped, func(dst []byte, u annotate.Untyped) []byte {
+	return AppendList(append(dst, `,"untyped":`...), d.Types.Untyped, func(dst []byte, u listing.Untyped) []byte {
 		dst = AppendString(append(dst, `{"reason":`...), u.Reason)
 		return append(d.appendSamples(dst, `,"samples":`, u.Costs), '}')
 	})
 }
 
-func (d *document) appendMember(dst []byte, f annotate.Field) []byte {
+func (d *document) appendMember(dst []byte, f listing.Field) []byte {
 	if dst = spell.AppendDecimal(dst, `{"offset":`, f.Offset); f.Hole {
 		return append(spell.AppendDecimal(dst, `,"hole":true,"size":`, f.Size), '}')
 	}
@@ -42,10 +45,10 @@ func (d *document) appendMember(dst []byte, f annotate.Field) []byte {
 }
 
 // appendExtent appends what a type and a member have in common, and closes the object.
-func (d *document) appendExtent(dst []byte, f annotate.Field) []byte {
+func (d *document) appendExtent(dst []byte, f listing.Field) []byte {
 	dst = d.appendSamples(spell.AppendDecimal(dst, `,"size":`, f.Size), `,"samples":`, f.Costs)
 	dst = d.appendSamples(d.appendSamples(dst, `,"reads":`, f.Reads), `,"writes":`, f.Writes)
-	if latency, ok := f.Latency(); ok {
+	if latency, ok := f.Latency(slices.Concat(profile.Together.Sets(d.catalog.Events, true)...)...); ok {
 		dst = appendFigure(dst, `,"latency":`, latency)
 	}
 	if len(f.Fields) > 0 {

@@ -1,4 +1,4 @@
-// Package pprof exports call chains in the format of go tool pprof, with their addresses, lines and inline frames.
+// Package pprof exports a profile in the format of go tool pprof, with its addresses, lines, inline frames and threads.
 // It knows nothing of instructions.
 package pprof
 
@@ -7,169 +7,205 @@ import (
 	"io"
 	"slices"
 
+	pprof "github.com/google/pprof/profile"
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/hotasm/hotasm/internal/annotate"
-	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/perfdata"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
-// Write writes some of a profile's stacks.
-func Write(w io.Writer, p *annotate.Profile, stacks []annotate.Stack) error {
-	e := encoder{profile: p}
-	e.text("") // the table must start with it
+// Labels are those that a profile should have for its export.
+const Labels = profile.ByComm | profile.ByThread
+
+// Write writes a profile. Unless withLines is set, it reads no debug information.
+func Write(w io.Writer, p *profile.Profile, withLines bool) error {
+	e := exporter{profile: p, mappings: map[segment]*pprof.Mapping{}, functions: map[pprof.Function]*pprof.Function{}}
 	e.addTypes()
-	// pprof takes the first mapping for the program, so the hottest comes first.
-	stacks = slices.Clone(stacks)
-	slices.SortStableFunc(stacks, func(a, b annotate.Stack) int { return cmp.Compare(b.Costs.Samples(), a.Costs.Samples()) })
-	e.addSamples(stacks)
-	e.addMappings(e.addLocations())
-	e.addFunctions()
-	for _, text := range e.strings.all {
-		e.out = e.out.bytes(profileString, message(text))
-	}
+	e.addLocations(withLines)
+	e.addSamples()
+	e.putProgramFirst()
 
 	packer, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
 	if err != nil {
 		return err
 	}
-	if _, err := packer.Write(e.out); err != nil {
+	if err := e.out.WriteUncompressed(packer); err != nil {
 		return err
 	}
 	return packer.Close()
 }
 
-type encoder struct {
-	profile   *annotate.Profile
-	out       message
-	strings   table[string]
-	places    table[*annotate.StackPlace]
-	segments  table[segment]
-	functions table[function]
+type exporter struct {
+	profile   *profile.Profile
+	out       pprof.Profile
+	clock     int               // the event that is Go's cpu too, or -1
+	locations []*pprof.Location // by the profile's number
+	mappings  map[segment]*pprof.Mapping
+	functions map[pprof.Function]*pprof.Function
 }
 
-// table numbers values from one, in the order in which they are first seen.
-type table[T comparable] struct {
-	all []T
-	ids map[T]uint64
-}
-
-func (t *table[T]) id(value T) uint64 {
-	id, ok := t.ids[value]
-	if !ok {
-		if t.ids == nil {
-			t.ids = map[T]uint64{}
-		}
-		t.all = append(t.all, value)
-		id, t.ids[value] = uint64(len(t.all)), uint64(len(t.all))
-	}
-	return id
-}
-
-func (e *encoder) text(s string) uint64 { return e.strings.id(s) - 1 }
-
-// segment is a part of an object whose addresses are at one distance from their offsets. Mapping it at those
+// segment is a part of a binary whose addresses are at one distance from their offsets. Mapping it at those
 // addresses makes them objdump's, and lets the processes and recordings of one build share it.
 type segment struct {
-	path    string
-	buildID perfdata.BuildID
-	image   *image.Image
-	shift   uint64
+	binary *resolve.Binary
+	shift  uint64
 }
 
-// extent is what the locations in a segment span and say.
-type extent struct {
-	first, last uint64
-	hasLines    bool
-}
-
-type function struct{ name, linkage, path, start uint64 }
-
-func (e *encoder) addTypes() {
-	for i, event := range e.profile.Events {
-		unit := "count"
-		if event.Timer {
-			unit = "nanoseconds"
-		}
-		samples := event.Name + "_samples"
+// addTypes gives each event two types. Those of Go's own profiles are among them, so that the two can be merged.
+func (e *exporter) addTypes() {
+	events := e.profile.Events
+	for i, event := range events {
+		samples := &pprof.ValueType{Type: event.Name + "_samples", Unit: "count"}
 		if i == 0 {
-			samples = "samples" // the name that Go's compiler looks for in a profile
+			samples.Type = "samples"
 		}
-		for _, kind := range [][2]string{{samples, "count"}, {event.Name, unit}} {
-			e.out = e.out.bytes(profileSampleType, message{}.number(typeName, e.text(kind[0])).number(typeUnit, e.text(kind[1])))
+		period := &pprof.ValueType{Type: event.Name, Unit: "count"}
+		if event.Timer() {
+			period.Unit = "nanoseconds"
 		}
-		if i == 0 {
-			e.out = e.out.number(profileDefaultType, e.text(event.Name))
+		e.out.SampleType = append(e.out.SampleType, samples, period)
+	}
+	e.out.DefaultSampleType = events[0].Name
+	e.out.PeriodType = e.out.SampleType[1]
+	periodic := events[0]
+
+	e.clock = slices.IndexFunc(events, func(e profile.Event) bool { return e.Timer() })
+	if e.clock >= 0 {
+		e.out.PeriodType = &pprof.ValueType{Type: "cpu", Unit: "nanoseconds"}
+		periodic = events[e.clock]
+		if periodic.Name == "cpu" {
+			e.clock = -1
+		} else {
+			e.out.SampleType = append(e.out.SampleType, e.out.PeriodType)
 		}
+	}
+	e.out.Period = int64(periodic.Total.Period / max(periodic.Total.Samples, 1))
+	e.out.DurationNanos = e.profile.Duration.Nanoseconds()
+}
+
+func (e *exporter) addLocations(withLines bool) {
+	all := e.profile.Locations()
+	reached := slices.Collect(e.profile.Reached())
+	lines := make([][]resolve.Line, len(reached))
+	if withLines {
+		parallel.Each(len(reached), func(i int) { lines[i] = all[reached[i]].Lines() })
+	}
+	e.locations = make([]*pprof.Location, len(all))
+	for i, id := range reached {
+		l := &all[id]
+		out := &pprof.Location{ID: uint64(i + 1), Address: uint64(l.Addr), Mapping: e.mapping(l)}
+		if l.Function != nil {
+			out.Line = e.lines(l.Function, lines[i])
+		}
+		if m := out.Mapping; slices.ContainsFunc(out.Line, func(l pprof.Line) bool { return l.Line != 0 }) {
+			m.HasFilenames, m.HasLineNumbers, m.HasInlineFrames = true, true, true
+		}
+		e.locations[id] = out
+		e.out.Location = append(e.out.Location, out)
 	}
 }
 
-func (e *encoder) addSamples(stacks []annotate.Stack) {
-	var sample, locations, values message
-	for _, stack := range stacks {
-		locations, values = locations[:0], values[:0]
-		for _, place := range stack.Places {
-			locations = locations.packed(e.places.id(place))
-		}
-		for event := range e.profile.Events {
-			cost := stack.Costs.At(event)
-			values = values.packed(cost.Samples).packed(cost.Period)
-		}
-		sample = sample[:0].bytes(sampleLocations, locations).bytes(sampleValues, values)
-		e.out = e.out.bytes(profileSample, sample)
-	}
-}
-
-// addLocations returns the extent of each segment.
-func (e *encoder) addLocations() (extents []extent) {
-	origins := make([][]annotate.Origin, len(e.places.all))
-	parallel.Each(len(origins), func(i int) { origins[i] = e.profile.Origins(e.places.all[i].Place) })
-
-	var location, line message
-	for i, place := range e.places.all {
-		addr := uint64(place.Addr)
-		id := e.segments.id(segment{place.Object, place.BuildID, place.Image, addr - uint64(place.Offset)})
-		if id > uint64(len(extents)) {
-			extents = append(extents, extent{first: addr})
-		}
-		x := &extents[id-1]
-		x.first, x.last = min(x.first, addr), max(x.last, addr)
-
-		location = location[:0].number(locationID, uint64(i+1)).number(locationMapping, id).number(locationAddress, addr)
-		for _, o := range origins[i] {
-			f := function{e.text(o.Name), e.text(o.Linkage), e.text(o.Path), uint64(o.Decl)}
-			line = line[:0].number(lineFunction, e.functions.id(f)).number(lineNumber, uint64(o.Line)).number(lineColumn, uint64(o.Column))
-			location, x.hasLines = location.bytes(locationLine, line), x.hasLines || o.Line != 0
-		}
-		e.out = e.out.bytes(profileLocation, location)
-	}
-	return extents
-}
-
-func (e *encoder) addMappings(extents []extent) {
+// mapping returns the mapping of a location, stretched to hold it. Locations come in the order of their offsets.
+func (e *exporter) mapping(l *resolve.Location) *pprof.Mapping {
 	const page = 4096
-	for i, s := range e.segments.all {
-		x := extents[i]
-		offset := (x.first - s.shift) &^ (page - 1)
-		m := message{}.number(mappingID, uint64(i+1)).number(mappingStart, offset+s.shift).number(mappingLimit, max(x.last, x.last+1)).
-			number(mappingOffset, offset).number(mappingFile, e.text(s.path)).number(mappingBuildID, e.text(s.buildID.String()))
+	addr := uint64(l.Addr)
+	key := segment{l.Binary, addr - uint64(l.Offset)}
+	m := e.mappings[key]
+	if m == nil {
+		offset := uint64(l.Offset) &^ (page - 1)
+		m = &pprof.Mapping{Start: offset + key.shift, Offset: offset, File: l.Binary.Path, BuildID: l.Binary.BuildID.String()}
 		// pprof names what has no names from any file at the path, which is safe only if a build id can refute it.
-		if s.image != nil || s.buildID == "" {
-			m = m.number(mappingHasFunctions, 1)
+		m.HasFunctions = l.Image != nil || m.BuildID == ""
+		e.mappings[key] = m
+		e.out.Mapping = append(e.out.Mapping, m)
+	}
+	m.Limit = max(addr, addr+1)
+	return m
+}
+
+// lines ends with the function that holds the code, under the name of its symbol.
+func (e *exporter) lines(holder *resolve.Function, lines []resolve.Line) (out []pprof.Line) {
+	if len(lines) == 0 {
+		lines = make([]resolve.Line, 1)
+	}
+	for _, line := range lines {
+		f := pprof.Function{Name: line.Function, SystemName: line.Linkage()}
+		if !line.Inlined() {
+			f.Name = holder.Name()
+			f.SystemName = cmp.Or(holder.Symbol.Name, f.Name)
 		}
-		if x.hasLines {
-			m = m.number(mappingHasFiles, 1).number(mappingHasLines, 1).number(mappingHasInlines, 1)
+		if line.File != nil {
+			f.Filename = line.File.Path
 		}
-		e.out = e.out.bytes(profileMapping, m)
+		if line.Scope != nil {
+			f.StartLine = int64(line.Scope.Decl.Line)
+		}
+		out = append(out, pprof.Line{Function: e.function(f), Line: int64(line.Line), Column: int64(line.Column)})
+	}
+	return out
+}
+
+func (e *exporter) function(f pprof.Function) *pprof.Function {
+	known := e.functions[f]
+	if known == nil {
+		known = new(f)
+		known.ID = uint64(len(e.out.Function) + 1)
+		e.functions[f] = known
+		e.out.Function = append(e.out.Function, known)
+	}
+	return known
+}
+
+// addSamples adds one sample for each stack of each thread, in an order that is the same in every run.
+func (e *exporter) addSamples() {
+	p := e.profile
+	counts := slices.Clone(p.Counts)
+	compare := func(a, b profile.Count) int {
+		x, y := &p.Labels[a.Labels], &p.Labels[b.Labels]
+		if a.Location != b.Location {
+			return cmp.Compare(a.Location, b.Location)
+		}
+		return cmp.Or(p.CompareStacks(a.Callers, b.Callers), cmp.Compare(x.TID, y.TID), cmp.Compare(x.PID, y.PID), cmp.Compare(x.Comm, y.Comm))
+	}
+	slices.SortFunc(counts, compare)
+	var sample *pprof.Sample
+	for i, count := range counts {
+		if i == 0 || compare(counts[i-1], count) != 0 {
+			sample = e.newSample(count.Key)
+			e.out.Sample = append(e.out.Sample, sample)
+		}
+		sample.Value[2*count.Event] += int64(count.Samples)
+		sample.Value[2*count.Event+1] += int64(count.Period)
+		if int(count.Event) == e.clock {
+			sample.Value[len(sample.Value)-1] += int64(count.Period)
+		}
 	}
 }
 
-func (e *encoder) addFunctions() {
-	var m message
-	for i, f := range e.functions.all {
-		m = m[:0].number(functionID, uint64(i+1)).number(functionName, f.name).number(functionLinkage, f.linkage).
-			number(functionFile, f.path).number(functionStart, f.start)
-		e.out = e.out.bytes(profileFunction, m)
+func (e *exporter) newSample(key profile.Key) *pprof.Sample {
+	sample := &pprof.Sample{Value: make([]int64, len(e.out.SampleType)), Location: []*pprof.Location{e.locations[key.Location]}}
+	for call := range e.profile.Calls(key.Callers) {
+		sample.Location = append(sample.Location, e.locations[call])
+	}
+	labels := &e.profile.Labels[key.Labels]
+	if labels.Comm != "" {
+		sample.Label = map[string][]string{"thread": {labels.Comm}}
+	}
+	if labels.TID > 0 {
+		sample.NumLabel = map[string][]int64{"pid": {int64(labels.PID)}, "tid": {int64(labels.TID)}}
+	}
+	return sample
+}
+
+// putProgramFirst orders the mappings by their samples, since pprof takes the first for the program.
+func (e *exporter) putProgramFirst() {
+	samples := map[*pprof.Mapping]int64{}
+	for _, count := range e.profile.Counts {
+		samples[e.locations[count.Location].Mapping] += int64(count.Samples)
+	}
+	slices.SortStableFunc(e.out.Mapping, func(a, b *pprof.Mapping) int { return cmp.Compare(samples[b], samples[a]) })
+	for i, m := range e.out.Mapping {
+		m.ID = uint64(i + 1)
 	}
 }

@@ -3,6 +3,7 @@ package samples
 import (
 	"strconv"
 
+	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/script"
@@ -94,7 +95,7 @@ func (t *Text) describeBlock(s *script.Spot) []string {
 	}
 	var heading, source []byte
 	if name(s) != "" {
-		if heading = printable.Append(append(heading, '\t'), s.Name); s.Within() > 0 {
+		if heading = printable.Append(append(heading, '\t'), s.Name()); s.Within() > 0 {
 			heading = spell.AppendDecimal(heading, "+", s.Within())
 		}
 		if heading = append(heading, ':'); len(s.Frames) > 0 && s.Frames[0].File != nil {
@@ -114,13 +115,13 @@ func appendBlocks(dst []byte, s *script.Sample) []byte {
 	}
 	dst = append(dst, '\n')
 	var in *image.Image
-	var function image.Symbol
+	var function disasm.Addr
 	var elapsed uint64
 	for _, b := range s.Blocks {
 		elapsed += uint64(b.Flags.Cycles())
 		n := len(b.Code)
-		if n > 0 && (b.Image != in || b.Symbol != function) {
-			dst, in, function = append(dst, b.Words[n]...), b.Image, b.Symbol
+		if n > 0 && (b.Image != in || startOf(b.Spot) != function) {
+			dst, in, function = append(dst, b.Words[n]...), b.Image, startOf(b.Spot)
 		}
 		for i := range b.Code {
 			inst, branches := &b.Code[i], b.Branches && i == n-1
@@ -163,4 +164,12 @@ func appendOutcome(dst []byte, b *script.Block, elapsed uint64) []byte {
 		dst = append(strconv.AppendFloat(append(dst, ' '), float64(len(b.Code))/float64(cycles), 'f', 2, 32), " IPC"...)
 	}
 	return dst
+}
+
+// startOf returns the address of a spot's function, or zero if it has none.
+func startOf(s *script.Spot) disasm.Addr {
+	if s.Function == nil {
+		return 0
+	}
+	return s.Function.Symbol.Addr
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/script"
-	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -54,10 +54,10 @@ func (t *Text) Describe(s *script.Spot) []string {
 
 // name returns "" for a function of stripped code, so that readers of the layout see it as unknown.
 func name(s *script.Spot) string {
-	if s.Symbol.Name == "" {
+	if s.Function == nil || s.Function.Symbol.Name == "" {
 		return ""
 	}
-	return s.Name
+	return s.Name()
 }
 
 func appendSym(dst []byte, s *script.Spot, name string) []byte {
@@ -71,7 +71,7 @@ func appendName(dst []byte, s *script.Spot, name string, withOffset bool) []byte
 	if name == "" {
 		return append(dst, "[unknown]"...)
 	}
-	if dst = printable.Append(dst, name); withOffset && s.Symbol.Size > 0 {
+	if dst = printable.Append(dst, name); withOffset && s.Function != nil {
 		dst = appendHex(dst, "+0x", s.Within())
 	}
 	return dst
@@ -81,12 +81,12 @@ func (t *Text) appendDSO(dst []byte, s *script.Spot) []byte {
 	if !s.Fields.Has(script.DSO) {
 		return dst
 	}
-	path := s.Object.Path
+	path := s.Binary.Path
 	switch found := s.Image != nil && s.Image.File != ""; {
-	case s.Object.Kind == input.Kernel && t.KernelPath && found:
+	case s.Binary.Kind == input.Kernel && t.KernelPath && found:
 		path = s.Image.File
-	case s.Object.Kind == input.Module && !found:
-		path = symbolize.ShortName(s.Object)
+	case s.Binary.Kind == input.Module && !found:
+		path = resolve.ShortName(s.Binary.Object)
 	}
 	if dst = printable.Append(append(dst, " ("...), path); hasOffset(s) {
 		dst = appendHex(dst, "+0x", uint64(s.Offset))
@@ -96,18 +96,18 @@ func (t *Text) appendDSO(dst []byte, s *script.Spot) []byte {
 
 // hasOffset reports whether dsoff applies: perf gives it for what processes map.
 func hasOffset(s *script.Spot) bool {
-	kind := s.Object.Kind
+	kind := s.Binary.Kind
 	return s.Fields.Has(script.DSOOff) && (kind == input.File || kind == input.Vdso || kind == input.Anonymous || kind == input.JIT)
 }
 
 func (t *Text) appendSrcLine(dst []byte, s *script.Spot, depth int) []byte {
 	switch {
-	case !s.Fields.Has(script.SrcLine) || s.Object.Kind == input.Unmapped:
+	case !s.Fields.Has(script.SrcLine) || s.Binary.Kind == input.Unmapped:
 		return dst
 	case depth < len(s.Frames) && s.Frames[depth].File != nil:
 		return t.appendPos(append(dst, "\n  "...), s.Frames[depth].Pos)
 	}
-	return printable.Append(append(dst, "\n  "...), string(symbolize.AppendBare(nil, s.Site, &s.Location)))
+	return printable.Append(append(dst, "\n  "...), s.Bare())
 }
 
 func (t *Text) appendPos(dst []byte, pos debuginfo.Pos) []byte {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/script"
-	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/json"
 	"github.com/hotasm/hotasm/internal/view/spell"
 	"github.com/hotasm/hotasm/perfdata"
@@ -39,13 +39,13 @@ func (JSON) Describe(s *script.Spot) []string {
 	if s.Use == script.BranchEnd {
 		sym, symOff = f.Has(script.BrStackSym), true
 	}
-	if sym && s.Name != "" {
-		if dst = json.AppendString(append(dst, `,"sym":`...), s.Name); symOff {
+	if sym && s.Function != nil {
+		if dst = json.AppendString(append(dst, `,"sym":`...), s.Name()); symOff {
 			dst = spell.AppendDecimal(dst, `,"symoff":`, s.Within())
 		}
 	}
-	if f.Has(script.DSO) && s.Object.Kind != input.Unmapped {
-		if dst = json.AppendString(append(dst, `,"dso":`...), s.Object.Path); hasOffset(s) {
+	if f.Has(script.DSO) && s.Binary.Kind != input.Unmapped {
+		if dst = json.AppendString(append(dst, `,"dso":`...), s.Binary.Path); hasOffset(s) {
 			dst = json.AppendAddress(append(dst, `,"dsoff":`...), s.Offset)
 		}
 	}
@@ -60,7 +60,7 @@ func (JSON) Describe(s *script.Spot) []string {
 }
 
 // AppendFrame appends a source line as a JSON object.
-func AppendFrame(dst []byte, frame symbolize.Frame) []byte {
+func AppendFrame(dst []byte, frame resolve.Line) []byte {
 	start := len(dst)
 	dst = json.AppendKnown(dst, `,"function":`, frame.Function)
 	if frame.File != nil {

@@ -2,32 +2,15 @@ package spell
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/analysis/datatype"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 )
-
-// AppendData appends the type and field that instruction i touches, as perf words them, or nothing.
-func AppendData(dst []byte, f *annotate.Function, i int) []byte {
-	access := f.Access(i)
-	switch {
-	case access.Type != nil:
-		dst = printable.Append(dst, access.Name())
-		if field := access.Field(); field != "" {
-			return fmt.Appendf(dst, " +%s (%s)", Number(access.Offset), printable.String(field))
-		} else if access.Global != nil {
-			return fmt.Appendf(dst, " (%s)", printable.String(access.Global.Name))
-		}
-	case access.Miss == datatype.StackOperation:
-		return append(dst, "(stack operation)"...)
-	case access.Miss == datatype.StackCanary:
-		return append(dst, "(stack canary)"...)
-	}
-	return dst
-}
 
 // Number writes an offset or a size as C's %#x does, which leaves zero bare.
 func Number(n uint64) string {
@@ -42,23 +25,28 @@ func Access(mode disasm.Access) string {
 	return [...]string{"", disasm.Read: "read", disasm.Write: "write", disasm.Read | disasm.Write: "update"}[mode]
 }
 
-// Traffic says how a field was used: its reads, its writes and their latency.
-func Traffic(t *annotate.Traffic) string {
+// Traffic says how a field was used: its reads, its writes and their latency. Events side by side have a count each.
+func Traffic(t *listing.Traffic, events ...int) string {
 	var parts []string
-	if n := t.Reads.Samples(); n > 0 {
-		parts = append(parts, fmt.Sprintf("read %d", n))
+	add := func(verb string, costs profile.Costs) {
+		if slices.ContainsFunc(events, func(event int) bool { return costs.At(event).Samples > 0 }) {
+			var counts []string
+			for _, event := range events {
+				counts = append(counts, strconv.FormatUint(costs.At(event).Samples, 10))
+			}
+			parts = append(parts, verb+" "+strings.Join(counts, "/"))
+		}
 	}
-	if n := t.Writes.Samples(); n > 0 {
-		parts = append(parts, fmt.Sprintf("written %d", n))
-	}
-	if latency, ok := t.Latency(); ok {
+	add("read", t.Reads)
+	add("written", t.Writes)
+	if latency, ok := t.Latency(events...); ok {
 		parts = append(parts, fmt.Sprintf("latency %.0f", latency))
 	}
 	return strings.Join(parts, ", ")
 }
 
 // Declarator returns a member's name, with its width if it is a bit field.
-func Declarator(f *annotate.Field) string {
+func Declarator(f *listing.Field) string {
 	switch {
 	case f.Base:
 		return "(base)"
@@ -69,7 +57,7 @@ func Declarator(f *annotate.Field) string {
 }
 
 // SkidNote says how far the types of an event's samples can be trusted, or returns "" if they are exact.
-func SkidNote(p *annotate.Profile, event int) string {
+func SkidNote(p *listing.Catalog, event int) string {
 	e := p.Events[event]
 	name := printable.String(e.Name)
 	switch {
@@ -77,9 +65,9 @@ func SkidNote(p *annotate.Profile, event int) string {
 		return ""
 	case p.Shifts(event):
 		return name + ": each sample that is not exact is blamed on the instruction before it, where only that one can have run (--skid=0 turns this off)"
-	case e.Timer:
+	case e.Timer():
 		return name + ": samples are blamed where they were recorded, which for a timer is mostly one instruction late"
-	case e.Precise:
+	case e.Precise():
 		return ""
 	}
 	return name + ": samples skid by an unknown distance, so their types are approximate; record precisely with perf mem record, or the modifier :pp"

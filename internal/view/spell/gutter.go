@@ -7,7 +7,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/flow"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 )
 
 // Gutter is the jump arrows of a function, drawn in box characters to the left of its rows.
@@ -29,7 +29,7 @@ const (
 )
 
 // NewGutter lays out the jumps that start and end in the function's regions, in at most so many lanes.
-func NewGutter(f *annotate.Function, lanes int) Gutter {
+func NewGutter(f *listing.Function, lanes int) Gutter {
 	shown := func(i int) bool {
 		at := sort.Search(len(f.Regions), func(r int) bool { return f.Regions[r].End > i })
 		return at < len(f.Regions) && f.Regions[at].First <= i
@@ -116,7 +116,7 @@ func (g Gutter) AppendAbove(dst []byte, i int) []byte {
 }
 
 // FlowMark returns the one-column sign, as perf has it, of where instruction i passes control.
-func FlowMark(f *annotate.Function, i int) string {
+func FlowMark(f *listing.Function, i int) string {
 	switch to, local := f.Graph().Target(i); {
 	case local && to <= i:
 		return "↑"

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Value is what the columns of figures hold.
@@ -29,7 +30,7 @@ func (v Value) Title() string {
 func (v Value) Width() int { return [...]int{Percent: 8, Samples: 8, Period: 12}[v] }
 
 // Append appends the figure for a cost that makes up a percentage.
-func (v Value) Append(dst []byte, cost annotate.Cost, percent float64) []byte {
+func (v Value) Append(dst []byte, cost profile.Cost, percent float64) []byte {
 	switch v {
 	case Samples:
 		return strconv.AppendUint(dst, cost.Samples, 10)
@@ -40,7 +41,7 @@ func (v Value) Append(dst []byte, cost annotate.Cost, percent float64) []byte {
 }
 
 // AppendEncoding appends the bytes of instruction i, in a column that is wide enough for most.
-func AppendEncoding(dst []byte, f *annotate.Function, i int) []byte {
+func AppendEncoding(dst []byte, f *listing.Function, i int) []byte {
 	const column = 22
 	from, encoding := len(dst), f.Encoding(i)
 	for b := range encoding {
@@ -50,7 +51,7 @@ func AppendEncoding(dst []byte, f *annotate.Function, i int) []byte {
 }
 
 // AppendGap says what a listing leaves out, and its share of the samples.
-func AppendGap(dst []byte, gap annotate.Region, percent float64) []byte {
+func AppendGap(dst []byte, gap listing.Region, percent float64) []byte {
 	if dst = fmt.Appendf(dst, "... %d instruction", gap.End-gap.First); gap.End-gap.First > 1 {
 		dst = append(dst, 's')
 	}
@@ -66,6 +67,6 @@ func HasLabel(in *disasm.Inst, jumps int32, level int) bool {
 }
 
 // NeedsOrigin reports whether a source line cannot be placed without [AppendOrigin].
-func NeedsOrigin(f *annotate.Function, frame *annotate.Frame) bool {
+func NeedsOrigin(f *listing.Function, frame *listing.Frame) bool {
 	return frame.Caller != nil || frame.File != f.Frames[0].File || strings.TrimSpace(frame.Text) == ""
 }

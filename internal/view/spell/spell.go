@@ -3,13 +3,13 @@
 package spell
 
 import (
-	"fmt"
 	"path/filepath"
 	"strconv"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // Asm is a way to write instructions.
@@ -23,7 +23,7 @@ type Asm struct {
 }
 
 // Append appends instruction i with its target named.
-func (a Asm) Append(dst []byte, f *annotate.Function, i int) []byte {
+func (a Asm) Append(dst []byte, f *listing.Function, i int) []byte {
 	const operandColumn = "       "
 	in := &f.Insts[i]
 	mnemonic, operands := f.Text(i)
@@ -56,7 +56,7 @@ func (a Asm) Append(dst []byte, f *annotate.Function, i int) []byte {
 }
 
 // AppendLabel appends the label of an address in the function.
-func (a Asm) AppendLabel(dst []byte, f *annotate.Function, addr disasm.Addr) []byte {
+func (a Asm) AppendLabel(dst []byte, f *listing.Function, addr disasm.Addr) []byte {
 	if a.Offsets {
 		addr -= f.Addr
 	}
@@ -64,7 +64,7 @@ func (a Asm) AppendLabel(dst []byte, f *annotate.Function, addr disasm.Addr) []b
 }
 
 // AppendTarget appends name+0xoffset, or the address of a target that has no name.
-func AppendTarget(dst []byte, t annotate.Target) []byte {
+func AppendTarget(dst []byte, t resolve.Target) []byte {
 	if t.Name == "" {
 		return AppendHex(append(dst, "0x"...), t.Addr)
 	}
@@ -83,7 +83,7 @@ func Path(path string, full bool) string {
 }
 
 // AppendPosition appends file:line.
-func AppendPosition(dst []byte, frame *annotate.Frame, fullPath bool) []byte {
+func AppendPosition(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 	if frame.File == nil {
 		return append(dst, "??:0"...)
 	}
@@ -92,7 +92,7 @@ func AppendPosition(dst []byte, frame *annotate.Frame, fullPath bool) []byte {
 }
 
 // AppendOrigin appends where a line is, and for an inlined one, in what.
-func AppendOrigin(dst []byte, frame *annotate.Frame, fullPath bool) []byte {
+func AppendOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 	dst = AppendPosition(dst, frame, fullPath)
 	if frame.Caller != nil {
 		dst = printable.Append(append(dst, " inlined "...), frame.Scope.Name)
@@ -101,50 +101,4 @@ func AppendOrigin(dst []byte, frame *annotate.Frame, fullPath bool) []byte {
 }
 
 // Title returns the name of an entry, which may stand for inlined copies.
-func Title(e *annotate.Entry) string {
-	if e.Inlined != "" {
-		return printable.String(e.Inlined + " inlined in " + e.Name())
-	}
-	return printable.String(e.Name())
-}
-
-// AppendBranch appends what branch stacks show of instruction i, if anything: at the start of a block how often
-// it ran, and at a branch what it did.
-func AppendBranch(dst []byte, f *annotate.Function, i int) []byte {
-	const maxTargets = 3
-	stats := f.Stats(i).Branch
-	if stats == nil {
-		return dst
-	}
-	from := len(dst)
-	add := func(part string) {
-		if len(dst) > from {
-			dst = append(dst, ", "...)
-		}
-		dst = append(dst, part...)
-	}
-	if g := f.Graph(); stats.Runs > 0 && g.Blocks[g.BlockOf(i)].First == i {
-		add(fmt.Sprintf("block ran %d×", stats.Runs))
-	}
-	if percent, ok := stats.TakenPercent(); ok && f.Insts[i].Conditional {
-		add(fmt.Sprintf("taken %.1f%%", percent))
-	} else if stats.Taken > 0 {
-		add(fmt.Sprintf("taken %d×", stats.Taken))
-	}
-	if stats.Mispredicted > 0 {
-		add(fmt.Sprintf("mispredicted %.1f%%", stats.MispredictedPercent()))
-	}
-	if cycles, ipc, ok := stats.Timing(); ok {
-		add(fmt.Sprintf("%.1f cycles, IPC %.2f", cycles, ipc))
-	}
-	for _, t := range stats.Targets[:min(len(stats.Targets), maxTargets)] {
-		add(fmt.Sprintf("%.0f%% to %s", 100*float64(t.Count)/float64(stats.Taken), AppendTarget(nil, t.Target)))
-	}
-	if more := len(stats.Targets) - maxTargets; more > 0 {
-		add(fmt.Sprintf("%d more targets", more))
-	}
-	return dst
-}
-
-// LikelyCause marks the instruction that [annotate.Function.LikelyCause] points at.
-const LikelyCause = "◀ likely cause: samples land one instruction late"
+func Title(e *listing.Entry) string { return printable.String(e.Title()) }

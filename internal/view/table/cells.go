@@ -28,6 +28,9 @@ func (s *Style) cell(key report.Column, r *report.Row) string {
 	case report.TGID:
 		return fmt.Sprintf("%7d:%s", r.PID, printable.String(r.ProcessName))
 	case report.CPU:
+		if r.CPU < 0 {
+			return "n/a"
+		}
 		return fmt.Sprintf("%03d", r.CPU)
 	case report.DSO:
 		if s.LongNames {

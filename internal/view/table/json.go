@@ -7,7 +7,6 @@ import (
 
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
-	"github.com/hotasm/hotasm/internal/symbolize"
 	"github.com/hotasm/hotasm/internal/view/json"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -15,15 +14,12 @@ import (
 // WriteJSON prints a report whose events are all in one table, and the reasons for what it could not name.
 //
 //nolint:errcheck // the buffer keeps its first error for Flush
-func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
+func WriteJSON(w io.Writer, r *report.Report) error {
 	out, t := bufio.NewWriterSize(w, bufferSize), new(report.Table)
 	if len(r.Tables) > 0 {
 		t = r.Tables[0]
 	}
-	text := json.AppendList([]byte(`{"schema":1,"events":`), t.Events, func(dst []byte, e report.Event) []byte {
-		dst = json.AppendString(append(dst, `{"name":`...), e.Name)
-		return append(spell.AppendDecimal(spell.AppendDecimal(dst, `,"samples":`, e.Total.Samples), `,"period":`, e.Total.Period), '}')
-	})
+	text := json.AppendList([]byte(`{"schema":1,"events":`), t.Events, json.AppendEvent)
 	out.Write(append(spell.AppendDecimal(text, `,"lost":`, r.Lost), `,"rows":[`...))
 	for i, row := range t.Rows[:t.Shown] {
 		if i > 0 {
@@ -31,17 +27,17 @@ func WriteJSON(w io.Writer, r *report.Report, misses []symbolize.Miss) error {
 		}
 		out.Write(appendRow(append(out.AvailableBuffer(), '\n'), r, row))
 	}
-	text = json.AppendList([]byte("\n],\"unresolved\":"), misses, func(dst []byte, m symbolize.Miss) []byte {
+	text = json.AppendList([]byte("\n],\"unresolved\":"), r.Misses, func(dst []byte, m profile.Miss) []byte {
 		dst = json.AppendString(append(dst, `{"image":`...), m.Image)
-		return append(json.AppendKnown(spell.AppendDecimal(dst, `,"samples":`, m.Samples), `,"reason":`, m.Reason), '}')
+		return append(json.AppendKnown(spell.AppendDecimal(dst, `,"samples":`, m.Costs.Samples()), `,"reason":`, m.Reason), '}')
 	})
 	out.Write(append(text, "}\n"...))
 	return out.Flush()
 }
 
 func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
-	samples := func(dst []byte, t profile.Tally) []byte { return strconv.AppendUint(dst, t.Samples, 10) }
-	period := func(dst []byte, t profile.Tally) []byte { return strconv.AppendUint(dst, t.Period, 10) }
+	samples := func(dst []byte, t profile.Cost) []byte { return strconv.AppendUint(dst, t.Samples, 10) }
+	period := func(dst []byte, t profile.Cost) []byte { return strconv.AppendUint(dst, t.Period, 10) }
 	dst = json.AppendList(append(dst, `{"samples":`...), row.Self, samples)
 	if dst = json.AppendList(append(dst, `,"period":`...), row.Self, period); r.Children {
 		dst = json.AppendList(append(dst, `,"total":`...), row.Total, samples)

@@ -44,7 +44,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	for _, t := range r.Tables {
 		l := newLayout(r, t, &style)
 		if !style.Bare {
-			writeTotals(out, t)
+			writeTotals(out, r, t)
 			l.writeHeadings(out)
 		}
 		for i := range t.Shown {
@@ -57,8 +57,8 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	return out.Flush()
 }
 
-func writeTotals(out io.Writer, t *report.Table) {
-	var total profile.Tally
+func writeTotals(out io.Writer, r *report.Report, t *report.Table) {
+	var total profile.Cost
 	var names []string
 	for _, e := range t.Events {
 		total.Add(e.Total)
@@ -77,9 +77,11 @@ func writeTotals(out io.Writer, t *report.Table) {
 	}
 	fmt.Fprintf(out, "# Samples: %d%c of event%s '%s'\n# Event count (approx.): %d\n", count, units[0], plural, printable.String(title), total.Period)
 	for _, e := range t.Events {
-		if name := printable.String(e.Name); e.Shifted {
+		switch name := printable.String(e.Name); {
+		case !r.Has(report.Type, report.TypeOff, report.TypeLine):
+		case r.Skid.Shifts(e.Trigger):
 			fmt.Fprintf(out, "# Samples of %s are blamed on the instruction before, where only one can have run; --skid=0 turns this off.\n", name)
-		} else if e.Approximate {
+		case !e.Timer() && !e.Precise():
 			fmt.Fprintf(out, "# Samples of %s skid, so their types are approximate; record with :pp, or with perf mem.\n", name)
 		}
 	}
@@ -186,17 +188,16 @@ func (l *layout) appendRow(dst []byte, i int) []byte {
 
 func (l *layout) appendFigure(dst []byte, c report.Column, row *report.Row, event int) []byte {
 	var buf [24]byte
-	figure, sum := buf[:0], row.Self[event]
+	figure := buf[:0]
 	switch c {
 	case report.Samples:
-		figure = strconv.AppendUint(figure, sum.Samples, 10)
+		figure = strconv.AppendUint(figure, row.Self[event].Samples, 10)
 	case report.Period:
-		figure = strconv.AppendUint(figure, sum.Period, 10)
+		figure = strconv.AppendUint(figure, row.Self[event].Period, 10)
 	case report.Children:
-		sum = row.Total[event]
-		fallthrough
+		figure = append(strconv.AppendFloat(figure, l.table.Percent(row.Total, event), 'f', 2, 64), '%')
 	default:
-		figure = append(strconv.AppendFloat(figure, l.table.Events[event].Percent(sum), 'f', 2, 64), '%')
+		figure = append(strconv.AppendFloat(figure, l.table.Percent(row.Self, event), 'f', 2, 64), '%')
 	}
 	if dst = append(dst, ' '); l.Separator == "" {
 		dst = spell.AppendBlanks(dst, figureWidth(c)-1-len(figure))

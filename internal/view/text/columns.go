@@ -3,8 +3,9 @@ package text
 import (
 	"bytes"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -12,13 +13,13 @@ import (
 // for each event with the cost under a call.
 type columns struct {
 	Style
-	profile *annotate.Profile
+	catalog *listing.Catalog
 	events  []int
 	zeros   []byte // the figures of most instructions
 }
 
-func newColumns(style Style, p *annotate.Profile, events []int) columns {
-	c := columns{Style: style, profile: p, events: events}
+func newColumns(style Style, p *listing.Catalog, events []int) columns {
+	c := columns{Style: style, catalog: p, events: events}
 	c.zeros = bytes.Repeat(c.appendZero(nil), c.width()/c.cell())
 	return c
 }
@@ -26,7 +27,7 @@ func newColumns(style Style, p *annotate.Profile, events []int) columns {
 func (c *columns) cell() int { return c.Value.Width() }
 
 func (c *columns) width() int {
-	if c.profile.HasCalls {
+	if c.catalog.Children {
 		return 2 * len(c.events) * c.cell()
 	}
 	return len(c.events) * c.cell()
@@ -36,7 +37,7 @@ func (c *columns) width() int {
 func (c *columns) appendTitles(dst []byte) []byte {
 	from := len(dst)
 	dst = append(append(dst, ' '), c.Value.Title()...)
-	if c.profile.HasCalls {
+	if c.catalog.Children {
 		dst = append(spell.AlignLeft(dst, from, c.width()/2), " Callees"...)
 	}
 	return spell.AlignLeft(dst, from, c.width())
@@ -45,25 +46,25 @@ func (c *columns) appendTitles(dst []byte) []byte {
 // appendEventNames names the events as perf does.
 func (c *columns) appendEventNames(dst []byte) []byte {
 	if len(c.events) == 1 {
-		return printable.Append(dst, c.profile.Events[c.events[0]].Name)
+		return printable.Append(dst, c.catalog.Events[c.events[0]].Name)
 	}
 	dst = append(dst, "anon group { "...)
 	for i, event := range c.events {
 		if i > 0 {
 			dst = append(dst, ", "...)
 		}
-		dst = printable.Append(dst, c.profile.Events[event].Name)
+		dst = printable.Append(dst, c.catalog.Events[event].Name)
 	}
 	return append(dst, " }"...)
 }
 
 // appendStats writes an instruction's figures. Zeros are left blank in the compact layout.
-func (c *columns) appendStats(dst []byte, f *annotate.Function, stats *annotate.Stats) []byte {
+func (c *columns) appendStats(dst []byte, f *listing.Function, stats *listing.Stats) []byte {
 	if stats.Costs == nil && stats.Under == nil {
 		return append(dst, c.zeros...)
 	}
 	dst = c.appendCosts(dst, f.Entry, stats.Costs)
-	if c.profile.HasCalls {
+	if c.catalog.Children {
 		for _, event := range c.events {
 			dst = c.appendValue(dst, stats.Under.At(event), f.PercentUnder(c.Measure, stats.Under, event))
 		}
@@ -71,7 +72,7 @@ func (c *columns) appendStats(dst []byte, f *annotate.Function, stats *annotate.
 	return dst
 }
 
-func (c *columns) appendCosts(dst []byte, e *annotate.Entry, costs annotate.Costs) []byte {
+func (c *columns) appendCosts(dst []byte, e *listing.Entry, costs profile.Costs) []byte {
 	for _, event := range c.events {
 		if costs == nil {
 			dst = c.appendZero(dst)
@@ -89,7 +90,7 @@ func (c *columns) appendZero(dst []byte) []byte {
 	return append(dst, [...]string{spell.Percent: "    0.00", spell.Samples: "       0", spell.Period: "           0"}[c.Value]...)
 }
 
-func (c *columns) appendValue(dst []byte, cost annotate.Cost, percent float64) []byte {
+func (c *columns) appendValue(dst []byte, cost profile.Cost, percent float64) []byte {
 	if cost.Samples == 0 {
 		return c.appendZero(dst)
 	}
@@ -99,7 +100,7 @@ func (c *columns) appendValue(dst []byte, cost annotate.Cost, percent float64) [
 }
 
 // peak returns the highest percentage that a cost has in any column.
-func (c *columns) peak(e *annotate.Entry, costs annotate.Costs) (peak float64) {
+func (c *columns) peak(e *listing.Entry, costs profile.Costs) (peak float64) {
 	for _, event := range c.events {
 		peak = max(peak, e.Percent(c.Measure, costs, event))
 	}

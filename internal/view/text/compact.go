@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -13,7 +13,7 @@ import (
 const arrowLanes = 6
 
 // appendCompact appends a function in the --stdio2 layout: labels only where needed, and jump arrows.
-func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
+func (l *layout) appendCompact(dst []byte, f *listing.Function) []byte {
 	if l.LineSums {
 		dst = l.appendLineSums(dst, f)
 	}
@@ -34,13 +34,13 @@ func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
 	}
 	for row := range f.Rows() {
 		i := row.First
-		if row.Kind == annotate.SourceRow && !l.Source {
+		if row.Kind == listing.SourceRow && !l.Source {
 			continue
 		}
-		if row.Kind != annotate.InstRow {
+		if row.Kind != listing.InstRow {
 			dst = append(dst, margin...)
 			dst = spell.AppendBlanks(l.paint(gutter.AppendAbove(dst, i), len(dst), faint), labelWidth)
-			if row.Kind == annotate.GapRow {
+			if row.Kind == listing.GapRow {
 				dst = l.appendGap(dst, f, row.Region)
 			} else {
 				dst = l.appendSource(dst, f, row.Frame, l.LineNumbers)
@@ -63,12 +63,12 @@ func (l *listing) appendCompact(dst []byte, f *annotate.Function) []byte {
 	return append(dst, '\n')
 }
 
-func (l *listing) appendCompactHeader(dst []byte, f *annotate.Function) []byte {
+func (l *layout) appendCompactHeader(dst []byte, f *listing.Function) []byte {
 	if len(l.events) > 0 {
 		cost := f.Costs.At(l.events[0])
 		dst = l.appendEventNames(fmt.Appendf(dst, "Samples: %d of event '", cost.Samples))
 		dst = fmt.Appendf(dst, "', %.2f%% of all, Event count (approx.): %d, [percent: %s]\n",
-			l.profile.Share(f.Costs, l.events[0]), cost.Period, l.Measure)
+			l.catalog.Share(f.Costs, l.events[0]), cost.Period, l.Measure)
 	}
 	dst = l.paint(fmt.Appendf(dst, "%s() %s", spell.Title(f.Entry), printable.String(f.Image.Name)), len(dst), bold)
 	if dst = append(dst, '\n'); len(l.events) > 0 {

@@ -3,7 +3,7 @@ package text
 import (
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // ink is the escape sequence that starts a colour.
@@ -21,7 +21,7 @@ const (
 )
 
 func heatInk(percent float64) ink {
-	return [...]ink{annotate.Cold: noInk, annotate.Warm: green, annotate.Hot: red}[annotate.HeatOf(percent)]
+	return [...]ink{profile.Cold: noInk, profile.Warm: green, profile.Hot: red}[profile.HeatOf(percent)]
 }
 
 // paint colours dst[from:].

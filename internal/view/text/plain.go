@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // appendPlain appends a function in perf's --stdio layout. With no events, what is left resembles objdump's.
-func (l *listing) appendPlain(dst []byte, f *annotate.Function) []byte {
+func (l *layout) appendPlain(dst []byte, f *listing.Function) []byte {
 	if l.LineSums {
 		dst = l.appendLineSums(dst, f)
 	}
@@ -26,22 +26,22 @@ func (l *listing) appendPlain(dst []byte, f *annotate.Function) []byte {
 	}
 	for row := range f.Rows() {
 		switch i := row.First; row.Kind {
-		case annotate.InstRow:
+		case listing.InstRow:
 			dst = append(l.appendStats(dst, f, f.Stats(i)), rule...)
 			dst = append(spell.AppendHex(dst, f.Insts[i].Addr), ":   "...)
 			dst = l.appendInstruction(dst, f, i)
-		case annotate.SourceRow:
+		case listing.SourceRow:
 			if l.Source {
 				dst = l.appendSource(append(dst, margin...), f, row.Frame, true)
 			}
-		case annotate.GapRow:
+		case listing.GapRow:
 			dst = l.appendGap(append(dst, margin...), f, row.Region)
 		}
 	}
 	return dst
 }
 
-func (l *listing) appendPlainHeader(dst []byte, f *annotate.Function) []byte {
+func (l *layout) appendPlainHeader(dst []byte, f *listing.Function) []byte {
 	from := len(dst)
 	dst = append(l.appendTitles(dst), " |\tSource code & Disassembly of "...)
 	dst = append(append(dst, spell.Path(f.Image.Name, l.FullPaths)...), " for "...)

@@ -2,56 +2,81 @@ package text
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // This file holds the right-hand side of rows, which both layouts share.
 
 // appendInstruction appends instruction i and its remarks.
-func (l *listing) appendInstruction(dst []byte, f *annotate.Function, i int) []byte {
+func (l *layout) appendInstruction(dst []byte, f *listing.Function, i int) []byte {
 	if l.RawBytes {
 		dst = spell.AppendEncoding(dst, f, i)
 	}
 	dst = spell.Asm{Pad: true, Labels: l.Compact, Offsets: l.Offsets}.Append(dst, f, i)
 
-	if l.profile.Types {
-		dst = l.appendRemark(dst, "\t\t# data-type: ", spell.AppendData, f, i)
-	}
-	if l.profile.HasBranches {
-		dst = l.appendRemark(dst, "  # ", spell.AppendBranch, f, i)
-	}
-	if l.LineSums {
-		if frame := f.Frame(i); frame != nil && annotate.HeatOf(l.peak(f.Entry, f.Stats(i).Costs)) != annotate.Cold {
-			dst = spell.AppendPosition(append(dst, " // "...), frame, l.FullPaths)
+	for remark := range f.Remarks(i, l.remarks...) {
+		if l.shows(remark, f, i) {
+			dst = l.appendRemark(dst, remark)
 		}
-	}
-	if l.ShowOrigin {
-		dst = l.paint(append(append(append(dst, "  ["...), f.Backend(i)...), ']'), len(dst), faint)
-	}
-	// Scripts read the plain layout, so it points at causes only when asked for the hot regions.
-	if (l.Compact || l.profile.Hot) && slices.ContainsFunc(l.events, func(event int) bool { return f.LikelyCause(i, event) }) {
-		dst = l.paint(append(dst, "  "+spell.LikelyCause...), len(dst), yellow)
 	}
 	return append(dst, '\n')
 }
 
-// appendRemark appends what word has to say of instruction i, if anything, after a lead.
-func (l *listing) appendRemark(dst []byte, lead string, word func([]byte, *annotate.Function, int) []byte, f *annotate.Function, i int) []byte {
-	from := len(dst)
-	if dst = word(append(dst, lead...), f, i); len(dst) == from+len(lead) {
+// remarkKinds returns the remarks that a style has, in their order.
+func (s *Style) remarkKinds(c *listing.Catalog) (kinds []listing.RemarkKind) {
+	add := func(kind listing.RemarkKind, wanted bool) {
+		if wanted {
+			kinds = append(kinds, kind)
+		}
+	}
+	add(listing.DataRemark, c.Types)
+	add(listing.BranchRemark, c.HasBranches())
+	add(listing.PositionRemark, s.LineSums)
+	add(listing.BackendRemark, s.ShowOrigin)
+	// Scripts read the plain layout, so it points at causes only when asked for the hot regions.
+	add(listing.CauseRemark, s.Compact || c.Hot)
+	return kinds
+}
+
+func (l *layout) shows(remark listing.Remark, f *listing.Function, i int) bool {
+	switch r := remark.(type) {
+	case listing.Cause:
+		return r.Of(l.events...)
+	case listing.Position:
+		return profile.HeatOf(l.peak(f.Entry, f.Stats(i).Costs)) != profile.Cold
+	}
+	return true
+}
+
+// remarkStyles has what goes before each kind of remark, and its colour.
+var remarkStyles = [...]struct {
+	lead  string
+	color ink
+}{
+	listing.DataRemark:     {"\t\t# data-type: ", cyan},
+	listing.BranchRemark:   {"  # ", cyan},
+	listing.CauseRemark:    {"  ", yellow},
+	listing.PositionRemark: {" // ", noInk},
+	listing.BackendRemark:  {"  ", faint},
+}
+
+func (l *layout) appendRemark(dst []byte, remark listing.Remark) []byte {
+	style, from := remarkStyles[remark.Kind()], len(dst)
+	dst = spell.AppendRemark(append(dst, style.lead...), remark, l.FullPaths)
+	if len(dst) == from+len(style.lead) {
 		return dst[:from]
 	}
-	return l.paint(dst, from, cyan)
+	return l.paint(dst, from, style.color)
 }
 
 // appendSource appends a source line, indented by how deeply it is inlined.
-func (l *listing) appendSource(dst []byte, f *annotate.Function, frame *annotate.Frame, number bool) []byte {
+func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Frame, number bool) []byte {
 	const numberWidth, deepest = 5, 16
 	from := len(dst)
 	if number {
@@ -70,17 +95,17 @@ func (l *listing) appendSource(dst []byte, f *annotate.Function, frame *annotate
 }
 
 // appendGap says what a listing leaves out, so that the samples shown and not shown add up.
-func (l *listing) appendGap(dst []byte, f *annotate.Function, gap annotate.Region) []byte {
+func (l *layout) appendGap(dst []byte, f *listing.Function, gap listing.Region) []byte {
 	return append(l.paint(spell.AppendGap(dst, gap, l.peak(f.Entry, f.Sum(gap))), len(dst), faint), '\n')
 }
 
-func (l *listing) appendWarning(dst []byte, warning string) []byte {
+func (l *layout) appendWarning(dst []byte, warning string) []byte {
 	return append(l.paint(printable.Append(append(dst, "// "...), warning), len(dst), yellow), '\n')
 }
 
 // appendLineSums lists the function's lines by cost, as perf's -l does. What was inlined into a line counts for
 // it, and is broken down beneath it.
-func (l *listing) appendLineSums(dst []byte, f *annotate.Function) []byte {
+func (l *layout) appendLineSums(dst []byte, f *listing.Function) []byte {
 	if len(f.Frames) == 0 || len(l.events) == 0 {
 		return dst
 	}
@@ -92,8 +117,8 @@ func (l *listing) appendLineSums(dst []byte, f *annotate.Function) []byte {
 	return dst
 }
 
-func (l *listing) appendInlinedSums(dst []byte, f *annotate.Function, caller *annotate.Frame) []byte {
-	if annotate.HeatOf(l.peak(f.Entry, caller.Costs)) == annotate.Cold {
+func (l *layout) appendInlinedSums(dst []byte, f *listing.Function, caller *listing.Frame) []byte {
+	if profile.HeatOf(l.peak(f.Entry, caller.Costs)) == profile.Cold {
 		return dst
 	}
 	for _, line := range f.HotLines(caller) {

@@ -5,7 +5,7 @@ package text
 import (
 	"io"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -14,7 +14,7 @@ import (
 type Style struct {
 	Compact   bool // the --stdio2 layout
 	Value     spell.Value
-	Measure   annotate.Measure
+	Measure   profile.Measure
 	Grouping  profile.Grouping
 	SkipEmpty bool // no column for an event that has no samples
 	Color     bool
@@ -35,10 +35,10 @@ type Style struct {
 }
 
 // Write writes the profile's functions and returns how many it wrote.
-func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
+func Write(w io.Writer, p *listing.Catalog, style Style) (int, error) {
 	written := 0
 	for _, events := range style.EventSets(p) {
-		l := listing{newColumns(style, p, events)}
+		l := newLayout(style, p, events)
 		format := l.appendPlain
 		if style.Compact {
 			format = l.appendCompact
@@ -52,28 +52,26 @@ func Write(w io.Writer, p *annotate.Profile, style Style) (int, error) {
 }
 
 // AppendCompact appends one function in the compact layout, with a column for each of the events.
-func AppendCompact(dst []byte, p *annotate.Profile, f *annotate.Function, events []int, style Style) []byte {
+func AppendCompact(dst []byte, p *listing.Catalog, f *listing.Function, events []int, style Style) []byte {
 	style.Compact = true
-	l := listing{newColumns(style, p, events)}
+	l := newLayout(style, p, events)
 	return l.appendCompact(dst, f)
 }
 
 // EventSets returns the events of each listing. A profile with no events still has one listing.
-func (s Style) EventSets(p *annotate.Profile) [][]int {
-	sets := [][]int{nil}
-	for event, e := range p.Events {
-		last := &sets[len(sets)-1]
-		switch {
-		case s.SkipEmpty && e.Total.Samples == 0:
-		case len(*last) == 0, s.Grouping == profile.Together,
-			s.Grouping == profile.AsRecorded && e.Group != "" && e.Group == p.Events[(*last)[0]].Group:
-			*last = append(*last, event)
-		default:
-			sets = append(sets, []int{event})
-		}
+func (s Style) EventSets(p *listing.Catalog) [][]int {
+	if sets := s.Grouping.Sets(p.Events, s.SkipEmpty); len(sets) > 0 {
+		return sets
 	}
-	return sets
+	return [][]int{nil}
 }
 
-// listing formats functions for one set of events.
-type listing struct{ columns }
+// layout formats functions for one set of events.
+type layout struct {
+	columns
+	remarks []listing.RemarkKind
+}
+
+func newLayout(style Style, c *listing.Catalog, events []int) *layout {
+	return &layout{newColumns(style, c, events), style.remarkKinds(c)}
+}

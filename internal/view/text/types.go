@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // WriteTypes writes each type's layout with the samples of its members, as perf annotate --data-type does. Holes,
 // cache lines and the kinds of access are added as comments.
-func WriteTypes(w io.Writer, p *annotate.Profile, types []*annotate.TypeUse, style Style) error {
+func WriteTypes(w io.Writer, p *listing.Catalog, types []*listing.TypeUse, style Style) error {
 	var dst []byte
 	for event := range p.Events {
 		if note := spell.SkidNote(p, event); note != "" {
@@ -35,7 +36,7 @@ func WriteTypes(w io.Writer, p *annotate.Profile, types []*annotate.TypeUse, sty
 
 type typeTable struct {
 	columns
-	use *annotate.TypeUse
+	use *listing.TypeUse
 }
 
 func (t *typeTable) append(dst []byte) []byte {
@@ -45,16 +46,16 @@ func (t *typeTable) append(dst []byte) []byte {
 	}
 	title := fmt.Sprintf("Annotate type: '%s' in %s (%d samples):", t.use.Name, t.use.Image.Name, samples)
 	dst = append(t.paint(printable.Append(dst, title), len(dst), bold), '\n')
-	if len(t.profile.Events) > 1 {
+	if len(t.catalog.Events) > 1 {
 		for i, event := range t.events {
-			dst = fmt.Appendf(dst, " event[%d] = %s\n", i, printable.String(t.profile.Events[event].Name))
+			dst = fmt.Appendf(dst, " event[%d] = %s\n", i, printable.String(t.catalog.Events[event].Name))
 		}
 	}
 	dst = fmt.Appendf(dst, "%s\n%*s %10s %10s  field\n", strings.Repeat("=", 76), len(t.events)*t.cell(), t.Value.Title(), "offset", "size")
 	return append(t.appendField(dst, &t.use.Field, 0), '\n')
 }
 
-func (t *typeTable) appendField(dst []byte, f *annotate.Field, depth int) []byte {
+func (t *typeTable) appendField(dst []byte, f *listing.Field, depth int) []byte {
 	const indent = 4
 	margin := len(t.events)*t.cell() + len(" 1234567890 1234567890  ") + indent*depth
 	comment := func(text string) {
@@ -62,7 +63,7 @@ func (t *typeTable) appendField(dst []byte, f *annotate.Field, depth int) []byte
 	}
 	if f.NewLine != 0 {
 		dst = spell.AppendBlanks(dst, margin)
-		comment(fmt.Sprintf("--- cache line %d, from %#x ---", f.NewLine, f.NewLine*annotate.CacheLine(t.use.Image.Arch)))
+		comment(fmt.Sprintf("--- cache line %d, from %#x ---", f.NewLine, f.NewLine*datatype.CacheLine(t.use.Image.Arch)))
 		dst = append(dst, '\n')
 	}
 	if f.Hole {
@@ -72,14 +73,15 @@ func (t *typeTable) appendField(dst []byte, f *annotate.Field, depth int) []byte
 	}
 
 	for _, event := range t.events {
-		dst = t.appendValue(dst, f.Costs.At(event), t.use.Percent(t.profile, t.Measure, f.Costs, event))
+		dst = t.appendValue(dst, f.Costs.At(event), t.catalog.Percent(t.Measure, f.Costs, t.use.Costs, event))
 	}
 	dst = fmt.Appendf(dst, " %10s %10s  %*s%s\t%s", spell.Number(f.Offset), spell.Number(f.Size), indent*depth, "",
 		printable.String(f.TypeName), spell.Declarator(f))
 	if len(f.Fields) == 0 {
-		if dst = append(dst, ';'); spell.Traffic(&f.Traffic) != "" {
+		dst = append(dst, ';')
+		if traffic := spell.Traffic(&f.Traffic, t.events...); traffic != "" {
 			dst = append(dst, '\t')
-			comment(spell.Traffic(&f.Traffic))
+			comment(traffic)
 		}
 		return append(dst, '\n')
 	}
@@ -91,7 +93,7 @@ func (t *typeTable) appendField(dst []byte, f *annotate.Field, depth int) []byte
 }
 
 // WriteTypeStats writes how many samples got a type, and why the rest did not.
-func WriteTypeStats(w io.Writer, types *annotate.TypeProfile) error {
+func WriteTypeStats(w io.Writer, types *listing.TypeProfile) error {
 	var reasons []byte
 	ok, bad := types.Typed.Samples(), uint64(0)
 	for _, u := range types.Untyped {

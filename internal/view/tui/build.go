@@ -6,13 +6,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // recipe is all that goes into building a function.
 type recipe struct {
-	entry         *annotate.Entry
+	entry         *listing.Entry
 	syntax        disasm.Syntax
 	source, types bool
 }
@@ -20,17 +20,15 @@ type recipe struct {
 // document is a built function, with whatever is too slow to work out while drawing.
 type document struct {
 	recipe
-	*annotate.Function // nil if there is an err
-	err                error
+	*listing.Function // nil if there is an err
+	err               error
 
-	hasText   bool // its own source was found
-	gutter    spell.Gutter
-	jumps     []int32
-	loopCosts []annotate.Costs
+	hasText bool // its own source was found
+	gutter  spell.Gutter
+	jumps   []int32
 }
 
-// builder makes one document at a time. A function that is scrolled past in the meantime is never built, and the
-// profile's options, which only building reads, need no lock.
+// builder makes one document at a time, so a function that is scrolled past in the meantime is never built.
 type builder struct {
 	busy  bool
 	built map[recipe]*document
@@ -45,8 +43,8 @@ func (b *builder) receive(doc *document) {
 }
 
 // supply gives a listing the document that the switches call for, or has that built.
-func (m *model) supply(l *listing) {
-	want := recipe{l.entry, m.syntax, m.Source || m.positions, m.profile.Types}
+func (m *model) supply(l *visit) {
+	want := recipe{l.entry, m.syntax, m.Source || m.positions, m.types}
 	if l.ready() {
 		want.source, want.types = want.source || l.doc.source, want.types || l.doc.types
 	}
@@ -61,24 +59,27 @@ func (m *model) supply(l *listing) {
 		l.adopt(doc)
 	case !m.builder.busy:
 		m.builder.busy = true
-		p, finder := m.profile, m.Finder
-		m.start(func() tea.Msg {
-			if p.Chain.Syntax, p.Source = want.syntax, nil; want.source {
-				p.Source = finder
-			}
-			return build(p, want)
-		})
+		opts := m.catalog.Options
+		opts.Chain.Syntax = want.syntax
+		opts.Source = nil
+		if want.source {
+			opts.Source = m.Finder
+		}
+		catalog := m.catalog.With(opts)
+		m.start(func() tea.Msg { return build(catalog, want) })
 	}
 }
 
-func build(p *annotate.Profile, r recipe) *document {
+func build(p *listing.Catalog, r recipe) *document {
 	const lanes = 5
-	f, err := p.Function(r.entry)
+	f, err := p.Build(r.entry)
 	if err != nil {
 		return &document{recipe: r, err: err}
 	}
 	// These do their work on first use.
-	if f.Blamed(0); r.types {
+	f.Blamed(0)
+	f.LoopCosts()
+	if r.types {
 		f.Access(0)
 	}
 	for i := range f.Insts {
@@ -86,6 +87,6 @@ func build(p *annotate.Profile, r recipe) *document {
 			f.Target(i)
 		}
 	}
-	hasText := slices.ContainsFunc(f.Frames, func(frame *annotate.Frame) bool { return frame.Caller == nil && frame.Text != "" })
-	return &document{recipe: r, Function: f, hasText: hasText, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo(), loopCosts: f.LoopCosts()}
+	hasText := slices.ContainsFunc(f.Frames, func(frame *listing.Frame) bool { return frame.Caller == nil && frame.Text != "" })
+	return &document{recipe: r, Function: f, hasText: hasText, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo()}
 }

@@ -5,14 +5,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // This file lays a listing out: figures, loops, arrows and labels to the left of each row, and a strip to the right.
 
-func (m *model) drawFunction(l *listing, a area) []string {
+func (m *model) drawFunction(l *visit, a area) []string {
 	if !l.ready() {
 		return m.drawListing(l, a)
 	}
@@ -26,7 +27,7 @@ func (m *model) drawFunction(l *listing, a area) []string {
 	return append(lines, m.theme.bar.behind(m.detail(l)))
 }
 
-func (m *model) drawListing(l *listing, a area) []string {
+func (m *model) drawListing(l *visit, a area) []string {
 	t := &m.theme
 	if !l.ready() {
 		note := []string{"", "Reading…"}
@@ -42,7 +43,7 @@ func (m *model) drawListing(l *listing, a area) []string {
 	if m.JumpCounts {
 		d.labelWidth += len("99 ")
 	}
-	if to, ok := d.f.Graph().Target(l.row().First); ok && l.row().Kind == annotate.InstRow {
+	if to, ok := d.f.Graph().Target(l.row().First); ok && l.row().Kind == listing.InstRow {
 		d.from, d.to, d.lane = l.row().First, to, l.doc.gutter.Column(l.row().First)
 	}
 	if m.split() {
@@ -58,12 +59,12 @@ func (m *model) drawListing(l *listing, a area) []string {
 // drawing is what the rows of one frame share.
 type drawing struct {
 	*model
-	l          *listing
-	f          *annotate.Function
+	l          *visit
+	f          *listing.Function
 	labelWidth int
 	// The jump under the cursor, if any, and its column in the gutter.
 	from, to, lane int
-	linked         *annotate.Frame // the line that the source pane marks
+	linked         *listing.Frame // the line that the source pane marks
 }
 
 func (d *drawing) heading() string {
@@ -83,32 +84,32 @@ func (d *drawing) heading() string {
 
 func (d *drawing) row(at int) string {
 	row, t := d.l.rows[at], &d.theme
-	stats, label := new(annotate.Stats), ""
-	if row.Kind == annotate.InstRow {
+	stats, label := new(listing.Stats), ""
+	if row.Kind == listing.InstRow {
 		stats, label = d.f.Stats(row.First), d.label(row.First)
 	}
 	line := d.figures(stats.Costs, d.percentIn(d.l))
 	if d.calls {
-		line += d.figures(stats.Under, func(costs annotate.Costs, event int) float64 { return d.f.PercentUnder(d.Measure, costs, event) })
+		line += d.figures(stats.Under, func(costs profile.Costs, event int) float64 { return d.f.PercentUnder(d.Measure, costs, event) })
 	}
 	if d.branches {
-		line += d.branchFigures(row.First, stats.Branch)
+		line += d.branchFigures(stats.Branch)
 	}
 	line += " " + d.loopMark(at) + d.arrows(row) + alignRight(label, d.labelWidth) + " "
 	line = fit(line+d.l.shifted(d.highlight(d.rowText(d.l, row, t))), d.l.width)
 	switch {
 	case at == d.l.cursor && d.current() != nil && !d.inPane():
 		return t.cursor.behind(line)
-	case d.linked != nil && row.Kind == annotate.InstRow && d.f.Frame(row.First).Within(d.linked):
+	case d.linked != nil && row.Kind == listing.InstRow && d.f.Frame(row.First).Within(d.linked):
 		return t.linked.behind(line)
 	}
 	return line
 }
 
-func (d *drawing) branchFigures(i int, stats *annotate.BranchStats) string {
+func (d *drawing) branchFigures(stats *listing.BranchStats) string {
 	var taken, speed, cycles string
 	if stats != nil {
-		if percent, ok := stats.TakenPercent(); ok && d.f.Insts[i].Conditional {
+		if percent, ok := stats.TakenPercent(); ok {
 			taken = fmt.Sprintf("%.1f%%", percent)
 		}
 		if mean, ipc, ok := stats.Timing(); ok {
@@ -133,7 +134,7 @@ func (d *drawing) loopMark(at int) string {
 	g, row := d.f.Graph(), d.l.rows[at]
 	depth := g.Depth(row.First)
 	switch {
-	case depth == 0 || row.Kind == annotate.GapRow:
+	case depth == 0 || row.Kind == listing.GapRow:
 		return d.theme.faint.on("│")
 	case at == d.l.top || g.LoopOf(d.l.rows[at-1].First) != g.LoopOf(row.First):
 		return d.theme.loopInk(depth).on(strconv.FormatInt(int64(min(depth, 35)), 36))
@@ -142,12 +143,12 @@ func (d *drawing) loopMark(at int) string {
 }
 
 // arrows returns the gutter, with the jump under the cursor drawn over it.
-func (d *drawing) arrows(row annotate.Row) string {
+func (d *drawing) arrows(row listing.Row) string {
 	gutter, t, i := d.l.doc.gutter, &d.theme, row.First
 	if !d.Arrows || gutter.Width() == 0 {
 		return ""
 	}
-	own, top, bottom := row.Kind == annotate.InstRow, min(d.from, d.to), max(d.from, d.to)
+	own, top, bottom := row.Kind == listing.InstRow, min(d.from, d.to), max(d.from, d.to)
 	text := gutter.AppendAbove(nil, i)
 	if own {
 		text = gutter.Append(nil, i)
@@ -192,11 +193,11 @@ func (d *drawing) strip(y int) string {
 		return " "
 	}
 	first, end := l.stripRow(y), l.stripRow(y+1)
-	part := annotate.Region{First: l.rows[first].First, End: len(d.f.Insts)}
+	part := listing.Region{First: l.rows[first].First, End: len(d.f.Insts)}
 	if end < l.count {
 		part.End = l.rows[end].First
 	}
-	color, cell := d.theme.heatOf(d.f.Percent(annotate.Measure{}, d.f.Sum(part), d.event)), "▐"
+	color, cell := d.theme.heatOf(d.f.Percent(profile.Measure{}, d.f.Sum(part), d.event)), "▐"
 	if color == "" {
 		color, cell = d.theme.faint, "▕"
 	}
@@ -207,4 +208,4 @@ func (d *drawing) strip(y int) string {
 }
 
 // stripRow returns the first row that a cell of the strip stands for.
-func (l *listing) stripRow(y int) int { return y * l.count / l.height }
+func (l *visit) stripRow(y int) int { return y * l.count / l.height }

@@ -5,11 +5,11 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // figure is one cell of a column of figures, which is blank for no samples.
-func (m *model) figure(cost annotate.Cost, percent float64) string {
+func (m *model) figure(cost profile.Cost, percent float64) string {
 	if cost.Samples == 0 {
 		return blanks(m.Value.Width())
 	}
@@ -17,7 +17,7 @@ func (m *model) figure(cost annotate.Cost, percent float64) string {
 }
 
 // figures is a cell for each event in sight.
-func (m *model) figures(costs annotate.Costs, percent func(annotate.Costs, int) float64) string {
+func (m *model) figures(costs profile.Costs, percent func(profile.Costs, int) float64) string {
 	var cells strings.Builder
 	for _, event := range m.events {
 		cells.WriteString(m.figure(costs.At(event), percent(costs, event)))

@@ -1,17 +1,17 @@
 package tui
 
-import "github.com/hotasm/hotasm/internal/annotate"
+import "github.com/hotasm/hotasm/internal/listing"
 
 // line returns the source line under the cursor, or that its instruction is shown under, or nil.
-func (m *model) line() *annotate.Frame {
+func (m *model) line() *listing.Frame {
 	l := m.current()
 	switch row := l.row(); {
 	case m.inPane():
-		if line := l.outline[l.pane.cursor]; line.Kind != annotate.CodeLine {
+		if line := l.outline[l.pane.cursor]; line.Kind != listing.CodeLine {
 			return line.Frame.Caller
 		}
 		return l.outline[l.pane.cursor].Frame
-	case row.Kind == annotate.InstRow:
+	case row.Kind == listing.InstRow:
 		return l.folds.Shown(l.doc.Frame(row.First))
 	default:
 		return row.Frame
@@ -45,7 +45,7 @@ func (m *model) foldAll() {
 }
 
 // refold follows a change of folds. The pane's cursor goes to a line, and keeps its place on the screen.
-func (l *listing) refold(line *annotate.Frame) {
+func (l *visit) refold(line *listing.Frame) {
 	if l.stale = true; l.outline != nil {
 		from := l.pane.cursor
 		l.makeOutline()

@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,43 +13,48 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/builtin"
-	"github.com/hotasm/hotasm/internal/annotate"
 	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-func newProfile() *annotate.Profile {
-	return annotate.New(annotate.Options{Chain: disasm.Chain{Backends: []disasm.Backend{builtin.Backend{}}}})
-}
-
-func add(t testing.TB, p *annotate.Profile, path, symfs string) *annotate.Profile {
+// read returns the profile of a recording, with its first event renamed unless the name is empty.
+func read(t testing.TB, path, symfs, event string) *profile.Profile {
 	t.Helper()
 	t.Setenv("DEBUGINFOD_URLS", "")
-	rec, err := perf.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	rec := testenv.Must(perf.Open(path))
 	defer rec.Close()
-	if err := p.Add(rec, load.New(rec, load.Options{Symfs: symfs, TrustFiles: true, BuildIDDir: t.TempDir()}), annotate.Query{Chains: true}); err != nil {
-		t.Fatal(err)
-	}
-	return p
+	rec.Events[0].Name = cmp.Or(event, rec.Events[0].Name)
+	images := load.New(rec, load.Options{Symfs: symfs, TrustFiles: true, BuildIDDir: t.TempDir()})
+	return testenv.Must(profile.Read(rec, resolve.New(images, new(resolve.Names)), profile.Request{Stacks: true, Branches: true}))
 }
 
-func fixture(t testing.TB, arch string) *annotate.Profile {
+func catalogOf(profiles ...*profile.Profile) *listing.Catalog {
+	opts := listing.Options{Chain: disasm.Chain{Backends: []disasm.Backend{builtin.Backend{}}}, Names: new(resolve.Names), Totals: true}
+	return listing.New(profile.Merge(slices.Values(profiles)), nil, opts)
+}
+
+func readFixture(t testing.TB, arch, event string) *profile.Profile {
 	t.Helper()
-	return add(t, newProfile(), testenv.Recording(arch, "perf.data"), testenv.Recording(arch, "symfs"))
+	return read(t, testenv.Recording(arch, "perf.data"), testenv.Recording(arch, "symfs"), event)
+}
+
+func fixture(t testing.TB, arch string) *listing.Catalog {
+	t.Helper()
+	return catalogOf(readFixture(t, arch, ""))
 }
 
 // base is where synthesize maps a program.
 const base = 0x400000
 
 // synthesize returns the profile of some samples in a program, for hardware that the test machine need not have.
-func synthesize(t testing.TB, program string, attr perfdata.Attr, samples ...perfdata.Sample) *annotate.Profile {
+func synthesize(t testing.TB, program string, attr perfdata.Attr, samples ...perfdata.Sample) *listing.Catalog {
 	t.Helper()
 	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
 	if err != nil {
@@ -64,7 +71,7 @@ func synthesize(t testing.TB, program string, attr perfdata.Attr, samples ...per
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	return add(t, newProfile(), f.Name(), "")
+	return catalogOf(read(t, f.Name(), "", ""))
 }
 
 // user works a browser with no terminal. Background work is finished before the next key.
@@ -75,7 +82,7 @@ type user struct {
 	saved map[string]string
 }
 
-func browse(t testing.TB, p *annotate.Profile, changes ...func(*Options)) *user {
+func browse(t testing.TB, p *listing.Catalog, changes ...func(*Options)) *user {
 	u := &user{t: t, saved: map[string]string{}}
 	opts := Options{
 		Style:  text.Style{Color: true, Source: true, Arrows: true, Offsets: true, LineNumbers: true, OffsetLevel: 1},

@@ -92,7 +92,7 @@ func codeKeys() []binding {
 		{"J", browsing, func(m *model) { flip(&m.JumpCounts) }, "J", "The number of jumps to each label"},
 		{"R", browsing, func(m *model) { flip(&m.RawBytes) }, "R", "Raw bytes"},
 		{"M", browsing, (*model).toggleSyntax, "M", "AT&T or Intel syntax"},
-		{"T", browsing, func(m *model) { flip(&m.profile.Types) }, "T", "Data types"},
+		{"T", browsing, func(m *model) { flip(&m.types) }, "T", "Data types"},
 	}
 }
 

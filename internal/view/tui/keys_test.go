@@ -114,10 +114,7 @@ func TestSourcePane(t *testing.T) {
 }
 
 func TestInlinedCopies(t *testing.T) {
-	p := fixture(t, "x86_64")
-	if err := p.Select("rotate", 0); err != nil {
-		t.Fatal(err)
-	}
+	p := testenv.Must(fixture(t, "x86_64").Named("rotate"))
 	u := browse(t, p, func(o *Options) { o.Direct = true }).isIn("rotate inlined in hash_loop").isOn("rol").lacks("imul")
 	if u.keys("home").isOn("instructions").keys("enter").sees("imul").keys("q q").quits != 1 {
 		t.Error("leaving the function that was asked for should quit")
@@ -126,17 +123,15 @@ func TestInlinedCopies(t *testing.T) {
 
 func TestEvents(t *testing.T) {
 	p := synthesize(t, workloadProgram(), perfdata.Attr{}, perfdata.Sample{IP: hashLoop})
-	add(t, p, testenv.Recording("x86_64", "perf.data"), testenv.Recording("x86_64", "symfs"))
-	browse(t, p).isOn("100.00", "hash_loop").lacks("walk_list").keys("e").isIn("cpu-clock:u").isOn("19.74", "walk_list")
+	u := browse(t, catalogOf(p.Profile, readFixture(t, "x86_64", "task-clock")))
+	u.isOn("100.00", "hash_loop").lacks("walk_list").keys("e").isIn("task-clock").isOn("19.74", "walk_list")
 }
 
 func TestGroupNeedsRoom(t *testing.T) {
-	p := fixture(t, "x86_64")
-	p.Events[0].Name = "cycles"
-	add(t, p, testenv.Recording("x86_64", "perf.data"), testenv.Recording("x86_64", "symfs"))
+	p := catalogOf(readFixture(t, "x86_64", "cycles"), readFixture(t, "x86_64", "task-clock"))
 	u := browse(t, p, func(o *Options) { o.Grouping = profile.Together }).keys("enter").isOn("14.99 14.99")
 	u.send(tea.WindowSizeMsg{Width: 36, Height: 24})
-	u.isOn("14.99").lacks("14.99 14.99").keys("e").isIn("of cpu")
+	u.isOn("14.99").lacks("14.99 14.99").keys("e").isIn("of tas")
 }
 
 func TestCallers(t *testing.T) {

@@ -4,20 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // list is the hot functions.
 type list struct {
 	window
-	entries []*annotate.Entry
+	entries []*listing.Entry
 	filter  string
-	shown   *listing
+	shown   *visit
 }
 
-func (l *list) selected() *annotate.Entry {
+func (l *list) selected() *listing.Entry {
 	if l.cursor >= len(l.entries) {
 		return nil
 	}
@@ -25,11 +26,11 @@ func (l *list) selected() *annotate.Entry {
 }
 
 // preview returns the listing of the function under the cursor, or nil.
-func (l *list) preview() *listing {
+func (l *list) preview() *visit {
 	if e := l.selected(); e == nil {
 		l.shown = nil
 	} else if l.shown == nil || l.shown.entry != e {
-		l.shown = &listing{entry: e}
+		l.shown = &visit{entry: e}
 	}
 	return l.shown
 }
@@ -37,10 +38,10 @@ func (l *list) preview() *listing {
 // rank fills the list, with the cursor at its head or, if a function is open, on that.
 func (m *model) rank() {
 	l := &m.list
-	l.entries = m.profile.RankedBy(m.event, m.calls)
+	l.entries = m.catalog.RankedBy(m.calls, m.event)
 	if l.filter != "" {
 		want := literal(l.filter)
-		l.entries = slices.DeleteFunc(l.entries, func(e *annotate.Entry) bool {
+		l.entries = slices.DeleteFunc(l.entries, func(e *listing.Entry) bool {
 			return !want.MatchString(spell.Title(e)) && !want.MatchString(spell.Path(e.Image.Name, m.FullPaths))
 		})
 	}
@@ -53,7 +54,7 @@ func (m *model) rank() {
 func (m *model) openSelected() {
 	if l := m.list.preview(); l != nil {
 		l.centre = true
-		m.open = []*listing{l}
+		m.open = []*visit{l}
 	}
 }
 
@@ -68,9 +69,9 @@ func (m *model) step(by int) {
 }
 
 func (m *model) listTitle() string {
-	figures := fmt.Sprintf("%s of %s", samples(m.profile.Events[m.event].Total.Samples), m.eventName(m.event))
+	figures := fmt.Sprintf("%s of %s", samples(m.catalog.Events[m.event].Total.Samples), m.eventName(m.event))
 	if m.missed.At(m.event).Samples > 0 {
-		share := m.profile.Share(m.missed, m.event)
+		share := m.catalog.Share(m.missed, m.event)
 		figures += ", " + m.theme.warning.on(fmt.Sprintf("%.1f%% unannotated", max(share, 0.1)))
 	}
 	return spread(" "+bold.on(printable.String(m.Title)), figures+" ", m.width)
@@ -102,10 +103,10 @@ func (m *model) drawEntries(a area) []string {
 	const meterWidth = 6
 	l, t := &m.list, &m.theme
 	l.place(area{a.x, a.y + 1, a.width, a.height - 1})
-	share := func(costs annotate.Costs, event int) float64 {
-		return m.Measure.Of(costs.At(event), m.profile.Events[event].Total)
+	share := func(costs profile.Costs, event int) float64 {
+		return m.Measure.Of(costs.At(event), m.catalog.Events[event].Total)
 	}
-	weight := func(e *annotate.Entry) float64 {
+	weight := func(e *listing.Entry) float64 {
 		if m.calls {
 			return share(e.Total, m.event)
 		}

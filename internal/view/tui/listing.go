@@ -5,38 +5,38 @@ import (
 	"sort"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 )
 
-// listing is one visit to a function.
-type listing struct {
+// visit is one visit to a function.
+type visit struct {
 	window
-	entry   *annotate.Entry
+	entry   *listing.Entry
 	doc     *document // nil until it is built
 	refused recipe    // one that could not replace doc
 	// landing is where the visit starts, if landed is set. Otherwise it starts at the hottest instruction.
 	landing disasm.Addr
 	landed  bool
 
-	rows        []annotate.Row
-	folds       annotate.Folds
+	rows        []listing.Row
+	folds       listing.Folds
 	interleaved bool
 	stale       bool  // rows does not follow from doc and folds
 	trail       []int // the instructions that jumps were followed from
 	shift       int   // columns scrolled to the right
 
 	pane        window
-	outline     []annotate.OutlineLine // nil until there is a pane
+	outline     []listing.OutlineLine // nil until there is a pane
 	paneHasKeys bool
 }
 
-func (l *listing) ready() bool { return l.doc != nil && l.doc.err == nil }
+func (l *visit) ready() bool { return l.doc != nil && l.doc.err == nil }
 
 // row returns the row under the cursor. Its First is the instruction that the cursor stands for.
-func (l *listing) row() annotate.Row { return l.rows[l.cursor] }
+func (l *visit) row() listing.Row { return l.rows[l.cursor] }
 
 // adopt takes a new build of the function, and keeps what the user has folded.
-func (l *listing) adopt(doc *document) {
+func (l *visit) adopt(doc *document) {
 	old, oldFolds := l.doc, l.folds
 	if l.doc, l.stale, l.outline, l.paneHasKeys = doc, true, nil, false; !l.ready() {
 		return
@@ -51,11 +51,11 @@ func (l *listing) adopt(doc *document) {
 }
 
 // arrange makes the rows, if something has changed. The cursor keeps its instruction and its place on the screen.
-func (l *listing) arrange(interleaved bool, event int, calls bool) {
+func (l *visit) arrange(interleaved bool, event int, calls bool) {
 	if !l.stale && l.interleaved == interleaved {
 		return
 	}
-	var at annotate.Row
+	var at listing.Row
 	if len(l.rows) > 0 {
 		at = l.row()
 	} else {
@@ -63,14 +63,14 @@ func (l *listing) arrange(interleaved bool, event int, calls bool) {
 	}
 	l.rows = slices.Grow(l.rows[:0], 2*len(l.doc.Insts))
 	for row := range l.doc.FoldedRows(l.folds) {
-		if row.Kind != annotate.SourceRow || interleaved && l.tells(row.Frame) {
+		if row.Kind != listing.SourceRow || interleaved && l.tells(row.Frame) {
 			l.rows = append(l.rows, row)
 		}
 	}
 	l.count, l.interleaved, l.stale = len(l.rows), interleaved, false
 
 	cursor := l.rowOf(at.First)
-	if at.Kind == annotate.SourceRow {
+	if at.Kind == listing.SourceRow {
 		line := l.folds.Shown(at.Frame)
 		for row, r := range l.rows[:cursor] {
 			if r.Frame == line {
@@ -82,12 +82,12 @@ func (l *listing) arrange(interleaved bool, event int, calls bool) {
 }
 
 // tells reports whether a line is worth a row. A bare number is not: the foot of the screen has that.
-func (l *listing) tells(line *annotate.Frame) bool {
+func (l *visit) tells(line *listing.Frame) bool {
 	_, foldable := l.folds[line]
 	return line.Text != "" || line.Caller != nil || foldable
 }
 
-func (l *listing) start(event int, calls bool) int {
+func (l *visit) start(event int, calls bool) int {
 	if i, ok := l.doc.Index(l.landing); ok && l.landed {
 		return i
 	}
@@ -98,11 +98,11 @@ func (l *listing) start(event int, calls bool) int {
 }
 
 // rowOf returns the row of instruction i, or of the gap that holds it.
-func (l *listing) rowOf(i int) int {
+func (l *visit) rowOf(i int) int {
 	return sort.Search(len(l.rows), func(row int) bool { return l.rows[row].First > i }) - 1
 }
 
-func (l *listing) goTo(i int) {
+func (l *visit) goTo(i int) {
 	l.reveal(l.rowOf(i))
 	l.paneHasKeys = false
 }
@@ -112,7 +112,7 @@ func (m *model) cycle(steps int) {
 	l := m.current()
 	hot := l.doc.Hottest(m.event, m.calls)
 	if len(hot) == 0 {
-		m.message = "No samples of " + m.profile.Events[m.event].Name + " were taken in this function."
+		m.message = "No samples of " + m.catalog.Events[m.event].Name + " were taken in this function."
 		return
 	}
 	next := 0
@@ -129,7 +129,7 @@ func (m *model) follow() {
 	i := row.First
 	to, local := l.doc.Graph().Target(i)
 	switch callee, landing := l.doc.Destination(i); {
-	case m.inPane() || row.Kind == annotate.SourceRow:
+	case m.inPane() || row.Kind == listing.SourceRow:
 		if _, foldable := l.folds[m.line()]; foldable {
 			m.fold()
 		} else if m.inPane() {
@@ -137,17 +137,17 @@ func (m *model) follow() {
 		} else {
 			l.goTo(i)
 		}
-	case row.Kind == annotate.GapRow && l.entry.Inlined != "":
-		m.visit(l.entry.Whole(), l.doc.Insts[i].Addr)
-	case row.Kind == annotate.GapRow:
+	case row.Kind == listing.GapRow && l.entry.Inlined != "":
+		m.enter(m.catalog.EntryAt(l.entry.Image, l.entry.Symbol.Addr), l.doc.Insts[i].Addr)
+	case row.Kind == listing.GapRow:
 		m.message = "Run without --hot to see these instructions."
 	case local:
 		l.trail = append(l.trail, i)
 		l.goTo(to)
 	case callee != nil && l.doc.Insts[i].Flow == disasm.Call && callee.Costs.Samples() > 0:
-		m.open = append(m.open, &listing{entry: callee})
+		m.open = append(m.open, &visit{entry: callee})
 	case callee != nil:
-		m.visit(callee, landing)
+		m.enter(callee, landing)
 	case l.doc.Insts[i].Flow == disasm.Return:
 		m.toList()
 	case l.doc.Insts[i].Flow == disasm.Jump, l.doc.Insts[i].Flow == disasm.Call:
@@ -157,8 +157,8 @@ func (m *model) follow() {
 	}
 }
 
-func (m *model) visit(e *annotate.Entry, at disasm.Addr) {
-	m.open = append(m.open, &listing{entry: e, landing: at, landed: true})
+func (m *model) enter(e *listing.Entry, at disasm.Addr) {
+	m.open = append(m.open, &visit{entry: e, landing: at, landed: true})
 }
 
 // back undoes the last jump or call that was followed.

@@ -7,22 +7,23 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // model is the state of the browser. The screen shows the sheet if there is one, or else the last open listing, or
 // else the list.
 type model struct {
 	Options
-	profile *annotate.Profile
+	catalog *listing.Catalog
 	builder builder
 	theme   theme
 	tinted  bool // the terminal has the colours for a theme that suits its background
 
 	width, height int
 	list          list
-	open          []*listing
+	open          []*visit
 	sheet         *sheet
 	search        search
 
@@ -32,10 +33,10 @@ type model struct {
 	syntax disasm.Syntax
 	layout layout
 	// The switches that text.Style lacks.
-	verbatim, positions, calls, branches, cycleRange, noMouse bool
+	verbatim, positions, types, calls, branches, cycleRange, noMouse bool
 
 	hasChains bool
-	missed    annotate.Costs
+	missed    profile.Costs
 	message   string // shown until the next key
 	commands  []tea.Cmd
 	signal    syscall.Signal
@@ -56,11 +57,11 @@ const wide = 150
 // The messages that work in the background sends.
 type (
 	told     string
-	surveyed struct{}
+	surveyed profile.Costs // the samples that are on no instruction
 )
 
-func newModel(p *annotate.Profile, opts Options) *model {
-	m := &model{Options: opts, profile: p, syntax: p.Chain.Syntax, calls: p.HasCalls, branches: p.HasBranches, hasChains: p.HasChains()}
+func newModel(p *listing.Catalog, opts Options) *model {
+	m := &model{Options: opts, catalog: p, syntax: p.Chain.Syntax, calls: p.Children, branches: p.HasBranches(), hasChains: p.Stacks() > 0, types: p.Types}
 	if m.theme = monochrome(); opts.Color {
 		m.theme = basic()
 	}
@@ -71,7 +72,7 @@ func newModel(p *annotate.Profile, opts Options) *model {
 		}
 	}
 	if m.Direct = m.Direct && len(p.Entries) == 1; m.Direct {
-		m.open = []*listing{{entry: p.Entries[0]}}
+		m.open = []*visit{{entry: p.Entries[0]}}
 	}
 	return m
 }
@@ -81,10 +82,7 @@ func (m *model) Init() tea.Cmd {
 	if m.tinted {
 		m.start(tea.RequestBackgroundColor)
 	}
-	m.start(func() tea.Msg {
-		m.profile.FindMisses()
-		return surveyed{}
-	})
+	m.start(func() tea.Msg { return surveyed(m.catalog.Account(nil).Missed) })
 	return m.settle()
 }
 
@@ -114,7 +112,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case callersFound:
 		m.showCallers(msg)
 	case surveyed:
-		m.missed = m.profile.Account(nil).Missed
+		m.missed = profile.Costs(msg)
 		m.start(m.demangle)
 	case told:
 		m.message = string(msg)
@@ -127,7 +125,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // demangle spells every name ahead of the first filter, which needs them all.
 func (m *model) demangle() tea.Msg {
-	for _, e := range m.profile.Entries {
+	for _, e := range m.catalog.Entries {
 		e.Name()
 	}
 	return nil
@@ -158,7 +156,7 @@ func (m *model) settle() tea.Cmd {
 }
 
 // current returns the listing that is open, or nil in the list.
-func (m *model) current() *listing {
+func (m *model) current() *visit {
 	if len(m.open) == 0 {
 		return nil
 	}
@@ -166,7 +164,7 @@ func (m *model) current() *listing {
 }
 
 // inSight returns the listing that is open or previewed, or nil.
-func (m *model) inSight() *listing {
+func (m *model) inSight() *visit {
 	if l := m.current(); l != nil {
 		return l
 	}
@@ -205,7 +203,7 @@ func (m *model) moved() {
 
 func (m *model) showEvent(event int) {
 	m.event, m.group = event, []int{event}
-	for _, set := range m.EventSets(m.profile) {
+	for _, set := range m.EventSets(m.catalog) {
 		if slices.Contains(set, event) {
 			m.group = set
 		}

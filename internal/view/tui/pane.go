@@ -5,29 +5,30 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // This file is the source pane. Whichever of it and the instructions has the keys, the other follows.
 
-func (l *listing) makeOutline() {
+func (l *visit) makeOutline() {
 	l.outline = l.doc.Outline(l.folds)
 	l.pane.count = len(l.outline)
 }
 
 // outlineRow returns the pane's row for a line, or -1.
-func (l *listing) outlineRow(line *annotate.Frame) int {
-	return slices.IndexFunc(l.outline, func(o annotate.OutlineLine) bool { return o.Kind == annotate.CodeLine && o.Frame == line })
+func (l *visit) outlineRow(line *listing.Frame) int {
+	return slices.IndexFunc(l.outline, func(o listing.OutlineLine) bool { return o.Kind == listing.CodeLine && o.Frame == line })
 }
 
-func (l *listing) followPane(event int) {
-	if l.outline[l.pane.cursor].Kind == annotate.CodeLine {
+func (l *visit) followPane(event int) {
+	if l.outline[l.pane.cursor].Kind == listing.CodeLine {
 		l.reveal(l.rowOf(l.doc.HottestOf(l.outline[l.pane.cursor].Frame, event)))
 	}
 }
 
-func (m *model) drawPane(l *listing, a area) []string {
+func (m *model) drawPane(l *visit, a area) []string {
 	linked := l.outlineRow(m.line())
 	if !l.paneHasKeys && linked >= 0 {
 		l.pane.reveal(linked)
@@ -46,25 +47,25 @@ func (m *model) drawPane(l *listing, a area) []string {
 	})...)
 }
 
-func (m *model) outlineLine(l *listing, line annotate.OutlineLine) string {
+func (m *model) outlineLine(l *visit, line listing.OutlineLine) string {
 	t, frame := &m.theme, line.Frame
-	var costs annotate.Costs
+	var costs profile.Costs
 	number, mark, text := "", " ", sourceText(line.Text)
 	if frame.Caller != nil {
 		text = strings.TrimSpace(text) // the nesting has taken the room
 	}
 	switch line.Kind {
-	case annotate.Heading:
+	case listing.Heading:
 		text = t.source.on(string(spell.AppendOrigin(nil, frame, m.FullPaths)))
-	case annotate.ContextLine:
+	case listing.ContextLine:
 		text = t.faint.on(text)
-	case annotate.CodeLine:
+	case listing.CodeLine:
 		if costs, mark = frame.Costs, l.foldMark(frame); text == "" {
 			text = t.faint.on(string(spell.AppendPosition(nil, frame, m.FullPaths)))
 		}
 	}
 	if m.LineNumbers {
-		if line.Kind != annotate.Heading {
+		if line.Kind != listing.Heading {
 			number = strconv.Itoa(int(line.Number))
 		}
 		number = alignRight(number, 6)

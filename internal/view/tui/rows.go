@@ -9,8 +9,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -22,17 +23,17 @@ func (m *model) asm() spell.Asm {
 	return spell.Asm{Pad: true, Labels: !m.verbatim, Offsets: m.Offsets && !m.verbatim}
 }
 
-func (m *model) percentIn(l *listing) func(annotate.Costs, int) float64 {
-	return func(costs annotate.Costs, event int) float64 { return l.entry.Percent(m.Measure, costs, event) }
+func (m *model) percentIn(l *visit) func(profile.Costs, int) float64 {
+	return func(costs profile.Costs, event int) float64 { return l.entry.Percent(m.Measure, costs, event) }
 }
 
 // rowText returns a row from its flow mark on.
-func (m *model) rowText(l *listing, row annotate.Row, t *theme) string {
+func (m *model) rowText(l *visit, row listing.Row, t *theme) string {
 	f := l.doc.Function
 	switch row.Kind {
-	case annotate.GapRow:
+	case listing.GapRow:
 		return "  " + t.faint.on(string(spell.AppendGap(nil, row.Region, m.percentIn(l)(f.Sum(row.Region), m.event))))
-	case annotate.SourceRow:
+	case listing.SourceRow:
 		return m.sourceRow(l, row.Frame, t)
 	}
 	i := row.First
@@ -51,34 +52,40 @@ func (m *model) rowText(l *listing, row annotate.Row, t *theme) string {
 	return spell.FlowMark(f, i) + " " + text
 }
 
-func (m *model) remarks(l *listing, i int, t *theme) (remarks []string) {
-	f := l.doc.Function
-	if m.profile.Types && l.doc.types {
-		if data := spell.AppendData(nil, f, i); len(data) > 0 {
-			remarks = append(remarks, t.remark.on(string(data)))
+func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
+	shown := [...]bool{
+		listing.DataRemark: m.types && l.doc.types, listing.CauseRemark: true, listing.LoopRemark: true,
+		listing.PositionRemark: m.positions, listing.BackendRemark: m.ShowOrigin,
+	}
+	var kinds []listing.RemarkKind
+	for kind, is := range shown {
+		if is {
+			kinds = append(kinds, listing.RemarkKind(kind))
 		}
 	}
-	if f.LikelyCause(i, m.event) {
-		brief, _, _ := strings.Cut(spell.LikelyCause, ":")
-		remarks = append(remarks, t.warning.on(brief))
-	}
-	if g := f.Graph(); g.LoopOf(i) >= 0 && g.Blocks[g.Loops[g.LoopOf(i)].Header].First == i {
-		if percent := m.percentIn(l)(l.doc.loopCosts[g.LoopOf(i)], m.event); percent > 0 {
-			remarks = append(remarks, t.loopInk(g.Depth(i)).on(fmt.Sprintf("loop %.1f%%", percent)))
+	for remark := range l.doc.Remarks(i, kinds...) {
+		text := string(spell.AppendRemark(nil, remark, true))
+		switch r := remark.(type) {
+		case listing.DataUse:
+			remarks = append(remarks, t.remark.on(text))
+		case listing.Cause:
+			if brief, _, _ := strings.Cut(text, ":"); r.Of(m.event) {
+				remarks = append(remarks, t.warning.on(brief))
+			}
+		case listing.LoopCost:
+			if percent := m.percentIn(l)(profile.Costs(r), m.event); percent > 0 {
+				remarks = append(remarks, t.loopInk(l.doc.Graph().Depth(i)).on(fmt.Sprintf("loop %.1f%%", percent)))
+			}
+		default:
+			remarks = append(remarks, t.faint.on(text))
 		}
-	}
-	if frame := f.Frame(i); m.positions && frame != nil {
-		remarks = append(remarks, t.faint.on(string(spell.AppendPosition(nil, frame, true))))
-	}
-	if m.ShowOrigin {
-		remarks = append(remarks, t.faint.on("["+f.Backend(i)+"]"))
 	}
 	return remarks
 }
 
 func (t *theme) loopInk(depth int) ink { return t.loop[(depth-1)%len(t.loop)] }
 
-func (m *model) sourceRow(l *listing, frame *annotate.Frame, t *theme) string {
+func (m *model) sourceRow(l *visit, frame *listing.Frame, t *theme) string {
 	text := t.accent.on(l.foldMark(frame)) + " " + blanks(2*min(frame.Depth, deepestIndent))
 	if source := sourceText(strings.TrimSpace(frame.Text)); source != "" {
 		if m.LineNumbers {
@@ -98,7 +105,7 @@ func sourceText(line string) string {
 	return printable.String(line[:min(len(line), longest)])
 }
 
-func (l *listing) foldMark(line *annotate.Frame) string {
+func (l *visit) foldMark(line *listing.Frame) string {
 	switch folded, foldable := l.folds[line]; {
 	case folded:
 		return "▸"
@@ -109,20 +116,22 @@ func (l *listing) foldMark(line *annotate.Frame) string {
 }
 
 // shifted scrolls text sideways.
-func (l *listing) shifted(text string) string { return ansi.TruncateLeftWc(text, l.shift, "") }
+func (l *visit) shifted(text string) string { return ansi.TruncateLeftWc(text, l.shift, "") }
 
 // detail tells of the row under the cursor what there may be no room for in it.
-func (m *model) detail(l *listing) string {
+func (m *model) detail(l *visit) string {
 	f, t, row := l.doc.Function, &m.theme, l.row()
 	i, frame := row.First, row.Frame
 	var parts []string
-	if row.Kind == annotate.InstRow {
+	if row.Kind == listing.InstRow {
 		frame, parts = f.Frame(i), []string{strconv.FormatUint(uint64(f.Insts[i].Addr), 16)}
-		if f.LikelyCause(i, m.event) {
-			parts = append(parts, t.warning.on(spell.LikelyCause))
-		}
-		if branch := spell.AppendBranch(nil, f, i); len(branch) > 0 {
-			parts = append(parts, t.remark.on(string(branch)))
+		for remark := range f.Remarks(i, listing.CauseRemark, listing.BranchRemark) {
+			text := string(spell.AppendRemark(nil, remark, m.FullPaths))
+			if cause, is := remark.(listing.Cause); is && cause.Of(m.event) {
+				parts = append(parts, t.warning.on(text))
+			} else if !is && text != "" {
+				parts = append(parts, t.remark.on(text))
+			}
 		}
 	}
 	var chain []string

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -34,8 +34,8 @@ func (m *model) draw() string {
 func (m *model) tooSmall() bool { return m.width < 20 || m.height < 6 }
 
 // functionTitle gives a long name the room that the figures leave.
-func (m *model) functionTitle(e *annotate.Entry, width int) string {
-	figures := fmt.Sprintf("%.2f%% of %s ", m.profile.Share(e.Costs, m.event), m.eventName(m.event))
+func (m *model) functionTitle(e *listing.Entry, width int) string {
+	figures := fmt.Sprintf("%.2f%% of %s ", m.catalog.Share(e.Costs, m.event), m.eventName(m.event))
 	if width >= 100 {
 		figures = fmt.Sprintf("%s, %s", samples(e.Costs.At(m.event).Samples), figures)
 	}
@@ -49,7 +49,7 @@ func samples(n uint64) string {
 	return fmt.Sprint(n, " samples")
 }
 
-func (m *model) eventName(event int) string { return printable.String(m.profile.Events[event].Name) }
+func (m *model) eventName(event int) string { return printable.String(m.catalog.Events[event].Name) }
 
 // footLines is one line, unless a message needs more.
 func (m *model) footLines() []string {
@@ -80,7 +80,7 @@ func (m *model) footLines() []string {
 	if m.sheet == nil && m.hasChains {
 		hints = slices.Insert(hints, 4, "x", "callers", "C", "call costs")
 	}
-	if m.sheet == nil && len(m.profile.Events) > 1 {
+	if m.sheet == nil && len(m.catalog.Events) > 1 {
 		hints = slices.Insert(hints, 4, "e", "event")
 	}
 	hint := func(key, what string) string {

@@ -12,7 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
@@ -109,7 +109,7 @@ func TestNoColor(t *testing.T) {
 }
 
 // large returns the profile of a function of over 20,000 instructions, with inlined calls throughout.
-func large(b *testing.B) *annotate.Profile {
+func large(b *testing.B) *listing.Catalog {
 	var code strings.Builder
 	code.WriteString("volatile int v;\nstatic inline __attribute__((always_inline)) void f(int n) { if (v > n) v += n; }\nvoid _start(void) { for (;;) {\n")
 	for n := range 2500 {

@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 )
 
@@ -92,7 +92,7 @@ func (m *model) find(sense int) {
 			return s.pattern.MatchString(sourceText(l.outline[at].Text))
 		}
 		row := l.rows[at]
-		if addr := l.doc.Insts[row.First].Addr; row.Kind == annotate.InstRow &&
+		if addr := l.doc.Insts[row.First].Addr; row.Kind == listing.InstRow &&
 			slices.Contains([]string{strconv.FormatUint(uint64(addr), 16), string(m.asm().AppendLabel(nil, l.doc.Function, addr)) + ":"}, address) {
 			return true
 		}

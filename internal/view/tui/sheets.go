@@ -7,8 +7,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -19,8 +21,8 @@ type sheet struct {
 	// write makes the text for a width, and text keeps it.
 	write   func(width int) []string
 	text    []string
-	of      *annotate.Entry
-	callers []annotate.Caller
+	of      *listing.Entry
+	callers []listing.Caller
 }
 
 func (m *model) drawSheet(a area) []string {
@@ -74,7 +76,6 @@ func (m *model) showHelp() {
 
 // showMisses tells of the samples that are on no instruction, and of the warnings so far.
 func (m *model) showMisses() {
-	m.missed = m.profile.Account(nil).Missed
 	m.sheet = &sheet{title: "Samples that are not annotated", write: func(width int) (lines []string) {
 		const indent = 4
 		paragraph := func(text string) {
@@ -82,20 +83,20 @@ func (m *model) showMisses() {
 				lines = append(lines, blanks(indent)+line)
 			}
 		}
-		misses := m.profile.Misses()
+		misses := m.catalog.Misses()
 		for _, miss := range misses {
-			share := m.profile.Share(miss.Costs, m.event)
+			share := m.catalog.Share(miss.Costs, m.event)
 			count := fmt.Sprintf("%s, %.2f%% of %s", samples(miss.Costs.Samples()), share, m.eventName(m.event))
 			lines = append(lines, "", spread(" "+bold.on(printable.String(miss.Image)), m.theme.heatOf(share).on(count)+" ", width))
 			paragraph(miss.Reason)
-			for _, e := range miss.Functions {
-				lines = append(lines, m.theme.faint.on(fmt.Sprintf("%10d  ", e.Costs.Samples()))+spell.Title(e))
+			for _, f := range miss.Functions {
+				lines = append(lines, m.theme.faint.on(fmt.Sprintf("%10d  ", f.Costs.Samples()))+printable.String(f.Name))
 			}
 		}
 		if len(misses) == 0 {
 			lines = append(lines, "", " Every sample is on an instruction.")
 		}
-		for _, note := range m.profile.Notes() {
+		for _, note := range m.catalog.Notes() {
 			lines = append(lines, "", " "+m.theme.warning.on("Warning"))
 			paragraph(note)
 		}
@@ -104,13 +105,13 @@ func (m *model) showMisses() {
 }
 
 type callersFound struct {
-	of      *annotate.Entry
-	callers []annotate.Caller
+	of      *listing.Entry
+	callers []listing.Caller
 }
 
 func (m *model) findCallers() {
 	if l := m.inSight(); l != nil && m.needChains() {
-		p, e := m.profile, l.entry
+		p, e := m.catalog, l.entry
 		m.start(func() tea.Msg { return callersFound{e, p.Callers(e)} })
 	}
 }
@@ -133,17 +134,17 @@ func (m *model) showCallers(found callersFound) {
 	}
 }
 
-func (m *model) callerLine(c annotate.Caller) string {
-	target := annotate.Target{Addr: c.Addr}
+func (m *model) callerLine(c listing.Caller) string {
+	target := resolve.Target{Addr: c.Addr}
 	if c.Entry != nil {
 		target.Name, target.Offset = c.Entry.Name(), uint64(c.Addr-c.Entry.Symbol.Addr)
 	}
 	whole := m.sheet.of
 	if whole.Inlined != "" {
-		whole = whole.Whole()
+		whole = m.catalog.EntryAt(whole.Image, whole.Symbol.Addr)
 	}
-	figures := m.figures(c.Costs, func(costs annotate.Costs, event int) float64 { return whole.PercentUnder(m.Measure, costs, event) })
-	return spread(figures+"  "+string(spell.AppendTarget(nil, target)), m.theme.faint.on(spell.Path(c.Object, m.FullPaths))+" ", m.width)
+	figures := m.figures(c.Costs, func(costs profile.Costs, event int) float64 { return whole.PercentUnder(m.Measure, costs, event) })
+	return spread(figures+"  "+string(spell.AppendTarget(nil, target)), m.theme.faint.on(spell.Path(c.Binary.Path, m.FullPaths))+" ", m.width)
 }
 
 // choose does what Enter does on a sheet.
@@ -154,7 +155,7 @@ func (m *model) choose() {
 			m.message = "That call is in no known function."
 			return
 		}
-		m.visit(caller.Entry, caller.Addr)
+		m.enter(caller.Entry, caller.Addr)
 	}
 	m.sheet = nil
 }

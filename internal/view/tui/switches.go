@@ -51,7 +51,7 @@ func (m *model) toggleSyntax() {
 }
 
 func (m *model) nextEvent() {
-	events := m.profile.Events
+	events := m.catalog.Events
 	for step := 1; step < len(events); step++ {
 		if next := (m.event + step) % len(events); events[next].Total.Samples > 0 {
 			m.showEvent(next)
@@ -69,10 +69,10 @@ func (m *model) toggleCalls() {
 }
 
 func (m *model) needBranches() bool {
-	if !m.profile.HasBranches {
+	if !m.catalog.HasBranches() {
 		m.message = "The recording has no branch stacks; record with perf record -b."
 	}
-	return m.profile.HasBranches
+	return m.catalog.HasBranches()
 }
 
 func (m *model) toggleCycleRange() {
@@ -99,7 +99,10 @@ func (m *model) unfilterOrQuit() {
 func (m *model) print() {
 	l, style, save := m.current(), m.Style, m.Save
 	style.Color = false
-	name, content := fileName(spell.Title(l.entry)), text.AppendCompact(nil, m.profile, l.doc.Function, m.events, style)
+	opts := m.catalog.Options
+	opts.Types = m.types
+	name := fileName(spell.Title(l.entry))
+	content := text.AppendCompact(nil, m.catalog.With(opts), l.doc.Function, m.events, style)
 	m.start(func() tea.Msg {
 		if err := save(name, content); err != nil {
 			return told(err.Error())

@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // ink is the parameters of an escape sequence that sets colours and attributes.
@@ -38,17 +38,17 @@ func (k ink) behind(text string) string {
 
 // theme gives each part of the screen its ink. The zero value has none.
 type theme struct {
-	heat                                   [3]ink // by annotate.Heat
+	heat                                   [3]ink // by profile.Heat
 	faint, source, accent, remark, warning ink
 	loop                                   [3]ink // by depth, in turn
 	match                                  ink
 	bar, cursor, linked                    ink // backgrounds
 }
 
-func (t *theme) heatOf(percent float64) ink { return t.heat[annotate.HeatOf(percent)] }
+func (t *theme) heatOf(percent float64) ink { return t.heat[profile.HeatOf(percent)] }
 
 func monochrome() theme {
-	return theme{heat: [3]ink{annotate.Hot: bold}, faint: "2", source: "2", accent: bold, match: "1;4", bar: reverse, cursor: reverse, linked: "4"}
+	return theme{heat: [3]ink{profile.Hot: bold}, faint: "2", source: "2", accent: bold, match: "1;4", bar: reverse, cursor: reverse, linked: "4"}
 }
 
 // basic keeps to the terminal's own colours, which suit its background whatever that is.

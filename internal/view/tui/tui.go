@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/hotasm/hotasm/internal/annotate"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/text"
 )
@@ -34,8 +34,8 @@ type Options struct {
 // from the controlling one.
 type Browser struct{ program *tea.Program }
 
-// New returns a browser, which changes the profile's options as the user asks.
-func New(p *annotate.Profile, opts Options) *Browser {
+// New returns a browser.
+func New(p *listing.Catalog, opts Options) *Browser {
 	// Full detection would run tmux and read terminfo. Without colours the cursor still needs attributes.
 	colors := max(colorprofile.Env(os.Environ()), colorprofile.ANSI)
 	m := newModel(p, opts)

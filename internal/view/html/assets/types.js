@@ -7,7 +7,7 @@ function fieldRows(field) {
   return [
     field.newLine && el("tr.cache-line", Object.assign(el("td", "cache line " + field.newLine), { colSpan: 5 })),
     el("tr", costCell(field.cost, view.event, "td.cost"), el("td.figure.faint", field.offset), el("td.figure.faint", String(field.size)),
-      styled(el("td.member", name), { "--depth": field.depth ?? 0 }), el("td.traffic", field.traffic)),
+      styled(el("td.member", name), { "--depth": field.depth ?? 0 }), el("td.traffic", field.traffic[view.event])),
   ];
 }
 

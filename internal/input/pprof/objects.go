@@ -1,0 +1,58 @@
+package pprof
+
+import (
+	"cmp"
+	"encoding/hex"
+
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// objectKey makes one object of the mappings of a file's segments.
+type objectKey struct{ file, buildID string }
+
+// placeLocations makes the objects, and gives each location its site.
+func (rec *Recording) placeLocations() {
+	p := rec.profile
+	rec.nowhere.Object = &input.Object{Kind: input.Unmapped, Path: "[unknown]"}
+	rec.sites = make(map[*pprof.Location]input.Site, len(p.Location))
+	objects := map[objectKey]*input.Object{}
+	for _, l := range p.Location {
+		site := input.Site{Object: rec.nowhere.Object, Offset: image.Offset(l.Address)}
+		if m := l.Mapping; m != nil {
+			key := objectKey{m.File, m.BuildID}
+			if objects[key] == nil {
+				objects[key] = objectOf(m)
+				objects[key].Index = uint32(len(objects))
+				objects[key].Main = m.File == p.Mapping[0].File
+			}
+			site = input.Site{Object: objects[key], Offset: image.Offset(l.Address - m.Start + m.Offset)}
+		}
+		if l.Address == 0 && len(l.Line) > 0 {
+			// The profile was converted from a format with no addresses, so each location needs one made up.
+			site = input.Site{Object: rec.nowhere.Object, Offset: image.Offset(l.ID)}
+		}
+		if last := len(l.Line) - 1; last >= 0 && l.Line[last].Function != nil {
+			f := l.Line[last].Function
+			site.Object.Names = append(site.Object.Names, input.Name{Offset: site.Offset, Function: cmp.Or(f.SystemName, f.Name)})
+		}
+		rec.sites[l] = site
+	}
+}
+
+func objectOf(m *pprof.Mapping) *input.Object {
+	object := &input.Object{Kind: input.File, Path: cmp.Or(m.File, "[program]")}
+	if id, err := hex.DecodeString(m.BuildID); err == nil {
+		object.BuildID = perfdata.BuildID(id)
+	}
+	switch m.File {
+	case "[vdso]":
+		object.Kind = input.Vdso
+	case "[unknown]":
+		object.Kind = input.Unmapped
+	}
+	return object
+}

@@ -1,0 +1,90 @@
+// Package intern numbers distinct keys. Its table is the inner loop of counting, where Go's map would hash each
+// key the slow way and give no numbers.
+package intern
+
+import (
+	"math/bits"
+	"math/rand/v2"
+)
+
+// Table numbers keys from zero, in the order in which they come, and keeps a value with each. The zero value is
+// empty.
+type Table[K comparable, V any] struct {
+	Entries []Entry[K, V]
+	// slots has open addressing, and is at most half full. Its size is a power of two.
+	slots []slot
+	shift uint8
+}
+
+// Entry is a key with its value.
+type Entry[K comparable, V any] struct {
+	Value V
+	Key   K
+}
+
+// A slot keeps enough of the hash to pass over other keys, and to grow, without touching the entries.
+type slot struct {
+	hash   uint32
+	number int32 // one more than that of the entry, or zero
+}
+
+// Number returns the number of a key, which it adds if need be. The hash must be the key's, from [Hash].
+func (t *Table[K, V]) Number(hash uint64, key K) int32 {
+	if 2*len(t.Entries) >= len(t.slots) {
+		t.grow()
+	}
+	high := uint32(hash >> 32)
+	for i := int(high >> (t.shift & 31)); ; i = (i + 1) & (len(t.slots) - 1) {
+		s := &t.slots[i]
+		if s.number == 0 {
+			t.Entries = append(t.Entries, Entry[K, V]{Key: key})
+			*s = slot{high, int32(len(t.Entries))}
+			return s.number - 1
+		}
+		if s.hash == high && t.Entries[s.number-1].Key == key {
+			return s.number - 1
+		}
+	}
+}
+
+// At returns the value of a key, which starts as zero. The pointer is good until another key is added.
+func (t *Table[K, V]) At(hash uint64, key K) *V {
+	number := t.Number(hash, key)
+	return &t.Entries[number].Value
+}
+
+// grow quadruples a small table, so that its entries are seldom copied, and doubles a large one.
+func (t *Table[K, V]) grow() {
+	const large = 1 << 17
+	old := t.slots
+	size := max(16, 4*len(old))
+	if len(old) >= large {
+		size = 2 * len(old)
+	}
+	t.slots = make([]slot, size)
+	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))
+	t.Entries = append(make([]Entry[K, V], 0, size/2), t.Entries...)
+	for _, s := range old {
+		if s.number == 0 {
+			continue
+		}
+		i := int(s.hash >> t.shift)
+		for t.slots[i].number != 0 {
+			i = (i + 1) & (size - 1)
+		}
+		t.slots[i] = s
+	}
+}
+
+// seeds differ from run to run, so that no recording can hold addresses that were chosen to collide.
+var seeds = [2]uint64{rand.Uint64(), rand.Uint64()}
+
+// Hash mixes the two words of a key. A longer key takes the hash of some words for one of them.
+func Hash(a, b uint64) uint64 {
+	const golden = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio, which spreads any change over the high bits
+	high, low := bits.Mul64(a^seeds[0], b^seeds[1])
+	return (high ^ low) * golden
+}
+
+// Pair packs two numbers into one word of a key.
+func Pair[A, B ~int32 | ~uint32](a A, b B) uint64 { return uint64(uint32(a))<<32 | uint64(uint32(b)) }

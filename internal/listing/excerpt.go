@@ -1,0 +1,180 @@
+package listing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/source"
+)
+
+// Excerpt is the lines of one source function that a [Function] has code from. All inlined copies of it, and all
+// instances of a template, share one.
+type Excerpt struct {
+	Name    string         // as in the source, with no template arguments; "" where there is only a line table
+	File    *source.File   // nil if unknown
+	Decl    debuginfo.Line // where the function is defined, or zero if that is not in File
+	Inlined bool
+	Costs   profile.Costs
+	Lines   []*SourceLine // in order
+}
+
+// SourceLine is a line of an [Excerpt].
+type SourceLine struct {
+	Number debuginfo.Line
+	Text   string
+	// Costs includes what was inlined into the line.
+	Costs profile.Costs
+	// Frames are the line's copies. There are none if it is only context.
+	Frames []*Frame
+	// Insts are the instructions whose innermost line this is.
+	Insts []int
+}
+
+// Excerpts arranges the source of the function's regions as it was written: the function's own lines first, then
+// each inlined function, hottest first. Up to context lines are added around those that have code.
+func (f *Function) Excerpts(context int) []*Excerpt {
+	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, lines: map[lineKey]*SourceLine{}, places: make(map[*Frame]linePlace, len(f.Frames))}
+	var seen []*profile.Costs
+	for _, region := range f.Regions {
+		for i := region.First; i < region.End; i++ {
+			frame := f.Frame(i)
+			if frame == nil {
+				continue
+			}
+			line := x.place(frame).line
+			line.Insts = append(line.Insts, i)
+			// A function can be inlined into itself, and a sample counts for it once.
+			seen = seen[:0]
+			for costs := f.Stats(i).Costs; costs != nil && frame != nil; frame = frame.Caller {
+				at := x.places[frame]
+				for _, sum := range []*profile.Costs{&at.excerpt.Costs, &at.line.Costs} {
+					if !slices.Contains(seen, sum) {
+						seen = append(seen, sum)
+						sum.Add(costs)
+					}
+				}
+			}
+		}
+	}
+	for _, e := range x.all {
+		slices.SortFunc(e.Lines, func(a, b *SourceLine) int { return cmp.Compare(a.Number, b.Number) })
+		if context > 0 && e.File != nil && e.File.HasText() {
+			e.addContext(debuginfo.Line(context))
+		}
+	}
+	slices.SortStableFunc(x.all, func(a, b *Excerpt) int {
+		switch {
+		case a.Inlined == b.Inlined:
+			return a.Costs.Hotter(b.Costs)
+		case a.Inlined:
+			return 1
+		}
+		return -1
+	})
+	return x.all
+}
+
+// excerpter sorts frames into excerpts and lines.
+type excerpter struct {
+	all      []*Excerpt
+	excerpts map[excerptKey]*Excerpt
+	lines    map[lineKey]*SourceLine
+	places   map[*Frame]linePlace
+}
+
+type excerptKey struct {
+	name, path string
+	decl       debuginfo.Line
+}
+
+type lineKey struct {
+	excerpt *Excerpt
+	number  debuginfo.Line
+}
+
+type linePlace struct {
+	excerpt *Excerpt
+	line    *SourceLine
+}
+
+// place files a frame and its callers.
+func (x *excerpter) place(frame *Frame) linePlace {
+	if at, ok := x.places[frame]; ok {
+		return at
+	}
+	if frame.Caller != nil {
+		x.place(frame.Caller)
+	}
+	var key excerptKey
+	if frame.File != nil {
+		key.path = frame.File.Path
+	}
+	if scope := frame.Scope; scope != nil {
+		key.name = withoutArguments(scope.Name)
+		if scope.Decl.File != nil && scope.Decl.File.Path == key.path {
+			key.decl = scope.Decl.Line
+		}
+	}
+	e := x.excerpts[key]
+	if e == nil {
+		e = &Excerpt{Name: key.name, File: frame.File, Decl: key.decl, Inlined: frame.Caller != nil}
+		x.excerpts[key], x.all = e, append(x.all, e)
+	}
+	line := x.lines[lineKey{e, frame.Line}]
+	if line == nil {
+		line = &SourceLine{Number: frame.Line, Text: frame.Text}
+		x.lines[lineKey{e, frame.Line}], e.Lines = line, append(e.Lines, line)
+	}
+	line.Frames = append(line.Frames, frame)
+	x.places[frame] = linePlace{e, line}
+	return x.places[frame]
+}
+
+// withoutArguments drops the template arguments that end a name, which may be that of an operator such as <<.
+func withoutArguments(name string) string {
+	depth := 0
+	for at := len(name) - 1; at > 0 && strings.HasSuffix(name, ">"); at-- {
+		switch name[at] {
+		case '>':
+			depth++
+		case '<':
+			if depth--; depth == 0 && name[:at] != "operator" {
+				return strings.TrimSpace(name[:at])
+			}
+		}
+	}
+	return name
+}
+
+// addContext adds the function's first line and the neighbours of each line. It keeps out of the functions before
+// and after, whose start and end it takes to be the definition's line and a blank one.
+func (e *Excerpt) addContext(context debuginfo.Line) {
+	coded := e.Lines
+	e.Lines = nil
+	next := debuginfo.Line(1) // the first line that has not been passed
+	add := func(first, end debuginfo.Line) {
+		for next = max(next, first); next < end; next++ {
+			e.Lines = append(e.Lines, &SourceLine{Number: next, Text: e.File.Line(next)})
+		}
+	}
+	for i, line := range coded {
+		if e.Decl >= next && e.Decl <= line.Number {
+			add(e.Decl, min(e.Decl+1, line.Number))
+		}
+		add(line.Number-min(line.Number, context), line.Number)
+		e.Lines = append(e.Lines, line)
+		if line.Number == 0 {
+			continue
+		}
+		next = line.Number + 1
+		end := next
+		for end < next+context && (i+1 < len(coded) && end < coded[i+1].Number ||
+			i+1 == len(coded) && strings.TrimSpace(e.File.Line(end)) != "") {
+			end++
+		}
+		add(next, end)
+	}
+}

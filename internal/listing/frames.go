@@ -1,0 +1,137 @@
+package listing
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/source"
+)
+
+// Frame is a source line of a function or of one inlined copy within it. A function has one Frame for each, so
+// they form a tree and pointers can be compared.
+type Frame struct {
+	File *source.File // nil if unknown
+	Line debuginfo.Line
+	Text string // "" if the source is not at hand
+	// Scope is the function or copy that the line belongs to. It is nil where there is only a line table.
+	Scope *debuginfo.Scope
+	// Caller is the line that the copy was inlined into, and Depth the number of such steps.
+	Caller *Frame
+	Depth  int
+	// Costs is the samples of the line's own instructions and of everything inlined into it.
+	Costs profile.Costs
+}
+
+// Frame returns the innermost source line of instruction i, or nil.
+func (f *Function) Frame(i int) *Frame {
+	if len(f.frameOf) == 0 {
+		return nil
+	}
+	return f.frameOf[i]
+}
+
+// FrameName returns the full name of the function that a line belongs to.
+func (f *Function) FrameName(frame *Frame) string { return f.NameOf(resolve.Frame{Scope: frame.Scope}) }
+
+// HotLines returns the lines directly under caller that have samples, hottest first. With a nil caller they are
+// the function's own lines.
+func (f *Function) HotLines(caller *Frame) []*Frame {
+	var lines []*Frame
+	for _, frame := range f.Frames {
+		if frame.Caller == caller && frame.Costs != nil {
+			lines = append(lines, frame)
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b *Frame) int { return cmp.Or(a.Costs.Hotter(b.Costs), cmp.Compare(a.Line, b.Line)) })
+	return lines
+}
+
+// eachSpan calls visit for every instruction that starts in one of the spans.
+func (f *Function) eachSpan(spans []debuginfo.Span, visit func(i int, span *debuginfo.Span)) {
+	for i := range f.Insts {
+		addr := f.Insts[i].Addr
+		for len(spans) > 0 && spans[0].End <= addr {
+			spans = spans[1:]
+		}
+		if len(spans) > 0 && spans[0].Start <= addr {
+			visit(i, &spans[0])
+		}
+	}
+}
+
+func (f *Function) addFrames(spans []debuginfo.Span) {
+	if len(spans) == 0 {
+		return
+	}
+	f.frameOf = slices.Grow(f.frameOf, len(f.Insts))[:len(f.Insts)]
+	clear(f.frameOf)
+	tree := frameTree{f: f, frames: make(map[frameKey]*Frame, len(spans)/2), files: map[*debuginfo.File]*source.File{}}
+	var last *debuginfo.Span
+	var frame *Frame
+	f.eachSpan(spans, func(i int, span *debuginfo.Span) {
+		if span != last {
+			last, frame = span, tree.frame(resolve.FrameOf(span))
+		}
+		f.frameOf[i] = frame
+		if costs := f.Stats(i).Costs; costs != nil {
+			for line := frame; line != nil; line = line.Caller {
+				line.Costs.Add(costs)
+			}
+		}
+	})
+}
+
+// frameTree interns the frames of one function.
+type frameTree struct {
+	f      *Function
+	frames map[frameKey]*Frame
+	files  map[*debuginfo.File]*source.File
+	spare  []Frame
+}
+
+type frameKey struct {
+	scope *debuginfo.Scope
+	file  *debuginfo.File
+	line  debuginfo.Line
+}
+
+func (t *frameTree) frame(at resolve.Frame) *Frame {
+	key := frameKey{at.Scope, at.File, at.Line}
+	if frame, ok := t.frames[key]; ok {
+		return frame
+	}
+	if len(t.spare) == 0 {
+		t.spare = make([]Frame, 16+len(t.frames)/2)
+	}
+	frame := &t.spare[0]
+	t.spare = t.spare[1:]
+	t.frames[key] = frame
+
+	frame.Scope, frame.Line = at.Scope, at.Line
+	if at.File != nil {
+		frame.File = t.file(at.File)
+		frame.Text = frame.File.Line(at.Line)
+	}
+	if at.Inlined() {
+		frame.Caller = t.frame(at.Caller())
+		frame.Depth = frame.Caller.Depth + 1
+	}
+	t.f.Frames = append(t.f.Frames, frame)
+	return frame
+}
+
+func (t *frameTree) file(want *debuginfo.File) *source.File {
+	file, ok := t.files[want]
+	if !ok {
+		file = t.f.catalog.Source.Open(t.f.Image, want)
+		t.files[want] = file
+		if file.Warning != "" && !slices.Contains(t.f.Warnings, file.Warning) {
+			t.f.Warnings = append(t.f.Warnings, file.Warning)
+			t.f.catalog.Names.Note(file.Warning)
+		}
+	}
+	return file
+}

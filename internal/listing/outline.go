@@ -1,0 +1,128 @@
+package listing
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+// Folds has a key for each line that has code inlined into it, which is true while that code's source is hidden.
+type Folds map[*Frame]bool
+
+// NewFolds folds the inlined calls that are cold in every event, so that what shows is what matters.
+func (f *Function) NewFolds() Folds {
+	folds := Folds{}
+	for _, frame := range f.Frames {
+		if call := frame.Caller; call != nil {
+			folds[call] = true
+			for event, cost := range call.Costs {
+				folds[call] = folds[call] && profile.HeatOf(profile.Measure{}.Of(cost, f.Costs.At(event))) == profile.Cold
+			}
+		}
+	}
+	return folds
+}
+
+// Shown returns the line that stands for a frame: itself, or the outermost folded call that hides it.
+func (folds Folds) Shown(frame *Frame) *Frame {
+	if len(folds) == 0 || frame == nil {
+		return frame
+	}
+	for call := frame.Caller; call != nil; call = call.Caller {
+		if folds[call] {
+			frame = call
+		}
+	}
+	return frame
+}
+
+// Within reports whether a frame, which may be nil, is a line or was inlined into it.
+func (frame *Frame) Within(line *Frame) bool {
+	for frame != nil && frame.Depth > line.Depth {
+		frame = frame.Caller
+	}
+	return frame == line
+}
+
+// OutlineLine is a row of [Function.Outline].
+type OutlineLine struct {
+	// Frame is the line itself if Kind is CodeLine, and otherwise the next line that has code.
+	Frame  *Frame
+	Kind   OutlineKind
+	Number debuginfo.Line
+	Text   string
+}
+
+// OutlineKind says what a row of an outline is.
+type OutlineKind uint8
+
+// The kinds of row.
+const (
+	CodeLine    OutlineKind = iota
+	ContextLine             // source that gave no code
+	Heading                 // starts an inlined copy, or another file
+)
+
+// Outline returns the function's source in the order in which it was written. The lines of each inlined copy
+// follow the line that calls it, unless that is folded.
+func (f *Function) Outline(folds Folds) []OutlineLine {
+	type stretch struct {
+		scope *debuginfo.Scope
+		path  string
+	}
+	stretchOf := func(frame *Frame) stretch {
+		if frame.File == nil {
+			return stretch{scope: frame.Scope}
+		}
+		return stretch{frame.Scope, frame.File.Path}
+	}
+	under, order := map[*Frame][]*Frame{}, map[stretch]int{}
+	for _, frame := range f.Frames {
+		if folds.Shown(frame) == frame {
+			under[frame.Caller] = append(under[frame.Caller], frame)
+			if at := stretchOf(frame); order[at] == 0 {
+				order[at] = len(order) + 1
+			}
+		}
+	}
+
+	var lines []OutlineLine
+	var add func(frames []*Frame)
+	add = func(frames []*Frame) {
+		slices.SortFunc(frames, func(a, b *Frame) int {
+			return cmp.Or(order[stretchOf(a)]-order[stretchOf(b)], cmp.Compare(a.Line, b.Line))
+		})
+		for i, frame := range frames {
+			next := frame.Line // the first line that has not been passed
+			if i > 0 && stretchOf(frames[i-1]) == stretchOf(frame) {
+				next = frames[i-1].Line + 1
+			} else {
+				lines = append(lines, OutlineLine{Frame: frame, Kind: Heading})
+				if scope := frame.Scope; scope != nil && frame.Caller == nil && scope.Decl.File != nil && scope.Decl.File.Path == stretchOf(frame).path {
+					next = scope.Decl.Line
+				}
+			}
+			lines = append(appendContext(lines, frame, next), OutlineLine{frame, CodeLine, frame.Line, frame.Text})
+			add(under[frame])
+		}
+	}
+	add(under[nil])
+	return lines
+}
+
+// appendContext appends the lines from first up to a frame. Of a long run it keeps only the end.
+func appendContext(lines []OutlineLine, frame *Frame, first debuginfo.Line) []OutlineLine {
+	const longest, kept = 12, 3
+	if frame.File == nil || !frame.File.HasText() || first == 0 || first >= frame.Line {
+		return lines
+	}
+	if frame.Line-first > longest {
+		first = frame.Line - kept
+	}
+	for n := first; n < frame.Line; n++ {
+		lines = append(lines, OutlineLine{frame, ContextLine, n, frame.File.Line(n)})
+	}
+	return lines
+}

@@ -1,0 +1,95 @@
+package listing
+
+import (
+	"io"
+	"iter"
+	"sync"
+
+	"github.com/hotasm/hotasm/internal/parallel"
+)
+
+// batchCode is how much code a worker takes at once: enough to be worth starting an objdump for, and little
+// enough that its text stays in the processor's cache.
+const batchCode = 24 << 10
+
+// Memory is reused, so that a long listing makes little garbage and stays in the processor's cache.
+var (
+	spareFunctions = sync.Pool{New: func() any { return new(Function) }}
+	sparePages     = sync.Pool{New: func() any { return new(page) }}
+)
+
+// page is the text of a batch of functions.
+type page struct {
+	text      []byte
+	functions int
+}
+
+// Render builds entries in parallel, has format append each one's text, and writes the text in order. It returns
+// how many functions it wrote; those without code are in [Catalog.Misses]. format is called from several
+// goroutines, and must not keep the function.
+func (c *Catalog) Render(w io.Writer, entries []*Entry, format func(dst []byte, f *Function) []byte) (int, error) {
+	written := 0
+	for pg := range parallel.Ordered(split(entries), func(batch []*Entry) *page { return c.renderBatch(batch, format) }) {
+		if _, err := w.Write(pg.text); err != nil {
+			return written, err
+		}
+		written += pg.functions
+		sparePages.Put(pg)
+	}
+	return written, nil
+}
+
+func (c *Catalog) renderBatch(batch []*Entry, format func([]byte, *Function) []byte) *page {
+	lineSize := 96
+	if c.Source != nil {
+		lineSize *= 2
+	}
+	pg := sparePages.Get().(*page)
+	pg.text, pg.functions = pg.text[:0], 0
+	emit := func(f *Function) {
+		f.finish()
+		// append would grow the text by a quarter at a time.
+		if room := lineSize * len(f.Insts); cap(pg.text)-len(pg.text) < room {
+			pg.text = append(make([]byte, 0, max(2*cap(pg.text), len(pg.text)+2*room)), pg.text...)
+		}
+		pg.text, pg.functions = format(pg.text, f), pg.functions+1
+		spareFunctions.Put(f)
+	}
+
+	var waiting []*Function // the first one that needs an objdump, and to keep the order, all after it
+	for _, e := range batch {
+		f := spareFunctions.Get().(*Function)
+		if err := f.decode(c, e); err != nil {
+			spareFunctions.Put(f)
+			continue
+		}
+		done, err := c.Chain.FillNow(&f.Listing)
+		if err != nil {
+			c.Names.Note(err.Error())
+		}
+		if done && waiting == nil {
+			emit(f)
+		} else {
+			waiting = append(waiting, f)
+		}
+	}
+	c.fill(waiting...)
+	for _, f := range waiting {
+		emit(f)
+	}
+	return pg
+}
+
+func split(entries []*Entry) iter.Seq[[]*Entry] {
+	return func(yield func([]*Entry) bool) {
+		first, size := 0, uint64(0)
+		for i, e := range entries {
+			if size += e.Symbol.Size; size >= batchCode || i == len(entries)-1 {
+				if !yield(entries[first : i+1]) {
+					return
+				}
+				first, size = i+1, 0
+			}
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package listing
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+)
+
+// Named returns a catalog of the functions that have a name, and of their inlined copies. If there are none it
+// returns an empty one, as well as a [resolve.NotFoundError].
+func (c *Catalog) Named(name string) (*Catalog, error) {
+	part := *c
+	var err error
+	part.Entries, err = c.named(resolve.NewPattern(name), true)
+	if err == nil {
+		part.account(new(profile.Misses), part.Entries)
+	}
+	return &part, err
+}
+
+// AtLeast returns a catalog of the functions that have a percentage of some event.
+func (c *Catalog) AtLeast(percent float64) *Catalog {
+	part := *c
+	part.Entries = slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool {
+		for event := range c.Events {
+			if c.Share(e.weight(c.Children), event) >= percent {
+				return false
+			}
+		}
+		return true
+	})
+	return &part
+}
+
+// Chosen returns the part of the profile that was sampled in the catalog's functions.
+func (c *Catalog) Chosen() *profile.Profile {
+	chosen := make([]bool, len(c.Locations()))
+	for _, e := range c.Entries {
+		for _, count := range e.counts {
+			chosen[count.Location] = true
+		}
+	}
+	return c.Filter(func(count *profile.Count) bool { return chosen[count.Location] })
+}
+
+// named returns the entries with a name. Inlined copies come too if always is set or no symbol has the name.
+func (c *Catalog) named(pattern resolve.Pattern, always bool) ([]*Entry, error) {
+	found := make([]*Entry, len(c.Entries))
+	homes := map[*image.Image]bool{}
+	for i, e := range c.Entries {
+		if pattern.Names(e.Function) {
+			found[i] = e
+			homes[e.Image] = true
+		}
+	}
+	// A function that has a symbol is inlined in its own image, which spares reading the DWARF of the others.
+	parallel.Each(len(found), func(i int) {
+		e := c.Entries[i]
+		if found[i] != nil || len(homes) > 0 && (!always || !homes[e.Image]) {
+			return
+		}
+		spans := e.Spans()
+		if len(homes) == 0 && len(spans) > 0 && pattern.NamesScope(outermost(spans[0].Scope)) {
+			found[i] = e // the name in the source can be less than the symbol's
+		} else {
+			found[i] = e.copiesOf(pattern, spans)
+		}
+	})
+	found = slices.DeleteFunc(found, func(e *Entry) bool { return e == nil })
+	if len(found) == 0 {
+		return nil, c.notFound(pattern)
+	}
+	slices.SortFunc(found, c.byWeight)
+	return found, nil
+}
+
+func outermost(scope *debuginfo.Scope) *debuginfo.Scope {
+	for scope != nil && scope.Caller != nil {
+		scope = scope.Caller
+	}
+	return scope
+}
+
+func (c *Catalog) notFound(pattern resolve.Pattern) error {
+	functions := make([]*resolve.Function, len(c.Entries))
+	for i, e := range c.Entries {
+		functions[i] = e.Function
+	}
+	err := pattern.NotFound(functions)
+	err.Unsampled = len(c.Events) == 0
+	return err
+}
+
+// copiesOf returns an entry for the inlined copies of a function among e's spans, or nil if there are none.
+func (e *Entry) copiesOf(pattern resolve.Pattern, spans []debuginfo.Span) *Entry {
+	known := map[*debuginfo.Scope]bool{}
+	var inCopy func(*debuginfo.Scope) bool
+	inCopy = func(scope *debuginfo.Scope) bool {
+		if scope == nil || scope.Caller == nil {
+			return false
+		}
+		if _, ok := known[scope]; !ok {
+			known[scope] = pattern.NamesScope(scope) || inCopy(scope.Caller)
+		}
+		return known[scope]
+	}
+	spans = slices.DeleteFunc(slices.Clone(spans), func(s debuginfo.Span) bool { return !inCopy(s.Scope) })
+	if len(spans) == 0 {
+		return nil
+	}
+	holds := func(addr disasm.Addr) bool {
+		at := sort.Search(len(spans), func(i int) bool { return spans[i].End > addr })
+		return at < len(spans) && spans[at].Start <= addr
+	}
+
+	part := &Entry{Function: e.Function, Inlined: pattern.String(), profile: e.profile, first: e.first, branches: e.branches, runs: e.runs, copies: spans}
+	locations := e.profile.Locations()
+	part.add(slices.DeleteFunc(slices.Clone(e.counts), func(count profile.Count) bool { return !holds(locations[count.Location].Addr) }))
+	part.Total = slices.Clone(part.Costs)
+	for _, call := range e.calls {
+		if holds(call.addr) {
+			part.calls = append(part.calls, call)
+			part.Total.Add(call.under)
+		}
+	}
+	return part
+}
+
+// narrowToCopies makes the regions the instructions of the inlined function that the entry stands for.
+func (f *Function) narrowToCopies() {
+	f.Regions = f.Regions[:0]
+	f.eachSpan(f.copies, func(i int, _ *debuginfo.Span) {
+		if last := len(f.Regions) - 1; last >= 0 && f.Regions[last].End == i {
+			f.Regions[last].End++
+		} else {
+			f.Regions = append(f.Regions, Region{i, i + 1})
+		}
+	})
+}

@@ -1,0 +1,157 @@
+package listing
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+// TypeProfile is samples summed by the data that their instructions touched.
+type TypeProfile struct {
+	Types []*TypeUse // hottest first
+	// Typed is the samples in Types. Untyped gives the reasons for all the rest, commonest first.
+	Typed   profile.Costs
+	Untyped []Untyped
+}
+
+// Untyped is samples that have no type, for one reason.
+type Untyped struct {
+	Reason string
+	Costs  profile.Costs
+}
+
+// TypeUse is the samples that touched one type. Its Field is the type as a whole.
+type TypeUse struct {
+	Name  string
+	Image *image.Image
+	Field
+
+	tag      string // the type's own name, where Name is a typedef
+	byOffset map[uint64]*Traffic
+}
+
+// Traffic is the samples of some accesses. An update in place counts among both reads and writes.
+type Traffic struct {
+	Costs, Reads, Writes profile.Costs
+
+	weights profile.Costs // the samples that have a weight, with the sum of those for their period
+}
+
+// Latency returns the mean weight, usually in cycles, of those samples of some events that have one.
+func (t *Traffic) Latency(events ...int) (float64, bool) {
+	var sum profile.Cost
+	for _, event := range events {
+		sum.Add(t.weights.At(event))
+	}
+	return float64(sum.Period) / float64(sum.Samples), sum.Period > 0
+}
+
+func (t *Traffic) add(other *Traffic) {
+	t.Costs.Add(other.Costs)
+	t.Reads.Add(other.Reads)
+	t.Writes.Add(other.Writes)
+	t.weights.Add(other.weights)
+}
+
+// typeSummer adds up the accesses of functions, which come from several goroutines.
+type typeSummer struct {
+	mu     sync.Mutex
+	uses   map[*debuginfo.Type]*TypeUse
+	missed [datatype.MissCount]profile.Costs
+}
+
+// DataTypes sums the samples of the entries by type and member, blaming them as [Options.Skid] says.
+func (c *Catalog) DataTypes() *TypeProfile {
+	s := &typeSummer{uses: map[*debuginfo.Type]*TypeUse{}}
+	parallel.Each(len(c.Entries), func(i int) {
+		f := spareFunctions.Get().(*Function)
+		defer spareFunctions.Put(f)
+		if err := f.decode(c, c.Entries[i]); err != nil {
+			return
+		}
+		for i, count := range f.Counts() {
+			access, img := f.Touched(f.cause(i, count), c.Labels[count.Labels].Variable)
+			s.add(img, &access, count)
+		}
+	})
+
+	sums := new(TypeProfile)
+	for t, use := range s.uses {
+		use.layOut(datatype.Layout(t))
+		sums.Types = append(sums.Types, use)
+		sums.Typed.Add(use.Costs)
+	}
+	slices.SortFunc(sums.Types, func(a, b *TypeUse) int {
+		return cmp.Or(a.Costs.Hotter(b.Costs), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Image.Name, b.Image.Name), cmp.Compare(a.Size, b.Size))
+	})
+	noCode := Untyped{Reason: "no code"}
+	for _, miss := range c.Misses() {
+		noCode.Costs.Add(miss.Costs)
+	}
+	sums.Untyped = []Untyped{noCode}
+	for miss, costs := range s.missed {
+		sums.Untyped = append(sums.Untyped, Untyped{datatype.Miss(miss).String(), costs})
+	}
+	sums.Untyped = slices.DeleteFunc(sums.Untyped, func(u Untyped) bool { return u.Costs.Samples() == 0 })
+	slices.SortStableFunc(sums.Untyped, func(a, b Untyped) int { return cmp.Compare(b.Costs.Samples(), a.Costs.Samples()) })
+	return sums
+}
+
+func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profile.Count) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if access.Type == nil {
+		count.AddTo(&s.missed[access.Miss])
+		return
+	}
+	use := s.uses[access.Type]
+	if use == nil {
+		use = &TypeUse{Name: access.Name(), Image: img, tag: access.Type.Name(), byOffset: map[uint64]*Traffic{}}
+		s.uses[access.Type] = use
+	}
+	// Of several typedefs the same one must win whichever function comes first.
+	use.Name = min(use.Name, access.Name())
+
+	t := use.byOffset[access.Offset]
+	if t == nil {
+		t = new(Traffic)
+		use.byOffset[access.Offset] = t
+	}
+	count.AddTo(&t.Costs)
+	if access.Mode&disasm.Read != 0 {
+		count.AddTo(&t.Reads)
+	}
+	if access.Mode&disasm.Write != 0 {
+		count.AddTo(&t.Writes)
+	}
+	if count.Weight > 0 {
+		t.weights.AddAt(int(count.Event), profile.Cost{Samples: count.Samples, Period: count.Weight})
+	}
+}
+
+// Keep narrows the types to those with a name, which may leave out "struct", "union" or "class".
+func (t *TypeProfile) Keep(name string) error {
+	const suggestions = 5
+	var hottest []string
+	t.Types = slices.DeleteFunc(t.Types, func(use *TypeUse) bool {
+		if len(hottest) < suggestions {
+			hottest = append(hottest, use.Name)
+		}
+		return !slices.ContainsFunc([]string{"", "struct ", "union ", "class "}, func(keyword string) bool {
+			return use.Name == keyword+name || use.tag == keyword+name
+		})
+	})
+	if len(t.Types) == 0 && len(hottest) > 0 {
+		return fmt.Errorf("no type with samples is named %s; the hottest are %s", name, strings.Join(hottest, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package resolve
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
+)
+
+// Names spells the names of one command's functions, each once, and keeps the warnings that looking things up gives
+// rise to. It is safe for concurrent use.
+type Names struct {
+	image.Naming
+
+	demangled parallel.Memo[string, string]
+	notes     notes
+}
+
+// Spell returns a name from an image as it is shown.
+func (n *Names) Spell(img *image.Image, linkage string) string {
+	if img.Kernel || !image.Mangled(linkage) {
+		return n.Naming.Spell(img, linkage)
+	}
+	return n.demangled.Get(linkage, func() string { return n.Naming.Spell(img, linkage) })
+}
+
+// Of returns the name to show for a symbol, which stripped code takes from its address.
+func (n *Names) Of(img *image.Image, sym image.Symbol) string {
+	if sym.Name == "" {
+		return n.Naming.Of(img, sym)
+	}
+	return n.Spell(img, sym.Name)
+}
+
+// Note keeps a warning for the user.
+func (n *Names) Note(text string) { n.notes.add(text) }
+
+// Notes returns the warnings so far.
+func (n *Names) Notes() []string { return n.notes.all() }
+
+// Function is a function of an image. Its methods are safe for concurrent use.
+type Function struct {
+	Image  *image.Image
+	Symbol image.Symbol
+
+	names *Names
+	name  atomic.Pointer[string]
+}
+
+// Function returns the function that a symbol stands for.
+func (n *Names) Function(img *image.Image, sym image.Symbol) *Function {
+	return &Function{Image: img, Symbol: sym, names: n}
+}
+
+// Name returns the name as it is shown.
+func (f *Function) Name() string {
+	name := f.name.Load()
+	if name == nil {
+		name = new(f.names.Of(f.Image, f.Symbol))
+		f.name.Store(name)
+	}
+	return *name
+}
+
+// Note keeps a warning about the function's image.
+func (f *Function) Note(text string) { f.names.Note(f.Image.Name + ": " + text) }
+
+// Holds reports whether an address of the function's image lies in it.
+func (f *Function) Holds(addr disasm.Addr) bool { return uint64(addr-f.Symbol.Addr) < f.Symbol.Size }
+
+// Target is where a branch leads, or what a PC-relative operand stands for.
+type Target struct {
+	Addr   disasm.Addr
+	Name   string // of the symbol that holds Addr, or ""
+	Offset uint64 // from the start of that symbol
+	Local  bool   // in the function that refers to it
+}
+
+// Target names an address that the function refers to.
+func (f *Function) Target(addr disasm.Addr) Target {
+	if f.Holds(addr) {
+		return Target{Addr: addr, Name: f.Name(), Offset: uint64(addr - f.Symbol.Addr), Local: true}
+	}
+	return f.names.Target(f.Image, addr)
+}
+
+// Target names an address of an image, which may be nil.
+func (n *Names) Target(img *image.Image, addr disasm.Addr) Target {
+	if img != nil {
+		if sym, ok := img.Symbol(addr); ok {
+			return Target{Addr: addr, Name: n.Of(img, sym), Offset: uint64(addr - sym.Addr)}
+		}
+	}
+	return Target{Addr: addr}
+}
+
+// notes is a sorted set of lines, so the order in which goroutines add to it leaves no trace.
+type notes struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+// maxNotes keeps a binary whose every unit is damaged, or every source file changed, from filling the terminal.
+const maxNotes = 50
+
+func (n *notes) add(line string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if at, known := slices.BinarySearch(n.lines, line); !known {
+		n.lines = slices.Insert(n.lines, at, line)
+		n.lines = n.lines[:min(len(n.lines), maxNotes)]
+	}
+}
+
+func (n *notes) all() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.Clone(n.lines)
+}

@@ -1,0 +1,156 @@
+// Package resolve is the only code that turns a place in a recording into an image, a function, inline frames and
+// the instruction to blame. It reads call chains, vets builds, words why a place has no function, and matches the
+// names that users type. It knows nothing of commands, and sums nothing.
+package resolve
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/kernel"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/parallel"
+)
+
+// Images opens the code of a recording's objects. An error is the reason why there is none.
+type Images interface {
+	Image(*input.Object) (*image.Image, error)
+}
+
+// Resolver resolves the places of one recording, against that recording's own images. It is safe for concurrent use.
+type Resolver struct {
+	Names *Names
+
+	images Images
+	trials parallel.Memo[*input.Object, *trial]
+	notes  notes
+}
+
+// New returns a resolver, which opens nothing until it is asked.
+func New(images Images, names *Names) *Resolver { return &Resolver{images: images, Names: names} }
+
+// Binary opens an object. Until [Resolver.Vet] has seen the samples, an unproven image may yet be taken away.
+func (r *Resolver) Binary(object *input.Object) *Binary { return r.trial(object).binary.Load() }
+
+// Unopened returns an object's binary without its image, for a query that needs no more than its name.
+func (r *Resolver) Unopened(object *input.Object) *Binary {
+	return &Binary{Object: object, names: r.Names}
+}
+
+// Notes says, a line each, what is missing from the recording's samples so far, and what to doubt in the answers.
+func (r *Resolver) Notes(rec input.Recording) (lines []string) {
+	for _, note := range slices.Concat(rec.Notes(), r.notes.all()) {
+		lines = append(lines, rec.Describe().Path+": "+note)
+	}
+	return lines
+}
+
+func (r *Resolver) trial(object *input.Object) *trial {
+	return r.trials.Get(object, func() *trial {
+		b := r.Unopened(object)
+		b.Image, b.Err = r.images.Image(object)
+		t := new(trial)
+		t.binary.Store(b)
+		return t
+	})
+}
+
+// Binary is an object with its code, or with the reason why there is none. It never changes.
+type Binary struct {
+	*input.Object
+	Image *image.Image // nil if there is an Err, or if it was not looked for
+	Err   error        // the cause and the remedy
+
+	names *Names
+}
+
+// Build is equal for binaries that have the same code at hand, whichever recordings and paths they come from.
+type Build struct {
+	kind input.Kind
+	id   string
+	lack string        // why there is no code
+	only *input.Object // for code that existed in one recording alone
+}
+
+// Build returns what tells the binary's code from all other.
+func (b *Binary) Build() Build {
+	build := Build{kind: b.Kind}
+	if err := b.noCode(); err != nil {
+		build.lack = err.Error()
+	}
+	switch {
+	case b.Image == nil:
+		build.id = b.Path
+	case b.BuildID != "":
+		build.id = string(b.BuildID)
+	case b.Kind == input.File:
+		build.id = b.Image.File // it has passed as this recording's file
+	default:
+		build.only = b.Object
+	}
+	return build
+}
+
+// noCode returns the reason why none of the binary's code can be shown, or nil.
+func (b *Binary) noCode() error {
+	if b.Image != nil {
+		if none, ok := b.Image.Text.(image.NoText); ok {
+			return none.Reason
+		}
+	}
+	return b.Err
+}
+
+// WhyUnnamed gives the cause and the remedy for places in the binary that have no function.
+func (b *Binary) WhyUnnamed() string {
+	if err := b.noCode(); err != nil {
+		return err.Error()
+	}
+	return "the addresses are in none of its functions; if it was stripped, install its debug symbols"
+}
+
+// Compare orders binaries by what they are, and never by when they were opened.
+func (b *Binary) Compare(other *Binary) int {
+	return cmp.Or(
+		cmp.Compare(b.Path, other.Path),
+		cmp.Compare(b.BuildID, other.BuildID),
+		cmp.Compare(b.Start, other.Start),
+		cmp.Compare(b.Born, other.Born),
+		cmp.Compare(b.file(), other.file()),
+		cmp.Compare(b.WhyUnnamed(), other.WhyUnnamed()),
+		cmp.Compare(b.PID, other.PID),
+	)
+}
+
+func (b *Binary) file() string {
+	if b.Image == nil {
+		return ""
+	}
+	return b.Image.File
+}
+
+// ShortName returns what perf's tables call an object.
+func ShortName(object *input.Object) string {
+	name := filepath.Base(object.Path)
+	switch {
+	case object.Kind == input.Module:
+		return kernel.ModuleName(object.Path)
+	case object.Kind == input.Anonymous && strings.HasSuffix(name, ".map"):
+		return "[JIT] tid " + strconv.Itoa(int(object.PID))
+	}
+	return name
+}
+
+// DSOs selects objects by their paths, file names or short names. An empty list selects all.
+type DSOs []string
+
+// Include reports whether an object is selected.
+func (names DSOs) Include(object *input.Object) bool {
+	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
+		return name == object.Path || name == filepath.Base(object.Path) || name == ShortName(object)
+	})
+}

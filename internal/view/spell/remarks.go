@@ -1,0 +1,72 @@
+package spell
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/printable"
+)
+
+// AppendRemark appends a remark on an instruction. A loop's share is for the view to word, with its other figures.
+func AppendRemark(dst []byte, remark listing.Remark, fullPaths bool) []byte {
+	switch r := remark.(type) {
+	case listing.DataUse:
+		return appendData(dst, r.Access)
+	case *listing.BranchStats:
+		return appendBranch(dst, r)
+	case listing.Cause:
+		return append(dst, "◀ likely cause: samples land one instruction late"...)
+	case listing.Position:
+		return AppendPosition(dst, r.Frame, fullPaths)
+	case listing.Backend:
+		return append(dst, "["+r+"]"...)
+	}
+	return dst
+}
+
+// appendData words a type and a field as perf does.
+func appendData(dst []byte, access *datatype.Access) []byte {
+	switch {
+	case access.Miss == datatype.StackOperation:
+		return append(dst, "(stack operation)"...)
+	case access.Miss == datatype.StackCanary:
+		return append(dst, "(stack canary)"...)
+	}
+	dst = printable.Append(dst, access.Name())
+	if field := access.Field(); field != "" {
+		return fmt.Appendf(dst, " +%s (%s)", Number(access.Offset), printable.String(field))
+	}
+	if access.Global != nil {
+		return fmt.Appendf(dst, " (%s)", printable.String(access.Global.Name))
+	}
+	return dst
+}
+
+// appendBranch says, at the start of a block, how often it ran, and at a branch what it did. Elsewhere it says nothing.
+func appendBranch(dst []byte, stats *listing.BranchStats) []byte {
+	const maxTargets = 3
+	var parts []string
+	if stats.Runs > 0 && stats.StartsBlock {
+		parts = append(parts, fmt.Sprintf("block ran %d×", stats.Runs))
+	}
+	if percent, ok := stats.TakenPercent(); ok {
+		parts = append(parts, fmt.Sprintf("taken %.1f%%", percent))
+	} else if stats.Taken > 0 {
+		parts = append(parts, fmt.Sprintf("taken %d×", stats.Taken))
+	}
+	if stats.Mispredicted > 0 {
+		parts = append(parts, fmt.Sprintf("mispredicted %.1f%%", stats.MispredictedPercent()))
+	}
+	if cycles, ipc, ok := stats.Timing(); ok {
+		parts = append(parts, fmt.Sprintf("%.1f cycles, IPC %.2f", cycles, ipc))
+	}
+	for _, t := range stats.Targets[:min(len(stats.Targets), maxTargets)] {
+		parts = append(parts, fmt.Sprintf("%.0f%% to %s", 100*float64(t.Count)/float64(stats.Taken), AppendTarget(nil, t.Target)))
+	}
+	if more := len(stats.Targets) - maxTargets; more > 0 {
+		parts = append(parts, fmt.Sprintf("%d more targets", more))
+	}
+	return append(dst, strings.Join(parts, ", ")...)
+}
