@@ -34,7 +34,7 @@ func TestCompressedRecordingServesEveryCommand(t *testing.T) {
 	plain, symfs := testenv.Recording("x86_64", "perf.data"), testenv.Recording("x86_64", "symfs")
 	packed, archive := filepath.Join(t.TempDir(), "perf.data"), filepath.Join(t.TempDir(), "archive")
 	elftest.Write(t, packed, []byte(testenv.Run(t, "gzip", "-c", plain)))
-	hotasm(t, "pack", "-o", archive, "--symfs", symfs, packed)
+	hotasm(t, "pack", "--with-source", "-o", archive, "--symfs", symfs, packed)
 	hotasm(t, "diff", "--symfs", symfs, packed, plain)
 	for _, name := range []string{"report", "script", "annotate"} {
 		want := hotasm(t, name, "-i", plain, "--symfs", symfs).stdout

@@ -56,12 +56,17 @@ func (l *Loader) anonymous(object *input.Object) (*image.Image, error) {
 		return nil, errors.New("no file holds this memory, so its code was not kept")
 	}
 	unlisted := l.rec.Unlisted(object)
-	file, err := mapped.Open(cmp.Or(l.finder.InSymfs(object.PerfMap), object.PerfMap))
+	life := l.rec.Life(object)
+	path := l.finder.InSymfs(object.PerfMap)
+	if path == "" && life.Ended.IsZero() {
+		path = locate.PerfMapOf(int(object.PID))
+	}
+	file, err := mapped.Open(cmp.Or(path, object.PerfMap))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("the code was in anonymous memory, as a JIT compiler's is; " + jitRemedy)
 	}
 	if err == nil && l.opts.Symfs == "" && !l.opts.TrustFiles {
-		err = checkAge(file, l.rec.Life(object))
+		err = checkAge(file, life)
 	}
 	if err != nil {
 		return nil, cmp.Or(unlisted, err)

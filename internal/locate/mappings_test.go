@@ -146,3 +146,18 @@ int main(int argc, char **argv) {
 		}
 	}
 }
+
+func TestPerfMapInContainer(t *testing.T) {
+	testenv.Root(t)
+	if err := exec.CommandContext(t.Context(), testenv.Tool(t, "unshare"), "-mpf", "true").Run(); err != nil {
+		t.Skipf("needs namespaces: %v", err)
+	}
+	// The outer /proc gives the pid that a recording would have.
+	_, line := start(t, "unshare", "-mp", "--kill-child", "sh", "-c",
+		`mount -t tmpfs none /tmp && echo inside >/tmp/perf-$$.map && read -r pid rest </proc/self/stat && echo $pid && exec cat`)
+	var pid int
+	testenv.Must(fmt.Sscan(line, &pid))
+	if got := elftest.Read(t, PerfMapOf(pid)); string(got) != "inside\n" {
+		t.Errorf("the map holds %q", got)
+	}
+}

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,4 +68,14 @@ func heldBy(process, path string) (links []string) {
 		}
 	}
 	return links
+}
+
+// PerfMapOf returns the perf map of a running process that has a /tmp or a pid of its own, as in a container, or "".
+func PerfMapOf(pid int) string {
+	process := "/proc/" + strconv.Itoa(pid)
+	status, _ := os.ReadFile(process + "/status")
+	_, rest, _ := strings.Cut(string(status), "\nNSpid:")
+	pids, _, _ := strings.Cut(rest, "\n")
+	path := "/tmp/perf-" + pids[strings.LastIndexByte(pids, '\t')+1:] + ".map"
+	return keptCopy(fmt.Sprintf("/tmp/perf-%d.map", pid), []string{process + "/root" + path})
 }
