@@ -1,0 +1,85 @@
+package short
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const ellipsis = "…"
+
+// Width returns the number of columns that a text takes on a terminal.
+func Width(text string) int { return ansi.StringWidthWc(text) }
+
+// Fit cuts a name to a number of columns. Its last segment, such as a method's name, is the last to be cut. Use
+// [Names.Within] where the results must differ.
+func Fit(text string, width int) string {
+	if len(text) <= width || Width(text) <= width {
+		return text
+	}
+	if width < 1 {
+		return ""
+	}
+	room := width - 1
+	last := text[lastSegment(text):]
+	switch {
+	case Width(last) <= room:
+		tail := ending(text, max(Width(last), 2*room/3))
+		return ansi.TruncateWc(text, room-Width(tail), "") + ellipsis + tail
+	case last != text:
+		return ellipsis + cutMiddle(strings.TrimLeft(last, ":."), room)
+	}
+	return cutMiddle(text, width)
+}
+
+func cutMiddle(text string, width int) string {
+	if Width(text) <= width {
+		return text
+	}
+	if width < 1 {
+		return ""
+	}
+	return ansi.TruncateWc(text, width/2, "") + ellipsis + ending(text, (width-1)/2)
+}
+
+// ending returns as much of the end of a text as fits in a width.
+func ending(text string, width int) string {
+	end := ansi.TruncateLeftWc(text, Width(text)-width, "")
+	if Width(end) > width { // the cut fell in a wide character
+		end = ansi.TruncateLeftWc(text, Width(text)-width+1, "")
+	}
+	return end
+}
+
+// lastSegment returns the index of the last :: outside brackets, or else of the last dot after a bracket or of the
+// first dot, since later ones lead to such ends as .func1 and .cold. It returns zero if there is neither.
+func lastSegment(text string) int {
+	depth, start := 0, 0
+	for at := range len(text) {
+		switch text[at] {
+		case '<', '(', '[', '{':
+			depth++
+		case '>', ')', ']', '}':
+			depth = max(depth-1, 0)
+		case ':':
+			if depth == 0 && strings.HasPrefix(text[at:], "::") && !strings.HasPrefix(text[at:], "::{") && !strings.HasPrefix(text[at:], "::<") {
+				start = at
+			}
+		case '.':
+			if depth == 0 && at > 0 && (start == 0 && !isClone(text[at:]) || text[at-1] == ')') {
+				start = at
+			}
+		}
+	}
+	return start
+}
+
+// isClone reports whether the rest of a name is what a C compiler appends to a copy or a part of a function.
+func isClone(rest string) bool {
+	word, _, _ := strings.Cut(rest[1:], ".")
+	switch word {
+	case "cold", "part", "isra", "constprop", "lto_priv", "llvm":
+		return true
+	}
+	return strings.Trim(word, "0123456789") == ""
+}
