@@ -26,9 +26,27 @@ func (u unwinding) Bounds(addr disasm.Addr) (unwind.Bounds, bool) {
 	return unwind.Bounds{Start: sym.Addr, End: sym.End(), Named: sym.Name != ""}, ok
 }
 
+func (u unwinding) Names(b unwind.Bounds) []string {
+	if !b.Named {
+		return nil
+	}
+	sym, _ := u.image.Function(b.Start)
+	names := append([]string{sym.Name}, u.image.Aliases(sym)...)
+	for i, name := range names {
+		names[i] = unversioned(name)
+	}
+	return names
+}
+
+// unversioned also removes the @plt of a stub.
+func unversioned(name string) string {
+	name, _, _ = strings.Cut(name, "@")
+	return name
+}
+
 func (u unwinding) Find(name string) (disasm.Addr, bool) {
 	for _, sym := range u.image.Functions() {
-		if unversioned, _, _ := strings.Cut(sym.Name, "@@"); unversioned == name {
+		if unversioned(sym.Name) == name {
 			return sym.Addr, true
 		}
 	}

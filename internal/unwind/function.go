@@ -14,6 +14,7 @@ const maxFunction = 1 << 20
 type function struct {
 	Bounds
 	code    Code
+	names   []string
 	calls   []call // in address order
 	returns []disasm.Addr
 	exits   []disasm.Addr // where direct jumps out of it go
@@ -117,9 +118,16 @@ func (f *function) isUnlinked(addr disasm.Addr) bool {
 	return f != nil && slices.ContainsFunc(f.unlinked, func(r run) bool { return addr >= r.first && addr <= r.last })
 }
 
-// leadsTo reports whether calling f runs another function with no frame between: f is it, or jumps to it.
+// leadsTo reports whether calling f runs another function with no frame between: f is it, or its stub, or jumps
+// to it.
 func (f *function) leadsTo(other *function) bool {
-	return f == other || other != nil && f.code == other.code && slices.ContainsFunc(f.exits, other.holds)
+	switch {
+	case other == nil:
+		return false
+	case f.forwards && len(f.names) > 0 && slices.Contains(other.names, f.names[0]):
+		return true
+	}
+	return f == other || f.code == other.code && slices.ContainsFunc(f.exits, other.holds)
 }
 
 // infer makes up the rule for an address that no table covers. f is nil if the code cannot be read.

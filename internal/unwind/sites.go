@@ -19,6 +19,8 @@ type Code interface {
 	Arch() disasm.Arch
 	// Bounds returns those of the function that holds an address.
 	Bounds(disasm.Addr) (Bounds, bool)
+	// Names returns what a function is called, or what a stub leads to, without any version.
+	Names(Bounds) []string
 	// Find returns the address of the function of a name.
 	Find(name string) (disasm.Addr, bool)
 	// Text returns the instructions of a function.
@@ -44,6 +46,9 @@ func (Opaque) Rule(disasm.Addr) (Rule, bool) { return Rule{}, false }
 
 // Bounds implements [Code].
 func (Opaque) Bounds(disasm.Addr) (Bounds, bool) { return Bounds{}, false }
+
+// Names implements [Code].
+func (Opaque) Names(Bounds) []string { return nil }
 
 // Find implements [Code].
 func (Opaque) Find(string) (disasm.Addr, bool) { return 0, false }
@@ -132,7 +137,7 @@ func (k *knowledge) function(code Code, addr disasm.Addr) *function {
 		return f
 	}
 	if text, ok := code.Text(bounds); ok {
-		f = &function{Bounds: bounds, code: code}
+		f = &function{Bounds: bounds, code: code, names: code.Names(bounds)}
 		k.listing.Reset(text)
 		f.read(&k.listing)
 		a := abiOf(code.Arch())
