@@ -21,6 +21,7 @@ const (
 	Module                // an offset is one from the start of the module's text
 	Generated             // code that the kernel made, such as BPF; an offset is the kernel address
 	Guest                 // a virtual machine or the hypervisor
+	Cut                   // stands for the callers that a chain lacks; an offset says why
 )
 
 // Object is one thing that samples can land in. A recording has one Object for each, however often and

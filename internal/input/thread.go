@@ -12,6 +12,8 @@ type Process interface {
 	SplitChain(chain []PC, rest *Thread) []PC
 	// UserSite places an address of the process.
 	UserSite(addr uint64) Site
+	// Cut returns the recording's object of the kind [Cut].
+	Cut() *Object
 }
 
 // Thread is what a sample has of its thread's user code.

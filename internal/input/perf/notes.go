@@ -118,16 +118,10 @@ func (rec *Recording) Notes() []string {
 	note(f.lost() > 0, "%d samples were lost while recording; a lower rate (-F) or larger buffers (-m) would keep them", f.lost())
 	note(f.disordered, "the pipe was too far out of time order to sort, so some samples may be misplaced; save it to a file and read that")
 	note(f.deferred && !rec.reader.Rereadable(), "in a pipe, deferred call chains lack their user part; save it to a file, or record with plain -g")
-
-	var undecoded, flags []string
 	if f.auxtrace != nil {
-		undecoded, flags = append(undecoded, f.auxtrace.Kind.String()+" data"), append(flags, itraceFlag(f.auxtrace.Kind))
+		kind := f.auxtrace.Kind
+		note(true, "not decoded: %s data; to convert, run perf inject %s -i %s -o converted.data", kind, itraceFlag(kind), shellWord(rec.Path))
 	}
-	if rec.Has(perfdata.FieldStackUser) {
-		undecoded, flags = append(undecoded, "stack dumps for DWARF unwinding"), append(flags, "--convert-callchain")
-	}
-	note(len(undecoded) > 0, "not decoded: %s; to convert, run perf inject %s -i %s -o converted.data",
-		strings.Join(undecoded, " and "), strings.Join(flags, " "), shellWord(rec.Path))
 	return notes
 }
 

@@ -19,7 +19,7 @@ const kernelName = "[kernel.kallsyms]"
 type objects struct {
 	arch     disasm.Arch
 	byKey    map[objectKey]*input.Object
-	byKind   [input.Guest + 1][]*input.Object
+	byKind   [input.Cut + 1][]*input.Object
 	count    uint32
 	buildIDs map[string]perfdata.BuildID        // by path; empty for a path that has had several builds
 	unnamed  map[string][]*input.Object         // by path, those that a pipe may yet bring a build id for
@@ -31,7 +31,7 @@ type objects struct {
 	copies   map[*input.Object]*input.Object    // of a library, the object that is presumed to be its moved code
 	claimed  map[*input.Object]bool             // those with no generation that one has been matched to
 
-	unmapped, guest, hypervisor *input.Object
+	unmapped, guest, hypervisor, cut *input.Object
 }
 
 // objectKey holds what tells objects apart. Each kind uses only some of it.
@@ -55,6 +55,7 @@ func (o *objects) init(arch disasm.Arch) {
 	o.unmapped = o.add(input.Object{Kind: input.Unmapped, Path: "[unknown]"})
 	o.guest = o.add(input.Object{Kind: input.Guest, Path: "[guest]"})
 	o.hypervisor = o.add(input.Object{Kind: input.Guest, Path: "[hypervisor]"})
+	o.cut = o.add(input.Object{Kind: input.Cut, Path: "[incomplete]"})
 }
 
 func (o *objects) add(object input.Object) *input.Object {

@@ -217,8 +217,7 @@ func TestNotes(t *testing.T) {
 	})
 	countObjects(t, rec)
 	expect(t, rec.Notes(), "damaged: 1 samples were skipped, being too short or of no known event",
-		"30 samples were lost while recording; a lower rate (-F) or larger buffers (-m) would keep them",
-		"not decoded: stack dumps for DWARF unwinding; to convert, run perf inject --convert-callchain -i 'made up' -o converted.data")
+		"30 samples were lost while recording; a lower rate (-F) or larger buffers (-m) would keep them")
 }
 
 func TestReplayStreams(t *testing.T) {

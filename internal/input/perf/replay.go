@@ -1,7 +1,10 @@
 package perf
 
 import (
+	"runtime"
+
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -11,6 +14,14 @@ import (
 //
 // A sample with counter readings stands for one of each event whose counter has moved, with that as its period.
 func (rec *Recording) Replay(pass input.Pass, idle func(), visit func(*input.Sample) error) error {
+	return rec.ReplayChains(pass, idle, nil, func(s *input.Sample, _ []input.PC) error { return visit(s) })
+}
+
+// ChainFinder appends the call chain of a sample. It is called from one goroutine at a time.
+type ChainFinder func(chain []input.PC, s *input.Sample) []input.PC
+
+// ReplayChains is [Recording.Replay] that gives each sample its chain. Several finders work ahead, in parallel.
+func (rec *Recording) ReplayChains(pass input.Pass, idle func(), newFinder func() ChainFinder, visit func(*input.Sample, []input.PC) error) error {
 	p, err := newPass(rec, pass)
 	if err != nil {
 		return err
@@ -18,32 +29,40 @@ func (rec *Recording) Replay(pass input.Pass, idle func(), visit func(*input.Sam
 	p.ordered = true
 	r := replay{pass: p, worker: p.newWorker(), visit: visit}
 	defer p.finish(r.worker)
-	for !p.done() {
-		p.machine.forget(p.settled)
+	if newFinder != nil {
+		r.finders = make(chan finder, min(runtime.GOMAXPROCS(0), maxWorkers))
+		for range cap(r.finders) {
+			r.finders <- finder{p.newWorker(), newFinder()}
+		}
+	}
+	for !p.done() && r.err == nil {
 		if idle != nil && !rec.reader.Rereadable() {
 			idle()
 		}
-		b, err := p.read()
-		if err != nil {
-			return err
+		windows := r.windows
+		if newFinder != nil {
+			windows = parallel.Ordered(r.windows, r.findChains)
 		}
-		if b != nil {
-			r.add(b)
-		}
-		if err := r.drain(); err != nil {
-			return err
+		for w := range windows {
+			if err := r.deliverAll(w); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	return r.err
 }
 
 // replay sorts by merging. Each CPU's samples are in order already, so a block falls into a few long runs.
 type replay struct {
-	pass     *pass
-	worker   *worker
-	visit    func(*input.Sample) error
-	runs     queue[run]
-	readings map[counterID]uint64
+	pass      *pass
+	worker    *worker
+	visit     func(*input.Sample, []input.PC) error
+	runs      queue[run]
+	readings  map[counterID]uint64
+	finders   chan finder
+	spare     []*window
+	delivered uint64 // the time of the last sample
+	err       error  // from reading
 }
 
 // run is samples of one block that are in time order.
@@ -85,34 +104,10 @@ func (r *replay) add(b *block) {
 	}
 }
 
-// drain delivers the samples that nothing unread can precede.
-func (r *replay) drain() error {
-	r.worker.resolver.look(r.pass.view())
-	for r.runs.due(r.pass.settled) {
-		first := &r.runs[0]
-		b, offsets := first.value.block, first.value.offsets
-		if r.worker.decode(b, offsets[0]) {
-			if err := r.deliver(); err != nil {
-				return err
-			}
-		}
-		if len(offsets) > 1 {
-			first.moment, first.value.offsets = r.moment(b, offsets[1]), offsets[1:]
-			r.runs.sink()
-			continue
-		}
-		r.runs.pop()
-		if b.runs--; b.runs == 0 {
-			r.pass.recycle(b)
-		}
-	}
-	return nil
-}
-
-func (r *replay) deliver() error {
+func (r *replay) deliver(chain []input.PC) error {
 	s := &r.worker.sample
 	if len(s.Read.Counters) == 0 {
-		return r.offer()
+		return r.offer(chain)
 	}
 	if r.readings == nil {
 		r.readings = make(map[counterID]uint64)
@@ -139,16 +134,16 @@ func (r *replay) deliver() error {
 			last = 0 // a new thread with an old number
 		}
 		s.Event, s.ID, s.Period = event, c.ID, c.Value-last
-		if err := r.offer(); err != nil {
+		if err := r.offer(chain); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *replay) offer() error {
+func (r *replay) offer(chain []input.PC) error {
 	if !r.worker.admit() {
 		return nil
 	}
-	return r.visit(&r.worker.sample)
+	return r.visit(&r.worker.sample, chain)
 }

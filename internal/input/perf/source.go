@@ -27,7 +27,7 @@ type source struct {
 	machine  *machine
 	pending  queue[perfdata.Body]
 	settled  uint64
-	held     int // bytes in the blocks that have not been recycled
+	held     int // bytes in the blocks that have not been released
 	free     []*block
 	consumed int64
 
@@ -195,7 +195,15 @@ func (s *source) settle(time uint64) {
 }
 
 func (s *source) recycle(b *block) {
-	if s.held -= cap(b.Data); s.rec.reader.Rereadable() || len(s.free) < 8 && cap(b.Data) > 128<<10 {
+	s.release(b)
+	s.reuse(b)
+}
+
+// release says that a block's samples wait no longer.
+func (s *source) release(b *block) { s.held -= cap(b.Data) }
+
+func (s *source) reuse(b *block) {
+	if s.rec.reader.Rereadable() || len(s.free) < 8 && cap(b.Data) > 128<<10 {
 		s.free = append(s.free, b)
 	}
 }

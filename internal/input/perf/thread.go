@@ -16,6 +16,9 @@ func (w *worker) UserSite(addr uint64) input.Site {
 	return w.resolver.site(perfdata.ModeUser, w.sample.PID, addr)
 }
 
+// Cut implements [input.Process].
+func (w *worker) Cut() *input.Object { return w.resolver.rec.objects.cut }
+
 // SplitChain implements [input.Process].
 func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	s := &w.sample
