@@ -258,7 +258,7 @@ func TestDamagedRecordings(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t, c.recording, workloadOf(t, c.arch))
-			if r := s.read(t, "report -i DATA FILES"); r.code != 0 || strings.Contains(r.stderr, "perf.data") {
+			if r := s.read(t, "report -i DATA FILES"); r.code != 0 || strings.Count(r.stderr, "perf.data") > strings.Count(r.stderr, " call chains (") {
 				t.Fatalf("the recording is not whole to begin with: %s", r.stderr)
 			}
 			s.damage(t, "DATA", s.recording, [][2]int{{0, 400}, {0, 2000}, {0, len(c.recording)}, {0, len(c.recording)}})

@@ -91,8 +91,8 @@ func TestReportLinesAndInlinedFunctionsAreThoseOfAnnotate(t *testing.T) {
 }
 
 func TestReportLayout(t *testing.T) {
-	// Two samples are in mix, one of them under a recursion of hash_loop. Of the other two, thread 8 has one.
-	in := madeUp(t, withChains, chained(7, 0x13f0, 0x1209), chained(7, 0x13fb, 0x1406, 0x1406, 0x1209), chained(7, 0x1404, 0x1209), chained(8, 0x120b))
+	// Two samples are in mix, one of them under a recursion of main. Of the other two, thread 8 has one.
+	in := madeUp(t, withChains, chained(7, 0x13f0, 0x1209), chained(7, 0x13fb, 0x1209, 0x1209), chained(7, 0x1404, 0x1209), chained(8, 0x120b))
 	for flags, want := range map[string]string{
 		"-s sym -n": "# Samples: 4  of event 'cycles'\n# Event count (approx.): 4000\n#\n" +
 			"# Children      Self       Samples  Symbol           \n# ........  ........  ............  .................\n#\n" +

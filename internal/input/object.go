@@ -24,6 +24,9 @@ const (
 	Cut                   // stands for the callers that a chain lacks; an offset says why
 )
 
+// CutPath is the name of the object of the kind [Cut].
+const CutPath = "[incomplete]"
+
 // Object is one thing that samples can land in. A recording has one Object for each, however often and
 // wherever it was mapped, so pointers can be compared.
 type Object struct {

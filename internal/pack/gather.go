@@ -58,7 +58,9 @@ func Gather(rec input.Recording, request Request) (members []Member, gaps []stri
 	}
 	functions := map[*image.Image][]*resolve.Function{}
 	for _, f := range p.Functions() {
-		functions[f.Image] = append(functions[f.Image], f)
+		if f.Image.Name != input.CutPath {
+			functions[f.Image] = append(functions[f.Image], f)
+		}
 	}
 	images := slices.Collect(maps.Keys(functions))
 	parallel.Each(len(images), func(i int) { g.visit(images[i], functions[images[i]]) })

@@ -28,6 +28,7 @@ type Resolver struct {
 	images Images
 	trials parallel.Memo[*input.Object, *trial]
 	notes  notes
+	ends   []*ends // one for each walker
 }
 
 // New returns a resolver, which opens nothing until it is asked.
@@ -43,7 +44,7 @@ func (r *Resolver) Unopened(object *input.Object) *Binary {
 
 // Notes says, a line each, what is missing from the recording's samples so far, and what to doubt in the answers.
 func (r *Resolver) Notes(rec input.Recording) (lines []string) {
-	for _, note := range slices.Concat(rec.Notes(), r.notes.all()) {
+	for _, note := range slices.Concat(rec.Notes(), r.chainNotes(), r.notes.all()) {
 		lines = append(lines, rec.Describe().Path+": "+note)
 	}
 	return lines
@@ -52,7 +53,11 @@ func (r *Resolver) Notes(rec input.Recording) (lines []string) {
 func (r *Resolver) trial(object *input.Object) *trial {
 	return r.trials.Get(object, func() *trial {
 		b := r.Unopened(object)
-		b.Image, b.Err = r.images.Image(object)
+		if object.Kind == input.Cut {
+			b.Image = cutImage(object)
+		} else {
+			b.Image, b.Err = r.images.Image(object)
+		}
 		t := new(trial)
 		t.binary.Store(b)
 		return t

@@ -1,36 +1,133 @@
 package resolve
 
-import "github.com/hotasm/hotasm/internal/input"
+import (
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/unwind"
+	"github.com/hotasm/hotasm/perfdata"
+)
 
 // StackFields are the fields of a sample that [Walker.Stack] reads.
 const StackFields = input.ChainFields
 
 // A Walker reads the stacks of samples. It is the only code that does, and is for one goroutine.
 type Walker struct {
-	resolver *Resolver
 	chain    []input.PC
+	thread   input.Thread
+	process  process
+	unwinder *unwind.Unwinder[input.Site] // made when first needed
+	ends     *ends
 }
 
 // NewWalker returns a walker for the resolver's recording.
-func (r *Resolver) NewWalker() *Walker { return &Walker{resolver: r} }
+func (r *Resolver) NewWalker() *Walker {
+	w := &Walker{ends: r.newEnds()}
+	w.process = process{resolver: r, thread: &w.thread}
+	return w
+}
 
 // Stack is a sample's call chain.
 type Stack struct {
 	// Chain is never empty, and has the innermost frame first. That is the sampled one, unless the chain was recorded
-	// for the process alone and the sample is in the kernel.
+	// for the process alone and the sample is in the kernel. A chain that stops short of its root ends with a frame of
+	// the kind [input.Cut], whose function's name says why.
 	Chain []input.PC
 	// Callers is the part of the chain above the sampled instruction.
 	Callers []input.PC
 }
 
+// StackOf returns the stack of a sample whose chain has been found.
+func StackOf(s *input.Sample, chain []input.PC) Stack {
+	if first := &chain[0]; first.Role == input.Interrupted && first.Mode == s.Mode {
+		return Stack{Chain: chain, Callers: chain[1:]}
+	}
+	return Stack{Chain: chain, Callers: chain}
+}
+
 // Stack returns the stack of a sample, which is good until the next call.
 func (w *Walker) Stack(s *input.Sample) Stack {
-	w.chain = s.AppendChain(w.chain[:0])
-	if len(w.chain) == 0 {
-		w.chain = append(w.chain, input.PC{Site: s.Site, Addr: s.IP, Mode: s.Mode})
+	w.chain = w.AppendChain(w.chain[:0], s)
+	return StackOf(s, w.chain)
+}
+
+// AppendChain appends a sample's [Stack.Chain].
+func (w *Walker) AppendChain(chain []input.PC, s *input.Sample) []input.PC {
+	start := len(chain)
+	if p, unfinished := s.Context.(input.Process); unfinished {
+		w.process.Process = p
+		chain = w.appendUser(p.SplitChain(chain, &w.thread))
+	} else {
+		chain = s.AppendChain(chain)
 	}
-	if first := w.chain[0]; first.Role == input.Interrupted && first.Mode == s.Mode {
-		return Stack{Chain: w.chain, Callers: w.chain[1:]}
+	if len(chain) == start {
+		chain = append(chain, input.PC{Site: s.Site, Addr: s.IP, Mode: s.Mode})
 	}
-	return Stack{Chain: w.chain, Callers: w.chain}
+	return chain
+}
+
+// appendUser unwinds the thread's stack dump, or repairs what its frame pointers led to.
+func (w *Walker) appendUser(chain []input.PC) []input.PC {
+	t := &w.thread
+	if !t.Dumped && len(t.Linked) == 0 {
+		return chain
+	}
+	if w.unwinder == nil {
+		w.unwinder = unwind.New(&w.process)
+	}
+	var found unwind.Chain[input.Site]
+	if t.Dumped {
+		found = w.unwinder.Unwind(t.Arch, &t.Registers, t.Stack)
+	} else {
+		found = w.unwinder.Repair(t.Linked, &t.Registers)
+	}
+	for _, f := range found.Frames {
+		pc := input.PC{Site: f.Place, Addr: f.Addr, Mode: perfdata.ModeUser}
+		switch f.Role {
+		case unwind.Interrupted:
+		case unwind.Return:
+			pc.Role = input.Return
+			pc.Offset++
+		case unwind.Entry:
+			pc.Role = input.Call
+		}
+		chain = append(chain, pc)
+	}
+	last := found.Frames[len(found.Frames)-1].Place.Object
+	switch {
+	case found.End == unwind.DumpTooSmall && !t.Full:
+		found.End = unwind.Broken // the kernel could read no more
+	case found.End == unwind.NoRules && last.Kind == input.Vdso && w.process.resolver.Binary(last).Image == nil:
+		found.End = unwind.CodeMissing
+	}
+	if w.ends.count(&found) {
+		chain = append(chain, input.PC{Site: input.Site{Object: w.process.Cut(), Offset: image.Offset(found.End)}, Mode: perfdata.ModeUser, Role: input.Call})
+	}
+	return chain
+}
+
+// process is the [unwind.Process] of a walker's sample.
+type process struct {
+	input.Process
+	resolver *Resolver
+	thread   *input.Thread
+}
+
+func (p *process) Place(addr uint64) (input.Site, bool) {
+	site := p.UserSite(addr)
+	return site, site.Object.Kind != input.Unmapped
+}
+
+func (p *process) IsMainThread() bool { return p.thread.Main }
+
+func (p *process) Code(site input.Site) (unwind.Code, disasm.Addr) {
+	l := p.resolver.Binary(site.Object).Place(site.Offset)
+	switch {
+	case l.Image != nil:
+		return l.Image.Unwinding(), l.Addr
+	case site.Object.Kind == input.Anonymous, site.Object.Kind == input.JIT, site.Object.Kind == input.Vdso:
+		// These usually keep frame pointers.
+		return unwind.Opaque(p.thread.Arch), l.Addr
+	}
+	return nil, 0
 }

@@ -37,7 +37,6 @@ type collector struct {
 	rec    *perf.Recording
 	spots  intern.Table[key, *Spot]
 	spare  []Spot
-	walker *resolve.Walker
 	caller *resolve.CallerFilter // nil unless there is one
 }
 
@@ -66,13 +65,9 @@ func (c *collector) spot(k key) *Spot {
 	return *spot
 }
 
-func (c *collector) add(s *input.Sample) {
+func (c *collector) add(s *input.Sample, chain []input.PC) {
 	fields := c.Fields[s.Event]
-	var stack resolve.Stack
-	if fields.Has(Chain) || c.caller != nil {
-		stack = c.walker.Stack(s)
-	}
-	if c.caller != nil && !c.caller.Keeps(s, stack) {
+	if c.caller != nil && !c.caller.Keeps(s, resolve.StackOf(s, chain)) {
 		return
 	}
 	if c.samples == nil {
@@ -92,7 +87,7 @@ func (c *collector) add(s *input.Sample) {
 		out.Data.Spot = c.spot(key{site: s.Resolve(s.Addr), Fields: fields, Use: Accessed})
 	}
 	if fields.Has(Chain) {
-		out.Chain = c.addChain(stack.Chain, fields)
+		out.Chain = c.addChain(chain, fields)
 	}
 	if attr.SampleType&perfdata.FieldBranchStack == 0 {
 		return

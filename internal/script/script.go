@@ -136,7 +136,7 @@ func (o *writer) replay(rec *perf.Recording) error {
 		}
 	}()
 
-	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}, walker: o.resolver.NewWalker()}
+	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}}
 	if o.Caller != "" {
 		c.caller = o.resolver.NewCallerFilter(resolve.NewPattern(o.Caller))
 	}
@@ -146,8 +146,12 @@ func (o *writer) replay(rec *perf.Recording) error {
 			c.start(<-empty)
 		}
 	}
-	err := rec.Replay(o.Pass, send, func(s *input.Sample) error {
-		c.add(s)
+	var newFinder func() perf.ChainFinder
+	if o.Pass.Fields&perfdata.FieldCallchain != 0 {
+		newFinder = func() perf.ChainFinder { return o.resolver.NewWalker().AppendChain }
+	}
+	err := rec.ReplayChains(o.Pass, send, newFinder, func(s *input.Sample, chain []input.PC) error {
+		c.add(s, chain)
 		if c.isFull() {
 			send()
 		}

@@ -166,6 +166,8 @@ func TestRepairOnX86(t *testing.T) {
 
 	p.check(t, p.repair(nil, p.at("framed", 2), leaf, p.at("main", 3), inStart), "framed unframed", unwind.NoFramePointer)
 	p.check(t, p.repair(nil, leaf, p.at("main", 2), inStart), "leaf", unwind.NoFramePointer)
+	// perf inject has unwound this one.
+	p.check(t, p.repair(nil, leaf, p.at("lawless", 2), p.at("main", 4), inStart), "leaf lawless main _start", unwind.Complete)
 	p.check(t, p.repair(nil, p.at("framed", 2), stackAt, inStart), "framed", unwind.Broken)
 }
 

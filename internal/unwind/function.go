@@ -122,7 +122,7 @@ func (f *function) isUnlinked(addr disasm.Addr) bool {
 // to it.
 func (f *function) leadsTo(other *function) bool {
 	switch {
-	case other == nil:
+	case f == nil || other == nil:
 		return false
 	case f.forwards && len(f.names) > 0 && slices.Contains(other.names, f.names[0]):
 		return true

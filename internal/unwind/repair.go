@@ -30,40 +30,69 @@ func (u *Unwinder[P]) Repair(recorded []uint64, regs *Registers) Chain[P] {
 
 // follow adds those of the return addresses that are callers of the last frame, which is at s.
 func (u *Unwinder[P]) follow(s *site, fp framePointer, addrs []uint64) (end End, skips bool) {
-	for i, addr := range addrs {
-		if s.rule != nil && s.rule.isRoot() {
-			break
-		}
-		frame, caller := u.locate(addr, Return)
+	unwound := false
+	for i := 0; i < len(addrs) && !s.isRoot(); i++ {
+		frame, caller := u.locate(addrs[i], Return)
 		switch {
-		case fp == fpUntouched || fp == fpSaved:
-			if caller == nil || !u.believes(caller, s, likely) {
-				return NoFramePointer, skips
+		case !fp.isElsewhere():
+			if caller == nil || s.rule != nil && !u.believes(caller, s, min(s.rule.trust, likely)) {
+				return endAt(s, fp, addrs[i]), skips
 			}
-			if u.putBack(s, fp, caller, addrs[i:]) {
-				break
-			}
-			// A leaf or a prologue hides one caller, as a tail call does. Other code may hide any number.
-			if fp == fpSaved || !s.interrupted || u.framePointerAt(caller) != fpKept {
-				return NoFramePointer, skips
-			}
-			skips = true
-		case addr == 0:
-			return Complete, skips
-		case caller == nil && s.code == nil:
-			return CodeMissing, skips
-		case caller == nil && fp == fpUnknown:
+		case caller == nil || !u.believes(caller, s, likely):
 			return NoFramePointer, skips
-		case caller == nil, s.rule != nil && !u.believes(caller, s, min(s.rule.trust, likely)):
-			return Broken, skips
+		case unwound:
+		default:
+			found := u.putBack(s, fp, caller, addrs[i:])
+			unwound = found == unproved && u.isUnwound(s, addrs[i:])
+			// A leaf or a prologue hides one caller, as a tail call does. Other code may hide any number.
+			hidesOne := fp == fpUntouched && s.interrupted && u.framePointerAt(caller) == fpKept
+			if found == unproved && !unwound && !hidesOne {
+				return NoFramePointer, skips
+			}
+			skips = skips || found != proved && !unwound
 		}
 		u.frames = append(u.frames, frame)
 		s, fp = caller, u.framePointerAt(caller)
 	}
-	if (fp == fpUntouched || fp == fpSaved) && (s.rule == nil || !s.rule.isRoot()) {
+	if fp.isElsewhere() && !s.isRoot() {
 		return NoFramePointer, skips
 	}
 	return Complete, skips
+}
+
+// endAt returns why a chain ends whose last frame, at s, is followed by a value that is no return address.
+func endAt(s *site, fp framePointer, value uint64) End {
+	switch {
+	case value == 0:
+		return Complete
+	case s.code == nil:
+		return CodeMissing
+	case fp == fpUnknown:
+		return NoFramePointer
+	}
+	return Broken
+}
+
+// isUnwound reports whether a chain did not come from frame pointers after all, as from perf inject. It then has
+// the very caller of a function that keeps none.
+func (u *Unwinder[P]) isUnwound(s *site, addrs []uint64) bool {
+	for _, addr := range addrs {
+		_, caller := u.locate(addr, Return)
+		if caller == nil {
+			return false
+		}
+		if u.framePointerAt(s).isElsewhere() {
+			c, isCall := u.callAt(caller)
+			if !isCall {
+				return false
+			}
+			if c.direct && u.callee(caller).leadsTo(u.functionOf(s)) {
+				return true
+			}
+		}
+		s = caller
+	}
+	return false
 }
 
 // framePointerAt never returns fpRecorded.

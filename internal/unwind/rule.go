@@ -89,6 +89,8 @@ const (
 	fpSaved                  // it may hold anything
 )
 
+func (fp framePointer) isElsewhere() bool { return fp == fpUntouched || fp == fpSaved }
+
 // trust says what must be true of a return address before it is believed.
 type trust uint8
 

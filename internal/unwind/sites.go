@@ -63,10 +63,19 @@ type site struct {
 	abi  *abi
 	addr disasm.Addr
 	fn   *function // see knowledge.functionOf
+	call *siteCall // see knowledge.callAt
 
 	interrupted bool
 	decoded     bool
 }
+
+type siteCall struct {
+	call
+	isCall bool
+	callee *function
+}
+
+func (s *site) isRoot() bool { return s.rule != nil && s.rule.isRoot() }
 
 // knowledge is what one goroutine has learnt of the code, whatever its places are.
 type knowledge struct {
@@ -153,23 +162,34 @@ func (k *knowledge) function(code Code, addr disasm.Addr) *function {
 // callAt returns the call that a site ends, and reports false if it ends none. Code that cannot be read may make
 // any call.
 func (k *knowledge) callAt(s *site) (call, bool) {
-	f := k.functionOf(s)
-	if f == nil {
-		return call{}, true
+	if s.call == nil {
+		s.call = new(siteCall{isCall: true})
+		if f := k.functionOf(s); f != nil {
+			s.call.call, s.call.isCall = f.callTo(s.addr + 1)
+		}
+		if s.call.direct {
+			s.call.callee = k.function(s.code, s.call.target)
+		}
 	}
-	return f.callTo(s.addr + 1)
+	return s.call.call, s.call.isCall
+}
+
+// callee returns the function that a site calls directly, or nil.
+func (k *knowledge) callee(s *site) *function {
+	k.callAt(s)
+	return s.call.callee
 }
 
 // believes reports whether a caller that was found for a site is as sure as it needs to be.
 func (k *knowledge) believes(caller, callee *site, need trust) bool {
-	if need == exact || caller.rule != nil && (caller.rule.signal || caller.rule.isRoot()) {
+	if need == exact || caller.isRoot() || caller.rule != nil && caller.rule.signal {
 		return true // a return to those is arranged without a call
 	}
 	c, isCall := k.callAt(caller)
 	if !isCall || need == likely || !c.direct {
 		return isCall
 	}
-	called := k.function(caller.code, c.target)
+	called := k.callee(caller)
 	return called == nil || called.forwards || called.leadsTo(k.functionOf(callee))
 }
 

@@ -16,14 +16,24 @@ type gap struct {
 
 // skipped is the frame in a gap.
 type skipped struct {
-	addr     disasm.Addr // zero if nothing is proved
+	proof    proof
+	addr     disasm.Addr
 	role     Role
 	byCallee bool // addr is in the callee's code, and not in the caller's
 }
 
+// proof says how much of a gap is known.
+type proof uint8
+
+const (
+	unproved proof = iota
+	partly         // its outermost frame, which may have called the callee through others
+	proved
+)
+
 // putBack adds the frame between the last one and the first of the return addresses, which is at caller, if the call
 // there proves which it is.
-func (u *Unwinder[P]) putBack(callee *site, fp framePointer, caller *site, addrs []uint64) bool {
+func (u *Unwinder[P]) putBack(callee *site, fp framePointer, caller *site, addrs []uint64) proof {
 	g := gap{caller: caller, callee: u.functionOf(callee), leaf: callee.interrupted && fp == fpUntouched}
 	// A back chain goes through the C library even if its file is missing, and ends two frames above main.
 	g.underMain = caller.code == nil && callee.abi.backChainRA != 0 && len(addrs) == 3 && addrs[2] == 0 && u.process.IsMainThread()
@@ -32,8 +42,8 @@ func (u *Unwinder[P]) putBack(callee *site, fp framePointer, caller *site, addrs
 		found = u.fill(g)
 		u.gaps[g] = found
 	}
-	if found.addr == 0 {
-		return false
+	if found.proof == unproved {
+		return unproved
 	}
 	bias := addrs[0] - 1 - uint64(caller.addr)
 	if found.byCallee {
@@ -41,10 +51,10 @@ func (u *Unwinder[P]) putBack(callee *site, fp framePointer, caller *site, addrs
 	}
 	frame, s := u.locate(uint64(found.addr)+bias, found.role)
 	if s == nil {
-		return false
+		return unproved
 	}
 	u.frames = append(u.frames, frame)
-	return true
+	return found.proof
 }
 
 // fill returns where the function that the caller called went on to call the callee.
@@ -53,25 +63,26 @@ func (k *knowledge) fill(g gap) skipped {
 	outer, _ := k.callAt(g.caller)
 	switch {
 	case outer.direct:
-		between = k.function(g.caller.code, outer.target)
+		between = k.callee(g.caller)
 	case g.callee != nil && (g.underMain || k.callsMain(g.caller)):
 		between = k.named(g.callee.code, "main")
 	}
 	if between == nil || between.hasEffects && between.linkAt == 0 {
 		return skipped{}
 	}
+	found := skipped{proof: proved, addr: between.Start, role: Entry, byCallee: !outer.direct}
 	calls, possible := k.callsOf(g.callee, between)
 	// A function that jumps to another may have left the stack, so only a call of this very callee speaks for it.
 	if len(calls) == 0 && g.leaf && len(between.exits) == 0 {
-		calls = possible
+		calls, found.proof = possible, partly
 	}
 	switch len(calls) {
 	case 0:
 		return skipped{}
 	case 1:
-		return skipped{calls[0].returnsTo, Return, !outer.direct}
+		found.addr, found.role = calls[0].returnsTo, Return
 	}
-	return skipped{between.Start, Entry, !outer.direct}
+	return found
 }
 
 // callsOf returns the calls in a function that lead to a callee, and those whose destination is not known.

@@ -55,7 +55,7 @@ func (o *objects) init(arch disasm.Arch) {
 	o.unmapped = o.add(input.Object{Kind: input.Unmapped, Path: "[unknown]"})
 	o.guest = o.add(input.Object{Kind: input.Guest, Path: "[guest]"})
 	o.hypervisor = o.add(input.Object{Kind: input.Guest, Path: "[hypervisor]"})
-	o.cut = o.add(input.Object{Kind: input.Cut, Path: "[incomplete]"})
+	o.cut = o.add(input.Object{Kind: input.Cut, Path: input.CutPath})
 }
 
 func (o *objects) add(object input.Object) *input.Object {

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"io"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ulikunitz/xz"
+
+	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/testenv"
+)
+
+// chainsOf returns each sample's call chain as names, innermost first.
+func chainsOf(t *testing.T, flags ...string) (chains []string) {
+	t.Helper()
+	for _, s := range scriptSamples(t, append(flags, "--no-inline", "-F", "ip,sym,dso")...) {
+		var names []string
+		for _, frame := range s.Callchain {
+			name, _, _ := strings.Cut(frame.Sym, "@")
+			names = append(names, cmp.Or(name, "?"))
+		}
+		chains = append(chains, strings.Join(names, " "))
+	}
+	return chains
+}
+
+func stacksFixture(arch, name string) []string {
+	return []string{"-i", testenv.Recording("stacks", arch, name+".data.xz"), "--symfs", testenv.Recording("stacks", arch, "symfs")}
+}
+
+// The chains are those that src/stacks.c lists.
+func TestChainsKnownByConstruction(t *testing.T) {
+	const callers = `(leaf )?(plain|variable|saves|outer|big|last)|(leaf (recurse ){5}|(recurse ){0,5})recurse`
+	inProgram := regexp.MustCompile(`^(leaf|plain|variable|saves|outer|big|last|recurse|main)\b`)
+	right := regexp.MustCompile(`^((` + callers + `) )?main( \?| _\w+)*$|^(leaf )?big (main )?\[stack dump too small\]$`)
+	for _, arch := range sampledArchs {
+		for _, name := range []string{"perf", "perf-fp"} {
+			if name == "perf-fp" && (arch == "armhf" || arch == "s390x") {
+				continue
+			}
+			chains := slices.DeleteFunc(chainsOf(t, stacksFixture(arch, name)...), func(c string) bool { return !inProgram.MatchString(c) })
+			wrong := slices.DeleteFunc(slices.Clone(chains), right.MatchString)
+			if len(chains) < 200 || len(wrong) > 0 {
+				t.Errorf("%s %s: of %d chains, these are wrong: %q", arch, name, len(chains), wrong)
+			}
+		}
+	}
+}
+
+func TestCutChainsAreMarkedAndCounted(t *testing.T) {
+	in := stacksFixture("s390x", "perf")
+	r := hotasm(t, append([]string{"report", "--children", "-s", "sym"}, in...)...)
+	mustHold(t, r.stdout, "7.12%     0.00%  [.] [stack dump too small]")
+	mustHold(t, r.stderr, "20 of 281 call chains (7.1%) end at [stack dump too small]", "--call-graph dwarf,65528",
+		"19 of 281 call chains (6.8%) end at [binary missing]: unwinding needs the recorded build of ld64.so.1")
+}
+
+func TestEveryCommandUnwinds(t *testing.T) {
+	in := stacksFixture("arm64", "perf")
+	under := 0
+	for _, chain := range chainsOf(t, in...) {
+		if strings.Contains(chain, "outer") {
+			under++
+		}
+	}
+	if got := chainsOf(t, append(in, "--caller", "outer")...); len(got) != under || under == 0 {
+		t.Errorf("script has %d samples under the caller, want %d", len(got), under)
+	}
+	archive := filepath.Join(t.TempDir(), "archive")
+	hotasm(t, append([]string{"pack", "-o", archive}, in...)...)
+	summed := 0
+	for _, row := range reported(t, "-i", archive, "--caller", "outer", "--no-children", "-s", "sym").Rows {
+		summed += int(row.Samples[0])
+	}
+	if summed != under {
+		t.Errorf("the report of an archive has %d samples under the caller, want %d", summed, under)
+	}
+}
+
+const signalled = `#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+volatile long sink;
+#define KEEP __attribute__((noipa))
+KEEP void spin(void) { struct timespec now; for (int i = 0; i < 1000000; i++) clock_gettime(CLOCK_MONOTONIC, &now); }
+KEEP void handler(int signal) { spin(); sink++; }
+KEEP int compare(const void *a, const void *b) { raise(SIGUSR1); return 0; }
+int main(void) { int v[2] = {0}; signal(SIGUSR1, handler); qsort(v, 2, sizeof *v, compare); return sink - 1; }
+`
+
+func TestLiveDumps(t *testing.T) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("needs Linux on x86-64")
+	}
+	dir := t.TempDir()
+	source, program := filepath.Join(dir, "program.c"), filepath.Join(dir, "program")
+	elftest.Write(t, source, []byte(signalled))
+	check := func(what, selects, want string, flags ...string) {
+		t.Helper()
+		chains := chainsOf(t, "-i", perfRecord(t, append(flags, program)...))
+		chains = slices.DeleteFunc(chains, func(c string) bool { return !regexp.MustCompile(selects).MatchString(c) })
+		if wrong := slices.DeleteFunc(slices.Clone(chains), regexp.MustCompile(want).MatchString); len(chains) < 5 || len(wrong) > 0 {
+			t.Errorf("%s: of %d chains, these are wrong: %q", what, len(chains), wrong)
+		}
+	}
+	const inLoop, whole = `^\S*(clock_gettime|spin)`, `spin handler .* compare .* main .* _start$`
+	dumps := []string{"-F", "2000", "--call-graph", "dwarf,16384"}
+
+	testenv.Run(t, "gcc", "-O2", "-o", program, source)
+	check("the vdso, a stub and a signal", inLoop, whole, dumps...)
+	check("no frame pointers", inLoop, `\[no frame pointers\]$`, "-F", "2000", "-g")
+
+	testenv.Run(t, "gcc", "-O2", "-g", "-fno-asynchronous-unwind-tables", "-o", program, source)
+	elftest.Split(t, program, program+".debug")
+	check(".debug_frame in another file", inLoop, whole, dumps...)
+
+	testenv.Run(t, "i686-linux-gnu-gcc", "-O2", "-static", "-o", program, testenv.Recording("src", "stacks.c"))
+	chains := chainsOf(t, "-i", perfRecord(t, append(dumps, program, "2000000")...))
+	right := regexp.MustCompile(`^leaf (plain|variable|saves|outer|big|last|(recurse ){5}recurse) main .* _start$`)
+	if wrong := slices.DeleteFunc(slices.Clone(chains), func(c string) bool { return !strings.HasPrefix(c, "leaf") || right.MatchString(c) }); len(wrong) > 0 || !slices.ContainsFunc(chains, right.MatchString) {
+		t.Errorf("i386: of %d chains, these are wrong: %q", len(chains), wrong)
+	}
+}
+
+func TestDamagedDumpsAndRules(t *testing.T) {
+	for _, arch := range []string{"arm64", "armhf", "ppc64le"} {
+		t.Run(arch, func(t *testing.T) {
+			t.Parallel()
+			packed := bytes.NewReader(elftest.Read(t, testenv.Recording("stacks", arch, "perf.data.xz")))
+			recording := testenv.Must(io.ReadAll(testenv.Must(xz.NewReader(packed))))
+			s := newScene(t, recording, nil)
+			s.binary = filepath.Join(filepath.Dir(s.binary), "stacks")
+			elftest.Write(t, s.binary, elftest.Read(t, testenv.Recording("stacks", arch, "symfs/opt/demo/stacks")))
+			s.damage(t, "DATA", s.recording, [][2]int{{0, 400}, {0, len(recording)}, {0, len(recording)}})
+
+			elftest.Write(t, s.recording, recording)
+			var tables [][2]int
+			for _, section := range testenv.Must(elf.NewFile(bytes.NewReader(elftest.Read(t, s.binary)))).Sections {
+				if strings.Contains(section.Name, "_frame") || strings.HasPrefix(section.Name, ".ARM.ex") {
+					tables = append(tables, [2]int{int(section.Offset), int(section.FileSize)})
+				}
+			}
+			s.damage(t, "DATA", s.binary, tables)
+		})
+	}
+}

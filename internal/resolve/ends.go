@@ -1,0 +1,141 @@
+package resolve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/unwind"
+)
+
+// cuts words each way in which a chain can stop short: the name of the root that such chains gather under, and the
+// cause and the remedy, in which %s stands for the binaries where they stop.
+var cuts = [...]struct{ root, why string }{
+	unwind.DumpTooSmall: {"[stack dump too small]", "the stack is deeper than its dump; record with a larger one, up to --call-graph dwarf,65528"},
+	unwind.CodeMissing:  {"[binary missing]", "unwinding needs the recorded build of %s; supply it with --symfs"},
+	unwind.NoRules:      {"[no unwind rules]", "code in %s has neither unwind rules nor a frame pointer; build with -fasynchronous-unwind-tables, or install its debug symbols"},
+	unwind.NoFramePointer: {"[no frame pointers]", "code in %s, or its caller, was built without frame pointers; " +
+		"build with -fno-omit-frame-pointer, or record with --call-graph dwarf"},
+	unwind.OtherStack: {"[another stack]", "code in %s switched stacks, and a dump holds only one; frame pointers (-g) may lead further"},
+	unwind.Broken:     {"[broken chain]", "in %s, the stack could not be read or did not hold a return address where one should be"},
+}
+
+// cutImage has a function of one byte for each root, at the offset of its [unwind.End].
+func cutImage(object *input.Object) *image.Image {
+	var roots []image.Symbol
+	for end := unwind.Complete + 1; int(end) < len(cuts); end++ {
+		roots = append(roots, image.Symbol{Name: cuts[end].root, Addr: disasm.Addr(end), Size: 1})
+	}
+	return &image.Image{
+		Name: object.Path, Layout: image.Shifted(0), Symbols: image.TableOf(roots...), Debug: image.NoDebug{},
+		Text: image.NoText{Reason: errors.New("it is no code, but stands for the callers that some call chains lack")},
+	}
+}
+
+// ends counts how the chains of one walker end.
+type ends struct {
+	resolver       *Resolver
+	chains, skips  uint64
+	cut            map[cutKey]uint64
+	startsOrIsMain map[input.Site]bool
+}
+
+type cutKey struct {
+	end    unwind.End
+	object *input.Object
+}
+
+func (r *Resolver) newEnds() *ends {
+	e := &ends{resolver: r, cut: map[cutKey]uint64{}, startsOrIsMain: map[input.Site]bool{}}
+	r.ends = append(r.ends, e)
+	return e
+}
+
+// count counts a chain, and reports whether it stops short of its root.
+func (e *ends) count(c *unwind.Chain[input.Site]) (cut bool) {
+	e.chains++
+	if c.Skips {
+		e.skips++
+	}
+	// Most C libraries keep no frame pointers, but what they do to start a thread is no loss.
+	outermost := c.Frames[max(0, len(c.Frames)-2):]
+	if c.End == unwind.Complete || c.End != unwind.DumpTooSmall && slices.ContainsFunc(outermost, e.isOutermost) {
+		return false
+	}
+	e.cut[cutKey{c.End, c.Frames[len(c.Frames)-1].Place.Object}]++
+	return true
+}
+
+// isOutermost reports whether a frame is in main, or in a function of the C library that never returns.
+func (e *ends) isOutermost(f unwind.Frame[input.Site]) bool {
+	is, known := e.startsOrIsMain[f.Place]
+	if known {
+		return is
+	}
+	if l := e.resolver.Binary(f.Place.Object).Place(f.Place.Offset); l.Image != nil {
+		sym, ok := l.Image.Function(l.Addr)
+		is = ok && (sym.Name == "main" || f.Role == unwind.Return && isLibc(f.Place.Object) && neverReturns(l.Image, sym))
+	}
+	e.startsOrIsMain[f.Place] = is
+	return is
+}
+
+func isLibc(object *input.Object) bool {
+	return slices.ContainsFunc([]string{"libc.so", "libc-", "libpthread", "ld-musl"}, func(prefix string) bool {
+		return strings.HasPrefix(ShortName(object), prefix)
+	})
+}
+
+func neverReturns(img *image.Image, sym image.Symbol) bool {
+	code, err := img.Code(sym.Addr, sym.End())
+	return err == nil && !slices.ContainsFunc(disasm.Decode(code).Insts, func(in disasm.Inst) bool { return in.Flow == disasm.Return })
+}
+
+// chainNotes says how many chains stop short, and why. The walkers must be at rest.
+func (r *Resolver) chainNotes() (notes []string) {
+	var chains, skips uint64
+	var byEnd [len(cuts)]struct {
+		count    uint64
+		binaries map[string]uint64
+	}
+	for _, e := range r.ends {
+		chains += e.chains
+		skips += e.skips
+		for key, count := range e.cut {
+			sum := &byEnd[key.end]
+			if sum.binaries == nil {
+				sum.binaries = map[string]uint64{}
+			}
+			sum.count += count
+			sum.binaries[ShortName(key.object)] += count
+		}
+	}
+	share := func(n uint64) string {
+		return fmt.Sprintf("%d of %d call chains (%.1f%%)", n, chains, 100*float64(n)/float64(chains))
+	}
+	for end, sum := range byEnd {
+		if sum.count > 0 {
+			why := strings.Replace(cuts[end].why, "%s", mostFrequent(sum.binaries), 1)
+			notes = append(notes, fmt.Sprintf("%s end at %s: %s", share(sum.count), cuts[end].root, why))
+		}
+	}
+	if skips > 0 {
+		notes = append(notes, share(skips)+" may lack the caller of a function that had no frame of its own; --call-graph dwarf would record it")
+	}
+	return notes
+}
+
+func mostFrequent(counts map[string]uint64) string {
+	const most = 3
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
