@@ -7,12 +7,12 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -95,18 +95,14 @@ func TestOwnRecordings(t *testing.T) {
 	}
 }
 
-func TestPublicRecordings(t *testing.T) {
-	table := strings.Fields(string(load(t, testenv.Outside(t, "public", "samples.tsv"))))[2:]
-	for ; len(table) > 0; table = table[2:] {
-		want, _ := strconv.Atoi(table[1])
-		checkCount(t, testenv.Outside(t, "public", table[0]), want)
-	}
+func TestCorpus(t *testing.T) {
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) { checkCount(t, r.Path, r.Samples) })
 }
 
 // The flags of a branch and the parts of a weight are as perf prints them.
 func TestFieldsAgainstPerf(t *testing.T) {
-	for _, name := range []string{"branch-4.14", "branch_stack_hw_index", "branch_stack_spec", "raw_callgraph_branch-3.4"} {
-		path := testenv.Outside(t, "public", "perf.data."+name)
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+		path := r.Path
 		var got []string
 		for _, s := range open(t, path).samples {
 			for _, b := range s.Branches {
@@ -115,21 +111,22 @@ func TestFieldsAgainstPerf(t *testing.T) {
 		}
 		want := regexp.MustCompile(`0x\w+/0x\w+/././.\/\d+`).FindAllString(testenv.Run(t, "perf", "script", "-f", "-i", path, "-F", "brstack"), -1)
 		if len(got) == 0 || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-			t.Errorf("%s: our %d branches are not perf's %d", name, len(got), len(want))
+			t.Errorf("our %d branches are not perf's %d", len(got), len(want))
 		}
-	}
-	path := testenv.Outside(t, "public", "perf.data.weight_struct")
-	text := strings.Join(strings.Fields(testenv.Run(t, "perf", "script", "-f", "-i", path, "-F", "addr,weight,ins_lat")), " ")
-	for _, s := range open(t, path).samples {
-		if want := fmt.Sprintf("%x %d %d", s.Addr, s.Weight, s.Weight2); !strings.Contains(text, want) {
-			t.Errorf("perf does not print %s", want)
+	}, corpus.Branches, corpus.BranchIndex)
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+		text := strings.Join(strings.Fields(testenv.Run(t, "perf", "script", "-f", "-i", r.Path, "-F", "addr,weight,ins_lat")), " ")
+		for _, s := range open(t, r.Path).samples {
+			if want := fmt.Sprintf("%x %d %d", s.Addr, s.Weight, s.Weight2); !strings.Contains(text, want) {
+				t.Errorf("perf does not print %s", want)
+			}
 		}
-	}
+	}, corpus.Weights)
 }
 
 func TestHeadersAgainstPerf(t *testing.T) {
-	for _, name := range []string{"hybrid_topology", "group_desc-4.14", "armv7-3.4", "i686-3.4", "intel_pt-4.14"} {
-		path := testenv.Outside(t, "public", "perf.data."+name)
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+		path := r.Path
 		h := open(t, path)
 		wants := []string{"os release : " + h.OSRelease + "\n", "arch : " + h.Arch + "\n", "cmdline : " + strings.Join(h.Cmdline, " ")}
 		for _, e := range h.Events {
@@ -147,9 +144,9 @@ func TestHeadersAgainstPerf(t *testing.T) {
 		text := testenv.Run(t, "perf", "report", "-f", "-i", path, "--header-only", "-I") + testenv.Run(t, "perf", "buildid-list", "-f", "-i", path)
 		for _, want := range wants {
 			if !strings.Contains(regexp.MustCompile(` +`).ReplaceAllString(text, " "), want) {
-				t.Errorf("%s: perf does not print %q", name, want)
+				t.Errorf("perf does not print %q", want)
 			}
 		}
 		same(t, []bool{len(h.Groups) > 0, len(h.Hybrid) > 0}, []bool{strings.Contains(text, "# group:"), strings.Contains(text, "hybrid cpu")})
-	}
+	}, corpus.Hybrid, corpus.Group, corpus.Old, corpus.Trace)
 }

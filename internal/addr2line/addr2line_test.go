@@ -2,6 +2,7 @@ package addr2line
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -14,7 +15,7 @@ func serve(t *testing.T, input string) string {
 	server := New(img, Options{Data: true, Format: func(dst []byte, a *Answer) []byte { return fmt.Appendf(dst, "%s+%d\n", a.Symbol, a.Offset) }})
 	var out strings.Builder
 	if err := server.Serve(iotest.HalfReader(strings.NewReader(input)), &out); err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
 	return out.String()
 }
@@ -32,10 +33,15 @@ func TestQuestions(t *testing.T) {
 	}
 }
 
+// Every line gets one answer, whether it ends in LF, CRLF or CR.
 func FuzzServe(f *testing.F) {
 	f.Add("0x21\n,\nadd+1/2\n\n")
+	f.Add("a\rb\r\n\r")
+	lineEnd := regexp.MustCompile(`\r\n?|\n`)
 	f.Fuzz(func(t *testing.T, input string) {
-		if answers := strings.Count(serve(t, input+"\n"), "\n"); answers != strings.Count(input, "\n")+1 {
+		input = input[:min(len(input), maxQuestion-2)] + "\n"
+		answers := strings.Count(serve(t, input), "\n")
+		if answers != len(lineEnd.FindAllString(input, -1)) {
 			t.Errorf("%d answers to %q", answers, input)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 )
 
 var architectures = []string{"x86_64", "arm64", "armhf", "ppc64le", "s390x"}
@@ -72,24 +73,19 @@ func TestEveryInstructionIsDecoded(t *testing.T) {
 	}
 }
 
-func TestOtherProjectsRecordings(t *testing.T) {
-	table, err := os.ReadFile(testenv.Outside(t, "public", "samples.tsv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
-		name, want, _ := strings.Cut(line, "\t")
-		r := finish(t, command(t, "annotate", "--json", "--symfs", t.TempDir(), "-i", testenv.Outside(t, "public", name)))
+func TestRecordingsWithNoBinariesAddUp(t *testing.T) {
+	corpus.Each(t, func(t *testing.T, recording corpus.Recording) {
+		r := finish(t, command(t, "annotate", "--json", "--symfs", t.TempDir(), "-i", recording.Path))
 		doc := parseDocument(t, r.stdout)
 		doc.mustAddUp(t)
 		var total uint64
 		for _, e := range doc.Events {
 			total += e.Samples
 		}
-		if fmt.Sprint(total) != want || r.code != 1 {
-			t.Errorf("%s: %d samples and exit code %d, want %s and 1\n%s", name, total, r.code, want, r.stderr)
+		if total != uint64(recording.Samples) || r.code != 1 {
+			t.Errorf("%d samples and exit code %d, want %d and 1\n%s", total, r.code, recording.Samples, r.stderr)
 		}
-	}
+	})
 }
 
 var instructionLine = regexp.MustCompile(`(?m)^ +([\d. ]+) : +([0-9a-f]+): +(.*)$`)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -140,6 +141,8 @@ func TestReportChargesAFusedJumpToItsComparison(t *testing.T) {
 }
 
 func TestReportShowsAGroupSideBySide(t *testing.T) {
-	got := hotasm(t, "report", "-i", testenv.Outside(t, "public", "perf.data.group_desc-4.14"), "-s", "comm").stdout
-	mustHold(t, got, "# Samples: 13  of events 'anon group { cache-references, branch-misses }'", "#         Overhead  Command\n")
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+		got := hotasm(t, "report", "-i", r.Path, "-s", "comm").stdout
+		mustHold(t, got, "# Samples: 13  of events 'anon group { cache-references, branch-misses }'", "#         Overhead  Command\n")
+	}, corpus.Group)
 }

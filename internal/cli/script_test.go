@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -214,17 +215,13 @@ func TestScriptBranchStacks(t *testing.T) {
 	}
 }
 
-func TestScriptListsEveryPublicSample(t *testing.T) {
-	table, err := os.ReadFile(testenv.Outside(t, "public", "samples.tsv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
-		name, want, _ := strings.Cut(row, "\t")
-		if got := len(scriptSamples(t, "-i", testenv.Outside(t, "public", name), "-F", "+brstack,+addr,+weight,+brstackinsn,+srcline")); fmt.Sprint(got) != want {
-			t.Errorf("%s: %d samples, want %s", name, got, want)
+func TestScriptListsEverySampleOfTheCorpus(t *testing.T) {
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+		got := len(scriptSamples(t, "-i", r.Path, "-F", "+brstack,+addr,+weight,+brstackinsn,+srcline"))
+		if got != r.Samples {
+			t.Errorf("%d samples, want %d", got, r.Samples)
 		}
-	}
+	})
 }
 
 func TestNoNamesFromAnotherBuild(t *testing.T) {

@@ -1,18 +1,13 @@
 package load
 
 import (
-	"compress/gzip"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
-	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -65,27 +60,12 @@ func comparePlaces(t *testing.T, got, want []string) {
 	}
 }
 
-func TestKcoreRecordingAgainstPerfScript(t *testing.T) {
-	dir := t.TempDir()
-	testenv.Run(t, "tar", "-xf", testenv.Outside(t, "x86_64", "perf-kcore.data.tar.xz"), "-C", dir)
-	file, err := os.Open(testenv.Outside(t, "x86_64", "script-kcore.txt.gz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	script, err := io.ReadAll(unpacked)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var want []string
-	for line := range strings.Lines(string(script)) {
-		if fields := strings.Fields(line); strings.Contains(line, "([kernel.kallsyms])") {
-			want = append(want, strings.Join(fields[len(fields)-3:][:2], " "))
+func TestPlacesInKcoreRecordings(t *testing.T) {
+	corpus.EachKcore(t, func(t *testing.T, k corpus.Kcore) {
+		var want []string
+		for _, p := range k.Places {
+			want = append(want, fmt.Sprintf("%x %s+%#x", p.IP, p.Function, p.Offset))
 		}
-	}
-	comparePlaces(t, replayPlaces(t, filepath.Join(dir, "perf-kcore.data"), input.Kernel, input.Module), want)
+		comparePlaces(t, replayPlaces(t, k.Dir, input.Kernel, input.Module), want)
+	})
 }

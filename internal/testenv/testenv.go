@@ -82,16 +82,6 @@ func Recording(elem ...string) string {
 	return Repo("testdata", "recordings", filepath.Join(elem...))
 }
 
-// Outside returns the path of a recording that belongs to another project and so is not in the repository.
-func Outside(t testing.TB, elem ...string) string {
-	t.Helper()
-	path := Repo("..", "shared", "recordings", filepath.Join(elem...))
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("needs another project's recording: %v", err)
-	}
-	return path
-}
-
 // Must returns the result of a step of a test's setup that cannot fail.
 func Must[T any](value T, err error) T {
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 )
 
 func open(t testing.TB, path string) *perf.Recording {
@@ -93,23 +94,22 @@ func perfScript(t *testing.T, path string, args ...string) io.Reader {
 	return strings.NewReader(testenv.Run(t, "perf", args...))
 }
 
-func TestPublicRecordingsAgainstPerf(t *testing.T) {
-	for _, name := range []string{
-		"armv7-3.4", "branch-4.14", "branch_stack_hw_index", "branch_stack_spec", "callgraph-3.8", "ctx_switch_namespaces-4.14",
-		"forkexit-3.8", "group_desc-4.14", "hybrid_topology", "i686-3.4", "lost_samples-4.4", "piped.no_attr_ids-4.14",
-		"piped.target-3.4", "raw_callgraph_branch-3.4", "weight_struct",
-	} {
-		t.Run(name, func(t *testing.T) {
-			path := testenv.Outside(t, "public", "perf.data."+name)
-			compareWithScript(t, path, input.Pass{}, perfScript(t, path))
-		})
-	}
+func TestCorpusAgainstPerf(t *testing.T) {
+	corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+		compareWithScript(t, r.Path, input.Pass{}, perfScript(t, r.Path))
+	}, corpus.Old, corpus.OldPipe, corpus.Forks, corpus.Chains, corpus.Branches, corpus.BranchIndex, corpus.Weights, corpus.Group, corpus.Hybrid, corpus.Lost)
 }
 
-func TestKernelAndModules(t *testing.T) {
-	dir := t.TempDir()
-	testenv.Run(t, "tar", "-C", dir, "-xf", testenv.Outside(t, "x86_64", "perf-kcore.data.tar.xz"))
-	rec := open(t, filepath.Join(dir, "perf-kcore.data"))
+func TestKernelAndModules(t *testing.T) { corpus.EachKcore(t, testKernelAndModules) }
+
+func testKernelAndModules(t *testing.T, kcore corpus.Kcore) {
+	rec := open(t, kcore.Dir)
+	var inModules uint64
+	for _, p := range kcore.Places {
+		if p.Module != "" {
+			inModules++
+		}
+	}
 	samples := map[input.Kind]uint64{}
 	sites := collect(t, rec, input.Pass{}, func(s *input.Sample) input.Site { return s.Site })
 	for _, site := range sites {
@@ -118,12 +118,12 @@ func TestKernelAndModules(t *testing.T) {
 			t.Errorf("offset %#x in %+v", site.Offset, site.Object)
 		}
 	}
-	if samples[input.Module] != 1890 || samples[input.Unmapped] != 0 || len(sites) != 4807 {
+	if samples[input.Module] != inModules || samples[input.Unmapped] != 0 || len(sites) != kcore.Samples {
 		t.Errorf("samples by kind: %v", samples)
 	}
 	kallsyms, err := os.ReadFile(filepath.Join(rec.KcoreDir, "kallsyms"))
 	k := rec.Kernel()
-	if err != nil || k.BuildID == "" || !strings.Contains(string(kallsyms), fmt.Sprintf("%x T %s\n", k.RefAddr, k.RefSymbol)) {
+	if err != nil || k.BuildID.String() != kcore.BuildID || !strings.Contains(string(kallsyms), fmt.Sprintf("%x T %s\n", k.RefAddr, k.RefSymbol)) {
 		t.Errorf("kernel %+v; %v", k, err)
 	}
 }

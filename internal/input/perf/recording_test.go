@@ -14,6 +14,7 @@ import (
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -202,13 +203,14 @@ func TestLeaderSampling(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	for name, want := range map[string]string{"intel_pt-4.14": "not decoded: Intel PT data; to convert, run perf inject --itrace", "lost_samples-4.4": "2 samples were lost"} {
-		t.Run(name, func(t *testing.T) {
-			rec := open(t, testenv.Outside(t, "public", "perf.data."+name))
-			if countObjects(t, rec); len(rec.Notes()) != 1 || !strings.HasPrefix(rec.Notes()[0], want) {
+	for kind, want := range map[corpus.Kind]string{corpus.Trace: "not decoded: Intel PT data; to convert, run perf inject --itrace", corpus.Lost: "2 samples were lost"} {
+		corpus.Each(t, func(t *testing.T, r corpus.Recording) {
+			rec := open(t, r.Path)
+			countObjects(t, rec)
+			if len(rec.Notes()) != 1 || !strings.HasPrefix(rec.Notes()[0], want) {
 				t.Errorf("got %q", rec.Notes())
 			}
-		})
+		}, kind)
 	}
 	rec := made(t, header(perfdata.FieldStackUser), func(r recorder) {
 		r.at(1, &perfdata.Lost{Count: 30})
