@@ -14,6 +14,9 @@ func (e *Effects) arm64Operation(w word) {
 		e.arm64MemoryOperation(w)
 	case 0b0111, 0b1111:
 		e.arm64VectorOperation(w)
+		if e.Class == Divide {
+			e.VectorDivisor = vectorAt(w, 16)
+		}
 	case 0b0010, 0b0000:
 		e.arm64ScalableOperation(w)
 	}
@@ -162,7 +165,7 @@ func (e *Effects) arm64RegisterOperation(w word) {
 	case w.Is(0x1fe00000, 0x1a800000):
 		e.Class, e.ReadsFlags = Choose, true
 	case w.Is(0x7fe0f800, 0x1ac00800):
-		e.Class = Divide
+		e.Class, e.Divisor = Divide, RegSet(0).With(rm)
 	case w.Is(0x7fe0f000, 0x1ac02000):
 		e.Class = Shift
 	case w.Is(0xffe0fc00, 0xbac00000): // subps

@@ -111,9 +111,14 @@ type Effects struct {
 	Signed bool
 	// Atomic marks an update of memory that other processors see as one step, and each half of an exclusive pair.
 	Atomic bool
+	// Repeats marks a string instruction that runs a number of times.
+	Repeats bool
 
 	ReadsFlags, WritesFlags   bool
 	VectorReads, VectorWrites VectorSet
+	// Divisor or VectorDivisor holds the register that a Divide divides by, unless that operand is in memory.
+	Divisor       RegSet
+	VectorDivisor VectorSet
 }
 
 // Effects works out what instruction i does. It reports false on architectures other than x86-64, arm64 and

@@ -128,7 +128,7 @@ func TestWordOperations(t *testing.T) {
 		{"mov w0,#-1", ARM64, []uint32{0x12800000}, Address, [4]Reg{0, none, none, none}, at(none, 0xffffffff)},
 		{"sub sp,sp,#1,lsl #12", ARM64, []uint32{0xd14007ff}, Address, [4]Reg{31, none, none, none}, at(31, -4096)},
 		{"add x0,x1,w2,sxtw #3", ARM64, []uint32{0x8b22cc20}, Address, [4]Reg{0, none, none, none}, Mem{Base: 1, Index: 2, Scale: 8}},
-		{"adrp x0", ARM64, []uint32{0xb0000000}, Address, [4]Reg{0, none, none, none}, relative(testAddr+0x1000)},
+		{"adrp x0", ARM64, []uint32{0xb0000000}, Address, [4]Reg{0, none, none, none}, relative(testAddr + 0x1000)},
 		{"mrs x20,tpidr_el0", ARM64, []uint32{0xd53bd054}, Address, [4]Reg{20, none, none, none}, Mem{Base: none, Index: none, Segment: Thread}},
 		{"csel x0,x1,xzr,eq", ARM64, []uint32{0x9a9f0020}, Select, [4]Reg{0, none, 1, none}, at(none, 0)},
 		{"ldp x19,x21,[sp,#16]", ARM64, []uint32{0xa94157f3}, Load, [4]Reg{19, 21, none, none}, at(31, 16)},
@@ -140,8 +140,8 @@ func TestWordOperations(t *testing.T) {
 		{"isellt r11,0,r11", PPC64, []uint32{0x7d60581e}, Select, [4]Reg{11, none, none, 11}, at(none, 0)},
 		{"ldarx r3,0,r9", PPC64, []uint32{0x7c6048a8}, Load, [4]Reg{3, none, none, none}, at(9, 0)},
 		{"stdu r1,-32(r1)", PPC64, []uint32{0xf821ffe1}, Store, [4]Reg{none, none, 1, none}, at(1, -32)},
-		{"pld r3,8@pcrel", PPC64LE, []uint32{0x04100000, 0xe4600008}, Load, [4]Reg{3, none, none, none}, relative(testAddr+8)},
-		{"pla r3,8@pcrel", PPC64LE, []uint32{0x06100000, 0x38600008}, Address, [4]Reg{3, none, none, none}, relative(testAddr+8)},
+		{"pld r3,8@pcrel", PPC64LE, []uint32{0x04100000, 0xe4600008}, Load, [4]Reg{3, none, none, none}, relative(testAddr + 8)},
+		{"pla r3,8@pcrel", PPC64LE, []uint32{0x06100000, 0x38600008}, Address, [4]Reg{3, none, none, none}, relative(testAddr + 8)},
 	} {
 		e, ok := assemble(c.arch, Native, c.words...).Effects(0)
 		if regs := [4]Reg{e.Dst, e.Dst2, e.Src, e.Src2}; !ok || e.Op != c.op || regs != c.regs || e.Mem != c.mem {

@@ -126,6 +126,7 @@ func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, enc *x86.Ins
 	case x86.String:
 		if enc.Repeats() {
 			e.Reads, e.Writes = e.Reads.With(x86RCX), e.Writes.With(x86RCX)
+			e.Repeats = true
 		}
 	default:
 	}

@@ -21,6 +21,15 @@ func (e *Effects) x86Operation(form *x86.Form, operands []x86.Operand, enc *x86.
 		e.Size = operands[0].Size
 	}
 	e.x86Vectors(form, operands, enc)
+	if e.Class == Divide && len(operands) > 0 {
+		switch divisor := operands[len(operands)-1]; divisor.Kind {
+		case x86.Register:
+			e.Divisor = 1 << x86Reg(divisor.Reg)
+		case x86.Vector:
+			e.VectorDivisor = 1 << divisor.Reg
+		default:
+		}
+	}
 
 	legacy := enc.Encoding == x86.Legacy
 	oneByte := legacy && enc.Map == x86.OneByte

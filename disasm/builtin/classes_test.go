@@ -36,6 +36,7 @@ func TestARM64OperationsMatchObjdump(t *testing.T) {
 	var (
 		vector      = regexp.MustCompile(`\b[vqdshb](\d+)\b`)
 		scalable    = regexp.MustCompile(`\b[pz]n?\d|\bza|\bzt|mul |\b(vl|pow)\d`)
+		last        = regexp.MustCompile(`, \w(\d+)[.\w]*$`)
 		noResult    = whole(`st.*|fc?cmpe?`)
 		writesFlags = whole(`(add|sub|adc|sbc|and|bic|neg|ngc|subp)s|c?cm[np]|cmpp|tst|fc?cmpe?|rmif|setf\d+|fjcvtzs`)
 		readsFlags  = whole(`bc?\..*|(adc|sbc|ngc)s?|f?ccm[np]e?|f?csel|cs(inc|inv|neg|et|etm)|c(inc|inv|neg)|rmif|setf\d+`)
@@ -88,6 +89,9 @@ func TestARM64OperationsMatchObjdump(t *testing.T) {
 			return "sign"
 		case (mnemonic == "and" || mnemonic == "cmp") && e.HasImmediate && immediate != 0 && uint64(e.Immediate) != immediate:
 			return "immediate"
+		case e.Class == disasm.Divide && !strings.HasSuffix(operands, "zr") &&
+			uint64(e.Divisor)|uint64(e.VectorDivisor) != 1<<atoi(last.FindStringSubmatch(operands)[1]):
+			return "divisor"
 		case mnemonic != "add" && mnemonic != "fadd" && mnemonic != "fdiv" && mnemonic != "udiv":
 		case e.Float != (mnemonic[0] == 'f'):
 			return "float"

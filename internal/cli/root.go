@@ -33,6 +33,7 @@ func Root() *cobra.Command {
 	root.Flags().Bool("version", false, "say which build this is")
 	root.AddCommand(
 		annotateCommand(),
+		explainCommand(),
 		reportCommand(),
 		scriptCommand(),
 		diffCommand(),

@@ -29,11 +29,12 @@ type Recording interface {
 
 // Description is what a recording says of itself before its first sample.
 type Description struct {
-	Path     string
-	Events   []Event
-	Arch     disasm.Arch   // the kernel's; zero if the recording does not say
-	Made     time.Time     // when recording ended; zero if that is unknown
-	Duration time.Duration // zero if it is unknown
+	Path       string
+	Events     []Event
+	Arch       disasm.Arch   // the kernel's; zero if the recording does not say
+	VectorSize uint8         // the bytes in a vector that the processor is known to have, or zero
+	Made       time.Time     // when recording ended; zero if that is unknown
+	Duration   time.Duration // zero if it is unknown
 }
 
 // Describe implements [Recording].

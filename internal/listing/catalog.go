@@ -42,11 +42,15 @@ type Catalog struct {
 	Entries []*Entry
 	// Hot is set if each function is narrowed to its hot parts.
 	Hot bool
+	// Findings are the causes that have been found, the largest first.
+	Findings []*Finding
 
-	all      map[entryKey]*Entry
-	unnamed  []profile.Miss
-	misses   func() []profile.Miss
-	hotTotal float64 // the heat of the entries, if Hot is set
+	findingAt map[Spot]*Finding
+	all       map[entryKey]*Entry
+	someDSOs  bool
+	unnamed   []profile.Miss
+	misses    func() []profile.Miss
+	hotTotal  float64 // the heat of the entries, if Hot is set
 }
 
 type entryKey struct {
@@ -56,7 +60,7 @@ type entryKey struct {
 
 // New lists the functions of some binaries that have samples, make calls or take branches.
 func New(p *profile.Profile, dsos resolve.DSOs, opts Options) *Catalog {
-	c := &Catalog{Profile: p, Options: opts, all: map[entryKey]*Entry{}}
+	c := &Catalog{Profile: p, Options: opts, all: map[entryKey]*Entry{}, someDSOs: len(dsos) > 0}
 	g := gatherer{catalog: c, locations: p.Locations(), dsos: dsos, unnamed: profile.Misses{ByImage: true}}
 	g.addCounts()
 	if opts.Totals && p.HasStacks {
@@ -98,6 +102,18 @@ func (c *Catalog) With(opts Options) *Catalog {
 	other := *c
 	other.Options = opts
 	return &other
+}
+
+// Bare returns a catalog that builds whole functions, without their source.
+func (c *Catalog) Bare() *Catalog {
+	other := *c
+	other.Source, other.Hot = nil, false
+	return &other
+}
+
+// IsWhole reports whether the entries are all of the profile's functions.
+func (c *Catalog) IsWhole() bool {
+	return !c.someDSOs && len(c.Entries) == len(c.all) && !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Inlined != "" })
 }
 
 // account settles which samples cannot be shown: those in no function, and those of the entries that have no code.

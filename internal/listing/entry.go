@@ -46,6 +46,9 @@ func (e *Entry) Title() string {
 	return e.Name()
 }
 
+// Counts returns the samples in the function, in the order of their locations.
+func (e *Entry) Counts() []profile.Count { return e.counts }
+
 // Percent returns a cost within the function as a percentage.
 func (e *Entry) Percent(m profile.Measure, c profile.Costs, event int) float64 {
 	return e.profile.Percent(m, c, e.Costs, event)

@@ -9,7 +9,7 @@ import (
 )
 
 // Remark is something to say of an instruction besides its figures: a [DataUse], a [*BranchStats], a [Cause], a
-// [LoopCost], a [Position] or a [Backend]. Each view chooses the kinds that it shows, and none works one out.
+// [LoopCost], a [Position], a [Backend] or a [*Finding]. Each view chooses the kinds that it shows, and none works one out.
 type Remark interface{ Kind() RemarkKind }
 
 // RemarkKind names a type of remark.
@@ -23,6 +23,7 @@ const (
 	LoopRemark
 	PositionRemark
 	BackendRemark
+	FindingRemark
 )
 
 // The remarks.
@@ -101,6 +102,10 @@ func (f *Function) remark(i int, kind RemarkKind) Remark {
 	case PositionRemark:
 		if frame := f.Frame(i); frame != nil {
 			return Position{frame}
+		}
+	case FindingRemark:
+		if finding := f.catalog.findingAt[Spot{f.Image, f.Insts[i].Addr}]; finding != nil {
+			return finding
 		}
 	case BackendRemark:
 		return Backend(f.Backend(i))

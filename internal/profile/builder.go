@@ -18,16 +18,17 @@ type Builder struct {
 	Span
 	HasStacks bool
 
-	events   []rankedEvent
-	eventIDs map[eventKey]EventID
-	binaries binaryTable
-	sites    intern.Table[siteKey, struct{}]
-	stacks   intern.Table[Stack, struct{}]
-	labels   []Labels
-	labelIDs map[Labels]LabelsID
-	counts   intern.Table[Key, Sum]
-	branches intern.Table[[2]LocationID, Outcomes]
-	runs     intern.Table[[2]LocationID, Timing]
+	events    []rankedEvent
+	eventIDs  map[eventKey]EventID
+	binaries  binaryTable
+	sites     intern.Table[siteKey, struct{}]
+	stacks    intern.Table[Stack, struct{}]
+	labels    []Labels
+	labelIDs  map[Labels]LabelsID
+	counts    intern.Table[Key, Sum]
+	snapshots snapshotsBy[LocationID]
+	branches  intern.Table[[2]LocationID, Outcomes]
+	runs      intern.Table[[2]LocationID, Timing]
 }
 
 // eventKey matches the events of several recordings. One recording can have two of the same name.
@@ -137,6 +138,7 @@ func (b *Builder) Profile() *Profile {
 	events := b.sortEvents(p)
 	locations := b.sortSites(p, binaries)
 	b.sortCounts(p, locations, events)
+	b.settleSnapshots(p, locations)
 
 	p.stacks = make([]Stack, len(b.stacks.Entries))
 	for i, e := range b.stacks.Entries {

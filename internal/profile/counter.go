@@ -17,6 +17,7 @@ type counter struct {
 	labels   []Labels
 	labelIDs map[Labels]LabelsID
 	branchCounter
+	snapshotter
 
 	// The labels and the calls, outermost first, of the last sample. The next mostly shares them.
 	lastLabels LabelsID
@@ -73,6 +74,9 @@ func (c *counter) add(s *input.Sample) {
 		sum.Weight = s.Weight
 	}
 	c.counts.At(s.Site.Hash(intern.Pair(key.labels, key.callers)+uint64(s.Event)<<24), key).add(sum)
+	if c.Snapshots {
+		c.snapshotter.add(s, &c.events[s.Event])
+	}
 	if c.Branches && c.events[s.Event].Branches != input.NoBranches {
 		c.branchCounter.add(s, c.events[s.Event].Branches)
 	}
@@ -161,6 +165,9 @@ func (c *counter) pour(b *Builder, binaries []binaryID, events []EventID) {
 	for i := range c.counts.Entries {
 		key := &c.counts.Entries[i].Key
 		b.Add(Count{Key{location(key.Site), stacks[key.callers], labels[key.labels], events[key.event], key.exact}, c.counts.Entries[i].Value})
+	}
+	for site, s := range c.snapshots {
+		b.AddSnapshots(location(site), s.kept...)
 	}
 	for _, e := range c.branches.Entries {
 		b.AddBranch(Branch{location(e.Key[0]), location(e.Key[1]), e.Value})

@@ -25,6 +25,9 @@ func (b *Builder) merge(p *Profile) {
 	}
 	b.HasStacks = b.HasStacks || p.HasStacks
 	b.Duration += p.Duration
+	if len(b.events) == 0 || p.VectorSize < b.VectorSize {
+		b.VectorSize = p.VectorSize
+	}
 	b.Lost += p.Lost
 	b.Notes = append(b.Notes, p.Notes...)
 
@@ -53,6 +56,9 @@ func (b *Builder) merge(p *Profile) {
 
 	for _, c := range p.Counts {
 		b.Add(Count{Key{locations[c.Location], stacks[c.Callers], labels[c.Labels], events[c.Event], c.Exact}, c.Sum})
+	}
+	for id, snapshots := range p.Snapshots {
+		b.AddSnapshots(locations[id], snapshots...)
 	}
 	for _, branch := range p.Branches {
 		b.AddBranch(Branch{locations[branch.From], locations[branch.To], branch.Outcomes})

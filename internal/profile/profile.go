@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/findings"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -28,6 +29,8 @@ type Profile struct {
 	// Branches and Runs sum the branch stacks, in no order that means anything.
 	Branches []Branch
 	Runs     []Run
+	// Snapshots holds what some of the samples at each location showed of their threads.
+	Snapshots map[LocationID][]findings.Snapshot
 	// HasStacks is set if call chains were read. If not, no count has callers.
 	HasStacks bool
 	Span
@@ -39,10 +42,11 @@ type Profile struct {
 
 // Span is what a profile's recordings say of themselves.
 type Span struct {
-	Made     time.Time     // when the last of them ended; zero if that is unknown
-	Duration time.Duration // of them all together
-	Lost     uint64        // samples
-	Notes    []string      // what is missing or in doubt, a line each
+	Made       time.Time     // when the last of them ended; zero if that is unknown
+	Duration   time.Duration // of them all together
+	VectorSize uint8         // the least of the recordings' [input.Description.VectorSize]
+	Lost       uint64        // samples
+	Notes      []string      // what is missing or in doubt, a line each
 }
 
 // The numbers of a profile's parts. Those of locations go in the order of their binaries and offsets. The others
@@ -195,10 +199,10 @@ func (p *Profile) Percent(m Measure, part, whole Costs, event int) float64 {
 }
 
 // Filter returns a profile of the counts that keep accepts. It has the same locations, stacks and labels, and no
-// branches, since those are not kept by sample.
+// branches or snapshots, since those are not kept by sample.
 func (p *Profile) Filter(keep func(*Count) bool) *Profile {
 	part := *p
-	part.Counts, part.Branches, part.Runs = nil, nil, nil
+	part.Counts, part.Branches, part.Runs, part.Snapshots = nil, nil, nil, nil
 	for i := range p.Counts {
 		if keep(&p.Counts[i]) {
 			part.Counts = append(part.Counts, p.Counts[i])

@@ -17,8 +17,10 @@ type Request struct {
 	Caller string
 	// Stacks and Branches keep call chains and the sums of branch stacks, where they were recorded.
 	Stacks, Branches bool
-	Labels           LabelSet
-	Quantum          time.Duration // the length of a slice of time
+	// Snapshots keeps some of the sampled registers and data addresses.
+	Snapshots bool
+	Labels    LabelSet
+	Quantum   time.Duration // the length of a slice of time
 	// Opens says whether an object's image is needed. If it is nil, all are.
 	Opens func(*input.Object) bool
 }
@@ -60,7 +62,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 		return nil, err
 	}
 
-	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, Lost: rec.Lost()}}
+	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, VectorSize: d.VectorSize, Lost: rec.Lost()}}
 	binaries := r.addBinaries(&b)
 	events := r.addEvents(&b, d)
 	var filters []*resolve.CallerFilter
@@ -84,6 +86,10 @@ func (r Request) fit(d *input.Description) Request {
 	r.Branches = r.Branches && slices.ContainsFunc(d.Events, func(e input.Event) bool { return e.Branches != input.NoBranches })
 	if r.Branches {
 		r.Fields |= perfdata.FieldBranchStack
+	}
+	r.Snapshots = r.Snapshots && snapshotFields(d) != 0
+	if r.Snapshots {
+		r.Fields |= snapshotFields(d)
 	}
 	if !slices.ContainsFunc(d.Events, func(e input.Event) bool { return e.RecordsMemory() }) {
 		r.Labels &^= ByVariable

@@ -114,7 +114,14 @@ func describeMachine(h *perfdata.Header, online int) {
 	}
 	h.CPUsOnline = uint32(online)
 	h.CPUsAvailable = max(h.CPUsOnline, uint32(len(parseCPUs(setting("/sys/devices/system/cpu/present")))))
-	if _, model, ok := strings.Cut(setting("/proc/cpuinfo"), "model name\t: "); ok {
-		h.CPUDesc, _, _ = strings.Cut(model, "\n")
+	info := setting("/proc/cpuinfo")
+	field := func(name string) string {
+		_, rest, _ := strings.Cut(info, "\n"+name+"\t: ")
+		value, _, _ := strings.Cut(rest, "\n")
+		return value
+	}
+	h.CPUDesc = field("model name")
+	if vendor := field("vendor_id"); vendor != "" {
+		h.CPUID = strings.Join([]string{vendor, field("cpu family"), field("model\t"), field("stepping")}, ",")
 	}
 }

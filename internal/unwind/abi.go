@@ -30,6 +30,9 @@ func (r *Registers) Set(reg disasm.Reg, value uint64) {
 	}
 }
 
+// Values returns the registers by their numbers, and which of them are known.
+func (r *Registers) Values() ([]uint64, disasm.RegSet) { return r.values[:], r.known }
+
 // Clear forgets every register.
 func (r *Registers) Clear() { r.known = 0 }
 

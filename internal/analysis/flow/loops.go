@@ -24,6 +24,15 @@ func (g *Graph) Depth(i int) int {
 	return 0
 }
 
+// Holds reports whether instruction i is in a loop or in one inside it. All are in loop -1.
+func (g *Graph) Holds(loop, i int) bool {
+	inner := g.LoopOf(i)
+	for inner > loop {
+		inner = g.Loops[inner].Parent
+	}
+	return inner == loop
+}
+
 // findLoops builds the loop forest. An edge to an ancestor in the depth-first tree closes a loop; going through
 // the headers innermost first, each one swallows what reaches such an edge, with inner loops collapsed by
 // union-find so that the whole takes near-linear time.

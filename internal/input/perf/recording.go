@@ -69,6 +69,7 @@ func New(path string, reader *perfdata.Reader) *Recording {
 	if reader.LastSample > reader.FirstSample {
 		rec.Duration = time.Duration(reader.LastSample - reader.FirstSample)
 	}
+	rec.VectorSize = vectorSize(&reader.Header)
 	if c := reader.Clock; c.Wall != 0 {
 		rec.Made = time.Unix(0, int64(c.Wall+max(reader.LastSample, c.Time)-c.Time))
 	}

@@ -18,6 +18,8 @@ func AppendRemark(dst []byte, remark listing.Remark, fullPaths bool) []byte {
 		return appendBranch(dst, r)
 	case listing.Cause:
 		return append(dst, "◀ likely cause: samples land one instruction late"...)
+	case *listing.Finding:
+		return appendFinding(dst, r)
 	case listing.Position:
 		return AppendPosition(dst, r.Frame, fullPaths)
 	case listing.Backend:

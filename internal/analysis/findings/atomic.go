@@ -1,0 +1,52 @@
+package findings
+
+import (
+	"fmt"
+
+	"github.com/hotasm/hotasm/disasm"
+)
+
+// atomic finds time on locked instructions and fences.
+type atomic struct{}
+
+func (atomic) kind() Kind { return "atomic" }
+
+func (atomic) find(s *search) {
+	for _, r := range s.regions {
+		for _, i := range r.running {
+			e := &r.effects[i]
+			if !e.Atomic && e.Class != disasm.Fence || r.cost(i) == 0 {
+				continue
+			}
+			c := r.claim(Certain, i)
+			if e.Class == disasm.Fence || r.touchesSlot(i) {
+				c.text = "A fence waits here until earlier reads and writes are complete."
+				c.advice = "Use a weaker memory order, or one fence for a batch of work."
+				s.report(c)
+				continue
+			}
+			seen := r.addresses(i)
+			c.text = fmt.Sprintf("An atomic update%s waits for its cache line and for earlier writes.", of(r.variableAt(i, seen)))
+			c.advice = "Do it less often: sum in a local variable, or take the lock once for a batch."
+			if threads := contenders(s, r, i, seen); threads > 1 {
+				c.text += fmt.Sprintf(" %d threads update the same bytes at the same time, so padding would not help.", threads)
+				c.advice = "Give each thread its own copy, and combine them at the end."
+			}
+			s.report(c)
+		}
+	}
+}
+
+// contenders returns the most threads that were seen on the same bytes at the same time.
+func contenders(s *search, r *region, i int, seen []sighting) (threads int) {
+	var touches []touch
+	for _, sight := range seen {
+		touches = append(touches, touch{sight, r, i})
+	}
+	for _, line := range byCacheLine(touches) {
+		if use := s.sharing(line); use.same >= minHandovers {
+			threads = max(threads, use.threads)
+		}
+	}
+	return threads
+}

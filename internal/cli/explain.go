@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hotasm/hotasm/internal/explain"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/source"
+	"github.com/hotasm/hotasm/internal/view/json"
+	"github.com/hotasm/hotasm/internal/view/text"
+)
+
+type explainFlags struct {
+	sources
+	chainFlags
+	style            text.Style
+	color            colorMode
+	finder           source.Finder
+	symbol           string
+	printAsJSON, asm bool
+}
+
+func explainCommand() *cobra.Command {
+	var x explainFlags
+	cmd := &cobra.Command{
+		Use:   "explain [SYMBOL]",
+		Short: "Say why the hot code is slow",
+		Long: "Rank the causes of a profile's time, such as cache misses, divisions and false sharing, each with its line,\n" +
+			"its evidence and what to try. Timer samples are enough; `hotasm record -g` gives it most to go on.",
+		Example: "  hotasm explain\n  hotasm explain --json -i server.data parse_header\n  hotasm explain --asm multiply | llvm-mca",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				x.symbol = args[0]
+			}
+			return x.run()
+		},
+	}
+	flags := cmd.Flags()
+	x.sources.register(flags, filterShorts{dsos: "d"})
+	x.chainFlags.register(flags)
+	flags.StringVarP(&x.symbol, "symbol", "s", "", "explain only this `function`, and its inlined copies")
+	flags.BoolVar(&x.printAsJSON, "json", false, "print JSON")
+	flags.BoolVar(&x.asm, "asm", false, "print the hottest loop as assembly for llvm-mca")
+	parsed(flags, &x.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
+	flags.BoolVarP(&x.style.FullPaths, "full-paths", "P", false, "show whole paths")
+	addSourceFlags(flags, &x.finder)
+	cmd.MarkFlagsMutuallyExclusive("json", "asm")
+	return cmd
+}
+
+func (x *explainFlags) run() error {
+	c, err := x.catalog()
+	if err != nil {
+		return err
+	}
+	if x.asm {
+		err = x.writeLoop(c)
+	} else {
+		err = x.write(explain.Explain(c))
+	}
+	x.sumUp(c.Notes(), c.Misses(), c.Samples(), "have no code to explain them by")
+	return err
+}
+
+func (x *explainFlags) catalog() (*listing.Catalog, error) {
+	chain, err := x.chain()
+	if err != nil {
+		return nil, err
+	}
+	p, err := x.read(x.inputs(), explain.Request(), nil)
+	if err != nil {
+		return nil, err
+	}
+	if p.Samples() == 0 {
+		return nil, x.noSamples(x.paths...)
+	}
+	c := listing.New(p, x.dsos, listing.Options{Chain: chain, Names: &x.names, Source: &x.finder, Totals: x.symbol != ""})
+	if x.symbol != "" {
+		return c.Named(x.symbol)
+	}
+	return c, nil
+}
+
+func (x *explainFlags) write(explanation *explain.Explanation) error {
+	if x.printAsJSON {
+		return json.WriteExplanation(x.progress, explanation)
+	}
+	x.style.Color = x.color.enabled()
+	err := text.WriteExplanation(x.progress, explanation, x.style, x.verbose > 0)
+	if !explanation.HasRegisters() {
+		x.warnAll([]string{"the samples have no registers, so less can be said of memory and branches; record with `hotasm record -g` or `perf record -g --user-regs`"})
+	}
+	return err
+}
+
+func (x *explainFlags) writeLoop(c *listing.Catalog) error {
+	loop := explain.HottestLoop(c)
+	if loop == nil {
+		return errors.New("no loop has samples; `hotasm annotate --hot` shows where they are")
+	}
+	return text.WriteLoop(x.progress, loop, c.Chain.Syntax)
+}

@@ -1,0 +1,118 @@
+// Package explain is the query that says why a profile's hot code is slow. It puts a profile in the terms of package
+// findings, and the answers in those of listings. It does not know how they are drawn.
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/analysis/findings"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+// Explanation accounts for the samples of one event: each is in one finding, or is unexplained.
+type Explanation struct {
+	*listing.Catalog
+	Event int
+	// Unexplained is by function, the largest first.
+	Unexplained []Remainder
+}
+
+// Remainder is the samples of a function that no finding took. Those in no function go by their binary.
+type Remainder struct {
+	Function, Image string
+	Costs           profile.Costs
+}
+
+// Request returns what a profile should hold to be explained as well as it can be.
+func Request() profile.Request { return profile.Request{Stacks: true, Branches: true, Snapshots: true} }
+
+// Explain explains the catalog's functions, with the time that they spend in allocators and the kernel. The result's
+// catalog has the findings.
+func Explain(c *listing.Catalog) *Explanation {
+	x := &Explanation{Catalog: c, Event: chooseEvent(c.Events)}
+	if len(c.Events) == 0 {
+		return x
+	}
+	t := newTranslation(c, x.Event)
+	explained := make([]bool, len(t.counts))
+	var found []*listing.Finding
+	for _, f := range findings.Explain(&t.Profile) {
+		if !t.isChosen(&f) {
+			continue
+		}
+		for _, n := range f.Samples {
+			explained[n] = true
+		}
+		found = append(found, t.finding(&f))
+	}
+	x.Catalog = c.WithFindings(found)
+	x.Unexplained = t.remainders(explained)
+	return x
+}
+
+// chooseEvent returns the first event that stands for time and has samples, or else the first that has any.
+func chooseEvent(events []profile.Event) int {
+	isTime := func(e profile.Event) bool {
+		return e.Total.Samples > 0 && (e.Timer() || e.Trigger == input.Hardware && strings.Contains(e.Name, "cycles"))
+	}
+	if event := slices.IndexFunc(events, isTime); event >= 0 {
+		return event
+	}
+	return max(0, slices.IndexFunc(events, func(e profile.Event) bool { return e.Total.Samples > 0 }))
+}
+
+// isChosen reports whether a finding is about one of the catalog's functions.
+func (t *translation) isChosen(f *findings.Finding) bool {
+	return t.whole || t.of[f.Origin.Function].chosen ||
+		slices.ContainsFunc(f.Samples, func(n int) bool { return t.chosen[t.counts[n].Location] })
+}
+
+func (t *translation) finding(f *findings.Finding) *listing.Finding {
+	out := &listing.Finding{Cause: f.Kind, Confidence: f.Confidence, Line: f.Line, Text: f.Text, Advice: f.Advice}
+	for _, n := range f.Samples {
+		t.counts[n].AddTo(&out.Costs)
+	}
+	out.Percent = t.catalog.Share(out.Costs, t.event)
+	out.Function = cmp.Or(out.Function, f.Origin.Function.Name)
+	out.Binary = f.Origin.Function.Image
+	origin := t.of[f.Origin.Function]
+	if origin.entry != nil {
+		out.Origin = listing.Spot{Image: origin.entry.Image, Addr: cmp.Or(f.Origin.Addr, origin.entry.Symbol.Addr)}
+		if line := t.line(f.Origin); line.File != nil {
+			out.Source = t.catalog.Source.Open(origin.entry.Image, line.File, origin.spans...).Line(line.Line)
+		}
+	}
+	for _, place := range f.Evidence {
+		if built := t.of[place.Function].build(t.catalog); built != nil {
+			if i, ok := built.Index(place.Addr); ok {
+				out.Evidence = append(out.Evidence, listing.Evidence{Function: built, Index: i})
+			}
+		}
+	}
+	return out
+}
+
+func (t *translation) remainders(explained []bool) []Remainder {
+	var rest []Remainder
+	at := map[*findings.Function]int{}
+	for n, count := range t.counts {
+		if explained[n] || !t.whole && !t.chosen[count.Location] {
+			continue
+		}
+		f := t.Samples[n].Function
+		if _, known := at[f]; !known {
+			at[f] = len(rest)
+			rest = append(rest, Remainder{Function: f.Name, Image: f.Image})
+		}
+		count.AddTo(&rest[at[f]].Costs)
+	}
+	slices.SortStableFunc(rest, func(a, b Remainder) int { return a.Costs.Hotter(b.Costs) })
+	return rest
+}
+
+// HasRegisters reports whether the samples show where memory was touched, without which there is less to say.
+func (x *Explanation) HasRegisters() bool { return len(x.Snapshots) > 0 }

@@ -1,0 +1,66 @@
+package listing
+
+import (
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/findings"
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/profile"
+)
+
+// Finding is a reason why some code is slow. It is a [Remark] on its origin, and on its evidence if that is
+// in another function.
+type Finding struct {
+	Cause      findings.Kind
+	Confidence findings.Confidence
+	Costs      profile.Costs
+	// Percent is of the whole of the event that was explained.
+	Percent float64
+	// Origin is the instruction to blame in the user's own code, if any is known.
+	Origin Spot
+	Binary string
+	findings.Line
+	// Source is the text of the line, if that can be had.
+	Source       string
+	Text, Advice string
+	Evidence     []Evidence
+}
+
+// Spot is an instruction, or with no image a place in no known code.
+type Spot struct {
+	Image *image.Image
+	Addr  disasm.Addr
+}
+
+// Evidence is an instruction of a function that has been built.
+type Evidence struct {
+	*Function
+	Index int
+}
+
+// Spot returns where the instruction is.
+func (e Evidence) Spot() Spot { return Spot{e.Image, e.Insts[e.Index].Addr} }
+
+// IsBeside reports whether another instruction is in the same function.
+func (e Evidence) IsBeside(other Spot) bool { return e.Image == other.Image && e.Holds(other.Addr) }
+
+// Kind implements [Remark].
+func (*Finding) Kind() RemarkKind { return FindingRemark }
+
+// WithFindings returns a catalog whose functions have some findings, the largest first, among their remarks.
+func (c *Catalog) WithFindings(found []*Finding) *Catalog {
+	other := *c
+	other.Findings = found
+	other.findingAt = map[Spot]*Finding{}
+	for _, finding := range found {
+		spots := []Spot{finding.Origin}
+		if len(finding.Evidence) > 0 && !finding.Evidence[0].IsBeside(finding.Origin) {
+			spots = append(spots, finding.Evidence[0].Spot())
+		}
+		for _, spot := range spots {
+			if other.findingAt[spot] == nil {
+				other.findingAt[spot] = finding
+			}
+		}
+	}
+	return &other
+}
