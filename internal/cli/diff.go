@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hotasm/hotasm/internal/diff"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
@@ -111,6 +112,12 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 			opts.Source.Strip = d.finder.Strip
 		}
 	}
+	var mapped []diff.Mapping
+	d.onRead = func(rec *opened) {
+		for _, object := range rec.Objects(input.File) {
+			mapped = append(mapped, diff.Mapping{Object: object, Resolver: rec.resolver})
+		}
+	}
 	p, err := d.read([]string{path}, profile.Request{Opens: d.dsos.Include}, nil)
 	if err != nil {
 		return diff.Side{}, err
@@ -118,7 +125,7 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 	if p.Samples() == 0 {
 		return diff.Side{}, d.noSamples(path)
 	}
-	return diff.Side{Name: path, Catalog: listing.New(p, d.dsos, opts)}, nil
+	return diff.Side{Name: path, Catalog: listing.New(p, d.dsos, opts), Mapped: mapped}, nil
 }
 
 func (d *diffFlags) write(result *diff.Diff, paths []string) error {

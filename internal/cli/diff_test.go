@@ -41,7 +41,12 @@ type changedLine struct {
 		Line   int
 		Source string
 	}
-	Instructions []struct{ Old, New struct{ Samples uint64 } }
+	Instructions []struct {
+		Old, New struct {
+			Address string
+			Samples uint64
+		}
+	}
 }
 
 // compared returns the JSON of a diff that must succeed, and checks that its figures add up.
@@ -187,6 +192,9 @@ func sampled(t *testing.T, flags []string, files [][]string, samples ...int) str
 		for j, name := range names {
 			fmt.Fprintf(&text, "static int f%d(int) __asm__(%q);\n__attribute__((used)) static int f%[1]d(int x) { return x + %[1]d; }\n", j, name)
 		}
+		if names == nil {
+			continue
+		}
 		args = append(args, filepath.Join(dir, fmt.Sprintf("unit%d.c", i)))
 		if err := os.WriteFile(args[len(args)-1], []byte(text.String()), 0o644); err != nil {
 			t.Fatal(err)
@@ -231,6 +239,73 @@ func TestDiffMatchesFunctions(t *testing.T) {
 			t.Errorf("%s:\n got %q\nwant %q", debug, got, want)
 		}
 	}
+}
+
+// asPprof converts a recording.
+func asPprof(t *testing.T, recording string) string {
+	t.Helper()
+	hotasm(t, "--pprof", recording+".pb.gz", "-i", recording)
+	return recording + ".pb.gz"
+}
+
+// mustShowBothBuilds checks that no instruction of a function is drawn as removed or added.
+func mustShowBothBuilds(t *testing.T, f changedFunction) {
+	t.Helper()
+	if len(f.lines()) == 0 {
+		t.Errorf("%s is not aligned", f.Name)
+	}
+	for _, line := range f.lines() {
+		for _, row := range line.Instructions {
+			if row.Old.Address == "" || row.New.Address == "" {
+				t.Errorf("%s has %+v in one build only", f.Name, row)
+			}
+		}
+	}
+}
+
+func TestDiffShowsCodeThatOneSideDidNotSample(t *testing.T) {
+	files := [][]string{{"idle", "split", "split.cold", "twin", "busy"}, {"twin"}}
+	before := sampled(t, []string{"-g"}, files, 100, 100, 100, 100, 100, 0)
+	after := sampled(t, []string{"-g"}, files, 0, 100, 0, 0, 100, 100)
+	for _, pair := range [][2]string{{before, after}, {after, before}, {asPprof(t, before), asPprof(t, after)}} {
+		for _, f := range compared(t, "--top", "9", pair[0], pair[1]).Functions[:4] {
+			mustShowBothBuilds(t, f)
+		}
+	}
+
+	// No sample at all is in the library.
+	elsewhere := synthesize(t, libraryOf(t, before), 0x10000, perfdata.Attr{}, []perfdata.Sample{{IP: 1}})
+	mustShowBothBuilds(t, compared(t, "--trust-files", "-s", "idle", before, elsewhere).Functions[0])
+}
+
+func libraryOf(t *testing.T, recording string) string {
+	t.Helper()
+	return annotated(t, "-i", recording).Functions[0].Image
+}
+
+func TestDiffFollowsARenamedFile(t *testing.T) {
+	names := []string{"parse", "parse.cold", "grow", "grow.part.0", "twin"}
+	before := sampled(t, []string{"-g"}, [][]string{{"twin"}, names}, 1, 100, 10, 50, 5, 20)
+	after := sampled(t, []string{"-g"}, [][]string{{"twin"}, nil, names}, 1, 104, 10, 53, 5, 22)
+	for _, pair := range [][2]string{{before, after}, {asPprof(t, before), asPprof(t, after)}} {
+		var got []string
+		for _, f := range compared(t, pair[0], pair[1]).Functions {
+			got = append(got, fmt.Sprint(f.Name, f.Samples))
+		}
+		if want := []string{"parse[110 114]", "grow[55 58]", "twin[20 22]", "twin[1 1]"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestDiffNamesEachSidesEvent(t *testing.T) {
+	library := libraryOf(t, sampled(t, nil, [][]string{{"f"}}, 1))
+	samples := []perfdata.Sample{{IP: 0x11000}}
+	before := synthesize(t, library, 0x10000, perfdata.Attr{Type: perfdata.PMUSoftware, Config: 0}, samples)
+	after := synthesize(t, library, 0x10000, perfdata.Attr{Type: perfdata.PMUSoftware, Config: 1}, samples)
+	lines := strings.Split(hotasm(t, "diff", before, after).stdout, "\n")
+	mustHold(t, lines[0], "of cpu-clock")
+	mustHold(t, lines[1], "of task-clock")
 }
 
 func TestDiffOfARecordingWithItself(t *testing.T) {

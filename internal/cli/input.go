@@ -36,7 +36,8 @@ type inputFlags struct {
 	quiet    bool
 	verbose  int
 	progress *progress
-	notFound error // for a name that some recording lacks
+	onRead   func(*opened) // if set, it is told of each recording that has been read
+	notFound error         // for a name that some recording lacks
 }
 
 // filterShorts holds the short forms of filters, in which perf's commands differ.

@@ -77,6 +77,9 @@ func (in *inputFlags) readOne(path string, request profile.Request, inspect func
 	request.Pass = rec.pass
 	request.Caller = in.caller
 	p, err := profile.Read(rec.Recording, rec.resolver, request)
+	if in.onRead != nil {
+		in.onRead(rec)
+	}
 	return p, in.excuse(err)
 }
 

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,7 +56,12 @@ type excerptKey struct {
 }
 
 // gather builds the parts of a function and sorts their instructions into source lines.
-func (s *Side) gather(parts []*listing.Entry) ([]*excerpt, error) {
+func (s *Side) gather(whole *Function, parts []*listing.Entry) ([]*excerpt, error) {
+	if len(parts) == 0 && s.builds[whole.Image] == (build{}) {
+		if _, err := s.unsampled(filepath.Base(whole.Image)); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", s.Name, whole.Image, err)
+		}
+	}
 	var excerpts []*excerpt
 	known := map[excerptKey]*excerpt{}
 	for _, e := range parts {

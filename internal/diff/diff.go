@@ -18,10 +18,15 @@ type Side struct {
 	Catalog *listing.Catalog
 	// Vouched is set if the user has said where this build's source is, so that the age of the files is no matter.
 	Vouched bool
+	// Mapped are the files that were mapped, of which the catalog knows only those with samples.
+	Mapped []Mapping
 
 	event  int
 	builds map[string]build // by the name of the image
 }
+
+// Event returns the side's name for the event that is compared.
+func (s *Side) Event() string { return s.Catalog.Events[s.event].Name }
 
 // cost picks the compared event's cost. Where no periods were recorded, each sample counts as one.
 func (s *Side) cost(costs profile.Costs) profile.Cost {
@@ -35,7 +40,6 @@ func (s *Side) cost(costs profile.Costs) profile.Cost {
 // Diff is the comparison of two recordings by one event.
 type Diff struct {
 	Old, New Side
-	Event    string
 	// Timer is set if periods are nanoseconds.
 	Timer bool
 	Total Change
@@ -53,7 +57,7 @@ type Function struct {
 	// Reason is why these samples are in no function, or "" if they are in one.
 	Reason string
 	Change
-	// OldParts and NewParts are its sampled symbols, which include the compiler's clones and cold parts.
+	// OldParts and NewParts are its symbols that either side sampled, which include the compiler's clones and cold parts.
 	OldParts, NewParts []*listing.Entry
 	// Sections is nil until [Diff.Align] has been asked for it.
 	Sections []*Section

@@ -22,7 +22,9 @@ func (d *Diff) chooseEvent() error {
 			for j, b := range d.New.Catalog.Events {
 				alike := a.Name == b.Name || !exact && (a.Timer() && b.Timer() || unmodified(a.Name) == unmodified(b.Name))
 				if samples := min(a.Total.Samples, b.Total.Samples); alike && samples > most {
-					most, d.Old.event, d.New.event, d.Event, d.Timer = samples, i, j, b.Name, b.Timer() && b.Total.Period > 0
+					most = samples
+					d.Old.event, d.New.event = i, j
+					d.Timer = b.Timer() && b.Total.Period > 0
 				}
 			}
 		}
@@ -30,9 +32,9 @@ func (d *Diff) chooseEvent() error {
 		case most == 0:
 			continue
 		case !exact:
-			d.note(fmt.Sprintf("comparing %s with %s, which may not count the same things", d.Old.Catalog.Events[d.Old.event].Name, d.Event))
+			d.note(fmt.Sprintf("comparing %s with %s, which may not count the same things", d.Old.Event(), d.New.Event()))
 		case len(names[1]) > 1:
-			d.note(fmt.Sprintf("comparing %s; --event chooses another of %s", d.Event, strings.Join(names[1], ", ")))
+			d.note(fmt.Sprintf("comparing %s; --event chooses another of %s", d.New.Event(), strings.Join(names[1], ", ")))
 		}
 		return nil
 	}

@@ -56,8 +56,8 @@ const (
 
 // align fills in a function's sections, and returns warnings.
 func (d *Diff) align(f *Function) (notes []string) {
-	before, oldErr := d.Old.gather(f.OldParts)
-	after, newErr := d.New.gather(f.NewParts)
+	before, oldErr := d.Old.gather(f, f.OldParts)
+	after, newErr := d.New.gather(f, f.NewParts)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return []string{err.Error()} // with one build's code missing, all of the other's would seem new
 	}

@@ -2,7 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -11,11 +11,13 @@ import (
 	"github.com/hotasm/hotasm/internal/parallel"
 )
 
-// family is the sampled symbols that one function became in one build.
+// family is the symbols that one function became in one build.
 type family struct {
 	identity
 	name  string
-	parts []*listing.Entry
+	named bool // it is not stripped code
+	// parts have samples, and spare have none.
+	parts, spare []*listing.Entry
 }
 
 // identity tells the functions of one recording apart.
@@ -26,80 +28,28 @@ type identity struct {
 	place  int
 }
 
-// census lists the symbols of one recording's images that have the stem of a sampled function.
-type census struct {
-	symbols map[*image.Image]map[string][]image.Symbol
-	stems   map[string]bool
-	images  map[string]bool // by file name
-}
-
-func takeCensus(p *listing.Catalog, wanted map[string]bool) census {
-	c := census{map[*image.Image]map[string][]image.Symbol{}, map[string]bool{}, map[string]bool{}}
-	for _, e := range p.Entries {
-		if c.symbols[e.Image] != nil {
-			continue
-		}
-		byStem := map[string][]image.Symbol{}
-		for _, sym := range e.Image.NamedFunctions() {
-			if s := stem(sym.Name); wanted[s] {
-				byStem[s], c.stems[s] = append(byStem[s], sym), true
-			}
-		}
-		c.symbols[e.Image], c.images[filepath.Base(e.Image.Name)] = byStem, true
-	}
-	return c
-}
-
 // matchFunctions pairs the functions of the two recordings, by the most that they can be seen to have in common.
 func (d *Diff) matchFunctions() []*Function {
-	wanted := map[string]bool{}
-	for _, e := range slices.Concat(d.Old.Catalog.Entries, d.New.Catalog.Entries) {
-		wanted[stem(e.Symbol.Name)] = e.Symbol.Name != ""
-	}
+	wanted := wantedOf(slices.Concat(d.Old.Catalog.Entries, d.New.Catalog.Entries))
 	sides := [2]*Side{&d.Old, &d.New}
 	var censuses [2]census
-	parallel.Each(2, func(i int) { censuses[i] = takeCensus(sides[i].Catalog, wanted) })
+	parallel.Each(2, func(i int) { censuses[i] = sides[i].takeCensus(wanted, sides[1-i]) })
 	shared := map[string]bool{}
 	for _, c := range censuses {
-		for _, byStem := range c.symbols {
-			for s, symbols := range byStem {
-				shared[s] = shared[s] || len(symbols) > 1
-			}
-		}
+		c.addShared(shared)
 	}
 	var families [2][]*family
 	parallel.Each(2, func(i int) { families[i] = sides[i].families(censuses[i], shared) })
 
-	// A binary or a symbol can have been renamed only if the other recording lacks the name.
-	loosely := func(f *family) identity {
-		id := f.identity
-		if id.image = filepath.Base(id.image); !censuses[0].images[id.image] || !censuses[1].images[id.image] {
-			id.image = ""
-		}
-		return id
-	}
-	moved := func(f *family) identity {
-		id := loosely(f)
-		id.origin = filepath.Base(id.origin)
-		return id
-	}
-	resigned := func(f *family) identity {
-		id := moved(f)
-		if f.parts[0].Symbol.Name != "" && (!censuses[0].stems[id.stem] || !censuses[1].stems[id.stem]) {
-			id.stem = f.name
-		}
-		return id
-	}
 	var functions []*Function
-	for _, pair := range pairUp(families[0], families[1], func(f *family) identity { return f.identity }, loosely, moved, resigned) {
+	for _, pair := range pairUp(families[0], families[1], likenesses(censuses)...) {
 		one := cmp.Or(pair.after, pair.before)
-		f := &Function{Name: one.name, Image: one.image, File: one.origin}
-		if pair.before != nil {
-			f.OldParts = pair.before.parts
+		before := cmp.Or(pair.before, new(family))
+		after := cmp.Or(pair.after, new(family))
+		if len(before.parts)+len(after.parts) == 0 {
+			continue
 		}
-		if pair.after != nil {
-			f.NewParts = pair.after.parts
-		}
+		f := &Function{Name: one.name, Image: one.image, File: one.origin, OldParts: before.facing(after), NewParts: after.facing(before)}
 		d.weigh(f)
 		functions = append(functions, f)
 	}
@@ -107,33 +57,119 @@ func (d *Diff) matchFunctions() []*Function {
 	return functions
 }
 
+// likenesses returns what families are paired by, from the surest on. A binary or a symbol can have been renamed
+// only if the other side lacks the name.
+func likenesses(c [2]census) []func(*family) identity {
+	exactly := func(f *family) identity { return f.identity }
+	anyDirectory := func(f *family) identity {
+		id := f.identity
+		id.image = filepath.Base(id.image)
+		if !c[0].files[id.image] || !c[1].files[id.image] {
+			id.image = ""
+		}
+		return id
+	}
+	sourceMoved := func(f *family) identity {
+		id := anyDirectory(f)
+		id.origin = filepath.Base(id.origin)
+		return id
+	}
+	otherParameters := func(f *family) identity {
+		id := sourceMoved(f)
+		if f.named && (!c[0].stems[id.stem] || !c[1].stems[id.stem]) {
+			id.stem = f.name
+		}
+		return id
+	}
+	sourceRenamed := func(f *family) identity {
+		id := anyDirectory(f)
+		return identity{image: id.image, stem: id.stem}
+	}
+	return []func(*family) identity{exactly, anyDirectory, sourceMoved, otherParameters, sourceRenamed}
+}
+
+// families sorts the side's sampled symbols into functions, and then the rest of its census.
 func (s *Side) families(c census, shared map[string]bool) []*family {
 	var families []*family
 	known := map[identity]*family{}
-	for _, e := range s.Catalog.Entries {
-		if s.cost(e.Costs).Samples == 0 {
-			continue
-		}
-		id, name := identity{image: e.Image.Name, stem: stem(e.Symbol.Name)}, e.Name()
-		if e.Symbol.Name == "" {
-			// Stripped code is known only by where it is, which says nothing once that has changed.
-			id.stem = fmt.Sprint(name, " ", e.Symbol.Size)
-		} else {
-			base, _ := cutClone(e.Symbol.Name)
-			name = s.Catalog.Names.Spell(e.Image, base)
-		}
+	familyOf := func(e *listing.Entry) *family {
+		id := identity{image: e.Image.Name, stem: stemOf(e.Symbol)}
 		if shared[id.stem] {
-			if id.origin = definedIn(e); id.origin == "" {
-				id.place = placeAmong(c.symbols[e.Image][id.stem], e.Symbol)
+			id.origin = definedIn(e)
+			if id.origin == "" {
+				id.place = placeAmong(c.byStem[e.Image][id.stem], e.Symbol)
 			}
 		}
 		if known[id] == nil {
-			known[id] = &family{identity: id, name: name}
+			known[id] = &family{identity: id, name: s.nameOf(e), named: e.Symbol.Name != ""}
 			families = append(families, known[id])
 		}
-		known[id].parts = append(known[id].parts, e)
+		return known[id]
+	}
+	sampled := map[*listing.Entry]bool{}
+	for _, e := range s.Catalog.Entries {
+		if s.cost(e.Costs).Samples > 0 {
+			sampled[e] = true
+			f := familyOf(e)
+			f.parts = append(f.parts, e)
+		}
+	}
+	for _, img := range c.images {
+		for _, stem := range slices.Sorted(maps.Keys(c.byStem[img])) {
+			for _, sym := range c.byStem[img][stem] {
+				if e := s.Catalog.EntryAt(img, sym.Addr); e != nil && !sampled[e] {
+					f := familyOf(e)
+					f.spare = append(f.spare, e)
+				}
+			}
+		}
 	}
 	return families
+}
+
+// nameOf returns the name of the function that a symbol is a part or a clone of.
+func (s *Side) nameOf(e *listing.Entry) string {
+	if e.Symbol.Name == "" {
+		return e.Name()
+	}
+	base, _ := cutClone(e.Symbol.Name)
+	return s.Catalog.Names.Spell(e.Image, base)
+}
+
+// facing returns the parts to set against the other build's: those with samples, and those whose counterparts have
+// some, which would otherwise seem to be gone. A generic function can have hundreds more.
+func (f *family) facing(other *family) []*listing.Entry {
+	parts := slices.Clone(f.parts)
+	spare := slices.Clone(f.spare)
+	take := func(fits func(*listing.Entry) bool) bool {
+		at := slices.IndexFunc(spare, fits)
+		if at >= 0 {
+			parts = append(parts, spare[at])
+			spare = slices.Delete(spare, at, at+1)
+		}
+		return at >= 0
+	}
+	lacking := map[bool]int{} // by whether the parts are cold
+	for _, e := range other.parts {
+		lacking[isCold(e.Symbol.Name)]++
+	}
+	for _, e := range f.parts {
+		lacking[isCold(e.Symbol.Name)]--
+	}
+	for _, theirs := range other.parts {
+		if take(func(e *listing.Entry) bool { return e.Symbol.Name == theirs.Symbol.Name }) {
+			lacking[isCold(theirs.Symbol.Name)]--
+		}
+	}
+	for _, cold := range []bool{false, true} {
+		for range lacking[cold] {
+			take(func(e *listing.Entry) bool { return isCold(e.Symbol.Name) == cold })
+		}
+	}
+	if len(parts) == 0 {
+		take(func(*listing.Entry) bool { return true })
+	}
+	return parts
 }
 
 // definedIn returns the source file of a function, or "".

@@ -38,7 +38,7 @@ func (d *Diff) selectFunction(symbol string, blind map[string]*Function) error {
 		d.Functions = []*Function{whole}
 	}
 	if len(d.Functions) == 0 {
-		return cmp.Or(newErr, oldErr, fmt.Errorf("%s has no samples of %s", symbol, d.Event))
+		return cmp.Or(newErr, oldErr, fmt.Errorf("%s has no samples of %s", symbol, d.New.Event()))
 	}
 	return nil
 }

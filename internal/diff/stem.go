@@ -44,3 +44,8 @@ func role(symbol string) (role string, single bool) {
 	suffixes = slices.DeleteFunc(suffixes, func(s string) bool { return s == "lto_priv" || s == "llvm" || s == "__uniq" })
 	return strings.Join(suffixes, "."), len(suffixes) == 0 || len(suffixes) == 1 && suffixes[0] == "cold"
 }
+
+func isCold(symbol string) bool {
+	_, suffixes := cutClone(symbol)
+	return slices.Contains(suffixes, "cold")
+}

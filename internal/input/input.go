@@ -19,6 +19,8 @@ type Recording interface {
 	// Scan gives each sample that the filter keeps to one of several visitors, in parallel and in no order. It makes
 	// the visitors before it calls any, and calls each from one goroutine.
 	Scan(pass Pass, newVisitor func() func(*Sample)) error
+	// Objects returns the objects of one kind, sampled or not, in the order of their appearance.
+	Objects(Kind) []*Object
 	// Lost returns how many samples were dropped while recording.
 	Lost() uint64
 	// Notes says, a line each, what is missing from the samples so far. The lines do not name the recording.

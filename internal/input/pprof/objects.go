@@ -20,16 +20,19 @@ func (rec *Recording) placeLocations() {
 	rec.nowhere.Object = &input.Object{Kind: input.Unmapped, Path: "[unknown]"}
 	rec.sites = make(map[*pprof.Location]input.Site, len(p.Location))
 	objects := map[objectKey]*input.Object{}
+	for _, m := range p.Mapping {
+		key := objectKey{m.File, m.BuildID}
+		if objects[key] == nil {
+			objects[key] = objectOf(m)
+			objects[key].Index = uint32(len(objects))
+			objects[key].Main = m.File == p.Mapping[0].File
+			rec.objects = append(rec.objects, objects[key])
+		}
+	}
 	for _, l := range p.Location {
 		site := input.Site{Object: rec.nowhere.Object, Offset: image.Offset(l.Address)}
 		if m := l.Mapping; m != nil {
-			key := objectKey{m.File, m.BuildID}
-			if objects[key] == nil {
-				objects[key] = objectOf(m)
-				objects[key].Index = uint32(len(objects))
-				objects[key].Main = m.File == p.Mapping[0].File
-			}
-			site = input.Site{Object: objects[key], Offset: image.Offset(l.Address - m.Start + m.Offset)}
+			site = input.Site{Object: objects[objectKey{m.File, m.BuildID}], Offset: image.Offset(l.Address - m.Start + m.Offset)}
 		}
 		if l.Address == 0 && len(l.Line) > 0 {
 			// The profile was converted from a format with no addresses, so each location needs one made up.

@@ -26,6 +26,7 @@ type Recording struct {
 
 	profile *pprof.Profile
 	values  []valueIndexes // by event
+	objects []*input.Object
 	sites   map[*pprof.Location]input.Site
 	nowhere input.Site // of a sample that has no location
 	program string     // the name of a thread that has no label
@@ -130,6 +131,11 @@ func (rec *Recording) Scan(pass input.Pass, newVisitor func() func(*input.Sample
 		}
 	}
 	return nil
+}
+
+// Objects implements [input.Recording].
+func (rec *Recording) Objects(kind input.Kind) []*input.Object {
+	return slices.DeleteFunc(slices.Clone(rec.objects), func(o *input.Object) bool { return o.Kind != kind })
 }
 
 // Lost implements [input.Recording]. Go's runtime charges what it loses to a function of that name.

@@ -24,7 +24,8 @@ func AppendDiff(dst []byte, d *diff.Diff) []byte {
 		unit = "ns"
 	}
 	dst = AppendList(append(dst, `{"schema":1,"recordings":`...), []string{d.Old.Name, d.New.Name}, AppendString)
-	dst = AppendString(append(dst, `,"event":`...), d.Event)
+	dst = AppendString(append(dst, `,"event":`...), d.New.Event())
+	dst = AppendList(append(dst, `,"events":`...), []string{d.Old.Event(), d.New.Event()}, AppendString)
 	dst = AppendString(append(dst, `,"unit":`...), unit)
 	dst = appendChange(append(dst, `,"total":{`...), d.Total)
 	dst = AppendList(append(dst, `},"functions":`...), d.Functions, appendChangedFunction)

@@ -59,8 +59,8 @@ func WriteDiff(w io.Writer, d *diff.Diff, style DiffStyle) error {
 
 func (c *comparison) appendTable(dst []byte) []byte {
 	d := c.diff
-	dst = fmt.Appendf(dst, "old: %s, %d samples of %s\n", printable.String(d.Old.Name), d.Total.Old.Samples, printable.String(d.Event))
-	dst = fmt.Appendf(dst, "new: %s, %d samples\n", printable.String(d.New.Name), d.Total.New.Samples)
+	dst = fmt.Appendf(dst, "old: %s, %d samples of %s\n", printable.String(d.Old.Name), d.Total.Old.Samples, printable.String(d.Old.Event()))
+	dst = fmt.Appendf(dst, "new: %s, %d samples of %s\n", printable.String(d.New.Name), d.Total.New.Samples, printable.String(d.New.Event()))
 	dst = append(dst, "~ marks a change that is within sampling noise\n\n"...)
 	from := len(dst)
 	for _, title := range []string{"Old", "New", "Change"} {

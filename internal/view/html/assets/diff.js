@@ -32,7 +32,7 @@ addEventListener("DOMContentLoaded", () => {
   fill($("contents"), hasSource && "contains source");
   fill($("verdict"), withUnit(amount(total.period[0])), " → ", withUnit(amount(total.period[1])),
     el("span." + verdictOf(total), relativeText(total), !total.significant && " within noise"));
-  fill($("totals"), `${diff.event}, from ${total.samples[0].toLocaleString("en")} and ${count(total.samples[1], "sample")}; ${noiseText(total)}. `,
+  fill($("totals"), `${[...new Set(diff.events)].join(" against ")}, from ${total.samples[0].toLocaleString("en")} and ${count(total.samples[1], "sample")}; ${noiseText(total)}. `,
     "~ marks a change that is within it.");
   fill($("notes"), diff.notes?.map(note => el("p.warning", note)));
   showFunctions(diff, false);
