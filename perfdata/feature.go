@@ -87,8 +87,8 @@ func (h *Header) section(f feature) (layout func(*codec), filled bool) {
 	case featureCompressed:
 		return func(c *codec) {
 			h.Compressed = true
-			// Version, algorithm, level, ratio, and the most that one record inflates to.
-			for _, v := range []uint32{0, 1, 1, 1, 4 * maxRecordSize} {
+			// Version, algorithm, level, ratio, and the most that one record inflates to, in whole pages.
+			for _, v := range []uint32{0, 1, 1, 1, 4 * (maxRecordSize + 1)} {
 				u32(c, &v)
 			}
 		}, h.Compressed

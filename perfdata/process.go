@@ -106,6 +106,9 @@ func (f *FileID) code(c *codec, r *Record) {
 	}
 	f.ID = BuildID(id[:size])
 	c.name(&f.Path)
+	if c.writing {
+		c.span(4) // perf 7 takes only whole words from a pipe
+	}
 }
 
 // Comm says that a thread has a new name.

@@ -25,6 +25,18 @@ const runSize = 40
 // Elapsed returns how long the run took by the clock.
 func (r Run) Elapsed() time.Duration { return time.Duration(r.End - r.Start) }
 
+// Total returns the run that some would make, one straight after another.
+func Total(runs []Run) Run {
+	total := Run{Timed: len(runs) > 0}
+	for _, r := range runs {
+		total.End += r.End - r.Start
+		total.User += r.User
+		total.System += r.System
+		total.Timed = total.Timed && r.Timed
+	}
+	return total
+}
+
 func (r *Run) code(c *codec) {
 	timed := bit(r.Timed)
 	u64(c, &r.Start)

@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"os/exec"
 	"os/signal"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,77 +14,65 @@ import (
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/internal/record"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 type recordFlags struct {
 	record.Options
-	events         []string
-	cacheDir       string
-	noCache, quiet bool
+	cacheDir string
+
+	chains, anyBranch, allUser, allKernel, noCache, quiet bool
 }
 
 func recordCommand() *cobra.Command {
 	f := recordFlags{Options: record.Options{Output: "perf.data"}}
 	cmd := &cobra.Command{
 		Use:   "record [flags] -- COMMAND [ARG...]",
-		Short: "Sample a command or a running process, and write a perf.data",
-		Long: "Sample user code in all the threads and children of a command, or with -p of a running process,\n" +
-			"and write a perf.data that perf reads too. It exits with the command's status.",
-		Example: "  hotasm record -- ./server --bench\n  hotasm record -g -p 1234 -- sleep 10",
+		Short: "Sample a command, running processes or the whole system, and write a perf.data",
+		Long: "Sample all the threads and children of a command, or running processes, or whole CPUs, and write a perf.data that\n" +
+			"perf reads too. The kernel is sampled where that is allowed. It takes perf record's everyday flags, and exits with\n" +
+			"the command's status.",
+		Example: "  hotasm record -- ./server --bench\n  hotasm record -g -p 1234 -- sleep 10\n  hotasm record --repeat 5 -o before.data -- ./bench",
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
-	flags := cmd.Flags()
-	flags.SetInterspersed(false) // flags after the command's name are its own
-	flags.StringSliceVarP(&f.events, "event", "e", nil,
-		"sample these `events`: "+strings.Join(record.EventNames(), ", ")+" (default cycles, or else cpu-clock)")
-	parsed(flags, &f.Frequency, "freq", "F", fmt.Sprintf("take this `number` of samples a second, or max (default %d)", record.DefaultFrequency), parseFrequency)
-	flags.BoolVarP(&f.CallChains, "call-chains", "g", false, "record call chains, by frame pointers")
-	parsed(flags, &f.CallChains, "call-graph", "", "the same as -g, if the `method` is fp", func(method string) (bool, error) {
-		if method != "fp" {
-			return false, errors.New("only fp is supported; use perf record for the others")
-		}
-		return true, nil
-	})
-	flags.IntSliceVarP(&f.PIDs, "pid", "p", nil, "sample these running `processes`, until they end, the command ends or Ctrl-C")
-	outputFlag(flags, &f.Output, "output", "o", "write this `file`, and keep an existing one as .old; - is standard output (default perf.data)")
-	flags.StringVar(&f.cacheDir, "buildid-dir", "", "keep the sampled binaries in this `directory` (default ~/.debug)")
-	flags.BoolVarP(&f.noCache, "no-buildid-cache", "N", false, "do not keep the sampled binaries")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no summary")
-	refuse(flags, "all-cpus", "a", "use perf record for the whole system")
+	cmd.Flags().SetInterspersed(false) // flags after the command's name are its own
+	f.register(cmd.Flags())
+	cmd.MarkFlagsMutuallyExclusive("freq", "count")
+	cmd.MarkFlagsMutuallyExclusive("all-user", "all-kernel")
 	return cmd
-}
-
-func parseFrequency(text string) (uint64, error) {
-	if text == "max" {
-		return math.MaxUint64, nil
-	}
-	if n, err := strconv.ParseUint(text, 10, 64); err == nil && n > 0 {
-		return n, nil
-	}
-	return 0, errors.New("use a number above zero, or max")
 }
 
 func (f *recordFlags) options(args []string) (record.Options, error) {
 	opts := f.Options
-	opts.Cmdline, opts.Version = os.Args, "hotasm "+version()
+	attaches := opts.PIDs != nil || opts.TIDs != nil || opts.UID != nil
+	wholeCPUs := opts.AllCPUs || opts.CPUs != nil || opts.Cgroups != nil
 	switch {
-	case len(args) == 0 && len(opts.PIDs) == 0:
-		return opts, errors.New("nothing to record: give a command after --, or a process with -p")
-	case len(args) > 0:
-		opts.Command = exec.Command(args[0], args[1:]...)
-		opts.Command.Stdin, opts.Command.Stdout, opts.Command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	case len(args) == 0 && !attaches && !wholeCPUs:
+		return opts, errors.New("nothing to record: give a command after --, a process with -p, or -a")
+	case len(args) == 0 && opts.Repeat > 0:
+		return opts, errors.New("--repeat needs a command")
+	case attaches && opts.Cgroups != nil:
+		return opts, errors.New("-G samples whole CPUs, so it does not go with -p, -t or -u")
+	}
+	opts.Cmdline, opts.Version = os.Args, "hotasm "+version()
+	opts.Command = args
+	opts.Stdin, opts.Stdout, opts.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if f.chains && opts.CallGraph.Method == record.NoChains {
+		opts.CallGraph.Method = record.Unwound
+	}
+	if f.anyBranch {
+		opts.Branches |= perfdata.BranchAny
+	}
+	switch {
+	case f.allUser:
+		opts.Only = "u"
+	case f.allKernel:
+		opts.Only = "k"
 	}
 	// As in perf, a cache at /dev/null is none. Nor is there one under a HOME of that name.
 	cache := cmp.Or(locate.Cache(f.cacheDir), locate.DefaultCache())
 	if !f.noCache && !strings.HasPrefix(string(cache)+"/", os.DevNull+"/") {
 		opts.Cache = cache
-	}
-	for _, name := range f.events {
-		event, err := record.ParseEvent(name)
-		if err != nil {
-			return opts, err
-		}
-		opts.Events = append(opts.Events, event)
 	}
 	return opts, nil
 }
@@ -98,7 +83,8 @@ func (f *recordFlags) run(ctx context.Context, args []string) error {
 		return usageError{err}
 	}
 	resume := output.YieldSignals()
-	ctx, stop := signal.NotifyContext(ctx, append(output.EndingSignals(), os.Interrupt)...) // a script's background job ignores that
+	// A script's background job starts with SIGINT ignored, but a recorder is stopped with that all the same.
+	ctx, stop := signal.NotifyContext(ctx, append(output.EndingSignals(), os.Interrupt)...)
 	result, err := record.Run(ctx, opts)
 	stop() // the file is safe, so another Ctrl-C may end the wait for a stubborn command
 	resume()
@@ -116,14 +102,26 @@ func (f *recordFlags) run(ctx context.Context, args []string) error {
 
 func (f *recordFlags) sumUp(result *record.Result) {
 	warn(strings.Join(result.Warnings, "\n"))
+	if result.FellBack && f.Events != nil {
+		warn("this machine cannot sample cycles, so the timer cpu-clock stood in")
+	}
 	if result.Lost > 0 {
-		warn(fmt.Sprintf("%d samples (%.1f%%) were lost; use a lower -F, or a faster disk",
+		warn(fmt.Sprintf("%d samples (%.1f%%) were lost; use a lower -F, or a larger -m and ulimit -l",
 			result.Lost, 100*float64(result.Lost)/float64(result.Lost+result.Samples)))
 	}
 	if result.Throttled > 0 {
 		warn(fmt.Sprintf("the kernel paused sampling %d times because it took too long; use a lower -F", result.Throttled))
 	}
-	if !f.quiet {
-		warn(fmt.Sprintf("wrote %d samples of %s to %s (%.2f MB)", result.Samples, strings.Join(result.Events, " and "), f.Output, float64(result.Size)/1e6))
+	if f.quiet {
+		return
 	}
+	warn(strings.Join(result.Notes, "\n"))
+	summary := fmt.Sprintf("wrote %d samples of %s", result.Samples, strings.Join(result.Events, " and "))
+	if len(result.Runs) > 1 {
+		summary += fmt.Sprintf(" in %d runs", len(result.Runs))
+	}
+	if result.Size > 0 {
+		summary += fmt.Sprintf(" to %s (%.2f MB)", f.Output, float64(result.Size)/1e6)
+	}
+	warn(summary)
 }

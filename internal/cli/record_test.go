@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -92,16 +95,79 @@ func TestRecordSurvivesCtrlC(t *testing.T) {
 
 func TestRecordUsage(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                        "nothing to record",
-		"-e r003c true":           "cpu-clock",
-		"-F 0 true":               "above zero",
-		"-a true":                 "perf record",
-		"--call-graph dwarf true": "only fp",
-		"-o -g true":              "looks like a flag",
+		"":                      "nothing to record",
+		"-e cycels true":        "cpu-clock",
+		"-F 0 true":             "above zero",
+		"-F 9 -c 9 true":        "none of the others",
+		"--call-graph lbr true": "fp or dwarf",
+		"-o -g true":            "looks like a flag",
+		"-m 3X true":            "512K",
+		"-k sundial true":       "mono",
+		"-u no-such-user true":  "no such user",
+		"--repeat 2":            "nothing to record",
 	} {
 		r := finish(t, command(t, append([]string{"record"}, strings.Fields(args)...)...))
 		if mustHold(t, r.stderr, want); r.code != 2 {
 			t.Errorf("record %s: exit code %d", args, r.code)
+		}
+	}
+}
+
+// busyShell spins in user code and in the kernel, so that every event has samples.
+const busyShell = `i=0; while [ $((i += 1)) -lt 4000 ]; do : </dev/null; done`
+
+// Either perf must count what we count, in a file and in a pipe.
+func TestPerfReadsWhatEachFlagWrites(t *testing.T) {
+	needSampling(t)
+	perfs := []string{testenv.Tool(t, "perf")}
+	if newer := os.Getenv("HOTASM_TEST_PERF"); newer != "" {
+		perfs = append(perfs, newer)
+	}
+	t.Chdir(t.TempDir())
+	for _, flags := range []string{
+		"", "-g -z", "--call-graph dwarf,1024 --all-user", "--call-graph fp,8 -k raw -m 1M", "--repeat 2 -D 1",
+		"-e {cpu-clock,faults}:u -e task-clock/freq=999/ -c 100000 -d --sample-cpu", "-e cycles --compression-level=3",
+	} {
+		for _, output := range []string{"perf.data", "-"} {
+			r := hotasm(t, slices.Concat([]string{"record", "-N", "-o", output}, strings.Fields(flags), []string{"sh", "-c", busyShell})...)
+			if output == "-" {
+				elftest.Write(t, "perf.data", []byte(r.stdout))
+			}
+			want := strings.Count(hotasm(t, "script", "-F", "tid").stdout, "\n")
+			mustHold(t, r.stderr, fmt.Sprintf("wrote %d samples", want))
+			for _, perf := range perfs {
+				cmd := exec.CommandContext(t.Context(), perf, "script", "-G", "-F", "tid", "-i", output)
+				cmd.Stdin = strings.NewReader(r.stdout)
+				if got := finish(t, cmd); got.code != 0 || strings.Count(got.stdout, "\n") != want || want == 0 {
+					t.Errorf("%s -o %s: %s reads %d of %d samples\n%s", flags, output, perf, strings.Count(got.stdout, "\n"), want, got.stderr)
+				}
+			}
+		}
+	}
+}
+
+func TestOldBuildKeepsItsOldText(t *testing.T) {
+	needSampling(t)
+	t.Chdir(t.TempDir())
+	for _, id := range []string{"sha1", "none"} {
+		build := func(step string) {
+			elftest.Write(t, "spin.c", []byte("#include <stdlib.h>\nint main(void) {\n\tfor (volatile int i = atoi(\"0\"); i < 30000000; "+step+");\n}\n"))
+			testenv.Run(t, "gcc", "-g", "-O1", "-Wl,--build-id="+id, "-o", "spin", "spin.c")
+		}
+		build("i += 1")
+		hotasm(t, "record", "-N", "--buildid-dir", id, "-o", "old.data", "./spin")
+		if _, err := os.Stat(id); err == nil {
+			t.Error("-N kept something")
+		}
+		hotasm(t, "record", "--buildid-dir", id, "-o", "old.data", "./spin")
+		build("i += 2")
+		hotasm(t, "record", "--buildid-dir", id, "-o", "new.data", "./spin")
+		mustHold(t, hotasm(t, "annotate", "--buildid-dir", id, "-i", "old.data", "main").stdout, "i += 1")
+		mustHold(t, hotasm(t, "diff", "--buildid-dir", id, "-s", "main", "old.data", "new.data").stdout, "i += 1", "i += 2")
+
+		kept := contentsOf(t, filepath.Join(id, ".source"))
+		if mode := testenv.Must(os.Stat(filepath.Join(id, ".source"))).Mode(); len(kept) != 2 || mode.Perm() != 0o700 {
+			t.Errorf("the cache has %q, with the mode %v", kept, mode)
 		}
 	}
 }

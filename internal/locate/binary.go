@@ -35,6 +35,7 @@ type Binary struct {
 	Unproven bool
 
 	shift    image.Offset // from a recorded offset to one in this file
+	digest   elf.BuildID  // what the recording knows it by, if it has no build id
 	finder   *Finder
 	recorded string          // its path on the recording machine
 	roots    func() []string // of the processes that mapped it and still run
@@ -88,10 +89,12 @@ func (f *Finder) Find(want Want) (*Binary, error) {
 	var err error
 	if want.BuildID != "" {
 		b.File, err = b.findBuild(&want)
+		b.digest = want.BuildID
 	}
 	if want.BuildID == "" || err != nil && want.BuildID.IsDigest() && f.opts.TrustFiles {
 		b.File, err = b.findUnidentified(&want)
 		b.Unproven = !f.opts.TrustFiles
+		b.digest = ""
 	}
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/internal/image/elf"
+	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/output"
 )
 
@@ -81,6 +82,32 @@ func (c Cache) Add(use Use) error {
 		return nil
 	}
 	return err
+}
+
+// source returns where the copy of a build's source file is. That is apart from its other files, all of which perf
+// archive would pass on.
+func (c Cache) source(id elf.BuildID, path string) string {
+	if c == "" || id == "" {
+		return ""
+	}
+	return under(filepath.Join(string(c), ".source", string(id)), path)
+}
+
+// AddSource keeps, for its owner alone, a copy of a local file that a build knows by a path.
+func (c Cache) AddSource(id elf.BuildID, path, local string) error {
+	target := c.source(id, path)
+	if _, err := os.Stat(target); err == nil {
+		return nil
+	}
+	file, info, err := mapped.OpenRegular(local)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	return writeFile(target, file, info.ModTime())
 }
 
 // intact reports whether a cached file exists and, if it is ELF, has not been overwritten through another link.

@@ -178,7 +178,7 @@ func (b *Binary) Source(path string, download bool) string {
 	if download {
 		return b.downloadSource(path)
 	}
-	return keptCopy(path, b.anywhere(path))
+	return keptCopy(path, append(b.anywhere(path), b.finder.cache.source(cmp.Or(b.BuildID, b.digest), path)))
 }
 
 // Source returns the path of a copy of a source file that no binary names, such as a script's, or "".

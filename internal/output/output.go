@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 )
@@ -30,6 +31,9 @@ type Kind struct {
 	// Precious files cannot be made again. An existing one is kept with .old added, and a new one that cannot take
 	// its place is kept under another name.
 	Precious bool
+	// Members is for a precious kind that can be a directory too. It holds patterns of all the paths in that, the
+	// first of which is the file itself.
+	Members []string
 }
 
 // Start returns the first bytes of a file, for [Kind.Is].
@@ -55,6 +59,7 @@ type File struct {
 	name    string // as the user gave it
 	kind    Kind
 	pending *Pending // nil for a stream
+	dir     *Dir     // that encloses it, or nil
 }
 
 // Create starts an output, having checked that it can be put in place. The path "-" is standard output. Symbolic
@@ -161,16 +166,53 @@ func (f *File) replace() error {
 	if err != nil {
 		return err
 	}
-	if f.kind.Precious && old != nil && old.Size() > 0 {
-		if err := os.Rename(target, target+oldSuffix); err != nil {
-			return err
-		}
+	if f.kind.keeps(old) {
+		err = setAside(target)
+	} else if old != nil && f.dir != nil {
+		err = os.Remove(target)
+	}
+	switch {
+	case err != nil:
+		return err
+	case f.dir != nil:
+		return f.dir.Commit()
 	}
 	return f.pending.Commit()
 }
 
+// setAside adds .old to a name. What has that name already has passed [Kind.vacancy].
+func setAside(path string) error {
+	err := os.Rename(path, path+oldSuffix)
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.EISDIR) || errors.Is(err, syscall.ENOTDIR) { // one is a directory
+		err = errors.Join(os.RemoveAll(path+oldSuffix), os.Rename(path, path+oldSuffix))
+	}
+	return err
+}
+
+// Enclose makes the output a directory that holds the file and whatever add puts beside it. After an error it is
+// still just the file.
+func (f *File) Enclose(add func(*os.Root) error) error {
+	dir, err := NewDir(f.pending.path)
+	if err != nil {
+		return err
+	}
+	err = add(dir.Root)
+	if err == nil {
+		err = f.pending.link(filepath.Join(dir.Name(), f.kind.Members[0]))
+	}
+	if err != nil {
+		dir.Discard()
+		return err
+	}
+	f.dir = dir
+	return nil
+}
+
 // Discard abandons the output, unless it has been committed.
 func (f *File) Discard() {
+	if f.dir != nil {
+		f.dir.Discard()
+	}
 	if f.IsStream() {
 		f.Close()
 	} else {

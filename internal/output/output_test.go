@@ -22,7 +22,7 @@ func isNote(content io.Reader) bool { return strings.HasPrefix(Start(content), "
 
 var (
 	note     = Kind{Name: "a note", Is: isNote}
-	precious = Kind{Name: "a note", Is: isNote, Precious: true, Private: true}
+	precious = Kind{Name: "a note", Is: isNote, Precious: true, Private: true, Members: []string{"data", "extra"}}
 )
 
 func writeNote(path string, kind Kind) error {
@@ -100,6 +100,32 @@ func TestWhatIsReplaced(t *testing.T) {
 			maps.Copy(c.before, c.changed)
 			c.before.mustBeAll(t)
 		})
+	}
+}
+
+func TestDirectoryOfTheKind(t *testing.T) {
+	tree{"out": "note 1", "mine/data": "note", "mine/diary": ""}.enter(t)
+	enclose := func() error {
+		f := testenv.Must(Create("out", precious))
+		defer f.Discard()
+		_, err := f.WriteString("note 2")
+		return errors.Join(err, f.Enclose(func(dir *os.Root) error { return dir.WriteFile("extra", nil, 0o600) }), f.Commit())
+	}
+	plain := func() error { return writeNote("out", precious) }
+	for _, step := range []struct {
+		write func() error
+		want  tree
+	}{
+		{enclose, tree{"out/data": "note 2", "out/extra": "", "out.old": "note 1"}},
+		{enclose, tree{"out/data": "note 2", "out/extra": "", "out.old/data": "note 2", "out.old/extra": ""}},
+		{plain, tree{"out": "note: new", "out.old/data": "note 2", "out.old/extra": ""}},
+		{plain, tree{"out": "note: new", "out.old": "note: new"}},
+	} {
+		if err := step.write(); err != nil || writeNote("mine", precious) == nil {
+			t.Fatalf("got %v, or replaced a directory that has other files", err)
+		}
+		maps.Copy(step.want, tree{"mine/data": "note", "mine/diary": ""})
+		step.want.mustBeAll(t)
 	}
 }
 

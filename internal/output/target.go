@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -73,10 +74,32 @@ func inherited(fd int) (*os.File, error) {
 // vacancy checks that a file of the kind can take a path, and returns the one that is there, if any.
 func (k Kind) vacancy(path string) (fs.FileInfo, error) {
 	old, err := k.replaceable(path)
-	if err == nil && k.Precious && old != nil && old.Size() > 0 {
+	if err == nil && k.keeps(old) {
 		_, err = k.replaceable(path + oldSuffix)
 	}
 	return old, err
+}
+
+// keeps reports whether what an output replaces is to be set aside.
+func (k Kind) keeps(old fs.FileInfo) bool {
+	return k.Precious && old != nil && (old.IsDir() || old.Size() > 0)
+}
+
+// hasOnlyMembers reports whether a directory has the kind's file, and nothing that is not the kind's.
+func (k Kind) hasOnlyMembers(dir string) bool {
+	found := false
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		at := slices.IndexFunc(k.Members, func(pattern string) bool {
+			matches, _ := filepath.Match(pattern, name) // the patterns are well formed
+			return matches
+		})
+		if at < 0 && name != "." {
+			return fs.ErrInvalid
+		}
+		found = found || at == 0
+		return err
+	})
+	return err == nil && found
 }
 
 func (k Kind) replaceable(path string) (fs.FileInfo, error) {
@@ -86,17 +109,21 @@ func (k Kind) replaceable(path string) (fs.FileInfo, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular():
+	case !info.Mode().IsRegular() && (!info.IsDir() || !k.hasOnlyMembers(path)):
 		return nil, fmt.Errorf("%s is not a regular file; name another", path)
 	case isMounted(path):
 		return nil, fmt.Errorf("%s is a mount point, which cannot be replaced; mount its directory, or name another file", path)
-	// rmdir makes the checks of sticky directories and immutable files that rename would, then fails on any file.
+	// rmdir makes the checks of sticky directories and immutable files that rename would, then fails for what it is.
 	case errors.Is(unix.Rmdir(path), unix.EPERM):
 		return nil, fmt.Errorf("%s is immutable, or another user's in a shared directory; name another file", path)
-	case info.Size() == 0:
+	case info.Size() == 0 && !info.IsDir():
 		return info, nil
 	}
-	file, _, err := mapped.OpenRegular(path)
+	content := path
+	if info.IsDir() {
+		content = filepath.Join(path, k.Members[0])
+	}
+	file, _, err := mapped.OpenRegular(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s exists and cannot be read; remove it, or name another file", path)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 
-	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
@@ -128,29 +127,11 @@ func (g *gatherer) visit(img *image.Image, functions []*resolve.Function) {
 			g.gap("%s lacks some lines: %v", img.Name, err)
 		}
 		if g.Source != nil {
-			g.openSources(img, spans, sources)
+			g.Source.Gather(sources, img, spans, nil)
 		}
 	}
 	for _, file := range sources {
 		g.addSource(file)
-	}
-}
-
-// openSources adds the files of one function to a set, in which a doubt about a file outweighs its fitting elsewhere.
-func (g *gatherer) openSources(img *image.Image, spans []debuginfo.Span, sources map[string]*source.File) {
-	named := map[*debuginfo.File]struct{}{}
-	for _, span := range spans {
-		named[span.File] = struct{}{}
-		for scope := span.Scope; scope != nil; scope = scope.Caller {
-			named[scope.Call.File] = struct{}{}
-			named[scope.Decl.File] = struct{}{}
-		}
-	}
-	delete(named, nil)
-	for want := range named {
-		if known := sources[want.Path]; known == nil || known.Warning == "" {
-			sources[want.Path] = g.Source.Open(img, want, spans...)
-		}
 	}
 }
 

@@ -5,13 +5,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -19,20 +19,19 @@ import (
 )
 
 const (
-	pageBits = 12
 	// maxHeld bounds the files that stay mapped during a recording, far below the kernel's limit on mappings.
 	maxHeld = 8192
 	// maxIDSize is the room that perf.data has for a build id.
 	maxIDSize = 20
 )
 
-// binaries works out which files were sampled. It tells processes apart only by their addresses, so at worst it
-// keeps a file that it need not have.
+// binaries holds on to the files that are mapped, and copies those that are sampled to the cache.
 type binaries struct {
-	cache    locate.Cache
-	files    map[fileKey]*binaryFile
-	pages    map[uint64]struct{} // that were sampled
-	lastPage uint64
+	cache   locate.Cache // or ""
+	files   map[fileKey]*binaryFile
+	hit     []*binaryFile
+	copying sync.WaitGroup
+	turn    sync.Mutex // one copy at a time leaves the other processors to the command
 }
 
 // fileKey tells builds apart: by the build id where the kernel could read one, or else by the state of an inode.
@@ -44,28 +43,29 @@ type fileKey struct {
 }
 
 type binaryFile struct {
-	path  string
-	id    perfdata.BuildID // "" for a file that is not ELF
-	pid   int32            // the first to map it
-	spans []span
-	file  *elf.File // nil until it has been found
-	kept  func() error
+	path string
+	id   perfdata.BuildID // "" for a file that is not ELF
+	pid  int32            // the first to map it
+	file *elf.File        // nil if it was not found
+
+	img     *image.Image
+	offsets map[image.Offset]struct{} // that were sampled
+	copied  bool
+	err     error // of the copy
 }
 
-// span is the first and last page of a mapping.
-type span struct{ first, last uint64 }
-
 func newBinaries(cache locate.Cache) *binaries {
-	return &binaries{cache: cache, files: make(map[fileKey]*binaryFile), pages: make(map[uint64]struct{})}
+	return &binaries{cache: cache, files: make(map[fileKey]*binaryFile)}
 }
 
 // mapped opens a file as soon as it is seen, since it may be gone by the end, as with go run. If the mapping, which
-// was made at a time, has no build id, it gets the file's, or failing that the digest of its content.
-func (b *binaries) mapped(m *perfdata.Mmap, at time.Time) {
+// was made at a time, has no build id, it gets the file's, or failing that the digest of its content. It
+// returns nil for what is not a binary.
+func (b *binaries) mapped(m *perfdata.Mmap, at time.Time) *binaryFile {
 	isFile := strings.HasPrefix(m.Path, "/") && !strings.HasPrefix(m.Path, "//")
 	ourVdso := m.Path == locate.VdsoName && m.Start>>32 != 0 // a 32-bit process has another
 	if m.Data || !isFile && !ourVdso {
-		return
+		return nil
 	}
 	key := fileKey{path: m.Path, id: m.BuildID}
 	if isFile && m.BuildID == "" {
@@ -79,7 +79,10 @@ func (b *binaries) mapped(m *perfdata.Mmap, at time.Time) {
 	if isFile {
 		m.BuildID = f.id
 	}
-	f.spans = append(f.spans, span{m.Start >> pageBits, (m.Start + m.Size - 1) >> pageBits})
+	if f.id == "" {
+		return nil
+	}
+	return f
 }
 
 // unknownContent is the digest of a file that was rebuilt before it could be read. No file has it.
@@ -112,7 +115,6 @@ func placesOf(m *perfdata.Mmap) []string {
 
 func (b *binaries) open(m *perfdata.Mmap, key fileKey) *binaryFile {
 	f := &binaryFile{path: m.Path, id: m.BuildID, pid: m.PID}
-	f.kept = sync.OnceValue(func() error { return f.keep(b.cache) })
 	if len(b.files) >= maxHeld {
 		return f
 	}
@@ -124,23 +126,51 @@ func (b *binaries) open(m *perfdata.Mmap, key fileKey) *binaryFile {
 		f.id = unknownContent
 	case f.file == nil: // not ELF, perhaps: a JIT's memory can have a name
 	case f.file.BuildID != "":
-		raw, _ := hex.DecodeString(string(f.file.BuildID))
-		f.id = perfdata.BuildID(raw[:min(len(raw), maxIDSize)])
+		f.id = recordedID(f.file.BuildID)
 	default:
 		digest, err := f.file.Digest()
 		f.id = perfdata.BuildID(digest)
 		if err != nil {
 			f.id, f.file = unknownContent, nil
 		}
-		_ = f.kept() // before a build writes over it; the error is told if it is sampled
 	}
 	return f
 }
 
-func (b *binaries) sampled(addr uint64) {
-	if page := addr >> pageBits; page != b.lastPage {
-		b.pages[page], b.lastPage = struct{}{}, page
+// recordedID returns a build id as a recording holds it.
+func recordedID(id elf.BuildID) perfdata.BuildID {
+	raw, _ := hex.DecodeString(string(id))
+	return perfdata.BuildID(raw[:min(len(raw), maxIDSize)])
+}
+
+func vdsoID() perfdata.FileID {
+	id := perfdata.FileID{Mode: perfdata.ModeUser, PID: -1, Path: locate.VdsoName}
+	if file, err := locate.OwnVdso(); err == nil {
+		id.ID = recordedID(file.BuildID)
 	}
+	return id
+}
+
+func (f *binaryFile) buildID() elf.BuildID { return elf.NewBuildID([]byte(f.id)) }
+
+func (f *binaryFile) isKnownByContent() bool { return len(f.id) > maxIDSize }
+
+// image returns nil if the file was not found. It looks for no debug file, which could mean a download.
+func (f *binaryFile) image() *image.Image {
+	if f.img == nil && f.file != nil {
+		f.img = elf.NewImage(f.path, f.file, nil)
+	}
+	return f.img
+}
+
+func (b *binaries) sampled(at site) {
+	f := at.file
+	if f.offsets == nil {
+		f.offsets = map[image.Offset]struct{}{}
+		b.hit = append(b.hit, f)
+		b.keep(f)
+	}
+	f.offsets[at.offset] = struct{}{}
 }
 
 // find looks for the very file that was mapped, and reports whether another binary has its path.
@@ -166,44 +196,55 @@ func (k fileKey) is(file *elf.File) bool {
 	return k.inode != 0 && locate.SameInode(file.Info, k.inode) && file.Info.Size() == k.size && file.Info.ModTime().UnixNano() == k.modified
 }
 
-// keep copies the sampled files to the cache, unless that is "", and returns their build ids.
-func (b *binaries) keep(result *Result) []perfdata.FileID {
-	pages := slices.Sorted(maps.Keys(b.pages))
-	files := slices.DeleteFunc(slices.Collect(maps.Values(b.files)), func(f *binaryFile) bool {
-		return !slices.ContainsFunc(f.spans, func(s span) bool {
-			i, _ := slices.BinarySearch(pages, s.first)
-			return i < len(pages) && pages[i] <= s.last
-		})
+// keep starts to copy a file to the cache, before a build can write over it.
+func (b *binaries) keep(f *binaryFile) {
+	if f.copied {
+		return
+	}
+	f.copied = true
+	if f.file == nil && !f.isKnownByContent() { // there were too many to hold
+		f.file, _ = fileKey{path: f.path, id: f.id}.find(&perfdata.Mmap{PID: f.pid, Path: f.path})
+	}
+	if b.cache == "" {
+		return
+	}
+	if f.file == nil {
+		f.err = errors.New("it was deleted or rebuilt before it could be copied")
+		return
+	}
+	use := locate.Use{Path: f.path, ID: f.buildID(), Leaf: locate.Vdso, Content: f.file}
+	if f.file.Info != nil {
+		use.Leaf, use.ModTime = locate.ELF, f.file.Info.ModTime()
+	}
+	b.copying.Go(func() {
+		b.turn.Lock()
+		defer b.turn.Unlock()
+		f.err = b.cache.Add(use)
 	})
-	slices.SortFunc(files, func(a, b *binaryFile) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.id, b.id)) })
+}
 
-	errs := make([]error, len(files))
-	parallel.Each(len(files), func(i int) { errs[i] = files[i].kept() })
+// finish completes the cache, and returns the build ids of the sampled files.
+func (b *binaries) finish(result *Result) []perfdata.FileID {
+	b.copying.Wait()
+	files := b.hit
+	slices.SortFunc(files, func(a, b *binaryFile) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.id, b.id)) })
+	sourceErrs := make([]error, len(files))
+	parallel.Each(len(files), func(i int) {
+		if b.cache != "" && files[i].err == nil {
+			sourceErrs[i] = files[i].keepSources(b.cache)
+		}
+	})
 	var ids []perfdata.FileID
 	for i, f := range files {
-		if errs[i] != nil {
-			result.warn("%q is not in the build-id cache: %v", f.path, errs[i])
+		if f.err != nil {
+			result.warn("%q is not in the build-id cache: %v", f.path, f.err)
 		}
-		if f.id != "" && len(f.id) <= maxIDSize {
+		if sourceErrs[i] != nil {
+			result.warn("the source of %q is not in the build-id cache: %v", f.path, sourceErrs[i])
+		}
+		if !f.isKnownByContent() {
 			ids = append(ids, perfdata.FileID{Mode: perfdata.ModeUser, PID: -1, Path: f.path, ID: f.id})
 		}
 	}
 	return slices.Compact(ids)
-}
-
-func (f *binaryFile) keep(cache locate.Cache) error {
-	if cache == "" || f.id == "" {
-		return nil
-	}
-	if f.file == nil {
-		f.file, _ = fileKey{path: f.path, id: f.id}.find(&perfdata.Mmap{PID: f.pid, Path: f.path})
-	}
-	if f.file == nil {
-		return errors.New("it was deleted or rebuilt before it could be copied")
-	}
-	use := locate.Use{Path: f.path, ID: elf.NewBuildID([]byte(f.id)), Leaf: locate.Vdso, Content: f.file}
-	if f.file.Info != nil {
-		use.Leaf, use.ModTime = locate.ELF, f.file.Info.ModTime()
-	}
-	return cache.Add(use)
 }

@@ -1,107 +1,192 @@
 package record
 
 import (
+	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // Event is something to sample.
 type Event struct {
-	name   string
-	pmu    perfdata.PMUType
-	config uint64
+	name      string        // without its modifiers
+	modifiers string        // other than those of precision
+	attr      perfdata.Attr // its unit and configs, and any period or frequency of its own
+	cpus      []int         // the only ones that have its unit, or nil
 	// The least and the most precision that will do, from 0 (any skid) to 3 (none).
 	minPrecise, maxPrecise int
 }
 
-const maxPrecise = 3
+// Group is events that are on the processor together. The first leads. Most have no other.
+type Group []Event
 
-// knownEvents are the kernel's generic events that tell of user code. Configs are its PERF_COUNT constants.
-var knownEvents = [...]Event{
-	{name: "cycles", pmu: perfdata.PMUHardware, config: 0},
-	{name: "instructions", pmu: perfdata.PMUHardware, config: 1},
-	{name: "cache-references", pmu: perfdata.PMUHardware, config: 2},
-	{name: "cache-misses", pmu: perfdata.PMUHardware, config: 3},
-	{name: "branches", pmu: perfdata.PMUHardware, config: 4},
-	{name: "branch-misses", pmu: perfdata.PMUHardware, config: 5},
-	{name: "cpu-clock", pmu: perfdata.PMUSoftware, config: 0},
-	{name: "task-clock", pmu: perfdata.PMUSoftware, config: 1},
-	{name: "page-faults", pmu: perfdata.PMUSoftware, config: 2},
+const (
+	maxPrecise = 3
+	// knownModifiers are perf's: user, kernel, hypervisor, guest, host, not idle, pinned, exclusive, leader
+	// sampling, and precision.
+	knownModifiers = "ukhGHIDeSpP"
+)
+
+// ParseEvents reads a list of events in perf's syntax, such as cycles:u,{r003c,cpu/event=0xc0,period=9999/}:p.
+func ParseEvents(list string) ([]Group, error) { return systemPMUs.parseEvents(list) }
+
+func (units pmus) parseEvents(list string) ([]Group, error) {
+	var groups []Group
+	for _, item := range splitEvents(list) {
+		members, shared := []string{item}, ""
+		if inner, isGroup := strings.CutPrefix(item, "{"); isGroup {
+			inner, after, closed := strings.Cut(inner, "}")
+			if !closed || after != "" && after[0] != ':' {
+				return nil, fmt.Errorf("%q is not a group; write one as {cycles,instructions}:u", item)
+			}
+			members, shared = splitEvents(inner), strings.TrimPrefix(after, ":")
+		}
+		var group Group
+		for _, text := range members {
+			e, err := units.parseEvent(text, shared)
+			if err != nil {
+				return nil, fmt.Errorf("event %q: %w", text, err)
+			}
+			group = append(group, e)
+		}
+		groups = append(groups, group)
+	}
+	return groups, nil
 }
 
-// EventNames returns the names that [ParseEvent] knows.
-func EventNames() []string {
-	var names []string
-	for _, e := range knownEvents {
-		names = append(names, e.name)
+// splitEvents cuts a list at the commas that are outside braces and slashes.
+func splitEvents(list string) (items []string) {
+	var inGroup, inTerms bool
+	start := 0
+	for i, c := range list {
+		switch {
+		case c == '{', c == '}':
+			inGroup = c == '{'
+		case c == '/':
+			inTerms = !inTerms
+		case c == ',' && !inGroup && !inTerms:
+			items = append(items, strings.TrimSpace(list[start:i]))
+			start = i + 1
+		}
 	}
-	return names
+	return append(items, strings.TrimSpace(list[start:]))
 }
 
-// ParseEvent reads one of perf's names for an event, with the modifiers u, p and P. A hardware event with no
-// word on precision gets the most that the machine has.
-func ParseEvent(text string) (Event, error) {
-	name, modifiers, _ := strings.Cut(strings.TrimSpace(text), ":")
-	name = strings.ToLower(name)
-	switch name {
-	case "cpu-cycles":
-		name = "cycles"
-	case "branch-instructions":
-		name = "branches"
-	case "faults":
-		name = "page-faults"
+// parseEvent reads NAME[:MODIFIERS] or NAME/TERMS/[MODIFIERS], and adds the modifiers of its group.
+func (units pmus) parseEvent(text, shared string) (Event, error) {
+	name, modifiers, _ := strings.Cut(text, ":")
+	var terms string
+	parts := strings.Split(text, "/")
+	hasTerms := len(parts) == 3
+	if hasTerms {
+		name, terms, modifiers = parts[0], parts[1], strings.TrimPrefix(parts[2], ":")
+	} else if len(parts) > 1 {
+		return Event{}, errors.New("terms go between two slashes, as in cpu/event=0x3c/")
 	}
-	i := slices.Index(EventNames(), name)
-	if i < 0 {
-		return Event{}, fmt.Errorf("unknown event %q: the known ones are %s; use perf record for any other",
-			text, strings.Join(EventNames(), ", "))
+	modifiers += shared
+	precise := strings.Count(modifiers, "p")
+	if strings.Trim(modifiers, knownModifiers) != "" || precise > maxPrecise {
+		return Event{}, fmt.Errorf("the known modifiers are %s; for a tracepoint or a breakpoint, use perf record", knownModifiers)
 	}
-	e, precise := knownEvents[i], strings.Count(modifiers, "p")
-	if strings.Trim(modifiers, "upP") != "" || precise > maxPrecise {
-		return Event{}, fmt.Errorf("event %q: the known modifiers are u, p, pp, ppp and P; use perf record for any other", text)
+	e, unit, err := units.lookUp(name, hasTerms)
+	if err != nil {
+		return Event{}, err
 	}
-	if e.pmu == perfdata.PMUHardware {
+	if hasTerms {
+		e.name += "/" + terms + "/"
+		if err := unit.applyTerms(&e, terms); err != nil {
+			return Event{}, err
+		}
+	}
+	e.modifiers = strings.NewReplacer("p", "", "P", "").Replace(modifiers)
+	if e.attr.Type != perfdata.PMUSoftware {
 		e.minPrecise, e.maxPrecise = precise, precise
-		if precise == 0 || strings.Contains(modifiers, "P") {
+		isCore := e.attr.Type <= perfdata.PMURaw || e.cpus != nil
+		if precise == 0 && isCore || strings.Contains(modifiers, "P") {
 			e.maxPrecise = maxPrecise
 		}
 	}
 	return e, nil
 }
 
-// attr returns what to ask the kernel for. The first event of a recording also tracks mappings and threads.
-func (e Event) attr(opts *Options, precise int, tracking bool) perfdata.Attr {
-	a := perfdata.Attr{
-		Type: e.pmu, Config: e.config, SamplePeriod: opts.Frequency,
-		SampleType: perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldTime | perfdata.FieldPeriod,
-		ReadFormat: perfdata.ReadLost,
-		Flags: perfdata.AttrDisabled | perfdata.AttrInherit | perfdata.AttrFreq | perfdata.AttrSampleIDAll | userOnly |
-			perfdata.AttrExcludeGuest | perfdata.AttrUseClockID | perfdata.AttrFlags(precise)*perfdata.AttrPrecise1,
-		ClockID: perfdata.ClockMonotonic,
+// lookUp finds what a name stands for, and the unit that gives meaning to its terms, if it has one.
+func (units pmus) lookUp(name string, hasTerms bool) (Event, pmu, error) {
+	if e, ok := genericEvent(name); ok {
+		return e, "", nil
 	}
-	if len(opts.Events) > 1 {
-		a.SampleType |= perfdata.FieldIdentifier
+	digits, isRaw := strings.CutPrefix(name, "r")
+	config, err := strconv.ParseUint(strings.TrimPrefix(digits, "0x"), 16, 64)
+	if isRaw && err == nil {
+		return Event{name: name, attr: perfdata.Attr{Type: perfdata.PMURaw, Config: config}}, "", nil
 	}
-	if opts.CallChains {
-		a.SampleType |= perfdata.FieldCallchain
-		a.Flags |= perfdata.AttrExcludeCallchainKernel
+	if e, ok := units.named(name).event(name); ok && hasTerms {
+		return e, units.named(name), nil
 	}
-	if len(opts.PIDs) == 0 {
-		a.Flags |= perfdata.AttrEnableOnExec
+	if unit := units.withAlias(name); unit != "" {
+		e, _ := unit.event(name)
+		return e, unit, unit.applyTerms(&e, name)
 	}
-	if tracking {
-		a.Flags |= perfdata.AttrMmap | perfdata.AttrMmap2 | perfdata.AttrBuildID | perfdata.AttrComm | perfdata.AttrCommExec | perfdata.AttrTask
-	}
-	return a
+	return Event{}, "", errors.New("it is not a generic event such as cycles or cpu-clock, nor in " + string(units) +
+		"; give a processor's own event by number, as r01d1 or cpu/event=0xd1,umask=1/, which perf list --details shows")
 }
 
-// userOnly is all that an ordinary user may sample.
-const userOnly = perfdata.AttrExcludeKernel | perfdata.AttrExcludeHV
+// synonyms gives perf's other names for generic events.
+var synonyms = [...][2]string{
+	{"cpu-cycles", "cycles"}, {"branch-instructions", "branches"}, {"faults", "page-faults"}, {"cs", "context-switches"},
+	{"migrations", "cpu-migrations"}, {"idle-cycles-frontend", "stalled-cycles-frontend"}, {"idle-cycles-backend", "stalled-cycles-backend"},
+}
+
+// genericEvent finds a hardware, software or cache event among all that the kernel numbers.
+func genericEvent(name string) (Event, bool) {
+	for _, pair := range synonyms {
+		if strings.EqualFold(name, pair[0]) {
+			name = pair[1]
+		}
+	}
+	var all []perfdata.Attr
+	for config := range uint64(unix.PERF_COUNT_HW_MAX) {
+		all = append(all, perfdata.Attr{Type: perfdata.PMUHardware, Config: config})
+	}
+	for config := range uint64(unix.PERF_COUNT_SW_MAX) {
+		all = append(all, perfdata.Attr{Type: perfdata.PMUSoftware, Config: config})
+	}
+	for cache := range uint64(unix.PERF_COUNT_HW_CACHE_MAX) {
+		for access := range uint64(unix.PERF_COUNT_HW_CACHE_OP_MAX) {
+			for result := range uint64(unix.PERF_COUNT_HW_CACHE_RESULT_MAX) {
+				all = append(all, perfdata.Attr{Type: perfdata.PMUCache, Config: cache | access<<8 | result<<16})
+			}
+		}
+	}
+	for _, attr := range all {
+		if known, _, _ := strings.Cut(attr.Name(), ":"); strings.EqualFold(name, known) {
+			return Event{name: known, attr: attr}, true
+		}
+	}
+	return Event{}, false
+}
+
+func (e Event) has(modifiers string) bool { return strings.ContainsAny(e.modifiers, modifiers) }
+
+func (e Event) isCycles() bool {
+	return e.attr.Type == perfdata.PMUHardware && e.attr.Config == unix.PERF_COUNT_HW_CPU_CYCLES
+}
+
+// asTimer returns the event that stands in for cycles on a machine that cannot sample those.
+func (e Event) asTimer() Event {
+	e.name, e.minPrecise, e.maxPrecise = "cpu-clock", 0, 0
+	e.attr.Type, e.attr.Config = perfdata.PMUSoftware, unix.PERF_COUNT_SW_CPU_CLOCK
+	return e
+}
 
 // label returns perf's name for the event as it was opened.
 func (e Event) label(a *perfdata.Attr) string {
-	return e.name + ":u" + strings.Repeat("p", a.Precise())
+	modifiers := e.modifiers + strings.Repeat("p", a.Precise())
+	if modifiers == "" || strings.HasSuffix(e.name, "/") {
+		return e.name + modifiers
+	}
+	return e.name + ":" + modifiers
 }

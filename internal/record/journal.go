@@ -1,114 +1,206 @@
 package record
 
 import (
-	"encoding/binary"
+	"cmp"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// journal passes records on to the file, and notes on the way what the header and the summary need.
+// journal puts the records in time order, follows what they say of the processes, and writes them.
 type journal struct {
-	header   *perfdata.Header
-	writer   *perfdata.Writer
-	binaries *binaries
-	result   *Result
-	buf      []byte
-	sample   perfdata.Sample
+	opts   *Options
+	result *Result
+	header *perfdata.Header
+	writer *perfdata.Writer
+	stream bool
 
+	binaries *binaries
+	spaces   spaces
+	chains   *chains // nil unless stacks are copied
+	system   *system // nil unless the kernel is sampled
+
+	waiting    []*entry
+	latest     uint64 // the latest time of the rounds so far
 	overflowed uint64 // records that the kernel has said it had no room for
+	words      uint64 // in the chains and registers of the samples
+	setIDs     bool   // the kernel stopped following a program as it started
 }
 
-// round empties every buffer once.
-func (j *journal) round(rings []*ring) error {
-	written := false
-	for _, r := range rings {
-		if j.buf = r.drain(j.buf[:0]); len(j.buf) == 0 {
-			continue
-		}
-		written = true
-		for rest := j.buf; len(rest) > 0; {
-			size := binary.NativeEndian.Uint16(rest[6:])
-			record := perfdata.Record{
-				Type: perfdata.RecordType(binary.NativeEndian.Uint32(rest)), Misc: binary.NativeEndian.Uint16(rest[4:]), Data: rest[:size],
-			}
-			if err := j.note(record); err != nil {
-				return err
-			}
-			rest = rest[size:]
+// run writes all that a collector finds. After an error it calls stop, and lets the collector run out.
+func (j *journal) run(c *collector, stop func()) error {
+	var err error
+	for round := range c.rounds {
+		// Each CPU's records are in order, so nothing that is still to come precedes the rounds before this one.
+		settled := j.latest
+		j.receive(round)
+		if err = j.release(settled, c); err != nil {
+			stop()
 		}
 	}
-	if !written {
+	return cmp.Or(err, j.release(j.latest, c))
+}
+
+func (j *journal) receive(round []*entry) {
+	for _, e := range round {
+		j.latest = max(j.latest, e.time)
+		if m, ok := e.body.(*perfdata.Mmap); ok {
+			clock := j.header.Clock
+			e.file = j.binaries.mapped(m, time.Unix(0, int64(clock.Wall+e.time-clock.Time)))
+			// Nothing but a copy would tell such a file from a later build, and a script may be about to make one.
+			if e.file != nil && e.file.isKnownByContent() {
+				j.binaries.keep(e.file)
+			}
+		}
+	}
+	j.waiting = append(j.waiting, round...)
+	slices.SortStableFunc(j.waiting, func(a, b *entry) int { return cmp.Compare(a.time, b.time) })
+}
+
+// release writes the records up to a time.
+func (j *journal) release(until uint64, c *collector) error {
+	n := 0
+	for ; n < len(j.waiting) && j.waiting[n].time <= until; n++ {
+		j.write(j.waiting[n])
+		c.recycle(j.waiting[n])
+	}
+	j.waiting = slices.Delete(j.waiting, 0, n)
+	if n == 0 {
 		return nil
 	}
-	return j.writer.Write(&perfdata.FinishedRound{}, perfdata.Origin{})
-}
-
-func (j *journal) note(record perfdata.Record) error {
-	switch record.Type {
-	case perfdata.TypeSample:
-		if err := j.noteSample(record.Data); err != nil {
-			return err
-		}
-	case perfdata.TypeThrottle:
-		j.result.Throttled++
-	case perfdata.TypeMmap2, perfdata.TypeLost, perfdata.TypeLostSamples:
-		body, origin, err := j.header.Decode(record)
-		if err != nil {
-			return err
-		}
-		switch body := body.(type) {
-		case *perfdata.Mmap:
-			clock := j.header.Clock
-			j.binaries.mapped(body, time.Unix(0, int64(clock.Wall+origin.Time-clock.Time)))
-			return j.writer.Write(body, origin)
-		case *perfdata.Lost:
-			j.overflowed += body.Count
-			j.result.Lost += body.Count
-		case *perfdata.LostSamples:
-			j.result.Lost += body.Count
-		}
-	}
-	return j.writer.WriteRaw(record.Data)
-}
-
-func (j *journal) noteSample(data []byte) error {
-	s, h := &j.sample, j.header
-	if err := h.DecodeSample(data, perfdata.FieldCallchain, s); err != nil {
-		return err
-	}
-	if j.result.Samples++; j.result.Samples == 1 {
-		h.FirstSample = s.Time
-	}
-	h.FirstSample, h.LastSample = min(h.FirstSample, s.Time), max(h.LastSample, s.Time)
-	j.binaries.sampled(s.IP)
-	for _, addr := range s.Callchain {
-		j.binaries.sampled(addr)
-	}
-	return nil
-}
-
-// existing writes the threads and mappings of a running process. Having no time, they come before all else.
-func (j *journal) existing(pid int) error {
-	bodies, err := describe(pid)
-	for _, body := range bodies {
-		if m, ok := body.(*perfdata.Mmap); ok {
-			j.binaries.mapped(m, time.Now())
-		}
-		if err := j.writer.Write(body, perfdata.Origin{PID: int32(pid), TID: int32(pid)}); err != nil {
-			return err
-		}
+	err := j.writer.Write(&perfdata.FinishedRound{}, perfdata.Origin{})
+	if j.stream {
+		err = j.writer.Flush()
 	}
 	return err
 }
 
+func (j *journal) write(e *entry) {
+	switch body := e.body.(type) {
+	case *perfdata.Mmap:
+		j.spaces.mapped(body, e.file)
+		j.writer.Write(body, e.origin)
+		return
+	case *perfdata.Comm:
+		if body.Exec {
+			j.spaces.exec(body.PID)
+		}
+	case *perfdata.Fork:
+		j.spaces.fork(body)
+	case *perfdata.Exit:
+		j.setIDs = j.setIDs || j.spaces.isEmpty(body.PID)
+		j.spaces.exit(body.PID)
+	case *perfdata.Ksymbol:
+		if j.system != nil {
+			j.system.generated(body)
+		}
+	case *perfdata.Lost:
+		j.overflowed += body.Count
+		j.result.Lost += body.Count
+	case *perfdata.LostSamples:
+		j.result.Lost += body.Count
+	}
+	switch e.kind {
+	case perfdata.TypeSample:
+		j.writeSample(e)
+		return
+	case perfdata.TypeThrottle:
+		j.result.Throttled++
+	}
+	j.writer.WriteRaw(e.data)
+}
+
+func (j *journal) writeSample(e *entry) {
+	s, h := &e.sample, j.header
+	// After a delay the events come on in our own thread too, from which the command inherits them.
+	if j.opts.Delay > 0 && j.opts.followsCommand() && int(s.PID) == os.Getpid() {
+		return
+	}
+	j.result.Samples++
+	h.FirstSample = min(cmp.Or(h.FirstSample, s.Time), s.Time)
+	h.LastSample = max(h.LastSample, s.Time)
+
+	space := j.spaces[s.PID]
+	if j.chains != nil {
+		j.chains.unwind(s, space)
+	}
+	j.note(s, space)
+	if j.opts.CallGraph.Method != Unwound {
+		j.writer.WriteRaw(e.data)
+		return
+	}
+	// Chains so deep that they would swell the file also repeat themselves.
+	const plainWords, grace = 80, 1000
+	j.words += uint64(len(s.Callchain) + len(s.RegsUser.Values))
+	if !j.stream && j.words > grace+plainWords*j.result.Samples {
+		j.writer.Compress()
+	}
+	j.writer.WriteSample(s)
+}
+
+// note marks the code that a sample names as needed.
+func (j *journal) note(s *perfdata.Sample, space *space) {
+	hit := func(mode perfdata.CPUMode, addr uint64) {
+		if mode == perfdata.ModeKernel && j.system != nil {
+			j.system.sampled(addr, s)
+		} else if at, _ := space.place(addr); mode == perfdata.ModeUser && at.file != nil {
+			j.binaries.sampled(at)
+		}
+	}
+	hit(s.Mode, s.IP)
+	mode, back := s.Mode, uint64(0)
+	for _, addr := range s.Callchain {
+		if next, marker := perfdata.Context(addr); marker {
+			mode, back = next, 0
+			continue
+		}
+		hit(mode, addr-back)
+		back = 1 // into the call
+	}
+	for _, b := range s.Branches {
+		for _, addr := range [...]uint64{b.From, b.To} {
+			if int64(addr) < 0 {
+				hit(perfdata.ModeKernel, addr)
+			} else {
+				hit(perfdata.ModeUser, addr)
+			}
+		}
+	}
+}
+
+// existing writes the threads and mappings of a running process. Having no time, they come before all else.
+func (j *journal) existing(pid int) error {
+	bodies, err := describe(pid, j.opts.trackingFlags()&perfdata.AttrMmapData != 0)
+	for _, body := range bodies {
+		if m, ok := body.(*perfdata.Mmap); ok {
+			j.spaces.mapped(m, j.binaries.mapped(m, time.Now()))
+		} else {
+			j.spaces.of(int32(pid)).threads++
+		}
+		j.writer.Write(body, perfdata.Origin{PID: int32(pid), TID: int32(pid)})
+	}
+	return err
+}
+
+// identify records a build id. A pipe has no table of those at its end.
+func (j *journal) identify(id perfdata.FileID) {
+	switch {
+	case id.ID == "":
+	case j.stream:
+		j.writer.Write(&id, perfdata.Origin{})
+	default:
+		j.header.BuildIDs = append(j.header.BuildIDs, id)
+	}
+}
+
 // settleLost records the losses that the kernel has not told of. It does that only with the next record that
 // fits, and at the end there may be none.
-func (j *journal) settleLost(total uint64) error {
-	if total <= j.overflowed {
-		return nil
+func (j *journal) settleLost(total uint64) {
+	if total > j.overflowed {
+		j.result.Lost += total - j.overflowed
+		lost := &perfdata.Lost{ID: j.header.Events[0].IDs[0], Count: total - j.overflowed}
+		j.writer.Write(lost, perfdata.Origin{PID: -1, TID: -1, Time: j.latest})
 	}
-	j.result.Lost += total - j.overflowed
-	lost := &perfdata.Lost{ID: j.header.Events[0].IDs[0], Count: total - j.overflowed}
-	return j.writer.Write(lost, perfdata.Origin{PID: -1, TID: -1, Time: j.header.LastSample})
 }

@@ -19,7 +19,7 @@ func openProcess(pid int) (int, error) {
 	fd, err := unix.PidfdOpen(pid, 0)
 	switch {
 	case errors.Is(err, unix.EINVAL), errors.Is(err, unix.ENOENT):
-		return 0, fmt.Errorf("%d is not the id of a process; for a thread, give its process", pid)
+		return 0, fmt.Errorf("%d is not the id of a process; for a thread, use -t", pid)
 	case errors.Is(err, unix.ENOSYS):
 		return 0, errors.New("recording a running process needs Linux 5.3 or later")
 	case err != nil:
@@ -28,23 +28,24 @@ func openProcess(pid int) (int, error) {
 	return fd, nil
 }
 
-// threadsOf returns the threads of processes, sorted. A process that has ended has none.
-func threadsOf(pids ...int) []int {
-	var tids []int
-	for _, pid := range pids {
-		entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
-		for _, entry := range entries {
-			if tid, err := strconv.Atoi(entry.Name()); err == nil {
-				tids = append(tids, tid)
-			}
+// threadsOf returns the threads of a process. One that has ended has none.
+func threadsOf(pid int) []int { return numbersIn(fmt.Sprintf("/proc/%d/task", pid)) }
+
+// numbersIn returns the names in a directory that are numbers, in order.
+func numbersIn(dir string) []int {
+	var numbers []int
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if n, err := strconv.Atoi(entry.Name()); err == nil {
+			numbers = append(numbers, n)
 		}
 	}
-	slices.Sort(tids)
-	return slices.Compact(tids)
+	slices.Sort(numbers)
+	return numbers
 }
 
 // describe returns the records that the kernel would have written for a process that is older than the recording.
-func describe(pid int) ([]perfdata.Body, error) {
+func describe(pid int, withData bool) ([]perfdata.Body, error) {
 	var bodies []perfdata.Body
 	var maps []byte
 	for _, tid := range threadsOf(pid) {
@@ -56,25 +57,27 @@ func describe(pid int) ([]perfdata.Body, error) {
 		// A thread that has ended has no mappings, even if it is the first and others live on.
 		var err error
 		if maps, err = os.ReadFile(dir + "maps"); errors.Is(err, os.ErrPermission) {
-			return nil, fmt.Errorf("%w: run as the user who owns process %d, or with CAP_SYS_PTRACE", err, pid)
+			return bodies, err
 		}
 	}
 	for _, m := range parseMaps(string(maps)) {
 		m.PID, m.TID = int32(pid), int32(pid)
-		bodies = append(bodies, m)
+		if withData || !m.Data {
+			bodies = append(bodies, m)
+		}
 	}
 	return bodies, nil
 }
 
-// parseMaps returns the executable mappings in the text of /proc/PID/maps.
+// parseMaps returns the mappings in the text of /proc/PID/maps.
 func parseMaps(text string) []*perfdata.Mmap {
 	var all []*perfdata.Mmap
 	for line := range strings.Lines(text) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 6)
-		if len(fields) < 5 || len(fields[1]) != 4 || fields[1][2] != 'x' {
+		if len(fields) < 5 || len(fields[1]) != 4 {
 			continue
 		}
-		m := &perfdata.Mmap{Mode: perfdata.ModeUser, Path: "//anon", Prot: unix.PROT_EXEC, Flags: unix.MAP_PRIVATE}
+		m := &perfdata.Mmap{Mode: perfdata.ModeUser, Path: "//anon", Data: fields[1][2] != 'x', Flags: unix.MAP_PRIVATE}
 		var end uint64
 		var perms string
 		_, err := fmt.Sscanf(line, "%x-%x %s %x %x:%x %d", &m.Start, &end, &perms, &m.Offset, &m.Inode.Major, &m.Inode.Minor, &m.Inode.Number)
@@ -87,6 +90,9 @@ func parseMaps(text string) []*perfdata.Mmap {
 		}
 		if fields[1][1] == 'w' {
 			m.Prot |= unix.PROT_WRITE
+		}
+		if !m.Data {
+			m.Prot |= unix.PROT_EXEC
 		}
 		if fields[1][3] == 's' {
 			m.Flags = unix.MAP_SHARED
@@ -112,6 +118,7 @@ func describeMachine(h *perfdata.Header, online int) {
 	if unix.Uname(&u) == nil {
 		h.Hostname, h.OSRelease, h.Arch = unix.ByteSliceToString(u.Nodename[:]), unix.ByteSliceToString(u.Release[:]), unix.ByteSliceToString(u.Machine[:])
 	}
+	h.PMUs = systemPMUs.described()
 	h.CPUsOnline = uint32(online)
 	h.CPUsAvailable = max(h.CPUsOnline, uint32(len(parseCPUs(setting("/sys/devices/system/cpu/present")))))
 	info := setting("/proc/cpuinfo")

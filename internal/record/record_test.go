@@ -17,27 +17,47 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-func mustParse(t *testing.T, names ...string) []Event {
-	var events []Event
-	for _, name := range names {
-		e, err := ParseEvent(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		events = append(events, e)
-	}
-	return events
-}
+func mustParse(list string) []Group { return testenv.Must(ParseEvents(list)) }
 
 // setup skips the test where the kernel lets nobody sample.
 func setup(t *testing.T) Options {
 	testenv.Shell(t)
-	dir := t.TempDir()
-	opts := Options{Events: mustParse(t, "cpu-clock"), Frequency: 1000, Output: filepath.Join(dir, "perf.data"), Cache: locate.Cache(filepath.Join(dir, "cache"))}
-	if _, err := opener(perfEventOpen).negotiate(opts.Events[0], &opts, true, []int{-1}, nil); err != nil {
+	rings, err := opener(perfEventOpen).openRings([]int{0}, os.Getpagesize(), perfdata.ClockMonotonic)
+	if err != nil {
 		t.Skip(err)
 	}
-	return opts
+	closeRings(rings)
+	dir := t.TempDir()
+	return Options{Events: mustParse("cpu-clock:u"), Frequency: 1000, Output: filepath.Join(dir, "perf.data"), Cache: locate.Cache(filepath.Join(dir, "cache"))}
+}
+
+// stored is a recording, read back.
+type stored struct {
+	*perfdata.Header
+	samples []perfdata.Sample
+	lost    uint64
+}
+
+func readBack(t *testing.T, path string) stored {
+	t.Helper()
+	reader := testenv.Must(perfdata.Open(path))
+	defer reader.Close()
+	s := stored{Header: &reader.Header}
+	for r, err := range reader.Records() {
+		switch {
+		case err != nil:
+		case r.Type == perfdata.TypeSample:
+			s.samples = append(s.samples, perfdata.Sample{})
+			err = reader.DecodeSample(r.Data, perfdata.AllFields, &s.samples[len(s.samples)-1])
+		case r.Type == perfdata.TypeLost:
+			body, _, _ := reader.Decode(r)
+			s.lost += body.(*perfdata.Lost).Count
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return s
 }
 
 func buildSpin(t *testing.T) string {
@@ -86,9 +106,9 @@ func wantSpinners(t *testing.T, opts Options, result *Result) {
 
 func TestCommand(t *testing.T) {
 	opts, spin := setup(t), buildSpin(t)
-	opts.CallChains = true
+	opts.CallGraph.Method = FramePointers
 	// The program is a grandchild, and is gone before the recording ends.
-	opts.Command = exec.Command("sh", "-c", `sleep 0.3 | "$0" 100; status=$?; rm "$0"; exit $status`, spin)
+	opts.Command = []string{"sh", "-c", `sleep 0.3 | "$0" 100; status=$?; rm "$0"; exit $status`, spin}
 	id := strings.Fields(testenv.Run(t, "perf", "buildid-list", "-i", spin))[0]
 	result := record(t, opts, 7)
 	wantSpinners(t, opts, result)
@@ -116,8 +136,8 @@ func TestRunningProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The command starts once the events are on. It sets the target off, and would outlast it.
-	opts.PIDs, opts.Command = []int{target.Process.Pid}, exec.Command("sh", "-c", "echo; exec sleep 60")
-	opts.Command.Stdout = start
+	opts.PIDs, opts.Command = []int{target.Process.Pid}, []string{"sh", "-c", "echo; exec sleep 60"}
+	opts.Stdout = start
 	result := record(t, opts, 128+int(unix.SIGTERM))
 	if err := os.Remove(spin); err != nil {
 		t.Fatal(err)
@@ -127,7 +147,7 @@ func TestRunningProcess(t *testing.T) {
 
 func TestSeveralEvents(t *testing.T) {
 	opts := setup(t)
-	opts.Events, opts.Command = mustParse(t, "task-clock", "faults:u"), exec.Command(buildSpin(t), "20")
+	opts.Events, opts.Command = mustParse("task-clock:u,faults:u"), []string{buildSpin(t), "20"}
 	result := record(t, opts, 7)
 	counts, total := perfScript(t, opts, "-F", "event")
 	if counts["task-clock:u:"] == 0 || counts["page-faults:u:"] == 0 || total != result.Samples {
@@ -140,14 +160,14 @@ func TestInterruptLeavesAWholeFile(t *testing.T) {
 	if err := os.WriteFile(opts.Output, []byte("PERFILE2 earlier"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	opts.Events, opts.Command = nil, exec.Command("sh", "-c", "while :; do :; done")
+	opts.Events, opts.Command = nil, []string{"sh", "-c", "while :; do :; done"}
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
 	result, err := Run(ctx, opts)
 	if err != nil {
 		t.Error(err)
 	}
-	_ = opts.Command.Process.Signal(os.Interrupt)
+	_ = result.children[0].Process.Signal(os.Interrupt)
 	if status := result.Wait(); status != 130 {
 		t.Errorf("exit status %d", status)
 	}
@@ -162,24 +182,10 @@ func TestInterruptLeavesAWholeFile(t *testing.T) {
 func TestLostSamplesAreCounted(t *testing.T) {
 	opts := setup(t)
 	// Nothing empties the buffers while the command keeps this process stopped.
-	opts.Command = exec.Command("sh", "-c", `kill -STOP $PPID; "$0" 100; kill -CONT $PPID; "$0" 10`, buildSpin(t))
-	opts.ringSize, opts.Frequency = 1, 20000
+	opts.Command = []string{"sh", "-c", `kill -STOP $PPID; "$0" 100; kill -CONT $PPID; "$0" 10`, buildSpin(t)}
+	opts.RingSize, opts.Frequency = 1, 20000
 	result := record(t, opts, 7)
-	reader, err := perfdata.Open(opts.Output)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer reader.Close()
-	var lost uint64
-	for r, err := range reader.Records() {
-		if err != nil {
-			t.Fatal(err)
-		}
-		if r.Type == perfdata.TypeLost {
-			body, _, _ := reader.Decode(r)
-			lost += body.(*perfdata.Lost).Count
-		}
-	}
+	lost := readBack(t, opts.Output).lost
 	if _, total := perfScript(t, opts, "-F", "ip"); lost == 0 || lost != result.Lost || total != result.Samples {
 		t.Errorf("the file has %d samples and %d lost; the result is %+v", total, lost, result)
 	}
@@ -187,12 +193,12 @@ func TestLostSamplesAreCounted(t *testing.T) {
 
 func TestFailureTouchesNothing(t *testing.T) {
 	for want, spoil := range map[string]func(*Options){
-		"executable file not found": func(o *Options) { o.Command = exec.Command("no-such-program") },
+		"executable file not found": func(o *Options) { o.Command = []string{"no-such-program"} },
 		"no such process":           func(o *Options) { o.PIDs = []int{1 << 30} },
 		"not a regular file":        func(o *Options) { o.Output = filepath.Dir(o.Output) },
 		"cannot write":              func(o *Options) { o.Output += "-dir/perf.data" },
 		"perf_event_paranoid": func(o *Options) {
-			o.open = func(*perfdata.Attr, int, int) (int, error) { return -1, unix.EACCES }
+			o.open = func(*perfdata.Attr, place) (int, error) { return -1, unix.EACCES }
 		},
 	} {
 		opts := setup(t)
@@ -200,7 +206,7 @@ func TestFailureTouchesNothing(t *testing.T) {
 		if err := os.WriteFile(output, []byte("PERFILE2 earlier"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		opts.Command = exec.Command("touch", output+".ran")
+		opts.Command = []string{"touch", output + ".ran"}
 		spoil(&opts)
 		result, err := Run(t.Context(), opts)
 		result.Wait()
@@ -222,8 +228,8 @@ func TestDefaultEvent(t *testing.T) {
 		"cpu-clock:u": func(*perfdata.Attr) bool { return false },
 	} {
 		opts := setup(t)
-		opts.Events, opts.Command = nil, exec.Command("true")
-		opts.open = func(a *perfdata.Attr, tid, cpu int) (int, error) {
+		opts.Events, opts.Only, opts.Command = nil, "u", []string{"true"}
+		opts.open = func(a *perfdata.Attr, at place) (int, error) {
 			timer := *a
 			if a.Type == perfdata.PMUHardware {
 				if !has(a) {
@@ -232,7 +238,7 @@ func TestDefaultEvent(t *testing.T) {
 				timer.Type, timer.Config = perfdata.PMUSoftware, 0
 				timer.Flags &^= perfdata.AttrPrecise1 | perfdata.AttrPrecise2
 			}
-			return perfEventOpen(&timer, tid, cpu)
+			return perfEventOpen(&timer, at)
 		}
 		if result := record(t, opts, 0); result.Events[0] != want {
 			t.Errorf("got %v, want %s", result.Events, want)
@@ -241,15 +247,15 @@ func TestDefaultEvent(t *testing.T) {
 }
 
 func TestHybridCoresUseTheirOwnUnit(t *testing.T) {
-	open := opener(func(a *perfdata.Attr, _, cpu int) (int, error) {
-		if a.Config != uint64(4+cpu)<<32|1 {
+	open := opener(func(a *perfdata.Attr, at place) (int, error) {
+		if a.Config != uint64(4+at.cpu)<<32|1 {
 			return -1, errors.New("the wrong unit")
 		}
-		return perfEventOpen(&perfdata.Attr{Type: perfdata.PMUSoftware, Flags: userOnly}, 0, -1)
-	})
-	opts := setup(t)
-	attr, err := open.negotiate(mustParse(t, "instructions")[0], &opts, true, []int{0, 1}, map[int]uint64{0: 4, 1: 5})
-	if err != nil || attr.Config != 1 {
-		t.Errorf("got %+v, %v", attr, err)
+		return 0, nil
+	}).onCores(map[int]uint64{0: 4, 1: 5})
+	for cpu := range 2 {
+		if _, err := open(&mustParse("instructions")[0][0].attr, place{cpu: cpu}); err != nil {
+			t.Errorf("CPU %d: %v", cpu, err)
+		}
 	}
 }

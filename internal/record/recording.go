@@ -1,43 +1,40 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
+	"sync"
+	"time"
 
-	"golang.org/x/sys/cpu"
-	"golang.org/x/sys/unix"
-
+	"github.com/hotasm/hotasm/internal/image/kernel"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/output"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// recording is one call of [Run], from opening the events to putting the file in place.
-type recording struct {
-	opts      *Options
-	result    *Result
-	sampler   sampler
-	binaries  *binaries
-	processes []int // a descriptor for each of Options.PIDs
-}
-
 // recordingFile is private, since a recording tells of addresses and of the machine.
-var recordingFile = output.Kind{Name: "a recording", Is: isRecording, Binary: true, Private: true, Precious: true}
+var recordingFile = output.Kind{
+	Name: "a recording", Is: isRecording, Binary: true, Private: true, Precious: true,
+	Members: []string{"data", "data.[0-9]*", "kcore_dir*", "kcore_dir*/kcore", "kcore_dir*/kallsyms", "kcore_dir*/modules"},
+}
 
 func isRecording(content io.Reader) bool {
 	start := output.Start(content)
 	return strings.HasPrefix(start, "PERFILE2") || strings.HasPrefix(start, "2ELIFREP")
 }
 
-func (r *recording) close() {
-	r.sampler.close()
-	for _, fd := range r.processes {
-		unix.Close(fd)
-	}
+// recording is one call of [Run], from opening the events to putting the file in place.
+type recording struct {
+	opts    *Options
+	result  *Result
+	sampler sampler
+	target  *target
+	journal *journal
 }
 
 func (r *recording) run(ctx context.Context) error {
@@ -46,124 +43,249 @@ func (r *recording) run(ctx context.Context) error {
 		return err
 	}
 	defer file.Discard()
+	if file.IsStdout() {
+		r.opts.Stdout = r.opts.Stderr // as in perf, so that the command's output stays out of the recording
+	}
+	if err := r.checkKcore(file); err != nil {
+		return err
+	}
+	r.target, err = findTarget(r.opts)
+	defer r.target.close()
+	if err != nil {
+		return err
+	}
 	if err := r.follow(); err != nil {
 		return err
 	}
-	if err := r.write(ctx, file); err != nil {
+	r.begin(file)
+	if err := cmp.Or(r.collect(ctx), r.finish()); err != nil {
 		return file.Explain(err)
+	}
+	if info, err := file.Stat(); err == nil && !file.IsStream() {
+		r.result.Size = info.Size()
+	}
+	if r.opts.Kcore {
+		if err := file.Enclose(func(dir *os.Root) error { return copyKernel(r.opts.root, dir) }); err != nil {
+			r.result.warn("the kernel's code is not in the recording: %v", err)
+		}
 	}
 	return file.Commit()
 }
 
-// follow opens the events.
-func (r *recording) follow() error {
-	for _, pid := range r.opts.PIDs {
-		fd, err := openProcess(pid)
-		if err != nil {
-			return err
-		}
-		r.processes = append(r.processes, fd)
-	}
-	if err := r.sampler.prepare(r.opts); err != nil {
-		return err
-	}
-	for _, event := range r.sampler.events {
-		r.result.Events = append(r.result.Events, event.Name)
-	}
-	if len(r.opts.PIDs) == 0 {
-		// Our own thread never runs another program, so the events come alive only in the command's copies.
-		if err := r.sampler.follow(0); err != nil {
-			return refusal(err, setting(paranoidFile))
-		}
+func (r *recording) checkKcore(file *output.File) error {
+	if !r.opts.Kcore {
 		return nil
 	}
-	steady, err := r.sampler.attach(r.opts.PIDs)
-	switch {
-	case err != nil:
-		return err
-	case len(r.sampler.fds) == 0:
-		return errors.New("the process has ended")
-	case !steady:
-		r.result.warn("threads kept starting during the attach, and a few may be missing")
+	if file.IsStream() {
+		return errors.New("--kcore makes a directory, which cannot go to a pipe")
+	}
+	if err := kernel.CheckKcore(r.opts.root); err != nil {
+		return fmt.Errorf("%w; --kcore needs root, and a kernel that has /proc/kcore and is not locked down", err)
 	}
 	return nil
 }
 
-// write fills the file.
-func (r *recording) write(ctx context.Context, file *output.File) error {
-	h := &perfdata.Header{BigEndian: cpu.IsBigEndian, Events: r.sampler.events, Cmdline: r.opts.Cmdline, PerfVersion: r.opts.Version}
-	h.Clock = readClock(perfdata.ClockMonotonic)
+// follow opens the events.
+func (r *recording) follow() error {
+	s := &r.sampler
+	if err := s.prepare(r.result); err != nil {
+		return err
+	}
+	for _, c := range s.counters {
+		if !c.apart {
+			r.result.Events = append(r.result.Events, c.Name)
+		}
+	}
+	switch {
+	case r.opts.attaches():
+		return r.target.attach(s, r.result)
+	case r.opts.systemWide():
+		return s.explain(s.follow(anyThread, true))
+	}
+	// Our own thread never runs another program, so the events come alive only in the command's copies.
+	return s.explain(s.follow(ownThread, true))
+}
+
+// begin starts the file.
+func (r *recording) begin(file *output.File) {
+	opts := r.opts
+	h := r.sampler.header(opts.CallGraph.stored)
+	h.Cmdline, h.PerfVersion, h.Compressed = opts.Cmdline, opts.Version, opts.Compress
+	h.Clock = readClock(opts.clock())
 	describeMachine(h, len(r.sampler.cpus))
-	j := &journal{header: h, binaries: r.binaries, result: r.result}
-	if file.IsStream() {
+
+	j := &journal{opts: opts, result: r.result, header: h, stream: file.IsStream(), binaries: newBinaries(opts.Cache), spaces: spaces{}}
+	if j.stream {
 		j.writer = perfdata.NewPipeWriter(file, h)
+		j.identify(vdsoID())
 	} else {
 		j.writer = perfdata.NewWriter(file, h)
 	}
-	for _, pid := range r.opts.PIDs {
-		if err := j.existing(pid); err != nil {
-			return err
-		}
+	if opts.CallGraph.Method == Unwound || opts.CallGraph.Method == StackDumps { // to learn which binaries are needed
+		j.chains = newChains(perf.ArchOf(h))
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	if cmd := r.opts.Command; cmd != nil {
-		if file.IsStdout() {
-			cmd.Stdout = cmd.Stderr // as in perf, so that it stays out of the recording
-		}
-		if err := cmd.Start(); err != nil {
-			return err
-		}
-		r.result.command, r.result.exited = cmd, make(chan struct{})
-		go func() {
-			_ = cmd.Wait() // its status is in cmd.ProcessState
-			close(r.result.exited)
-			stop()
-		}()
+	if h.SamplesKernel() {
+		j.system = newSystem(j, opts.root)
 	}
-	err := r.collect(ctx, j)
+	r.journal = j
+}
+
+// collect passes records to the file for as long as the runs last.
+func (r *recording) collect(ctx context.Context) error {
+	kernels := r.sampler.header(func(a perfdata.Attr) perfdata.Attr { return a })
+	if err := kernels.Prepare(); err != nil {
+		return err
+	}
+	c := newCollector(r.sampler.rings, kernels, r.opts.CallGraph.Method == Unwound)
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	collecting, stopCollecting := context.WithCancel(context.WithoutCancel(ctx))
+	var others sync.WaitGroup
+	var collectErr, writeErr error
+	others.Go(func() {
+		collectErr = c.run(collecting)
+		interrupt()
+	})
+
+	began := readClock(r.opts.clock()).Time
+	err := r.switchOn()
+	others.Go(func() { writeErr = r.journal.run(c, interrupt) })
 	if err == nil {
-		h.BuildIDs = r.binaries.keep(r.result)
-		err = j.writer.Close()
+		err = r.conduct(ctx, began)
 	}
-	if err != nil {
-		return fmt.Errorf("recording to %s: %w", r.opts.Output, err)
+	stopCollecting()
+	others.Wait()
+	return cmp.Or(err, collectErr, writeErr)
+}
+
+// switchOn starts to track what is running already, and then describes it, so that nothing falls between the two.
+func (r *recording) switchOn() error {
+	if r.opts.followsCommand() {
+		return nil
 	}
-	info, err := file.Stat()
-	if err == nil {
-		r.result.Size = info.Size()
+	err := r.sampler.track()
+	if err == nil && r.opts.Delay == 0 {
+		err = r.sampler.enable()
+	}
+	processes := r.target.processes
+	if r.opts.systemWide() {
+		processes = numbersIn("/proc")
+	}
+	var hidden []int
+	for _, pid := range processes {
+		if r.journal.existing(pid) != nil {
+			hidden = append(hidden, pid)
+		}
+	}
+	switch {
+	case len(hidden) == 0:
+	case len(hidden) == len(processes):
+		return fmt.Errorf("cannot read /proc/%d/maps: run as the user who owns that process, or with CAP_SYS_PTRACE", hidden[0])
+	default:
+		r.result.warn("the samples of %d processes will have no names, since their mappings cannot be read; run as root", len(hidden))
 	}
 	return err
 }
 
-// collect empties the buffers as they fill, until the end.
-func (r *recording) collect(ctx context.Context, j *journal) error {
-	// Looking in now and then catches binaries before a script deletes or rebuilds them.
-	const lookEvery = 20 // milliseconds
-	ended, signal, err := os.Pipe()
-	if err != nil {
-		return err
+// conduct makes the runs. They go on whatever the command's status, unless a signal ended it.
+func (r *recording) conduct(ctx context.Context, start uint64) error {
+	rewind := r.opts.rewinder()
+	repeats := max(r.opts.Repeat, 1)
+	for n := 1; ; n++ {
+		run, err := r.once(ctx, start, n == repeats)
+		if err != nil && n == 1 {
+			return err
+		} else if err != nil {
+			r.result.warn("run %d of %d did not start: %v", n, repeats, err)
+			return r.sampler.disable()
+		}
+		r.result.Runs = append(r.result.Runs, run)
+		if n == repeats {
+			return nil
+		}
+		if run.Status == perfdata.Unfinished || run.Status > signaled || ctx.Err() != nil {
+			r.result.warn("the recording ended in run %d of %d", n, repeats)
+			return r.sampler.disable()
+		}
+		rewind()
+		start = readClock(r.opts.clock()).Time
 	}
-	defer ended.Close()
-	context.AfterFunc(ctx, func() { signal.Close() })
+}
 
-	waits := []unix.PollFd{{Fd: int32(ended.Fd()), Events: unix.POLLIN}}
-	for _, ring := range r.sampler.rings {
-		waits = append(waits, unix.PollFd{Fd: int32(ring.fd), Events: unix.POLLIN})
+func (r *recording) once(ctx context.Context, start uint64, last bool) (run perfdata.Run, err error) {
+	run = perfdata.Run{Start: start, Status: perfdata.Unfinished, Timed: !r.opts.systemWide()}
+	var times *meter
+	if r.opts.attaches() {
+		times = newMeter(r.target.roots, r.target.threads)
 	}
-	ours := len(waits)
-	for _, fd := range r.processes {
-		waits = append(waits, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
-	}
-	for ctx.Err() == nil && (len(r.processes) == 0 || len(waits) > ours) {
-		if _, err := unix.Poll(waits, lookEvery); err != nil && !errors.Is(err, unix.EINTR) {
-			return err
+	var command *child
+	if len(r.opts.Command) > 0 {
+		command, err = r.opts.start()
+		if err != nil {
+			return run, err
 		}
-		alive := slices.DeleteFunc(waits[ours:], func(p unix.PollFd) bool { return p.Revents != 0 })
-		waits = waits[:ours+len(alive)]
-		if err := j.round(r.sampler.rings); err != nil {
-			return err
+		r.result.children = append(r.result.children, command)
+	}
+	err = r.await(ctx, command, times)
+	if last || r.opts.Delay > 0 {
+		err = cmp.Or(err, r.sampler.disable())
+	}
+	run.End = readClock(r.opts.clock()).Time
+
+	var used usage
+	if times != nil {
+		used = times.used()
+	} else if run.Timed {
+		used = command.used()
+	}
+	run.User, run.System = used.user, used.system
+	if command != nil && command.hasExited() {
+		run.Status = int32(command.status())
+	}
+	return run, err
+}
+
+// await returns at the end of a run. The command and the meter may be nil.
+func (r *recording) await(ctx context.Context, command *child, times *meter) error {
+	var exited <-chan struct{}
+	var delayed, ticks <-chan time.Time
+	if command != nil {
+		exited = command.exited
+	}
+	if r.opts.Delay > 0 {
+		delayed = time.After(r.opts.Delay)
+	}
+	if times != nil {
+		ticks = time.Tick(lookEvery * time.Millisecond)
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-exited:
+			return nil
+		case <-delayed:
+			if err := r.sampler.enable(); err != nil {
+				return err
+			}
+		case <-ticks:
+			if r.target.hasEnded() {
+				return nil
+			}
+			times.keepUp()
 		}
 	}
-	return errors.Join(r.sampler.each(unix.PERF_EVENT_IOC_DISABLE), j.round(r.sampler.rings), j.settleLost(r.sampler.lost()))
+}
+
+// finish completes the file and the result.
+func (r *recording) finish() error {
+	j := r.journal
+	j.settleLost(r.sampler.lost())
+	j.header.Runs = r.result.Runs
+	if j.system != nil {
+		j.system.finish()
+	}
+	j.header.BuildIDs = append(j.header.BuildIDs, j.binaries.finish(r.result)...)
+	r.explain()
+	return j.writer.Close()
 }

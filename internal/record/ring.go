@@ -1,8 +1,11 @@
 package record
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
+	"math/bits"
 	"os"
 	"sync/atomic"
 	"unsafe"
@@ -12,52 +15,97 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// ringSize is what kernel.perf_event_mlock_kb allows each CPU by default.
-const ringSize = 512 << 10
-
 // ring is the buffer through which the kernel passes one CPU's records. It belongs to an event that counts
 // nothing, on our own thread, so it outlives any thread that is sampled.
+//
+// That event is not inherited, which keeps the kernel from swapping our thread's events with a command's copies.
+// The command's exec would then use up the enable_on_exec of the originals, and no later run would be sampled.
 type ring struct {
-	fd     int
-	memory []byte // a page of control words, then the records
+	fd      int
+	memory  []byte // a page of control words, then the records
+	wrapped []byte // a record that straddles the end
 }
 
-// openRing makes a buffer of the given size, or less if other profilers have used up the user's share.
-func (open opener) openRing(cpu, size int) (*ring, error) {
-	page := os.Getpagesize()
-	for size = max(size, page); ; size /= 2 {
+// ringSize returns the size to try for, a power of two.
+func (o *Options) ringSize(cpus int) int {
+	const (
+		usual   = 512 << 10 // what kernel.perf_event_mlock_kb allows each CPU by default
+		roomy   = 16 << 20  // 65 ms of the largest dumps, at the default rate
+		allCPUs = 256 << 20
+	)
+	size := usual
+	switch {
+	case o.RingSize != 0:
+		size = 1 << bits.Len(uint(o.RingSize-1))
+	case o.CallGraph.Method == Unwound:
+		size = min(roomy, allCPUs>>bits.Len(uint(cpus-1)))
+	case o.CallGraph.Method == StackDumps:
+		size = min(roomy/4, allCPUs>>bits.Len(uint(cpus-1)))
+	}
+	return max(size, os.Getpagesize())
+}
+
+// dumpFor returns how much stack to ask for, so that a ring holds enough samples to outlast a wait for the processor.
+func dumpFor(ringSize int) uint32 {
+	const samples, least = 16, 2 << 10
+	return uint32(min(max(ringSize/samples, least), MaxDump))
+}
+
+// openRings makes a buffer for each CPU. If the user may not lock so much memory, all are made smaller alike.
+func (open opener) openRings(cpus []int, size int, clock perfdata.ClockID) ([]*ring, error) {
+	var rings []*ring
+	for _, cpu := range cpus {
 		fd, err := open(&perfdata.Attr{
 			Type: perfdata.PMUSoftware, Config: unix.PERF_COUNT_SW_DUMMY,
 			Flags:  perfdata.AttrDisabled | userOnly | perfdata.AttrWatermark | perfdata.AttrUseClockID,
-			Wakeup: uint32(size / 4), ClockID: perfdata.ClockMonotonic,
-		}, 0, cpu)
+			Wakeup: uint32(size / 4), ClockID: clock,
+		}, place{tid: ownThread, cpu: cpu, leader: noLeader})
 		if err != nil {
+			closeRings(rings)
 			return nil, refusal(err, setting(paranoidFile))
 		}
-		memory, err := unix.Mmap(fd, 0, page+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+		r := &ring{fd: fd}
+		rings = append(rings, r)
+		r.memory, err = unix.Mmap(fd, 0, os.Getpagesize()+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 		if err == nil {
-			return &ring{fd, memory}, nil
+			continue
 		}
-		unix.Close(fd)
-		if !errors.Is(err, unix.EPERM) || size == page {
-			return nil, fmt.Errorf("mapping a buffer for samples: %w; raise kernel.perf_event_mlock_kb or ulimit -l", err)
+		closeRings(rings)
+		if (errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOMEM)) && size > os.Getpagesize() {
+			return open.openRings(cpus, size/2, clock)
 		}
+		return nil, fmt.Errorf("mapping a buffer for samples: %w; raise kernel.perf_event_mlock_kb or ulimit -l", err)
+	}
+	return rings, nil
+}
+
+func closeRings(rings []*ring) {
+	for _, r := range rings {
+		_ = unix.Munmap(r.memory) // it fails only for memory that is not a mapping
+		unix.Close(r.fd)
 	}
 }
 
-// drain appends the waiting records to buf, and gives their space back to the kernel.
-func (r *ring) drain(buf []byte) []byte {
-	control := (*unix.PerfEventMmapPage)(unsafe.Pointer(&r.memory[0]))
-	data := r.memory[os.Getpagesize():]
-	head, tail := atomic.LoadUint64(&control.Data_head), control.Data_tail
-	start, size := int(tail%uint64(len(data))), int(head-tail)
-	first := min(size, len(data)-start)
-	buf = append(append(buf, data[start:][:first]...), data[:size-first]...)
-	atomic.StoreUint64(&control.Data_tail, head)
-	return buf
-}
+func (r *ring) size() int { return len(r.memory) - os.Getpagesize() }
 
-func (r *ring) close() {
-	_ = unix.Munmap(r.memory) // it fails only for memory that is not a mapping
-	unix.Close(r.fd)
+// records yields the waiting records. The space of each goes back to the kernel when the next is asked for.
+func (r *ring) records() iter.Seq[perfdata.Record] {
+	return func(yield func(perfdata.Record) bool) {
+		control := (*unix.PerfEventMmapPage)(unsafe.Pointer(&r.memory[0]))
+		data := r.memory[os.Getpagesize():]
+		head := atomic.LoadUint64(&control.Data_head)
+		for tail := control.Data_tail; tail != head; atomic.StoreUint64(&control.Data_tail, tail) {
+			record := data[tail%uint64(len(data)):]
+			size := int(binary.NativeEndian.Uint16(record[6:]))
+			if size > len(record) {
+				r.wrapped = append(append(r.wrapped[:0], record...), data[:size-len(record)]...)
+				record = r.wrapped
+			}
+			kind, misc := perfdata.RecordType(binary.NativeEndian.Uint32(record)), binary.NativeEndian.Uint16(record[4:])
+			if !yield(perfdata.Record{Type: kind, Misc: misc, Data: record[:size]}) {
+				return
+			}
+			tail += uint64(size)
+		}
+	}
 }

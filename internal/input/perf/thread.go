@@ -24,7 +24,7 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	s := &w.sample
 	attr := &w.header.Events[s.Event].Attr
 	t.Linked, t.Stack, t.Dumped = nil, nil, false
-	if stacksCalls(attr) && len(s.Branches) > 0 {
+	if attr.Unwound() || stacksCalls(attr) && len(s.Branches) > 0 {
 		return w.AppendChain(chain)
 	}
 	t.Main = s.TID == s.PID

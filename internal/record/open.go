@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,75 +17,66 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// opener is perf_event_open, for one thread on one CPU.
-type opener func(a *perfdata.Attr, tid, cpu int) (fd int, err error)
+// opener is perf_event_open.
+type opener func(*perfdata.Attr, place) (fd int, err error)
 
-func perfEventOpen(a *perfdata.Attr, tid, onCPU int) (int, error) {
+// place is where an event counts: in a thread or a control group, on one CPU.
+type place struct {
+	tid, cpu int
+	leader   int      // the descriptor of its group's
+	cgroup   *os.File // or nil
+}
+
+const (
+	ownThread = 0
+	anyThread = -1
+	noLeader  = -1
+
+	isBigEndian = cpu.IsBigEndian
+)
+
+func perfEventOpen(a *perfdata.Attr, at place) (int, error) {
 	attr := unix.PerfEventAttr{
-		Type: uint32(a.Type), Config: a.Config, Sample: a.SamplePeriod, Sample_type: uint64(a.SampleType),
-		Read_format: uint64(a.ReadFormat), Bits: uint64(a.Flags), Wakeup: a.Wakeup, Clockid: int32(a.ClockID),
+		Type: uint32(a.Type), Config: a.Config, Ext1: a.Config1, Ext2: a.Config2, Sample: a.SamplePeriod,
+		Sample_type: uint64(a.SampleType), Read_format: uint64(a.ReadFormat), Bits: uint64(a.Flags), Wakeup: a.Wakeup,
+		Branch_sample_type: uint64(a.BranchSampleType), Sample_regs_user: a.SampleRegsUser, Sample_stack_user: a.SampleStackUser,
+		Sample_max_stack: a.SampleMaxStack, Clockid: int32(a.ClockID),
 	}
 	attr.Size = uint32(unsafe.Sizeof(attr))
-	if cpu.IsBigEndian {
+	if isBigEndian {
 		// C fills bit fields from the top there. The two bits of the precision keep their order.
 		const precise = perfdata.AttrPrecise1 | perfdata.AttrPrecise2
 		attr.Bits = bits.Reverse64(uint64(a.Flags&^precise)) | uint64(a.Precise())*bits.Reverse64(uint64(perfdata.AttrPrecise2))
 	}
-	return unix.PerfEventOpen(&attr, tid, onCPU, -1, unix.PERF_FLAG_FD_CLOEXEC)
-}
-
-// openOn opens an event on one CPU. On a processor with several kinds of core, a hardware event names the unit
-// of that CPU's kind in the top half of its config, or else counts on one kind only.
-func (open opener) openOn(a perfdata.Attr, tid, cpu int, units map[int]uint64) (int, error) {
-	if unit, hybrid := units[cpu]; hybrid && a.Type == perfdata.PMUHardware {
-		named := a
-		named.Config |= unit << 32
-		if fd, err := open(&named, tid, cpu); err == nil {
-			return fd, nil
-		}
+	if at.cgroup != nil {
+		return unix.PerfEventOpen(&attr, int(at.cgroup.Fd()), at.cpu, at.leader, unix.PERF_FLAG_FD_CLOEXEC|unix.PERF_FLAG_PID_CGROUP)
 	}
-	return open(&a, tid, cpu)
+	return unix.PerfEventOpen(&attr, at.tid, at.cpu, at.leader, unix.PERF_FLAG_FD_CLOEXEC)
 }
 
-// coreUnits returns the type of each CPU's counting unit, where the kernel tells them apart.
-func coreUnits() map[int]uint64 {
-	units := make(map[int]uint64)
-	lists, _ := filepath.Glob("/sys/bus/event_source/devices/*/cpus") // the pattern is well formed
-	for _, list := range lists {
-		unit, err := strconv.ParseUint(setting(filepath.Join(filepath.Dir(list), "type")), 10, 32)
-		for _, cpu := range parseCPUs(setting(list)) {
-			if err == nil && len(lists) > 1 {
-				units[cpu] = unit
+// onCores is for a processor with several kinds of core, given the unit of each CPU. There a generic event names
+// the unit in the top half of its config, or else counts on one kind only.
+func (open opener) onCores(units map[int]uint64) opener {
+	return func(a *perfdata.Attr, at place) (int, error) {
+		unit, hybrid := units[at.cpu]
+		if hybrid && (a.Type == perfdata.PMUHardware || a.Type == perfdata.PMUCache) {
+			named := *a
+			named.Config |= unit << 32
+			if fd, err := open(&named, at); err == nil {
+				return fd, nil
 			}
 		}
+		return open(a, at)
 	}
-	return units
 }
 
-// negotiate returns the best form of an event that the kernel accepts on every CPU.
-func (open opener) negotiate(e Event, opts *Options, tracking bool, cpus []int, units map[int]uint64) (perfdata.Attr, error) {
-	var err error
-	for precise := e.maxPrecise; precise >= e.minPrecise; precise-- {
-		a := e.attr(opts, precise, tracking)
-		for _, concede := range []func(){
-			func() {},
-			func() { a.ReadFormat &^= perfdata.ReadLost }, // Linux 6.0
-			func() { a.Flags &^= perfdata.AttrBuildID },   // Linux 5.12
-			func() { a.Flags &^= perfdata.AttrExcludeGuest },
-		} {
-			concede()
-			if !slices.ContainsFunc(cpus, func(cpu int) bool {
-				var fd int
-				if fd, err = open.openOn(a, 0, cpu, units); err == nil {
-					unix.Close(fd)
-				}
-				return err != nil
-			}) {
-				return a, nil
-			}
-		}
-	}
-	return perfdata.Attr{}, fmt.Errorf("event %s: %w", e.name, refusal(err, setting(paranoidFile)))
+func isDenied(err error) bool { return errors.Is(err, unix.EACCES) || errors.Is(err, unix.EPERM) }
+
+// isAbsent reports whether an error means that the machine lacks an event, or cannot sample it so.
+func isAbsent(err error) bool {
+	return slices.ContainsFunc([]error{unix.ENOENT, unix.ENODEV, unix.ENXIO, unix.EOPNOTSUPP, unix.EINVAL}, func(cause error) bool {
+		return errors.Is(err, cause)
+	})
 }
 
 const (
@@ -97,7 +87,7 @@ const (
 // refusal explains an error of perf_event_open, given the value of kernel.perf_event_paranoid.
 func refusal(err error, paranoid string) error {
 	level, _ := strconv.Atoi(paranoid)
-	denied := errors.Is(err, unix.EACCES) || errors.Is(err, unix.EPERM)
+	denied := isDenied(err)
 	switch {
 	case denied && level > 2:
 		return fmt.Errorf("%w: kernel.perf_event_paranoid is %d; allow users to profile their own programs with: sudo sysctl kernel.perf_event_paranoid=2", err, level)
@@ -107,7 +97,9 @@ func refusal(err error, paranoid string) error {
 		return fmt.Errorf("%w: the kernel was built without CONFIG_PERF_EVENTS", err)
 	case errors.Is(err, unix.EMFILE):
 		return fmt.Errorf("%w: each thread needs one on each CPU; raise the limit with ulimit -n", err)
-	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENODEV), errors.Is(err, unix.EOPNOTSUPP), errors.Is(err, unix.EINVAL):
+	case errors.Is(err, unix.EOVERFLOW):
+		return fmt.Errorf("%w: raise kernel.perf_event_max_stack for so many frames", err)
+	case isAbsent(err):
 		return fmt.Errorf("this machine cannot sample it (%w); virtual machines often have no hardware counters, but -e cpu-clock works everywhere", err)
 	}
 	return err

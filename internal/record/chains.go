@@ -1,0 +1,98 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/unwind"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// maxFrames leaves room in a record for the rest of a sample.
+const maxFrames = MaxDump / 8
+
+// chains unwinds samples. It is the [unwind.Process] of the one at hand.
+type chains struct {
+	kernel   disasm.Arch
+	unwinder *unwind.Unwinder[site]
+
+	space     *space
+	main      bool
+	arch      disasm.Arch
+	registers unwind.Registers
+	frames    []uint64
+}
+
+func newChains(kernel disasm.Arch) *chains {
+	c := &chains{kernel: kernel}
+	c.unwinder = unwind.New[site](c)
+	return c
+}
+
+func (c *chains) Place(addr uint64) (site, bool) { return c.space.place(addr) }
+
+func (c *chains) IsMainThread() bool { return c.main }
+
+func (c *chains) Code(at site) (unwind.Code, disasm.Addr) {
+	if at.file == nil {
+		return unwind.Opaque(c.arch), disasm.Addr(at.offset)
+	}
+	if img := at.file.image(); img != nil {
+		if addr, ok := img.Address(at.offset); ok {
+			return img.Unwinding(), addr
+		}
+	}
+	return nil, 0
+}
+
+// unwind replaces the user's part of a sample's chain, which the kernel read from frame pointers, with the true one.
+func (c *chains) unwind(s *perfdata.Sample, space *space) {
+	var linked []uint64
+	if at := slices.Index(s.Callchain, perfdata.ContextUser); at >= 0 {
+		s.Callchain, linked = s.Callchain[:at], s.Callchain[at+1:]
+	}
+	var hasPC bool
+	c.space = space
+	c.main = s.TID == s.PID
+	c.registers.Clear()
+	c.arch, hasPC = perf.ReadRegisters(&c.registers, c.kernel, generalRegisters(), s.RegsUser)
+	if !hasPC || s.Mode == perfdata.ModeGuestKernel || s.Mode == perfdata.ModeGuestUser {
+		return
+	}
+	chain := c.unwinder.Unwind(c.arch, &c.registers, s.Stack)
+	c.frames = c.frames[:0]
+	c.extend(chain)
+	// Frame pointers reach past the copy of the stack, as over a large array.
+	if chain.End != unwind.Complete && len(linked) > 1 {
+		repaired := c.unwinder.Repair(linked, &c.registers)
+		if !repaired.Skips && c.extend(repaired) {
+			chain.End = repaired.End
+		}
+	}
+	room := maxFrames - len(s.Callchain)
+	s.Callchain = append(append(s.Callchain, perfdata.ContextUser), c.frames[:min(len(c.frames), room)]...)
+	if chain.End != unwind.Complete || len(c.frames) > room {
+		s.Callchain = append(s.Callchain, perfdata.ContextUser)
+	}
+}
+
+// extend adds the frames that a chain has beyond those that are known, if it agrees with them and is longer.
+func (c *chains) extend(chain unwind.Chain[site]) bool {
+	known := len(c.frames)
+	same := func(addr uint64, f unwind.Frame[site]) bool { return addr == storedAddress(f) }
+	if len(chain.Frames) <= known || !slices.EqualFunc(c.frames, chain.Frames[:known], same) {
+		return false
+	}
+	for _, f := range chain.Frames[known:] {
+		c.frames = append(c.frames, storedAddress(f))
+	}
+	return true
+}
+
+func storedAddress(f unwind.Frame[site]) uint64 {
+	if f.Role == unwind.Entry {
+		return f.Addr + 1 // readers step back from a caller's address
+	}
+	return f.Addr
+}

@@ -1,0 +1,74 @@
+package record
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+func buildDeep(t *testing.T, flags ...string) string {
+	path := filepath.Join(t.TempDir(), "deep")
+	testenv.Run(t, "gcc", append([]string{"-O2", "-o", path, "testdata/deep.c"}, flags...)...)
+	return path
+}
+
+// chainsInSpin returns the callers, as perf names them, of each sample in spin. It leaves out the C library's.
+func chainsInSpin(t *testing.T, opts Options) (chains []string) {
+	out := testenv.Run(t, "perf", "script", "--max-stack", "9999", "--no-inline", "-F", "ip,sym,dso", "-i", opts.Output)
+	for sample := range strings.SplitSeq(out, "\n\n") {
+		var names []string
+		for line := range strings.Lines(sample) {
+			if fields := strings.Fields(line); len(fields) == 3 && strings.HasSuffix(fields[2], "/deep)") {
+				names = append(names, fields[1])
+			}
+		}
+		if len(names) > 0 && names[0] == "spin" {
+			chains = append(chains, strings.Join(names[1:], " "))
+		}
+	}
+	return chains
+}
+
+func TestChainsAreTrue(t *testing.T) {
+	const without, with = "-fomit-frame-pointer", "-fno-omit-frame-pointer"
+	for name, c := range map[string]struct {
+		build string
+		depth int
+		array bool
+		above string // the frames after those of descend
+	}{
+		"no frame pointers":          {without, 3, false, "compare main _start"},
+		"frame pointers":             {with, 3, false, "compare main _start"},
+		"50 KB of stack":             {without, 240, false, "compare main _start"},
+		"a large array":              {without, 3, true, "under_array"},
+		"an array and frame pointer": {with, 3, true, "under_array main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			opts := setup(t)
+			opts.CallGraph = CallGraph{Method: Unwound, Size: MaxDump}
+			opts.Command = []string{buildDeep(t, c.build), strconv.Itoa(c.depth), "80"}
+			if c.array {
+				opts.Command = append(opts.Command, "array")
+			}
+			result := record(t, opts, 0)
+			chains, want := chainsInSpin(t, opts), strings.Repeat("descend ", c.depth)+c.above
+			if len(chains) < 10 || slices.ContainsFunc(chains, func(chain string) bool { return !strings.HasPrefix(chain, want) }) {
+				t.Errorf("got %.300q", slices.Compact(chains))
+			}
+			if perSample := uint64(result.Size) / result.Samples; perSample >= 800 {
+				t.Errorf("a sample takes %d bytes", perSample)
+			}
+			file := readBack(t, opts.Output)
+			s := file.samples[len(file.samples)/2]
+			cut := s.Callchain[len(s.Callchain)-1] == perfdata.ContextUser
+			if !file.Events[0].Attr.Unwound() || len(s.Stack) > 0 || !slices.Contains(s.RegsUser.Values, s.IP) || cut != (c.above != "compare main _start" && !strings.HasSuffix(chains[0], "_start")) {
+				t.Errorf("a stored sample is %+v", s)
+			}
+		})
+	}
+}

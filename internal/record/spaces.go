@@ -1,0 +1,122 @@
+package record
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/perfdata"
+)
+
+// region is a stretch of addresses [start, end) and what is there.
+type region[T any] struct {
+	start, end uint64
+	what       T
+}
+
+// regions are in order, and do not overlap.
+type regions[T any] []region[T]
+
+func (all regions[T]) after(addr uint64) int {
+	return sort.Search(len(all), func(i int) bool { return all[i].end > addr })
+}
+
+func (all regions[T]) find(addr uint64) (what T, found bool) {
+	if i := all.after(addr); i < len(all) && all[i].start <= addr {
+		return all[i].what, true
+	}
+	return what, false
+}
+
+// clear cuts a stretch out, and returns where it was.
+func (all *regions[T]) clear(start, end uint64) (at int) {
+	at = all.after(start)
+	var kept regions[T]
+	last := at
+	for ; last < len(*all) && (*all)[last].start < end; last++ {
+		r := (*all)[last]
+		if r.start < start {
+			kept = append(kept, region[T]{r.start, start, r.what})
+		}
+		if r.end > end {
+			kept = append(kept, region[T]{end, r.end, r.what})
+		}
+	}
+	*all = slices.Replace(*all, at, last, kept...)
+	return all.after(start)
+}
+
+func (all *regions[T]) set(start, end uint64, what T) {
+	at := all.clear(start, end)
+	*all = slices.Insert(*all, at, region[T]{start, end, what})
+}
+
+// spaces holds the code of each process as it is now. Unlike a reader's, it needs no history.
+type spaces map[int32]*space
+
+type space struct {
+	threads  int
+	mappings regions[mapping]
+}
+
+type mapping struct {
+	file *binaryFile // nil for anonymous memory
+	bias uint64      // an address less its offset
+}
+
+// site is an instruction in a file or, in anonymous memory, an address.
+type site struct {
+	file   *binaryFile
+	offset image.Offset
+}
+
+func (s *space) place(addr uint64) (site, bool) {
+	if s == nil {
+		return site{}, false
+	}
+	m, found := s.mappings.find(addr)
+	return site{m.file, image.Offset(addr - m.bias)}, found
+}
+
+func (all spaces) of(pid int32) *space {
+	if all[pid] == nil {
+		all[pid] = new(space)
+	}
+	return all[pid]
+}
+
+func (all spaces) mapped(m *perfdata.Mmap, file *binaryFile) {
+	var bias uint64
+	if file != nil {
+		bias = m.Start - m.Offset
+	}
+	if !m.Data && m.Size > 0 {
+		all.of(m.PID).mappings.set(m.Start, m.Start+m.Size, mapping{file, bias})
+	}
+}
+
+func (all spaces) exec(pid int32) { all[pid] = &space{threads: 1} }
+
+func (all spaces) fork(f *perfdata.Fork) {
+	if f.PID == f.ParentPID {
+		all.of(f.PID).threads++
+		return
+	}
+	child := &space{threads: 1}
+	if parent := all[f.ParentPID]; parent != nil {
+		child.mappings = slices.Clone(parent.mappings)
+	}
+	all[f.PID] = child
+}
+
+// exit forgets a process with its last thread. The count can be off where records were lost, so /proc must agree.
+func (all spaces) exit(pid int32) {
+	s := all.of(pid)
+	s.threads--
+	if s.threads <= 0 && len(threadsOf(int(pid))) <= 1 {
+		delete(all, pid)
+	}
+}
+
+// isEmpty reports whether a process has mapped nothing since its exec.
+func (all spaces) isEmpty(pid int32) bool { return all[pid] != nil && len(all[pid].mappings) == 0 }
