@@ -6,9 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
 const (
@@ -35,7 +32,7 @@ func TestProfilePage(t *testing.T) {
 	b.expect(text(".chip.loop"), "loop")
 
 	t.Log("the filter opens a function, and the panes are linked through inlined calls")
-	b.press("/hash" + kb.Enter)
+	b.press("/hash" + enter)
 	b.expect(text("#name"), "hash_loop")
 	b.point("#assembly .row", "rol")
 	b.expect(text("#source .hovered"), "h = mix(h, i);", "return rotate(h, 13)", "x << r")
@@ -46,9 +43,9 @@ func TestProfilePage(t *testing.T) {
 
 	t.Log("a call can be followed, and there is a way back")
 	b.visit("#main")
-	b.press("fatomic_add" + kb.Enter + kb.Enter)
+	b.press("fatomic_add" + enter + enter)
 	b.expect(text("#name"), "atomic_add")
-	b.press(kb.Backspace)
+	b.press(backspace)
 	b.expect(text(selected), "call", "atomic_add")
 
 	t.Log("themes")
@@ -64,7 +61,7 @@ func TestProfilePage(t *testing.T) {
 	b.expect(text("#sheet"), "4,631", "contains source", "not annotated", "[vdso]")
 
 	t.Log("a narrow window and a damaged link")
-	b.do(chromedp.EmulateViewport(400, 700))
+	b.resize(400, 700)
 	b.visit("#%e2%8+0xzz")
 	b.expect(text(selected), "%")
 	b.expect("document.documentElement.scrollWidth <= innerWidth", "true")
@@ -97,7 +94,7 @@ func TestHostileText(t *testing.T) {
 		b.expect(`(() => { try { document.body.innerHTML = "<b>" } catch (e) { return e.name } })()`, "TypeError")
 	}
 	b := open(t, append([]string{"annotate", "-i", recording}, flags...)...)
-	b.press("/onerror" + kb.Enter)
+	b.press("/onerror" + enter)
 	b.expect(`document.getElementById("name").title`, name+`\u202e`)
 	b.expect(text("#source"), attack)
 	b.expect("location.hash", "script")
@@ -138,7 +135,7 @@ int main(void) { for (int i = 0; i < 50000; i++) slide(); }`)
 	b.expect(text(selected), "slide")
 	b.expect(text("#detail"), "under this call")
 
-	b.press(kb.Enter + kb.End)
+	b.press(enter + end)
 	b.expect(text(selected), "ret")
 	b.expect(`document.querySelectorAll("#assembly .row").length < 100`, "true")
 
