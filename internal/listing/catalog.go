@@ -45,12 +45,14 @@ type Catalog struct {
 	// Findings are the causes that have been found, the largest first.
 	Findings []*Finding
 
+	calls     func() callIndex
 	findingAt map[Spot]*Finding
 	all       map[entryKey]*Entry
 	someDSOs  bool
 	unnamed   []profile.Miss
 	misses    func() []profile.Miss
 	hotTotal  float64 // the heat of the entries, if Hot is set
+
 }
 
 type entryKey struct {
@@ -68,6 +70,7 @@ func New(p *profile.Profile, dsos resolve.DSOs, opts Options) *Catalog {
 	}
 	g.addBranches()
 	c.Entries = slices.SortedFunc(maps.Values(c.all), c.byWeight)
+	c.calls = sync.OnceValue(c.indexCalls)
 	c.unnamed = g.unnamed.Sorted()
 	c.account(&g.unnamed, c.Entries)
 	return c
@@ -76,6 +79,7 @@ func New(p *profile.Profile, dsos resolve.DSOs, opts Options) *Catalog {
 // Plain returns a catalog with no samples that lists the named functions of an image, or with no names, all.
 func Plain(img *image.Image, names []string, opts Options) (*Catalog, error) {
 	c := &Catalog{Profile: new(profile.Builder).Profile(), Options: opts}
+	c.calls = sync.OnceValue(c.indexCalls)
 	symbols := img.Functions()
 	entries := make([]Entry, len(symbols))
 	for i, sym := range symbols {

@@ -16,6 +16,9 @@ func (c *Cost) Add(other Cost) {
 	c.Period += other.Period
 }
 
+// Without returns c less a part of it.
+func (c Cost) Without(part Cost) Cost { return Cost{c.Samples - part.Samples, c.Period - part.Period} }
+
 // Hotter orders costs from high to low.
 func (c Cost) Hotter(other Cost) int {
 	return cmp.Or(cmp.Compare(other.Period, c.Period), cmp.Compare(other.Samples, c.Samples))
@@ -56,7 +59,7 @@ func (c *Costs) AddAt(event int, cost Cost) {
 func (c Costs) Without(part Costs) Costs {
 	rest := slices.Clone(c)
 	for event, cost := range part {
-		rest.AddAt(event, Cost{Samples: -cost.Samples, Period: -cost.Period})
+		rest.AddAt(event, Cost{}.Without(cost))
 	}
 	return rest
 }

@@ -1,8 +1,12 @@
 package profile
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // Inclusive charges each count to the things that its stack passes through, such as functions or rows of a table,
@@ -48,4 +52,73 @@ func (p *Profile) Reached() iter.Seq[LocationID] {
 			}
 		}
 	}
+}
+
+// Call is the samples that were taken in or under one function while one call to it was in progress.
+type Call struct {
+	At LocationID
+	// Callee is the first location of the function, or for code in no function, of such code in its binary.
+	Callee LocationID
+	Costs  Costs
+}
+
+// SumCalls returns every call with each function that ran straight under it, hottest first. With recursion a sample
+// counts for such a pair once.
+func (p *Profile) SumCalls() []Call {
+	type callee struct {
+		function *resolve.Function
+		binary   *resolve.Binary
+	}
+	firsts := map[callee]LocationID{}
+	first := make([]LocationID, len(p.sites))
+	for id, l := range p.Locations() {
+		key := callee{function: l.Function}
+		if l.Function == nil {
+			key.binary = l.Binary
+		}
+		if _, known := firsts[key]; !known {
+			firsts[key] = LocationID(id)
+		}
+		first[id] = firsts[key]
+	}
+
+	type sum struct {
+		Costs
+		latest *Count
+	}
+	var sums intern.Table[[2]LocationID, sum]
+	number := func(under Stack) int32 {
+		pair := [2]LocationID{p.Stack(under.Callers).Location, first[under.Location]}
+		return sums.Number(intern.Hash(uint64(pair[0]), uint64(pair[1])), pair)
+	}
+	numbers := make([]int32, len(p.stacks)) // of the pair that each stack ends in
+	for i, stack := range p.stacks {
+		if stack.Callers != 0 {
+			numbers[i] = number(stack)
+		}
+	}
+	for i := range p.Counts {
+		count := &p.Counts[i]
+		if count.Callers == 0 {
+			continue
+		}
+		pair := number(Stack{count.Location, count.Callers})
+		for id := count.Callers; id != 0; pair, id = numbers[id-1], p.Stack(id).Callers {
+			if s := &sums.Entries[pair].Value; s.latest != count {
+				s.latest = count
+				count.AddTo(&s.Costs)
+			}
+		}
+	}
+
+	var calls []Call
+	for _, e := range sums.Entries {
+		if e.Value.Costs != nil {
+			calls = append(calls, Call{e.Key[0], e.Key[1], e.Value.Costs})
+		}
+	}
+	slices.SortFunc(calls, func(a, b Call) int {
+		return cmp.Or(a.Costs.Hotter(b.Costs), cmp.Compare(a.At, b.At), cmp.Compare(a.Callee, b.Callee))
+	})
+	return calls
 }

@@ -250,3 +250,17 @@ func locate(sites []site) []resolve.Location {
 	})
 	return locations
 }
+
+// ByBinary cuts items that are in the order of their locations into a list for each binary, the longest first.
+func ByBinary[T any](p *Profile, items []T, location func(T) LocationID) (lists [][]T) {
+	binary := func(item T) *resolve.Binary { return p.sites[location(item)].binary }
+	first := 0
+	for i := range items {
+		if i+1 == len(items) || binary(items[i+1]) != binary(items[i]) {
+			lists = append(lists, items[first:i+1])
+			first = i + 1
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
+	return lists
+}

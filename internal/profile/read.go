@@ -83,6 +83,9 @@ func (r Request) fit(d *input.Description) Request {
 	if r.Stacks || r.Caller != "" {
 		r.Fields |= resolve.StackFields
 	}
+	if r.Quantum <= 0 || !d.Has(perfdata.FieldTime) {
+		r.Labels &^= ByTime
+	}
 	r.Branches = r.Branches && slices.ContainsFunc(d.Events, func(e input.Event) bool { return e.Branches != input.NoBranches })
 	if r.Branches {
 		r.Fields |= perfdata.FieldBranchStack

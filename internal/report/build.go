@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/intern"
@@ -128,7 +127,7 @@ func (b *builder) addSelf() {
 	for i := range hits {
 		hits[i].Count = &b.profile.Counts[i]
 	}
-	parallel.InParts(byBinary(hits, func(h hit) *resolve.Binary { return b.locations[h.Location].Binary }), b.placeHits)
+	parallel.InParts(profile.ByBinary(b.profile, hits, func(h hit) profile.LocationID { return h.Location }), b.placeHits)
 
 	var last *Place
 	var place placeID
@@ -194,7 +193,7 @@ func (b *builder) addChildren() {
 	for id := range p.Reached() {
 		passages = append(passages, passage{id: id})
 	}
-	parallel.InParts(byBinary(passages, func(p passage) *resolve.Binary { return b.locations[p.id].Binary }), b.placePassages)
+	parallel.InParts(profile.ByBinary(p, passages, func(p passage) profile.LocationID { return p.id }), b.placePassages)
 
 	places := make([][]placeID, len(b.locations))
 	for _, passage := range passages {
@@ -231,17 +230,4 @@ func (b *builder) placePassages(passages []passage) {
 			}
 		}
 	}
-}
-
-// byBinary cuts items that are in the order of their locations into a list for each binary, the longest first.
-func byBinary[T any](items []T, binary func(T) *resolve.Binary) (lists [][]T) {
-	first := 0
-	for i := range items {
-		if i+1 == len(items) || binary(items[i+1]) != binary(items[i]) {
-			lists = append(lists, items[first:i+1])
-			first = i + 1
-		}
-	}
-	slices.SortStableFunc(lists, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
-	return lists
 }

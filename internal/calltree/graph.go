@@ -1,0 +1,224 @@
+package calltree
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+)
+
+// A Builder makes graphs of one profile, which share their frames. It is for one goroutine.
+type Builder struct {
+	profile *profile.Profile
+	frames  []*Frame
+	steps   [][]step // by location
+
+	// ends holds, by stack, where that ends in the graph that is being built, if that is the one noted with it.
+	ends []struct {
+		graph  *Graph
+		vertex vertexID
+	}
+}
+
+// NewBuilder finds the frames of a profile. With inlined functions, that reads their debug information.
+func NewBuilder(p *profile.Profile, opts Options) *Builder {
+	b := &Builder{profile: p}
+	b.findSteps(opts)
+	b.ends = slices.Grow(b.ends, p.Stacks()+1)[:p.Stacks()+1]
+	return b
+}
+
+// Graph is each distinct path of frames that some samples have, as a tree whose vertex 0 is above all roots. It never
+// changes, and is safe for concurrent use.
+type Graph struct {
+	// Frames lists every frame, in the order of their locations.
+	Frames []*Frame
+
+	profile  *profile.Profile
+	steps    [][]step
+	counts   []*profile.Count
+	leaves   []vertexID // by count
+	vertices []intern.Entry[edge, vertex]
+
+	tagged func() tagIndex
+	places func() places
+}
+
+type vertexID int32
+
+// edge leads from a vertex to one of its children.
+type edge struct {
+	parent vertexID
+	step
+}
+
+type vertex struct {
+	self, total profile.Cost
+	// child is the first child, and sibling the parent's next. Zero is none.
+	child, sibling vertexID
+}
+
+// New returns the graph of one of a profile's events.
+func New(p *profile.Profile, event int, opts Options) *Graph {
+	return NewBuilder(p, opts).OfEvent(event)
+}
+
+// OfEvent returns the graph of one of the profile's events.
+func (b *Builder) OfEvent(event int) *Graph {
+	var counts []*profile.Count
+	for i := range b.profile.Counts {
+		if count := &b.profile.Counts[i]; int(count.Event) == event {
+			counts = append(counts, count)
+		}
+	}
+	return b.Of(counts)
+}
+
+// Of returns the graph of some of the profile's counts.
+func (b *Builder) Of(counts []*profile.Count) *Graph {
+	g := &Graph{Frames: b.frames, profile: b.profile, steps: b.steps, counts: counts, leaves: make([]vertexID, len(counts))}
+	var table intern.Table[edge, vertex]
+	table.Number(0, edge{parent: -1, step: step{tag: NoTag, own: NoTag}})
+	descend := func(v vertexID, location profile.LocationID) vertexID {
+		for _, s := range b.steps[location] {
+			v = vertexID(table.Number(intern.Hash(intern.Pair(v, s.frame), intern.Pair(s.tag, s.own)), edge{v, s}))
+		}
+		return v
+	}
+
+	b.ends[0].graph = g
+	var unknown []profile.StackID
+	for i, count := range counts {
+		id := count.Callers
+		for unknown = unknown[:0]; b.ends[id].graph != g; id = b.profile.Stack(id).Callers {
+			unknown = append(unknown, id)
+		}
+		v := b.ends[id].vertex
+		for _, id := range slices.Backward(unknown) {
+			v = descend(v, b.profile.Stack(id).Location)
+			b.ends[id].graph, b.ends[id].vertex = g, v
+		}
+		g.leaves[i] = descend(v, count.Location)
+		table.Entries[g.leaves[i]].Value.self.Add(count.Cost)
+	}
+	g.vertices = table.Entries
+	g.link()
+	g.tagged = sync.OnceValue(g.indexTags)
+	g.places = sync.OnceValue(g.findPlaces)
+	return g
+}
+
+func (g *Graph) vertex(v vertexID) *vertex { return &g.vertices[v].Value }
+func (g *Graph) edge(v vertexID) *edge     { return &g.vertices[v].Key }
+
+// link sums the totals and lists the children. A vertex comes after its parent.
+func (g *Graph) link() {
+	for v := vertexID(len(g.vertices) - 1); v >= 0; v-- {
+		here := g.vertex(v)
+		here.total.Add(here.self)
+		if v > 0 {
+			parent := g.vertex(g.edge(v).parent)
+			parent.total.Add(here.total)
+			here.sibling, parent.child = parent.child, v
+		}
+	}
+}
+
+// depthFirst calls enter for each vertex but the topmost before those under it, and leave after them.
+func (g *Graph) depthFirst(enter, leave func(vertexID)) {
+	for v := g.vertex(0).child; v != 0; {
+		enter(v)
+		next := g.vertex(v).child
+		for ; next == 0 && v != 0; v = g.edge(v).parent {
+			leave(v)
+			next = g.vertex(v).sibling
+		}
+		v = next
+	}
+}
+
+// Total returns the cost of all the graph's samples.
+func (g *Graph) Total() profile.Cost { return g.vertex(0).total }
+
+// FrameOf returns the frame of a function, or nil if no stack reaches it.
+func (g *Graph) FrameOf(f *resolve.Function) *Frame {
+	at := slices.IndexFunc(g.Frames, func(frame *Frame) bool { return !frame.Inlined && frame.Location.Function == f })
+	if at < 0 {
+		return nil
+	}
+	return g.Frames[at]
+}
+
+// Call is the samples that were taken while one frame was calling another.
+type Call struct {
+	Caller, Callee *Frame
+	Cost           profile.Cost
+}
+
+// Calls returns every pair of caller and callee, hottest first. With recursion a sample counts for a pair once.
+func (g *Graph) Calls() []Call {
+	type sum struct {
+		profile.Cost
+		open int32 // how many such calls are in progress
+	}
+	var sums intern.Table[[2]frameID, sum]
+	at := func(v vertexID) *sum {
+		pair := [2]frameID{g.edge(g.edge(v).parent).frame, g.edge(v).frame}
+		if g.edge(v).parent == 0 {
+			return new(sum)
+		}
+		return sums.At(intern.Hash(uint64(pair[0]), uint64(pair[1])), pair)
+	}
+	g.depthFirst(func(v vertexID) {
+		s := at(v)
+		if s.open == 0 {
+			s.Add(g.vertex(v).total)
+		}
+		s.open++
+	}, func(v vertexID) { at(v).open-- })
+
+	calls := make([]Call, len(sums.Entries))
+	for i, e := range sums.Entries {
+		calls[i] = Call{g.Frames[e.Key[0]], g.Frames[e.Key[1]], e.Value.Cost}
+	}
+	slices.SortFunc(calls, func(a, b Call) int {
+		return cmp.Or(a.Cost.Hotter(b.Cost), cmp.Compare(a.Caller.id, b.Caller.id), cmp.Compare(a.Callee.id, b.Callee.id))
+	})
+	return calls
+}
+
+// Path is some frames, of which each calls the next.
+type Path struct {
+	Frames []*Frame
+	// FromRoot says that nothing called the first, and ToSample that the last is the one that was sampled.
+	FromRoot, ToSample bool
+}
+
+// Along returns the part of the profile, of the graph's samples alone, whose stacks have a path.
+func (g *Graph) Along(path Path) *profile.Profile {
+	along := make([]bool, len(g.vertices))
+	for v := range vertexID(len(g.vertices)) {
+		along[v] = g.ends(v, path) || v > 0 && !path.ToSample && along[g.edge(v).parent]
+	}
+	kept := make(map[*profile.Count]bool)
+	for i, count := range g.counts {
+		if along[g.leaves[i]] {
+			kept[count] = true
+		}
+	}
+	return g.profile.Filter(func(count *profile.Count) bool { return kept[count] })
+}
+
+// ends reports whether a path ends at a vertex.
+func (g *Graph) ends(v vertexID, path Path) bool {
+	for _, frame := range slices.Backward(path.Frames) {
+		if v == 0 || g.edge(v).frame != frame.id {
+			return false
+		}
+		v = g.edge(v).parent
+	}
+	return v == 0 || !path.FromRoot
+}

@@ -1,0 +1,92 @@
+package calltree
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+)
+
+// places holds, by vertex, where most of its samples were: in its own frame, and in that of its parent.
+type places struct{ within, calling []place }
+
+type place struct {
+	location profile.LocationID
+	cost     profile.Cost
+}
+
+func (p place) hotter(other place) bool {
+	return cmp.Or(p.cost.Hotter(other.cost), cmp.Compare(p.location, other.location)) < 0
+}
+
+// Place returns the instruction to open a node at. Going down, that is the sampled one or the call that has most of
+// its samples. Going up, it is the call that leads to the node's parent. It is nil at the top of a tree.
+func (n *Node) Place() *resolve.Location {
+	if len(n.cursors) == 0 {
+		return nil
+	}
+	places := n.tree.places()
+	c := slices.MinFunc(n.cursors, func(a, b cursor) int {
+		return cmp.Or(a.cost.Hotter(b.cost), cmp.Compare(places.of(a).location, places.of(b).location))
+	})
+	return &n.tree.profile.Locations()[places.of(c).location]
+}
+
+func (p places) of(c cursor) place {
+	if c.from != 0 {
+		return p.calling[c.from]
+	}
+	return p.within[c.at]
+}
+
+// findPlaces goes up the stack of every count, in step with its vertices.
+func (g *Graph) findPlaces() places {
+	type key struct {
+		vertex   vertexID
+		location profile.LocationID
+	}
+	var within, calling intern.Table[key, profile.Cost]
+	add := func(sums *intern.Table[key, profile.Cost], k key, cost profile.Cost) {
+		sums.At(intern.Hash(uint64(k.vertex), uint64(k.location)), k).Add(cost)
+	}
+	// A stack is visited once, with the cost of all that is under it.
+	type visit struct {
+		vertex vertexID
+		cost   profile.Cost
+	}
+	stacks := make([]visit, g.profile.Stacks()+1)
+	pass := func(v vertexID, at profile.Stack, cost profile.Cost) {
+		for depth := range g.steps[at.Location] {
+			add(&within, key{v, at.Location}, cost)
+			if depth < len(g.steps[at.Location])-1 {
+				add(&calling, key{v, at.Location}, cost)
+			} else if at.Callers != 0 {
+				add(&calling, key{v, g.profile.Stack(at.Callers).Location}, cost)
+			}
+			v = g.edge(v).parent
+		}
+		stacks[at.Callers].vertex = v
+		stacks[at.Callers].cost.Add(cost)
+	}
+	for i, count := range g.counts {
+		pass(g.leaves[i], profile.Stack{Location: count.Location, Callers: count.Callers}, count.Cost)
+	}
+	for id := profile.StackID(g.profile.Stacks()); id > 0; id-- {
+		if s := stacks[id]; s.cost.Samples > 0 {
+			pass(s.vertex, g.profile.Stack(id), s.cost)
+		}
+	}
+
+	hottest := func(sums *intern.Table[key, profile.Cost]) []place {
+		best := make([]place, len(g.vertices))
+		for _, e := range sums.Entries {
+			if p := (place{e.Key.location, e.Value}); p.hotter(best[e.Key.vertex]) {
+				best[e.Key.vertex] = p
+			}
+		}
+		return best
+	}
+	return places{hottest(&within), hottest(&calling)}
+}
