@@ -68,7 +68,7 @@ func (f *Function) addFrames(spans []debuginfo.Span) {
 	}
 	f.frameOf = slices.Grow(f.frameOf, len(f.Insts))[:len(f.Insts)]
 	clear(f.frameOf)
-	tree := frameTree{f: f, frames: make(map[frameKey]*Frame, len(spans)/2), files: map[*debuginfo.File]*source.File{}}
+	tree := frameTree{f: f, spans: spans, frames: make(map[frameKey]*Frame, len(spans)/2), files: map[*debuginfo.File]*source.File{}}
 	var last *debuginfo.Span
 	var frame *Frame
 	f.eachSpan(spans, func(i int, span *debuginfo.Span) {
@@ -87,6 +87,7 @@ func (f *Function) addFrames(spans []debuginfo.Span) {
 // frameTree interns the frames of one function.
 type frameTree struct {
 	f      *Function
+	spans  []debuginfo.Span
 	frames map[frameKey]*Frame
 	files  map[*debuginfo.File]*source.File
 	spare  []Frame
@@ -126,8 +127,11 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 func (t *frameTree) file(want *debuginfo.File) *source.File {
 	file, ok := t.files[want]
 	if !ok {
-		file = t.f.catalog.Source.Open(t.f.Image, want)
+		file = t.f.catalog.Source.Open(t.f.Image, want, t.spans)
 		t.files[want] = file
+		if file.Remedy != "" {
+			t.f.catalog.Names.Note(file.Remedy)
+		}
 		if file.Warning != "" && !slices.Contains(t.f.Warnings, file.Warning) {
 			t.f.Warnings = append(t.f.Warnings, file.Warning)
 			t.f.catalog.Names.Note(file.Warning)

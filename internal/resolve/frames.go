@@ -71,6 +71,9 @@ func (l *Location) Lines() []Line {
 func (f *Function) Spans() []debuginfo.Span {
 	spans, err := f.Image.Spans(f.Symbol.Addr, f.Symbol.End())
 	f.names.noteDamage(f.Image, err)
+	if len(spans) == 0 && err == nil {
+		addImage(&f.names.lacks.lines, f.Image)
+	}
 	return spans
 }
 

@@ -17,6 +17,7 @@ type Names struct {
 
 	demangled parallel.Memo[string, string]
 	notes     notes
+	lacks     lacks
 }
 
 // Spell returns a name from an image as it is shown.
@@ -39,7 +40,7 @@ func (n *Names) Of(img *image.Image, sym image.Symbol) string {
 func (n *Names) Note(text string) { n.notes.add(text) }
 
 // Notes returns the warnings so far.
-func (n *Names) Notes() []string { return n.notes.all() }
+func (n *Names) Notes() []string { return append(n.notes.all(), n.lacks.notes()...) }
 
 // Function is a function of an image. Its methods are safe for concurrent use.
 type Function struct {
@@ -61,6 +62,7 @@ func (f *Function) Name() string {
 	if name == nil {
 		name = new(f.names.Of(f.Image, f.Symbol))
 		f.name.Store(name)
+		f.names.lacks.noteName(f)
 	}
 	return *name
 }
@@ -113,6 +115,12 @@ func (n *notes) add(line string) {
 		n.lines = slices.Insert(n.lines, at, line)
 		n.lines = n.lines[:min(len(n.lines), maxNotes)]
 	}
+}
+
+func (n *notes) remove(line string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.lines = slices.DeleteFunc(n.lines, func(other string) bool { return other == line })
 }
 
 func (n *notes) all() []string {

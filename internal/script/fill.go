@@ -11,10 +11,12 @@ import (
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/source"
 )
 
 // A filler works out spots.
 type filler struct {
+	sources parallel.Memo[sourceKey, *source.File]
 	*Options
 	resolver *resolve.Resolver
 	view     View
@@ -163,10 +165,27 @@ func (f *filler) addSource(s *Spot) {
 		s.Frames = s.Lines()
 	}
 	if s.Fields.Has(SrcCode) && len(s.Frames) > 0 && s.Frames[0].File != nil {
-		file := f.Source.Open(s.Image, s.Frames[0].File)
+		file := f.sourceOf(s)
 		s.Source = file.Verbatim(s.Frames[0].Line)
-		if file.Warning != "" {
-			f.resolver.Names.Note(file.Warning)
+		if note := cmp.Or(file.Warning, file.Remedy); note != "" {
+			f.resolver.Names.Note(note)
 		}
 	}
+}
+
+// sourceKey is a source file as it is shown with one function, to whose code it must fit.
+type sourceKey struct {
+	image    *image.Image
+	function disasm.Addr
+	path     string
+}
+
+func (f *filler) sourceOf(s *Spot) *source.File {
+	want := s.Frames[0].File
+	if s.Function == nil || want.Excerpts != nil {
+		return f.Source.Open(s.Image, want, nil)
+	}
+	return f.sources.Get(sourceKey{s.Image, s.Function.Symbol.Addr, want.Path}, func() *source.File {
+		return f.Source.Open(s.Image, want, s.Function.Spans())
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -44,7 +45,7 @@ type candidate struct{ file, misfit *File }
 
 // Open returns the source file that an image's debug information describes. Where no checksum proves its text, that
 // must fit the spans, which are those of the code that it is to be shown with.
-func (s *Finder) Open(img *image.Image, want *debuginfo.File, spans ...debuginfo.Span) *File {
+func (s *Finder) Open(img *image.Image, want *debuginfo.File, spans []debuginfo.Span) *File {
 	if want.Excerpts != nil {
 		return &File{Path: want.Path, excerpts: want.Excerpts}
 	}
@@ -76,10 +77,27 @@ func (s *Finder) search(img *image.Image, want *debuginfo.File) *search {
 		return consider(place{img.Source(want, true), released}, want, img)
 	}))
 	if remedy == "" && s.Own(img, want) {
-		remedy = ownRemedy(img, filepath.Dir(want.Path))
+		remedy = ownRemedy(img, s.treeOf(img, want.Path))
 	}
 	found.absent.Remedy = remedy
 	return found
+}
+
+// treeOf guesses at the top of the tree that holds a file, so that one remedy serves all of that.
+func (s *Finder) treeOf(img *image.Image, path string) string {
+	const depth = 3 // as in /home/me/project
+	dir := filepath.Dir(path)
+	if filepath.IsAbs(dir) {
+		parts := strings.Split(dir[1:], "/")
+		return "/" + filepath.Join(parts[:min(depth, len(parts))]...)
+	}
+	if build := s.goBuildOf(img, path); build != nil {
+		if _, ok := build.inMain(filepath.Clean(path)); ok {
+			return build.Main.Path
+		}
+	}
+	top, _, _ := strings.Cut(dir, "/")
+	return top
 }
 
 func ownRemedy(img *image.Image, dir string) string {

@@ -11,9 +11,10 @@ import (
 // that code comes from lines and columns which have some. An edit that moves lines seldom passes. One within a line does.
 func (f *File) fits(file *debuginfo.File, spans []debuginfo.Span) bool {
 	var positions, declarations tally
+	same := func(other *debuginfo.File) bool { return other == file || other != nil && other.Path == file.Path }
 	position := func(pos *debuginfo.Pos) {
 		// Compilers put what they make up on line 0, or on line 1.
-		if pos.File == file && pos.Line > 1 && positions.isNew(pos.Line) {
+		if same(pos.File) && pos.Line > 1 && positions.isNew(pos.Line) {
 			positions.add(holdsCode(f.Verbatim(pos.Line), pos.Column))
 		}
 	}
@@ -26,7 +27,7 @@ func (f *File) fits(file *debuginfo.File, spans []debuginfo.Span) bool {
 		last = spans[i].Scope
 		for scope := last; scope != nil; scope = scope.Caller {
 			position(&scope.Call)
-			if at := &scope.Decl; at.File == file && at.Line > 0 && declarations.isNew(at.Line) {
+			if at := &scope.Decl; same(at.File) && at.Line > 0 && declarations.isNew(at.Line) {
 				declarations.add(f.mayDeclare(at.Line, plainName(scope.Name)))
 			}
 		}

@@ -35,7 +35,7 @@ func spansOf(t *testing.T, img *image.Image, word string) []debuginfo.Span {
 func sourceOf(t *testing.T, s *Finder, img *image.Image, word string) (*File, string) {
 	t.Helper()
 	spans := spansOf(t, img, word)
-	file := s.Open(img, spans[0].File, spans...)
+	file := s.Open(img, spans[0].File, spans)
 	return file, file.Line(spans[0].Line)
 }
 
@@ -112,7 +112,7 @@ int main(int c, char **) { std::unordered_map<int, std::vector<int>> m; m[c].pus
 		for _, f := range img.Functions() {
 			spans := testenv.Must(img.Spans(f.Addr, f.End()))
 			for _, span := range spans {
-				file := finder.Open(img, span.File, spans...)
+				file := finder.Open(img, span.File, spans)
 				if file.Warning != "" {
 					t.Fatalf("%s, %s: %s", level, f.Name, file.Warning)
 				}

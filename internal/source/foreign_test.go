@@ -32,7 +32,7 @@ func TestForeignBinary(t *testing.T) {
 		"pointed at":       {finder: &Finder{Moves: []Move{{dir, dir}}}, want: debuginfo.File{Path: path}, shown: true},
 		"packed":           {finder: new(Finder), want: debuginfo.File{Path: "/x/vector"}, kept: write(t, "vector", clean, 0o600), shown: true},
 	} {
-		file := c.finder.Open(&image.Image{Foreign: true, Debug: keptCopy{path: c.kept}}, &c.want)
+		file := c.finder.Open(&image.Image{Foreign: true, Debug: keptCopy{path: c.kept}}, &c.want, nil)
 		if file.HasText() != c.shown || file.Warning != "" || strings.Contains(file.Remedy, "--source-map") == c.shown {
 			t.Errorf("%s: got %+v", name, file)
 		}

@@ -20,7 +20,7 @@ func (s *Finder) Gather(files map[string]*File, img *image.Image, spans []debugi
 	for want := range named {
 		known := files[want.Path]
 		if (known == nil || known.Warning == "") && (wanted == nil || wanted(img, want)) {
-			files[want.Path] = s.Open(img, want, spans...)
+			files[want.Path] = s.Open(img, want, spans)
 		}
 	}
 }

@@ -74,7 +74,7 @@ func TestDoubtfulFiles(t *testing.T) {
 func TestPrefix(t *testing.T) {
 	path := write(t, "a.c", clean, 0o644)
 	finder := Finder{Prefix: filepath.Dir(path), Strip: 2}
-	if f := finder.Open(&image.Image{Debug: image.NoDebug{}}, &debuginfo.File{Path: "/build/tree/a.c"}); f.Local != path || f.Path != "/build/tree/a.c" {
+	if f := finder.Open(&image.Image{Debug: image.NoDebug{}}, &debuginfo.File{Path: "/build/tree/a.c"}, nil); f.Local != path || f.Path != "/build/tree/a.c" {
 		t.Errorf("found %+v, want %s", f, path)
 	}
 }
@@ -88,7 +88,7 @@ func (k keptCopy) Source(*debuginfo.File, bool) string { return k.path }
 
 func TestKeptCopyComesFirst(t *testing.T) {
 	img := &image.Image{Debug: keptCopy{path: write(t, "a.c", "compiled", 0o644)}}
-	if got := new(Finder).Open(img, &debuginfo.File{Path: write(t, "a.c", "another version", 0o644)}).Line(1); got != "compiled" {
+	if got := new(Finder).Open(img, &debuginfo.File{Path: write(t, "a.c", "another version", 0o644)}, nil).Line(1); got != "compiled" {
 		t.Errorf("the first line is %q", got)
 	}
 }

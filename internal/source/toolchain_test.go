@@ -115,11 +115,11 @@ func TestRustLibrary(t *testing.T) {
 	t.Setenv("PATH", "")
 	want = &debuginfo.File{Path: want.Path}
 	install("another", "/rustc/0123456789/library")
-	if got := new(Finder).Open(img, want); got.HasText() || !strings.Contains(got.Remedy, "rustup component add rust-src") {
+	if got := new(Finder).Open(img, want, nil); got.HasText() || !strings.Contains(got.Remedy, "rustup component add rust-src") {
 		t.Errorf("got %+v", got)
 	}
 	install("same", string(elftest.Read(t, crate)))
-	if got := new(Finder).Open(img, want); got.Line(1) != "same" || got.Warning != "" {
+	if got := new(Finder).Open(img, want, nil); got.Line(1) != "same" || got.Warning != "" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -140,10 +140,10 @@ func TestCargoDownloads(t *testing.T) {
 		"/ci/.cargo/git/checkouts/b-4/abcdef0/src/lib.rs":              "git",
 		"/rust/deps/a-1.0.0/src/lib.rs":                                "public",
 	} {
-		if got := new(Finder).Open(&image.Image{Debug: image.NoDebug{}}, &debuginfo.File{Path: path}).Line(1); got != want {
+		if got := new(Finder).Open(&image.Image{Debug: image.NoDebug{}}, &debuginfo.File{Path: path}, nil).Line(1); got != want {
 			t.Errorf("%s has %q, want %q", path, got, want)
 		}
-		if got := new(Finder).Open(&image.Image{Foreign: true, Debug: image.NoDebug{}}, &debuginfo.File{Path: path}); got.HasText() {
+		if got := new(Finder).Open(&image.Image{Foreign: true, Debug: image.NoDebug{}}, &debuginfo.File{Path: path}, nil); got.HasText() {
 			t.Errorf("a foreign binary reaches %s", got.Local)
 		}
 	}
