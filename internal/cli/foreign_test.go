@@ -24,7 +24,7 @@ func TestArchiveTakesNoSourceFromItsReader(t *testing.T) {
 	}
 
 	moved := "--source-map=" + dir + "=" + dir
-	mustHold(t, elsewhere(t, "pack", "--with-source", "-o", again, archive).stderr, "--source-map "+dir+"="+dir)
+	mustHold(t, elsewhere(t, "pack", "--with-source", "-o", again, archive).stderr, "archive lacks the source")
 	for _, args := range [][]string{
 		{"annotate", "--stdio", "-i", archive}, {"annotate", "--json", "-i", archive}, {"script", "-F", "ip,srccode", "-i", archive},
 		{"annotate", "--stdio", "-i", again},

@@ -32,6 +32,8 @@ type Image struct {
 	// Unproven is set when the recording has nothing to prove that this is the code that ran, and the user
 	// has not vouched for it. Samples that miss the starts of its instructions then show that it is not.
 	Unproven bool
+	// Guessed is set if not even the file's inode and age speak for an unproven image.
+	Guessed bool
 	// Doubt is the reason and the remedy to give then, if it is something else than the lack of a build id.
 	Doubt error
 	// Pointer returns the address that the loader stores at a place, or zero. It is nil if nothing is relocated.

@@ -45,7 +45,7 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 	}
 	img := binary.Image(object.Path)
 	if object.Presumed && !l.opts.TrustFiles {
-		img.Unproven = true
+		img.Unproven, img.Guessed = true, true
 		img.Doubt = fmt.Errorf("anonymous memory took the place of this library's code, and the samples there do not fall on its "+
 			"instructions, so they are in a JIT compiler's; %s", jitRemedy)
 	}
@@ -56,7 +56,7 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 	// rebuilt by then, or be the host's where a container had its own.
 	replaced := binary.Path == object.Path && !locate.SameInode(binary.Info, object.Inode.Number)
 	if (key.contested || replaced) && !l.opts.TrustFiles {
-		img.Unproven = true
+		img.Unproven, img.Guessed = true, true
 		img.Doubt = fmt.Errorf("another file ran at this path, in a container or before a rebuild: the samples do not fall on the "+
 			"instructions of build %s, which perf found there afterwards; record with --buildid-mmap, or use --trust-files", buildID(object))
 	}
@@ -64,4 +64,12 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 		return known.(found).image, nil
 	}
 	return img, nil
+}
+
+// Witnesses is [perf.Recording.Witnesses], for a recording of any format.
+func (l *Loader) Witnesses(file *input.Object) (calls, branches []image.Offset) {
+	if l.rec == nil {
+		return nil, nil
+	}
+	return l.rec.Witnesses(file)
 }

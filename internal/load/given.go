@@ -21,6 +21,7 @@ func (l *Loader) given(object *input.Object) (*image.Image, error) {
 		if id != "" && binary.BuildID.Matches(id) || id == "" && (namesake || i == 0 && object.Main) {
 			l.finder.Note(locate.Use{Path: object.Path, ID: id, Leaf: locate.ELF, Content: binary.File, ModTime: binary.Info.ModTime()})
 			binary.Unproven = id == "" && !l.opts.TrustFiles
+			binary.Guessed = binary.Unproven
 			return binary.Image(object.Path), nil
 		}
 	}

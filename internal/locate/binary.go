@@ -33,6 +33,8 @@ type Binary struct {
 	*elf.File
 	// Unproven is set if neither a build id nor the user vouches for the file.
 	Unproven bool
+	// Guessed is set if only its name and its layout speak for it.
+	Guessed bool
 
 	shift    image.Offset // from a recorded offset to one in this file
 	digest   elf.BuildID  // what the recording knows it by, if it has no build id
@@ -45,6 +47,7 @@ type Binary struct {
 func (b *Binary) Image(name string) *image.Image {
 	img := elf.NewImage(name, b.File, b)
 	img.Unproven = b.Unproven
+	img.Guessed = b.Guessed
 	img.Foreign = b.finder.opts.Foreign
 	if b.shift != 0 {
 		img.Layout = shifted{b.File, b.shift}
@@ -95,6 +98,7 @@ func (f *Finder) Find(want Want) (*Binary, error) {
 		b.File, err = b.findUnidentified(&want)
 		b.Unproven = !f.opts.TrustFiles
 		b.digest = ""
+		b.Guessed = !f.opts.Foreign && (f.symfs != "" || want.Inode == 0) // what is in an archive passed where it was packed
 	}
 	if err != nil {
 		return nil, err

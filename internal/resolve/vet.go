@@ -33,7 +33,12 @@ type Evidence [Branched + 1][]image.Offset
 // Add adds a place.
 func (e *Evidence) Add(offset image.Offset, proof Proof) { e[proof] = append(e[proof], offset) }
 
-// A trial holds an image that only its name vouches for to the places that execution was at.
+// Witnesses is implemented by [Images] that know of calls and branches in an object beyond those that a query read.
+type Witnesses interface {
+	Witnesses(*input.Object) (calls, branches []image.Offset)
+}
+
+// A trial holds an image that no build id vouches for to the places that execution was at.
 type trial struct {
 	binary atomic.Pointer[Binary]
 
@@ -41,11 +46,40 @@ type trial struct {
 	stray                       bool // some sampled address was in no function
 }
 
-// score counts the places that were tested, and those that were not what the recording says.
-type score struct{ tested, wrong int }
+// score counts the places that were tested, those that were not what the recording says, and those that were and in
+// other code might not have been.
+type score struct {
+	tested, wrong, telling int
+	seen                   map[image.Offset]bool
+}
 
 // failed reports whether more than one place in so many was wrong.
 func (s score) failed(tolerance int) bool { return s.wrong*tolerance > s.tested }
+
+// disproved weighs the evidence. In the true file next to no sample misses. But a broken chain can hold any number, and
+// an interrupt is recorded as a branch, so those count only where the samples say little, and against a file that has
+// the recorded inode only if there are many.
+func (t *trial) disproved(img *image.Image) bool {
+	const (
+		fewWrong, someWrong, mostWrong = 50, 4, 2
+		many                           = 16
+	)
+	switch {
+	case t.executed.failed(fewWrong), t.stray && t.executed.tested == 0:
+		return true
+	case t.executed.telling >= conclusive:
+		return false
+	case img.Guessed:
+		return t.returns.failed(someWrong) || t.branches.failed(someWrong)
+	}
+	return t.returns.wrong >= many && t.returns.failed(mostWrong) || t.branches.wrong >= many && t.branches.failed(mostWrong)
+}
+
+// confirmed reports whether other code would hardly have passed. By chance about one address in three starts an
+// instruction where their lengths vary, and one instruction in ten is a branch or a call.
+func (t *trial) confirmed() bool {
+	return t.executed.telling+2*(t.returns.telling+t.branches.telling) >= 4
+}
 
 // Unproven reports whether a binary's image is in use though nothing proves that it is the code that ran.
 func (b *Binary) Unproven() bool { return b.Image != nil && b.Image.Unproven }
@@ -58,50 +92,102 @@ func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 	if !b.Unproven() {
 		return b
 	}
-	t.stray = test(b, evidence[Executed], &t.executed, startsInstruction) || t.stray
-	test(b, evidence[Called], &t.returns, endsCall)
-	test(b, evidence[Branched], &t.branches, startsBranch)
+	t.stray = test(b, evidence[Executed], &t.executed, startsInstruction, hasSeveralLengths) || t.stray
+	if t.executed.telling < conclusive {
+		if w, ok := r.images.(Witnesses); ok {
+			calls, branches := w.Witnesses(object)
+			evidence[Called] = append(calls, evidence[Called]...)
+			evidence[Branched] = append(branches, evidence[Branched]...)
+		}
+		always := func(*disasm.Listing) bool { return true }
+		test(b, withoutEntries(b, evidence[Called]), &t.returns, endsCall, always)
+		test(b, evidence[Branched], &t.branches, startsBranch, always)
+	}
 
-	// In the true file next to no sample misses. But a broken chain can hold any number, and an interrupt is
-	// recorded as a branch.
-	const fewWrong, mostWrong = 50, 2
-	if t.executed.failed(fewWrong) || t.branches.failed(mostWrong) || t.returns.failed(mostWrong) || t.stray && t.executed.tested == 0 {
+	doubt := "nothing in it confirms that " + b.Image.File + " holds the code that ran; record with -g or --buildid-mmap, " +
+		"or pass --trust-files if you know that it does"
+	r.notes.remove(doubt)
+	switch {
+	case t.disproved(b.Image):
 		rejected := r.Unopened(object)
-		rejected.Err = cmp.Or(b.Image.Doubt, fmt.Errorf("the recording has no build id for %s, and its samples do not fall on "+
+		rejected.Err = cmp.Or(b.Image.Doubt, fmt.Errorf("the recording has no build id for %s, and its samples, calls or branches do not fall on "+
 			"that file's instructions, so it is another build; supply the recorded one with --symfs, or use --trust-files", b.Image.File))
 		t.binary.Store(rejected)
+	case b.Image.Guessed && t.executed.tested > 0 && !t.confirmed():
+		r.notes.add(doubt)
 	}
 	return t.binary.Load()
 }
 
-// maxTested is enough places to tell two builds apart. Each costs the decoding of a function.
-const maxTested = 256
+const (
+	// maxTested is enough places of a kind to tell two builds apart. Each costs the decoding of a function.
+	maxTested = 256
+	// conclusive is enough samples on the starts of instructions to need no other evidence.
+	conclusive = 32
+)
 
-// test scores an even choice of the offsets, and reports whether one of them was in no function.
-func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing, disasm.Addr) bool) (stray bool) {
+// withoutEntries drops the return addresses that are the start of a function. No call leaves those: they are signal
+// trampolines, or pointers that a broken chain picked up.
+func withoutEntries(b *Binary, calls []image.Offset) []image.Offset {
+	return slices.DeleteFunc(spread(calls), func(offset image.Offset) bool {
+		addr, _ := b.Image.Address(offset + 1)
+		f, ok := b.Image.Function(addr)
+		return ok && f.Addr == addr
+	})
+}
+
+// spread returns an even choice of the distinct offsets, in order.
+func spread(offsets []image.Offset) (chosen []image.Offset) {
 	slices.Sort(offsets)
 	offsets = slices.Compact(offsets)
+	for i := 0; i < len(offsets); i += 1 + len(offsets)/maxTested {
+		chosen = append(chosen, offsets[i])
+	}
+	return chosen
+}
+
+// test scores a choice of the offsets, and reports whether one of them was in no function. In a stream, it stops once
+// it has seen enough.
+func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing, disasm.Addr) bool, tells func(*disasm.Listing) bool) (stray bool) {
+	if len(s.seen) >= maxTested {
+		return false
+	}
+	if s.seen == nil {
+		s.seen = map[image.Offset]bool{}
+	}
 	var locator Locator
 	var body Body
-	var err error
-	for i := 0; i < len(offsets); i += 1 + len(offsets)/maxTested {
-		l := locator.Code(b, offsets[i])
+	var usable, telling bool
+	for _, offset := range spread(offsets) {
+		if s.seen[offset] {
+			continue
+		}
+		s.seen[offset] = true
+		l := locator.Code(b, offset)
 		if l.Function == nil {
 			stray = true
 			continue
 		}
 		if l.Function != body.function {
-			err = body.Decode(l.Function, nil)
+			usable = body.Decode(l.Function, nil) == nil && !body.Provisional()
+			telling = tells(&body.Listing)
 		}
-		if err != nil || body.Provisional() {
+		if !usable {
 			continue
 		}
 		s.tested++
 		if !fits(&body.Listing, l.Addr) {
 			s.wrong++
+		} else if telling {
+			s.telling++
 		}
 	}
 	return stray
+}
+
+// hasSeveralLengths reports whether an aligned address can miss the starts of the instructions. On arm64 none can.
+func hasSeveralLengths(l *disasm.Listing) bool {
+	return slices.ContainsFunc(l.Insts, func(inst disasm.Inst) bool { return inst.End()-inst.Addr != l.Insts[0].End()-l.Insts[0].Addr })
 }
 
 func startsInstruction(l *disasm.Listing, addr disasm.Addr) bool { return l.Begins(addr) }

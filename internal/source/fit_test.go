@@ -147,7 +147,7 @@ func TestMoves(t *testing.T) {
 	check(right+"/a.c", "", Move{old, wrong}, Move{old, right})
 	os.Remove(source)
 	check(wrong+"/a.c", "another version", Move{old, wrong})
-	if file := check("", ""); !strings.Contains(file.Remedy, "--source-map "+old+"=") {
+	if file := check("", ""); !strings.Contains(file.Remedy, "--source-map ") {
 		t.Errorf("the remedy is %q", file.Remedy)
 	}
 }

@@ -75,11 +75,16 @@ type worker struct {
 	sample   input.Sample
 	resolver resolver
 	bad      uint64
+
+	hasChains bool // or branches
+	witnessed *input.Object
+	witnesses *witnesses // of that object
 }
 
 func (p *pass) newWorker() *worker {
 	w := &worker{header: p.rec.Header, fields: p.fields, sieve: p.sieve, deferred: p.deferred, timed: p.rec.timed}
 	w.offCPU = slices.ContainsFunc(w.header.Events, (*perfdata.Event).OffCPU)
+	w.hasChains = p.rec.Has(input.ChainFields)
 	w.sample.Count = 1
 	w.sample.Context = w
 	w.resolver.rec = p.rec
@@ -107,6 +112,9 @@ func (w *worker) decode(b *block, offset uint32) bool {
 		w.resolver.now.time = uint64(at)
 	}
 	s.Site = w.resolver.site(s.Mode, s.PID, s.IP)
+	if file := s.Site.Object; w.hasChains && file.Kind == input.File && (file.BuildID == "" || file.Presumed) {
+		w.summon(b.Bytes(offset))
+	}
 	return true
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -25,7 +26,8 @@ type Recording struct {
 	spent  bool   // a pass has started
 	symfs  string // that pass's
 
-	latest atomic.Uint64 // the time of the last sample that has been read
+	witnesses parallel.Memo[*input.Object, *witnesses]
+	latest    atomic.Uint64 // the time of the last sample that has been read
 
 	mu      sync.Mutex
 	objects objects
