@@ -127,7 +127,8 @@ func (f *Function) placeSamples() {
 		count.AddTo(&f.edit(i).Costs)
 	}
 	for _, call := range f.calls {
-		if i, ok := f.Index(call.addr); ok {
+		// A frame at the very start may say only that the function made one of several calls.
+		if i, ok := f.Index(call.addr); ok && (call.addr != f.Symbol.Addr || f.Insts[i].Flow == disasm.Call) {
 			f.edit(i).Under.Add(call.under)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -69,6 +70,9 @@ type site struct {
 	file   *binaryFile
 	offset image.Offset
 }
+
+// Hash implements [unwind.Place]. Files are few, so it leaves them out.
+func (s site) Hash(rest uint64) uint64 { return intern.Hash(uint64(s.offset), rest) }
 
 func (s *space) place(addr uint64) (site, bool) {
 	if s == nil {

@@ -1,7 +1,7 @@
 package unwind
 
 // Chain is the calls that led to an instruction. Its frames are valid until the unwinder's next chain.
-type Chain[P comparable] struct {
+type Chain[P Place] struct {
 	Frames []Frame[P] // from the interrupted instruction outwards
 	End    End
 	// Skips is set if frame pointers passed over a caller that could not be put back.
@@ -9,7 +9,7 @@ type Chain[P comparable] struct {
 }
 
 // Frame is an entry of a chain.
-type Frame[P comparable] struct {
+type Frame[P Place] struct {
 	Place P      // within the instruction that the frame stands for: for a return address, the byte before it
 	Addr  uint64 // in the process
 	Role  Role

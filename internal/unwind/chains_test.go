@@ -12,11 +12,16 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/unwind"
 )
 
-type chain = unwind.Chain[uint64]
+type chain = unwind.Chain[place]
+
+type place disasm.Addr
+
+func (p place) Hash(rest uint64) uint64 { return intern.Hash(uint64(p), rest) }
 
 // A process has one image at its own addresses, then one whose file is missing, and then a stack.
 type process struct{ *image.Image }
@@ -26,15 +31,17 @@ const (
 	stackAt   = 0x7000_0000
 )
 
-func (process) Place(addr uint64) (uint64, bool) { return addr, addr >= 0x100 && addr < 2*missingAt }
+func (process) Place(addr uint64) (place, bool) {
+	return place(addr), addr >= 0x100 && addr < 2*missingAt
+}
 
 func (process) IsMainThread() bool { return true }
 
-func (p process) Code(place uint64) (unwind.Code, disasm.Addr) {
-	if place >= missingAt {
+func (p process) Code(at place) (unwind.Code, disasm.Addr) {
+	if at >= missingAt {
 		return nil, 0
 	}
-	return p.Unwinding(), disasm.Addr(place)
+	return p.Unwinding(), disasm.Addr(at)
 }
 
 // assemble links a program whose functions are written as "name: instructions", a line each.

@@ -23,7 +23,7 @@ func (u *Unwinder[P]) Unwind(arch disasm.Arch, regs *Registers, stack []byte) Ch
 	end := NoRules
 	switch {
 	case s == nil:
-		end = CodeMissing
+		end = Broken
 	case t.abi != nil && regs.known.Has(t.abi.sp):
 		t.base = regs.values[t.abi.sp]
 		end = u.walk(s)
@@ -49,7 +49,7 @@ func (u *Unwinder[P]) walk(s *site) End {
 		}
 		frame, caller, end := u.caller(s, rule, max(doubt, rule.trust))
 		if caller == nil && rule.onlyAtCalls && s.interrupted && end != DumpTooSmall {
-			rule = u.intern(new(t.abi.leaf()))
+			rule = u.keep(new(t.abi.leaf()))
 			frame, caller, end = u.caller(s, rule, guessed)
 		}
 		if caller == nil {

@@ -46,10 +46,14 @@ func (r *reader) part(n uint64) reader {
 }
 
 func (r *reader) byte() byte {
-	if b := r.take(1); len(b) > 0 {
-		return b[0]
+	if len(r.Data) == 0 {
+		r.failed = true
+		return 0
 	}
-	return 0
+	b := r.Data[0]
+	r.Data = r.Data[1:]
+	r.Addr++
+	return b
 }
 
 // uint reads an integer of 1, 2, 4 or 8 bytes.

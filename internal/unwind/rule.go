@@ -16,10 +16,9 @@ type Rules interface {
 // Rule says how to get from a function's registers to its caller's. It is a row of DWARF's call frame table, and
 // points into no file. Equal rules compare equal.
 type Rule struct {
-	cfa       location // the canonical frame address
-	ra        location // the return address; undefined at the root
-	registers [registerCount]location
-	changed   disasm.RegSet // the registers whose location is not sameValue
+	cfa     location      // the canonical frame address
+	ra      location      // the return address; undefined at the root
+	changed disasm.RegSet // the registers whose location is not sameValue
 
 	signal       bool // the caller made no call, but was interrupted
 	injected     bool // with signal: the function is no trampoline, but makes calls like any other
@@ -29,6 +28,7 @@ type Rule struct {
 	framePointer framePointer
 	trust        trust
 
+	registers   [registerCount]location
 	expressions string
 }
 

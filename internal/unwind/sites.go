@@ -2,60 +2,6 @@ package unwind
 
 import "github.com/hotasm/hotasm/disasm"
 
-// Process is the address space of a sample. A place P is an instruction in terms that do not depend on the process
-// or on the time, such as a file and an offset.
-type Process[P comparable] interface {
-	// Place reports false for an address that is not mapped.
-	Place(addr uint64) (P, bool)
-	// Code returns the code that holds a place, and the place's address in it. It returns nil if that is missing.
-	Code(P) (Code, disasm.Addr)
-	// IsMainThread reports whether the thread is the one that the process started with.
-	IsMainThread() bool
-}
-
-// Code is a body of machine code. Values that stand for the same code must be equal.
-type Code interface {
-	Rules
-	Arch() disasm.Arch
-	// Bounds returns those of the function that holds an address.
-	Bounds(disasm.Addr) (Bounds, bool)
-	// Names returns what a function is called, or what a stub leads to, without any version.
-	Names(Bounds) []string
-	// Find returns the address of the function of a name.
-	Find(name string) (disasm.Addr, bool)
-	// Text returns the instructions of a function.
-	Text(Bounds) (disasm.Code, bool)
-}
-
-// Bounds is the addresses [Start, End) of a function.
-type Bounds struct {
-	Start, End disasm.Addr
-	// Named is set if a symbol gives them. Otherwise they may span several functions that have no rules.
-	Named bool
-}
-
-// Opaque is the [Code] of which nothing is known but its architecture, as where a JIT compiler says nothing of its
-// work. It is taken to keep frame pointers.
-type Opaque disasm.Arch
-
-// Arch implements [Code].
-func (o Opaque) Arch() disasm.Arch { return disasm.Arch(o) }
-
-// Rule implements [Code].
-func (Opaque) Rule(disasm.Addr) (Rule, bool) { return Rule{}, false }
-
-// Bounds implements [Code].
-func (Opaque) Bounds(disasm.Addr) (Bounds, bool) { return Bounds{}, false }
-
-// Names implements [Code].
-func (Opaque) Names(Bounds) []string { return nil }
-
-// Find implements [Code].
-func (Opaque) Find(string) (disasm.Addr, bool) { return 0, false }
-
-// Text implements [Code].
-func (Opaque) Text(Bounds) (disasm.Code, bool) { return disasm.Code{}, false }
-
 // site is what is known of one place: an instruction that was interrupted, or the last byte of a call.
 type site struct {
 	rule *Rule // nil if there is none and none can be inferred
@@ -113,12 +59,12 @@ func (k *knowledge) newSite(code Code, addr disasm.Addr, interrupted bool) *site
 		rule.trust = guessed
 	}
 	if ok {
-		s.rule = k.intern(&rule)
+		s.rule = k.keep(&rule)
 	}
 	return s
 }
 
-func (k *knowledge) intern(r *Rule) *Rule {
+func (k *knowledge) keep(r *Rule) *Rule {
 	kept := k.rules[*r]
 	if kept == nil {
 		kept = new(*r)
@@ -191,61 +137,4 @@ func (k *knowledge) believes(caller, callee *site, need trust) bool {
 	}
 	called := k.callee(caller)
 	return called == nil || called.forwards || called.leadsTo(k.functionOf(callee))
-}
-
-// Unwinder finds call chains. It remembers what it learns of each place, so it allocates only for new ones. It is
-// for one goroutine.
-type Unwinder[P comparable] struct {
-	knowledge
-	process Process[P]
-	sites   map[siteKey[P]]*site
-	// recent is in front of sites, by a hash of the address in the process.
-	recent [1 << recentBits]struct {
-		key siteKey[P]
-		*site
-	}
-	thread thread
-	frames []Frame[P]
-}
-
-const recentBits = 13
-
-type siteKey[P comparable] struct {
-	place       P
-	interrupted bool
-}
-
-// New returns an unwinder. What process answers may change between chains, but not the code of a place.
-func New[P comparable](process Process[P]) *Unwinder[P] {
-	k := knowledge{rules: map[Rule]*Rule{}, functions: map[functionKey]*function{}, gaps: map[gap]skipped{}}
-	return &Unwinder[P]{knowledge: k, process: process, sites: map[siteKey[P]]*site{}}
-}
-
-// locate returns the frame that has an address, and its site, which is nil if the address is not mapped.
-func (u *Unwinder[P]) locate(addr uint64, role Role) (Frame[P], *site) {
-	frame := Frame[P]{Addr: addr, Role: role}
-	within := frame.within()
-	place, mapped := u.process.Place(within)
-	frame.Place = place
-	if !mapped {
-		return frame, nil
-	}
-	key := siteKey[P]{place, role != Return}
-	recent := &u.recent[within*0x9e3779b97f4a7c15>>(64-recentBits)]
-	if recent.site == nil || recent.key != key {
-		s := u.sites[key]
-		if s == nil {
-			code, addr := u.process.Code(place)
-			s = u.newSite(code, addr, key.interrupted)
-			u.sites[key] = s
-		}
-		recent.key, recent.site = key, s
-	}
-	if r := recent.rule; r != nil && r.signal && !r.injected && role == Return {
-		// A signal handler returns to the start of its trampoline, which has made no call.
-		if start, mapped := u.process.Place(addr); mapped {
-			frame.Place, frame.Role = start, Entry
-		}
-	}
-	return frame, recent.site
 }

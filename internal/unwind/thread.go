@@ -2,6 +2,7 @@ package unwind
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -74,10 +75,18 @@ func (t *thread) returnAddress(r *Rule) (uint64, bool) {
 func (t *thread) leave(r *Rule, interrupted bool) bool {
 	a, regs := t.abi, &t.regs
 	sp, known := regs.values[a.sp], regs.known
+	cfa := regs.values[regCFA] - t.base
+	usual := a.word == 8 && t.arch.Data == elf.ELFDATA2LSB && len(t.stack) >= 8
 	for set := uint64(r.changed); set != 0; set &= set - 1 {
 		reg := bits.TrailingZeros64(set)
+		l := r.registers[reg]
+		if offset := cfa + uint64(l.offset); usual && l.kind == atOffset && l.base == regCFA && offset <= uint64(len(t.stack)-8) {
+			t.restored[reg] = binary.LittleEndian.Uint64(t.stack[offset:])
+			known |= 1 << reg
+			continue
+		}
 		t.missed = sp
-		value, ok := t.value(r, r.registers[reg])
+		value, ok := t.value(r, l)
 		switch {
 		case ok:
 			known |= 1 << reg
