@@ -6,6 +6,7 @@
  * @property {string} [whole] the whole name, if that is longer
  * @property {string} [image]
  * @property {boolean} [inlined]
+ * @property {"user" | "library" | "kernel"} [owner] missing where there is no function
  */
 
 /**
