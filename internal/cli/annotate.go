@@ -135,7 +135,7 @@ func (a *annotateFlags) request(opts listing.Options) profile.Request {
 	if a.pprof != "" {
 		return profile.Request{Stacks: true, Labels: pprof.Labels}
 	}
-	request := profile.Request{Stacks: opts.Totals, Branches: true}
+	request := profile.Request{Stacks: opts.Totals, Branches: true, Snapshots: a.showsFindings()}
 	if a.types.wanted() || a.page.path != "" && a.style.Source {
 		request.Labels = profile.ByVariable
 	}
@@ -150,6 +150,7 @@ func (a *annotateFlags) choose(c *listing.Catalog) (_ *listing.Catalog, notFound
 	if a.symbol != "" {
 		c, notFound = c.Named(a.symbol)
 	}
+	c = a.explained(c)
 	if a.limit > 0 {
 		c = c.AtLeast(a.limit)
 	}

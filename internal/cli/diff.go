@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hotasm/hotasm/internal/diff"
+	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/html"
 	"github.com/hotasm/hotasm/internal/view/json"
@@ -118,14 +118,16 @@ func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
 			mapped = append(mapped, diff.Mapping{Object: object, Resolver: rec.resolver})
 		}
 	}
-	p, err := d.read([]string{path}, profile.Request{Opens: d.dsos.Include}, nil)
+	request := explain.Request()
+	request.Opens = d.dsos.Include
+	p, err := d.read([]string{path}, request, nil)
 	if err != nil {
 		return diff.Side{}, err
 	}
 	if p.Samples() == 0 {
 		return diff.Side{}, d.noSamples(path)
 	}
-	return diff.Side{Name: path, Catalog: listing.New(p, d.dsos, opts), Mapped: mapped}, nil
+	return diff.Side{Name: path, Catalog: explain.Explain(listing.New(p, d.dsos, opts)).Catalog, Mapped: mapped}, nil
 }
 
 func (d *diffFlags) write(result *diff.Diff, paths []string) error {

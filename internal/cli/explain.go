@@ -2,11 +2,14 @@ package cli
 
 import (
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/json"
 	"github.com/hotasm/hotasm/internal/view/text"
@@ -61,7 +64,9 @@ func (x *explainFlags) run() error {
 	} else {
 		err = x.write(explain.Explain(c))
 	}
-	x.sumUp(c.Notes(), c.Misses(), c.Samples(), "have no code to explain them by")
+	// The kernel's time is explained by its names and its callers.
+	misses := slices.DeleteFunc(slices.Clone(c.Misses()), func(m profile.Miss) bool { return strings.HasPrefix(m.Image, "[kernel") })
+	x.sumUp(c.Notes(), misses, c.Samples(), "have no code to explain them by")
 	return err
 }
 
@@ -94,6 +99,19 @@ func (x *explainFlags) write(explanation *explain.Explanation) error {
 		x.warnAll([]string{"the samples have no registers, so less can be said of memory and branches; record with `hotasm record -g` or `perf record -g --user-regs`"})
 	}
 	return err
+}
+
+// showsFindings reports whether annotate's view has findings beside the instructions.
+func (a *annotateFlags) showsFindings() bool {
+	return a.browse || a.page.path != "" || a.hot && !a.json && a.pprof == ""
+}
+
+// explained adds the findings to a catalog, if annotate's view shows them.
+func (a *annotateFlags) explained(c *listing.Catalog) *listing.Catalog {
+	if !a.showsFindings() {
+		return c
+	}
+	return explain.Explain(c).Catalog
 }
 
 func (x *explainFlags) writeLoop(c *listing.Catalog) error {

@@ -46,7 +46,8 @@ type Diff struct {
 	// Functions are in order of how much they changed, either way. Unless some were selected, they add up to Total.
 	Functions []*Function
 
-	notes []string
+	selected bool // only some functions are compared
+	notes    []string
 }
 
 // Function is a function in both builds, or the samples of a binary whose functions are unknown.
@@ -66,7 +67,7 @@ type Function struct {
 // Compare matches the functions of two profiles, which both have samples. A symbol keeps only the function of that name, or if there is
 // none, its inlined copies.
 func Compare(before, after Side, symbol string) (*Diff, error) {
-	d := &Diff{Old: before, New: after}
+	d := &Diff{Old: before, New: after, selected: symbol != ""}
 	for _, note := range slices.Concat(before.Catalog.Profile.Notes, after.Catalog.Profile.Notes) {
 		d.note(note)
 	}

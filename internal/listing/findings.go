@@ -43,6 +43,14 @@ func (e Evidence) Spot() Spot { return Spot{e.Image, e.Insts[e.Index].Addr} }
 // IsBeside reports whether another instruction is in the same function.
 func (e Evidence) IsBeside(other Spot) bool { return e.Image == other.Image && e.Holds(other.Addr) }
 
+// Spots returns the instructions that the finding stands beside.
+func (f *Finding) Spots() []Spot {
+	if len(f.Evidence) > 0 && !f.Evidence[0].IsBeside(f.Origin) {
+		return []Spot{f.Origin, f.Evidence[0].Spot()}
+	}
+	return []Spot{f.Origin}
+}
+
 // Kind implements [Remark].
 func (*Finding) Kind() RemarkKind { return FindingRemark }
 
@@ -52,15 +60,16 @@ func (c *Catalog) WithFindings(found []*Finding) *Catalog {
 	other.Findings = found
 	other.findingAt = map[Spot]*Finding{}
 	for _, finding := range found {
-		spots := []Spot{finding.Origin}
-		if len(finding.Evidence) > 0 && !finding.Evidence[0].IsBeside(finding.Origin) {
-			spots = append(spots, finding.Evidence[0].Spot())
-		}
-		for _, spot := range spots {
+		for _, spot := range finding.Spots() {
 			if other.findingAt[spot] == nil {
 				other.findingAt[spot] = finding
 			}
 		}
 	}
 	return &other
+}
+
+// Finding returns the finding that stands beside instruction i, or nil.
+func (f *Function) Finding(i int) *Finding {
+	return f.catalog.findingAt[Spot{f.Image, f.Insts[i].Addr}]
 }

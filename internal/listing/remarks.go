@@ -104,7 +104,7 @@ func (f *Function) remark(i int, kind RemarkKind) Remark {
 			return Position{frame}
 		}
 	case FindingRemark:
-		if finding := f.catalog.findingAt[Spot{f.Image, f.Insts[i].Addr}]; finding != nil {
+		if finding := f.Finding(i); finding != nil {
 			return finding
 		}
 	case BackendRemark:

@@ -122,3 +122,6 @@ func numbered(text string, ordinal, width int) string {
 	}
 	return text + suffix
 }
+
+// Alone shortens a name that is shown with no others.
+func Alone(whole string) string { return New([]string{whole}).Of(whole) }

@@ -27,7 +27,7 @@ func (pointerChase) find(s *search) {
 			link := r.hottestFirst(links)[0]
 			seen := r.nodes(accesses[0], link)
 			bytes, measured := footprint(seen)
-			if measured && (bytes <= firstLevel || r.inOrder(seen)) || r.reach(link) <= firstLevel {
+			if measured && (bytes <= firstLevel || r.inOrder(seen)) || !measured && r.reach(link) <= firstLevel {
 				continue // it is a chain of hits
 			}
 			c := r.claim(Certain, slices.Concat(accesses[:1], links, accesses[1:])...)

@@ -56,7 +56,7 @@ func (r *region) misses(i int) (confidence Confidence, proof string, ok bool) {
 	}
 	bytes, measured := footprint(seen)
 	switch {
-	case stall < attestedStall, r.reach(i) <= secondLevel, measured && (bytes <= secondLevel || r.inOrder(seen)):
+	case stall < attestedStall, !measured && r.reach(i) <= secondLevel, measured && (bytes <= secondLevel || r.inOrder(seen)):
 		return "", "", false
 	case measured:
 		ok = bytes >= beyondSecond || stall >= plainStall && r.isQuick(i)

@@ -60,6 +60,8 @@ func (r *region) isUniform() bool {
 		switch {
 		case v == nil, m.pace == irregular, e.Atomic, e.Repeats, e.Class == disasm.Divide && !e.Float:
 			return false
+		case e.Class == disasm.Multiply && !e.Float && e.Size == 8: // few processors do that in vectors
+			return false
 		case r.Insts[i].Flow == disasm.Jump:
 			if r.dependsOnData(v) {
 				return false

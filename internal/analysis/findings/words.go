@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/short"
 )
 
 // number writes n with commas between the thousands.
@@ -73,7 +73,7 @@ func plainName(name string) string {
 	return name
 }
 
-func functionName(f *Function) string { return cmp.Or(f.Name, "a function with no name") }
+func functionName(f *Function) string { return short.Alone(f.Name) }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	for _, prefix := range prefixes {

@@ -46,6 +46,8 @@ type extra struct {
 	Cause  []int  `json:"cause,omitempty"` // the events of whose samples it is the likely cause
 	Branch string `json:"branch,omitempty"`
 	Flow   string `json:"flow,omitempty"`
+	// Finding is one more than the index of the finding that stands here.
+	Finding int `json:"finding,omitempty"`
 	// To is the function and the offset that it jumps to or calls.
 	To []uint64 `json:"to,omitempty"`
 }
@@ -131,7 +133,7 @@ func (l *function) addAccesses(f *listing.Function, rowOf []int) {
 // extra returns nil for an instruction of which there is no more to say.
 func (w *writer) extra(f *listing.Function, i int) *extra {
 	stats, in, blamed := f.Stats(i), &f.Insts[i], f.Blamed(i)
-	if stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next {
+	if f.Finding(i) == nil && stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next {
 		return nil
 	}
 	x := &extra{
@@ -142,10 +144,12 @@ func (w *writer) extra(f *listing.Function, i int) *extra {
 	if blamed.Samples() > 0 && !slices.Equal(blamed, stats.Costs) {
 		x.Blamed = w.within(f, blamed)
 	}
-	for remark := range f.Remarks(i, listing.BranchRemark, listing.CauseRemark) {
+	for remark := range f.Remarks(i, listing.BranchRemark, listing.CauseRemark, listing.FindingRemark) {
 		switch r := remark.(type) {
 		case listing.Cause:
 			x.Cause = r
+		case *listing.Finding:
+			x.Finding = 1 + slices.Index(w.catalog.Findings, r)
 		case *listing.BranchStats:
 			x.Branch = string(spell.AppendRemark(nil, r, false))
 		}

@@ -46,6 +46,7 @@ type index struct {
 	Missed    cost      `json:"missed"`
 	LeftOut   cost      `json:"leftOut"`
 	Misses    []miss    `json:"misses"`
+	Findings  []*finding `json:"findings,omitempty"`
 	Notes     []string  `json:"notes"`
 }
 
@@ -78,9 +79,9 @@ type cost [][2]float64
 func Write(out io.Writer, p *listing.Catalog, opts Options) (int, error) {
 	head := page{
 		body:   "profile.html",
-		styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "types.css"},
+		styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "findings.css", "types.css"},
 		scripts: []string{"dom.js", "theme.js", "syntax.js", "list.js", "figures.js", "links.js", "functions.js", "source.js",
-			"arrows.js", "strip.js", "assembly.js", "detail.js", "summary.js", "types.js", "keys.js", "profile.js"},
+			"arrows.js", "strip.js", "assembly.js", "detail.js", "findings.js", "summary.js", "types.js", "keys.js", "profile.js"},
 	}.appendHead(nil)
 	if _, err := out.Write(head); err != nil {
 		return 0, err
@@ -110,6 +111,7 @@ func Write(out io.Writer, p *listing.Catalog, opts Options) (int, error) {
 		}
 	}
 	w.account(&x, shown)
+	x.Findings = w.findings()
 	var tail []byte
 	if tables := w.typeTables(); tables != nil {
 		tail, x.HasTypes = appendData(tail, "types", marshal(tables)), true

@@ -29,6 +29,7 @@ func AppendDiff(dst []byte, d *diff.Diff) []byte {
 	dst = AppendString(append(dst, `,"unit":`...), unit)
 	dst = appendChange(append(dst, `,"total":{`...), d.Total)
 	dst = AppendList(append(dst, `},"functions":`...), d.Functions, appendChangedFunction)
+	dst = appendChangedFindings(dst, d)
 	if notes := d.Notes(); len(notes) > 0 {
 		dst = AppendList(append(dst, `,"notes":`...), notes, AppendString)
 	}

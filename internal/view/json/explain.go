@@ -8,6 +8,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/findings"
+	"github.com/hotasm/hotasm/internal/diff"
 	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -94,4 +95,22 @@ func samplesByEvent(costs profile.Costs, events int) []uint64 {
 		samples[event] = costs.At(event).Samples
 	}
 	return samples
+}
+
+// appendChangedFindings appends the member of a comparison that lists the causes which came and went, if any did.
+func appendChangedFindings(dst []byte, d *diff.Diff) []byte {
+	changed := d.Findings()
+	if len(changed) == 0 {
+		return dst
+	}
+	return AppendList(append(dst, `,"findings":`...), changed, func(dst []byte, f diff.Finding) []byte {
+		dst = AppendString(append(dst, "\n{\"kind\":"...), string(f.Cause))
+		dst = strconv.AppendBool(append(dst, `,"came":`...), f.Came)
+		dst = AppendKnown(dst, `,"function":`, f.Function)
+		if f.File != "" {
+			dst = spell.AppendDecimal(AppendKnown(dst, `,"file":`, f.File), `,"line":`, uint64(f.Number))
+		}
+		dst = AppendKnown(dst, `,"text":`, f.Text)
+		return append(appendChange(append(dst, ','), f.Change), '}')
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hotasm/hotasm/internal/analysis/findings"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/short"
 )
 
 // FindingKind returns the kind of a finding, marked if it is an inference.
@@ -24,7 +25,7 @@ func FindingPlace(f *listing.Finding, fullPath bool) string {
 	if f.File != "" {
 		place = fmt.Sprintf("%s:%d", Path(f.File, fullPath), f.Number)
 	}
-	return printable.String(cmp.Or(f.Function, "no function") + ", " + place)
+	return short.Alone(cmp.Or(f.Function, "no function")) + ", " + printable.String(place)
 }
 
 // appendFinding words a finding beside its instruction. What comes before the colon can stand alone.

@@ -47,7 +47,7 @@ func WriteDiff(w io.Writer, d *diff.Diff, style DiffStyle) error {
 		}
 		c.decimals = len(c.unit)
 	}
-	dst := c.appendTable(nil)
+	dst := c.appendFindings(c.appendTable(nil))
 	for _, f := range d.Functions {
 		if f.Sections != nil {
 			dst = c.appendFunction(dst, f)

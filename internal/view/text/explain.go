@@ -12,6 +12,7 @@ import (
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -58,7 +59,7 @@ func (s *Style) appendFinding(dst []byte, f *listing.Finding, all bool) []byte {
 		dst = fmt.Appendf(dst, "%s  %x:  ", findingIndent, e.Spot().Addr)
 		dst = spell.Asm{Pad: true}.Append(dst, e.Function, e.Index)
 		if !e.IsBeside(f.Origin) {
-			dst = append(append(dst, "  in "...), spell.Title(e.Entry)...)
+			dst = append(append(dst, "  in "...), short.Alone(e.Name())...)
 		}
 		dst = append(s.paint(dst, from, faint), '\n')
 	}
@@ -80,7 +81,7 @@ func (s *Style) appendUnexplained(dst []byte, x *explain.Explanation, all bool) 
 			return fmt.Appendf(dst, "%s        and %d more, which -v lists\n", findingIndent, len(x.Unexplained)-n)
 		}
 		name := cmp.Or(r.Function, "no function, in "+filepath.Base(r.Image))
-		dst = fmt.Appendf(dst, "%s%5.1f%%  %s\n", findingIndent, x.Share(r.Costs, x.Event), printable.String(name))
+		dst = fmt.Appendf(dst, "%s%5.1f%%  %s\n", findingIndent, x.Share(r.Costs, x.Event), short.Alone(name))
 	}
 	return dst
 }

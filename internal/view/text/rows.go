@@ -41,6 +41,7 @@ func (s *Style) remarkKinds(c *listing.Catalog) (kinds []listing.RemarkKind) {
 	add(listing.BackendRemark, s.ShowOrigin)
 	// Scripts read the plain layout, so it points at causes only when asked for the hot regions.
 	add(listing.CauseRemark, s.Compact || c.Hot)
+	add(listing.FindingRemark, len(c.Findings) > 0)
 	return kinds
 }
 
@@ -62,6 +63,7 @@ var remarkStyles = [...]struct {
 	listing.DataRemark:     {"\t\t# data-type: ", cyan},
 	listing.BranchRemark:   {"  # ", cyan},
 	listing.CauseRemark:    {"  ", yellow},
+	listing.FindingRemark:  {"  ", yellow},
 	listing.PositionRemark: {" // ", noInk},
 	listing.BackendRemark:  {"  ", faint},
 }

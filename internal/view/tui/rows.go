@@ -54,7 +54,7 @@ func (m *model) rowText(l *visit, row listing.Row, t *theme) string {
 
 func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
 	shown := [...]bool{
-		listing.DataRemark: m.types && l.doc.types, listing.CauseRemark: true, listing.LoopRemark: true,
+		listing.DataRemark: m.types && l.doc.types, listing.CauseRemark: true, listing.LoopRemark: true, listing.FindingRemark: true,
 		listing.PositionRemark: m.positions, listing.BackendRemark: m.ShowOrigin,
 	}
 	var kinds []listing.RemarkKind
@@ -72,6 +72,8 @@ func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
 			if brief, _, _ := strings.Cut(text, ":"); r.Of(m.event) {
 				remarks = append(remarks, t.warning.on(brief))
 			}
+		case *listing.Finding:
+			remarks = append(remarks, t.warning.on("◆ "+spell.FindingKind(r)))
 		case listing.LoopCost:
 			if percent := m.percentIn(l)(profile.Costs(r), m.event); percent > 0 {
 				remarks = append(remarks, t.loopInk(l.doc.Graph().Depth(i)).on(fmt.Sprintf("loop %.1f%%", percent)))
@@ -125,7 +127,7 @@ func (m *model) detail(l *visit) string {
 	var parts []string
 	if row.Kind == listing.InstRow {
 		frame, parts = f.Frame(i), []string{strconv.FormatUint(uint64(f.Insts[i].Addr), 16)}
-		for remark := range f.Remarks(i, listing.CauseRemark, listing.BranchRemark) {
+		for remark := range f.Remarks(i, listing.FindingRemark, listing.CauseRemark, listing.BranchRemark) {
 			text := string(spell.AppendRemark(nil, remark, m.FullPaths))
 			if cause, is := remark.(listing.Cause); is && cause.Of(m.event) {
 				parts = append(parts, t.warning.on(text))

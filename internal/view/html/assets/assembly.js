@@ -45,6 +45,7 @@ function assemblyRow(index, listing, row) {
   const [line] = linesOf(listing, row), [before] = linesOf(listing, row - 1), access = accessOf(listing, row);
   return fill(element, [...element.children],
     el("span.cut", instructionText(index, listing, row, shorten)),
+    extra.finding && el("span.chip.cause", "◆", el("span", " ", findingAt(index, listing, row).kind.split(" ")[0])),
     extra.cause?.includes(view.event) && el("span.chip.cause", "◀", el("span", " likely cause")),
     loop?.header === row && samplesOf(loop.cost) > 0 && el("span.chip.loop", "loop ", figureText(loop.cost)),
     extra.branch && el("span.chip.branch", extra.branch),

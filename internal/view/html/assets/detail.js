@@ -3,7 +3,9 @@
 function showDetail(index, listing, row, showLine) {
   const extra = listing.extra[row] ?? {}, loop = listing.loops?.[listing.loop[row]];
   const amount = (cost, event) => `${count(samplesOf(cost, event), "sample")} (${percentText(cost, event)})`;
+  const finding = findingAt(index, listing, row);
   const remarks = [
+    finding && `${finding.kind}: ${finding.text} ${finding.advice}`,
     ...index.events.map(({ name }, event) => samplesOf(extra.cost, event) > 0 && `${amount(extra.cost, event)} of ${name}`),
     samplesOf(extra.blamed) > 0 && `likely caused ${amount(extra.blamed)}, since samples land one instruction late`,
     samplesOf(extra.under) > 0 && `${amount(extra.under)} under this call`,

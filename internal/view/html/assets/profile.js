@@ -33,6 +33,7 @@ class ProfilePage {
     fill($("title"), index.title);
     fill($("event"), index.events.map(event => el("option", `${event.name} · ${count(event.samples, "sample")}`)));
     $("types-link").hidden = !index.hasTypes;
+    if (index.findings?.some(Boolean)) $("side").prepend(findingsPanel(index));
     bindControls(this);
     addEventListener("hashchange", () => this.route());
     this.refresh();
