@@ -70,7 +70,7 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.skipEmpty, "skip-empty", true, "leave out events that have no samples")
 	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
 	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
-	parsed(flags, &r.opts.Skid, "skid", "", "for data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
+	parsed(flags, &r.opts.Skid, "skid", "", "for source lines and data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
 	flags.FuncP("call-graph", "g", "call graphs are not drawn, so the only `style` is none", func(style string) error {
 		if !strings.HasPrefix(style, "none") {
 			return errors.New("not supported: call graphs are not drawn; use --children, annotate --caller, or script for a flame graph")

@@ -81,7 +81,7 @@ func TestReportLinesAndInlinedFunctionsAreThoseOfAnnotate(t *testing.T) {
 		}
 	}
 	inlined := false
-	for _, row := range reported(t, fixture("arm64", "-d", "workload", "-s", "inline,srcline")...).Rows {
+	for _, row := range reported(t, fixture("arm64", "-d", "workload", "-s", "inline,srcline", "--skid=0")...).Rows {
 		if inlined = inlined || row.Inline == "mix"; row.File != "" {
 			got[place{row.Inline, row.Line}] += row.Samples[0]
 		}

@@ -38,6 +38,8 @@ type Image struct {
 	Doubt error
 	// Pointer returns the address that the loader stores at a place, or zero. It is nil if nothing is relocated.
 	Pointer func(disasm.Addr) disasm.Addr
+	// IsConstant reports whether an address holds data that the program cannot change. It is nil if that is unknown.
+	IsConstant func(disasm.Addr) bool
 	// Rules says how to unwind its functions. It is nil if the image cannot say.
 	Rules unwind.Rules
 

@@ -24,6 +24,7 @@ type Entry struct {
 	first    profile.LocationID // tells apart functions of one name and address, such as a JIT compiles
 	counts   []profile.Count    // in the order of their locations
 	calls    []call
+	nested   []*profile.Count // those under more than one of the calls
 	branches []profile.Branch
 	runs     []profile.Run
 	copies   []debuginfo.Span // the code of Inlined
@@ -140,25 +141,36 @@ func (e *Entry) add(counts []profile.Count) {
 func (g *gatherer) addCalls() {
 	p := g.catalog.Profile
 	// A thing is an index in sums.
-	var sums []*profile.Costs
-	number := func(sum *profile.Costs) int32 {
-		sums = append(sums, sum)
+	type thing struct {
+		sum    *profile.Costs
+		caller *nesting // nil for a total
+	}
+	var sums []thing
+	number := func(sum *profile.Costs, caller *nesting) int32 {
+		sums = append(sums, thing{sum, caller})
 		return int32(len(sums) - 1)
 	}
 	totals := map[*Entry]int32{}
+	nestings := map[*Entry]*nesting{}
 	under := make([]profile.Costs, len(g.locations))
 	sampled := make([][]int32, len(g.locations))
 	calling := make([][]int32, len(g.locations))
 	for id := range p.Reached() {
 		if e := g.entryAt(id); e != nil {
 			if _, known := totals[e]; !known {
-				totals[e] = number(&e.Total)
+				totals[e] = number(&e.Total, nil)
+				nestings[e] = &nesting{entry: e}
 			}
-			calling[id] = []int32{totals[e], number(&under[id])}
+			calling[id] = []int32{totals[e], number(&under[id], nestings[e])}
 			sampled[id] = calling[id][:1]
 		}
 	}
-	profile.Inclusive(p, len(sums), sampled, calling, func(count *profile.Count, thing int32) { count.AddTo(sums[thing]) })
+	profile.Inclusive(p, len(sums), sampled, calling, func(count *profile.Count, thing int32) {
+		count.AddTo(sums[thing].sum)
+		if caller := sums[thing].caller; caller != nil {
+			caller.pass(count)
+		}
+	})
 	for id, costs := range under {
 		if costs != nil {
 			e := g.entryAt(profile.LocationID(id))

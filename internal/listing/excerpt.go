@@ -17,16 +17,18 @@ type Excerpt struct {
 	File    *source.File   // nil if unknown
 	Decl    debuginfo.Line // where the function is defined, or zero if that is not in File
 	Inlined bool
-	Costs   profile.Costs
-	Lines   []*SourceLine // in order
+	Own     bool
+	// Costs and Under are as in a [Frame].
+	Costs, Under profile.Costs
+	Lines        []*SourceLine // in order
 }
 
 // SourceLine is a line of an [Excerpt].
 type SourceLine struct {
 	Number debuginfo.Line
 	Text   string
-	// Costs includes what was inlined into the line.
-	Costs profile.Costs
+	// Costs and Under include what was inlined into the line.
+	Costs, Under profile.Costs
 	// Frames are the line's copies. There are none if it is only context.
 	Frames []*Frame
 	// Insts are the instructions whose innermost line this is.
@@ -37,7 +39,7 @@ type SourceLine struct {
 // each inlined function, hottest first. Up to context lines are added around those that have code.
 func (f *Function) Excerpts(context int) []*Excerpt {
 	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, lines: map[lineKey]*SourceLine{}, places: make(map[*Frame]linePlace, len(f.Frames))}
-	var seen []*profile.Costs
+	var sums sumSet
 	for _, region := range f.Regions {
 		for i := region.First; i < region.End; i++ {
 			frame := f.Frame(i)
@@ -47,18 +49,21 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 			line := x.place(frame).line
 			line.Insts = append(line.Insts, i)
 			// A function can be inlined into itself, and a sample counts for it once.
-			seen = seen[:0]
-			for costs := f.Stats(i).Costs; costs != nil && frame != nil; frame = frame.Caller {
-				at := x.places[frame]
-				for _, sum := range []*profile.Costs{&at.excerpt.Costs, &at.line.Costs} {
-					if !slices.Contains(seen, sum) {
-						seen = append(seen, sum)
-						sum.Add(costs)
-					}
-				}
+			for costs := f.Blamed(i); costs != nil && frame != nil; frame = frame.Caller {
+				sums.include(&x.places[frame].excerpt.Costs)
+				sums.include(&x.places[frame].line.Costs)
 			}
+			sums.charge(f.Blamed(i))
 		}
 	}
+	f.addUnder(func(call int, add func(*profile.Costs)) {
+		for frame := f.Frame(call); frame != nil; frame = frame.Caller {
+			if at, ok := x.places[frame]; ok {
+				add(&at.excerpt.Under)
+				add(&at.line.Under)
+			}
+		}
+	})
 	for _, e := range x.all {
 		slices.SortFunc(e.Lines, func(a, b *SourceLine) int { return cmp.Compare(a.Number, b.Number) })
 		if context > 0 && e.File != nil && e.File.HasText() {
@@ -68,7 +73,7 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 	slices.SortStableFunc(x.all, func(a, b *Excerpt) int {
 		switch {
 		case a.Inlined == b.Inlined:
-			return a.Costs.Hotter(b.Costs)
+			return together(a.Costs, a.Under).Hotter(together(b.Costs, b.Under))
 		case a.Inlined:
 			return 1
 		}
@@ -120,7 +125,7 @@ func (x *excerpter) place(frame *Frame) linePlace {
 	}
 	e := x.excerpts[key]
 	if e == nil {
-		e = &Excerpt{Name: key.name, File: frame.File, Decl: key.decl, Inlined: frame.Caller != nil}
+		e = &Excerpt{Name: key.name, File: frame.File, Decl: key.decl, Inlined: frame.Caller != nil, Own: frame.Own}
 		x.excerpts[key], x.all = e, append(x.all, e)
 	}
 	line := x.lines[lineKey{e, frame.Line}]

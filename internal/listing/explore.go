@@ -28,12 +28,13 @@ func (f *Function) Hottest(event int, calls bool) []int {
 	return hot
 }
 
-// HottestOf returns the hottest instruction that comes from a line or from what was inlined into it, or the
-// first if all are cold.
+// HottestOf returns the instruction that caused the most among those of a line and of what was inlined into it, or
+// the first if all are cold.
 func (f *Function) HottestOf(line *Frame, event int) int {
+	cost := func(i int) profile.Cost { return together(f.Blamed(i), f.Stats(i).Under).At(event) }
 	best := -1
 	for i := range f.Insts {
-		if f.Frame(i).Within(line) && (best < 0 || f.Stats(i).Costs.At(event).Hotter(f.Stats(best).Costs.At(event)) < 0) {
+		if f.Frame(i).Within(line) && (best < 0 || cost(i).Hotter(cost(best)) < 0) {
 			best = i
 		}
 	}

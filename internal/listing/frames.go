@@ -21,8 +21,23 @@ type Frame struct {
 	// Caller is the line that the copy was inlined into, and Depth the number of such steps.
 	Caller *Frame
 	Depth  int
-	// Costs is the samples of the line's own instructions and of everything inlined into it.
-	Costs profile.Costs
+	// Costs is the samples that the line's instructions and everything inlined into it caused, and Under those taken
+	// under their calls.
+	Costs, Under profile.Costs
+	// Own is set for the user's own source.
+	Own bool
+	// Library marks no line, but the row of [Folds] that stands for a run of library frames. Scope is the outermost.
+	Library bool
+
+	run *Frame // that the line is part of
+}
+
+// OwnLine returns the innermost of the user's own lines among a frame, which may be nil, and its callers, or nil.
+func (frame *Frame) OwnLine() *Frame {
+	for frame != nil && !frame.Own {
+		frame = frame.Caller
+	}
+	return frame
 }
 
 // Frame returns the innermost source line of instruction i, or nil.
@@ -41,12 +56,23 @@ func (f *Function) FrameName(frame *Frame) string { return f.NameOf(resolve.Fram
 func (f *Function) HotLines(caller *Frame) []*Frame {
 	var lines []*Frame
 	for _, frame := range f.Frames {
-		if frame.Caller == caller && frame.Costs != nil {
+		if frame.Caller == caller && (frame.Costs != nil || frame.Under != nil) {
 			lines = append(lines, frame)
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b *Frame) int { return cmp.Or(a.Costs.Hotter(b.Costs), cmp.Compare(a.Line, b.Line)) })
+	slices.SortStableFunc(lines, func(a, b *Frame) int {
+		return cmp.Or(together(a.Costs, a.Under).Hotter(together(b.Costs, b.Under)), cmp.Compare(a.Line, b.Line))
+	})
 	return lines
+}
+
+func together(costs, under profile.Costs) profile.Costs {
+	if under == nil {
+		return costs
+	}
+	sum := slices.Clone(under)
+	sum.Add(costs)
+	return sum
 }
 
 // eachSpan calls visit for every instruction that starts in one of the spans.
@@ -68,7 +94,7 @@ func (f *Function) addFrames(spans []debuginfo.Span) {
 	}
 	f.frameOf = slices.Grow(f.frameOf, len(f.Insts))[:len(f.Insts)]
 	clear(f.frameOf)
-	tree := frameTree{f: f, spans: spans, frames: make(map[frameKey]*Frame, len(spans)/2), files: map[*debuginfo.File]*source.File{}}
+	tree := frameTree{f: f, spans: spans, frames: make(map[frameKey]*Frame, len(spans)/2), files: map[*debuginfo.File]frameFile{}}
 	var last *debuginfo.Span
 	var frame *Frame
 	f.eachSpan(spans, func(i int, span *debuginfo.Span) {
@@ -76,10 +102,15 @@ func (f *Function) addFrames(spans []debuginfo.Span) {
 			last, frame = span, tree.frame(resolve.FrameOf(span))
 		}
 		f.frameOf[i] = frame
-		if costs := f.Stats(i).Costs; costs != nil {
+		if costs := f.Blamed(i); costs != nil {
 			for line := frame; line != nil; line = line.Caller {
 				line.Costs.Add(costs)
 			}
+		}
+	})
+	f.addUnder(func(call int, add func(*profile.Costs)) {
+		for line := f.Frame(call); line != nil; line = line.Caller {
+			add(&line.Under)
 		}
 	})
 }
@@ -89,8 +120,13 @@ type frameTree struct {
 	f      *Function
 	spans  []debuginfo.Span
 	frames map[frameKey]*Frame
-	files  map[*debuginfo.File]*source.File
+	files  map[*debuginfo.File]frameFile
 	spare  []Frame
+}
+
+type frameFile struct {
+	*source.File
+	own bool
 }
 
 type frameKey struct {
@@ -113,7 +149,8 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 
 	frame.Scope, frame.Line = at.Scope, at.Line
 	if at.File != nil {
-		frame.File = t.file(at.File)
+		file := t.file(at.File)
+		frame.File, frame.Own = file.File, file.own
 		frame.Text = frame.File.Line(at.Line)
 	}
 	if at.Inlined() {
@@ -124,10 +161,11 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 	return frame
 }
 
-func (t *frameTree) file(want *debuginfo.File) *source.File {
+func (t *frameTree) file(want *debuginfo.File) frameFile {
 	file, ok := t.files[want]
 	if !ok {
-		file = t.f.catalog.Source.Open(t.f.Image, want, t.spans)
+		file.own = t.f.catalog.Source.Own(t.f.Image, want)
+		file.File = t.f.catalog.Source.Open(t.f.Image, want, t.spans)
 		t.files[want] = file
 		if file.Remedy != "" {
 			t.f.catalog.Names.Note(file.Remedy)

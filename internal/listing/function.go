@@ -28,6 +28,7 @@ type Function struct {
 	stats     []Stats
 	frameOf   []*Frame // by instruction; empty without source
 	blamed    bool
+	hasRuns   bool
 	loopCosts []profile.Costs
 }
 
@@ -44,6 +45,7 @@ type Stats struct {
 	Branch *BranchStats
 
 	blamed profile.Costs
+	late   profile.Costs // the part of blamed that was recorded elsewhere
 }
 
 var noStats Stats

@@ -5,46 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/profile"
 )
-
-// Folds has a key for each line that has code inlined into it, which is true while that code's source is hidden.
-type Folds map[*Frame]bool
-
-// NewFolds folds the inlined calls that are cold in every event, so that what shows is what matters.
-func (f *Function) NewFolds() Folds {
-	folds := Folds{}
-	for _, frame := range f.Frames {
-		if call := frame.Caller; call != nil {
-			folds[call] = true
-			for event, cost := range call.Costs {
-				folds[call] = folds[call] && profile.HeatOf(profile.Measure{}.Of(cost, f.Costs.At(event))) == profile.Cold
-			}
-		}
-	}
-	return folds
-}
-
-// Shown returns the line that stands for a frame: itself, or the outermost folded call that hides it.
-func (folds Folds) Shown(frame *Frame) *Frame {
-	if len(folds) == 0 || frame == nil {
-		return frame
-	}
-	for call := frame.Caller; call != nil; call = call.Caller {
-		if folds[call] {
-			frame = call
-		}
-	}
-	return frame
-}
-
-// Within reports whether a frame, which may be nil, is a line or was inlined into it.
-func (frame *Frame) Within(line *Frame) bool {
-	for frame != nil && frame.Depth > line.Depth {
-		frame = frame.Caller
-	}
-	return frame == line
-}
 
 // OutlineLine is a row of [Function.Outline].
 type OutlineLine struct {
@@ -66,7 +27,7 @@ const (
 )
 
 // Outline returns the function's source in the order in which it was written. The lines of each inlined copy
-// follow the line that calls it, unless that is folded.
+// follow the line that calls it, unless that is folded. A run of library frames is a CodeLine with no number.
 func (f *Function) Outline(folds Folds) []OutlineLine {
 	type stretch struct {
 		scope *debuginfo.Scope
@@ -79,10 +40,12 @@ func (f *Function) Outline(folds Folds) []OutlineLine {
 		return stretch{frame.Scope, frame.File.Path}
 	}
 	under, order := map[*Frame][]*Frame{}, map[stretch]int{}
+	placed := map[*Frame]bool{}
 	for _, frame := range f.Frames {
-		if folds.Shown(frame) == frame {
-			under[frame.Caller] = append(under[frame.Caller], frame)
-			if at := stretchOf(frame); order[at] == 0 {
+		for row := folds.Shown(frame); row != nil && !placed[row]; row = folds.Parent(row) {
+			placed[row] = true
+			under[folds.Parent(row)] = append(under[folds.Parent(row)], row)
+			if at := stretchOf(row); order[at] == 0 {
 				order[at] = len(order) + 1
 			}
 		}
@@ -98,7 +61,7 @@ func (f *Function) Outline(folds Folds) []OutlineLine {
 			next := frame.Line // the first line that has not been passed
 			if i > 0 && stretchOf(frames[i-1]) == stretchOf(frame) {
 				next = frames[i-1].Line + 1
-			} else {
+			} else if !frame.Library {
 				lines = append(lines, OutlineLine{Frame: frame, Kind: Heading})
 				if scope := frame.Scope; scope != nil && frame.Caller == nil && scope.Decl.File != nil && scope.Decl.File.Path == stretchOf(frame).path {
 					next = scope.Decl.Line

@@ -2,14 +2,14 @@ package listing
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Remark is something to say of an instruction besides its figures: a [DataUse], a [*BranchStats], a [Cause], a
-// [LoopCost], a [Position], a [Backend] or a [*Finding]. Each view chooses the kinds that it shows, and none works one out.
+// [Constant], a [DeadEnd], a [LoopCost], a [Position], a [Backend] or a [*Finding]. Each view chooses the kinds that it
+// shows, and none works one out.
 type Remark interface{ Kind() RemarkKind }
 
 // RemarkKind names a type of remark.
@@ -20,6 +20,8 @@ const (
 	DataRemark RemarkKind = iota
 	BranchRemark
 	CauseRemark
+	ConstantRemark
+	DeadEndRemark
 	LoopRemark
 	PositionRemark
 	BackendRemark
@@ -30,8 +32,6 @@ const (
 type (
 	// DataUse is what the instruction reads or writes, where that has a type or is part of keeping the stack.
 	DataUse struct{ *datatype.Access }
-	// Cause lists the events of whose samples the instruction is the likely cause.
-	Cause []int
 	// LoopCost is that of the loop which the instruction heads, with the loops inside it.
 	LoopCost profile.Costs
 	// Position is the instruction's innermost source line.
@@ -47,9 +47,6 @@ func (DataUse) Kind() RemarkKind { return DataRemark }
 func (*BranchStats) Kind() RemarkKind { return BranchRemark }
 
 // Kind implements [Remark].
-func (Cause) Kind() RemarkKind { return CauseRemark }
-
-// Kind implements [Remark].
 func (LoopCost) Kind() RemarkKind { return LoopRemark }
 
 // Kind implements [Remark].
@@ -58,23 +55,19 @@ func (Position) Kind() RemarkKind { return PositionRemark }
 // Kind implements [Remark].
 func (Backend) Kind() RemarkKind { return BackendRemark }
 
-// Of reports whether any of some events is among the cause's.
-func (c Cause) Of(events ...int) bool {
-	return slices.ContainsFunc(c, func(event int) bool { return slices.Contains(events, event) })
-}
-
 // Remarks yields what there is to say of instruction i, in the order of the kinds.
 func (f *Function) Remarks(i int, kinds ...RemarkKind) iter.Seq[Remark] {
 	return func(yield func(Remark) bool) {
 		for _, kind := range kinds {
-			if remark := f.remark(i, kind); remark != nil && !yield(remark) {
+			if remark := f.Remark(i, kind); remark != nil && !yield(remark) {
 				return
 			}
 		}
 	}
 }
 
-func (f *Function) remark(i int, kind RemarkKind) Remark {
+// Remark returns what there is to say of instruction i of one kind, or nil.
+func (f *Function) Remark(i int, kind RemarkKind) Remark {
 	switch kind {
 	case DataRemark:
 		if access := f.Access(i); access.Type != nil || access.Miss == datatype.StackOperation || access.Miss == datatype.StackCanary {
@@ -85,15 +78,11 @@ func (f *Function) remark(i int, kind RemarkKind) Remark {
 			return stats
 		}
 	case CauseRemark:
-		var cause Cause
-		for event := range f.Blamed(i) {
-			if f.LikelyCause(i, event) {
-				cause = append(cause, event)
-			}
-		}
-		if cause != nil {
-			return cause
-		}
+		return f.causeRemark(i)
+	case ConstantRemark:
+		return f.constantRemark(i)
+	case DeadEndRemark:
+		return f.deadEndRemark(i)
 	case LoopRemark:
 		g := f.Graph()
 		if loop := g.LoopOf(i); loop >= 0 && g.Blocks[g.Loops[loop].Header].First == i && f.LoopCosts()[loop] != nil {

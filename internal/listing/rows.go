@@ -27,7 +27,8 @@ type Row struct {
 // so each instruction's inline frames can be read off the rows above it.
 func (f *Function) Rows() iter.Seq[Row] { return f.FoldedRows(nil) }
 
-// FoldedRows is [Function.Rows] without the source of what was inlined into folded lines.
+// FoldedRows is [Function.Rows] for people. It leaves out what is folded, and a line with no text has a row only where
+// its instructions would otherwise seem to come from the row above.
 func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		var fresh []*Frame
@@ -37,11 +38,16 @@ func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 				return
 			}
 			var current *Frame
+			told := false // the last source row had more than a position
 			for i := region.First; i < region.End; i++ {
 				here := Region{i, i + 1}
-				if frame := folds.Shown(f.Frame(i)); frame != current && frame != nil {
-					fresh, current = newFrames(fresh[:0], frame, current), frame
+				if frame := folds.Shown(f.Frame(i)); frame != current && frame != nil && !folds.isLineless(frame) {
+					fresh, current = folds.newFrames(fresh[:0], frame, current), frame
 					for _, line := range slices.Backward(fresh) {
+						if folds.isBare(line) && (!told || line != frame) {
+							continue
+						}
+						told = !folds.isBare(line)
 						if !yield(Row{SourceRow, here, line}) {
 							return
 						}
@@ -60,11 +66,11 @@ func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 }
 
 // newFrames appends frame and those of its callers that are not also callers of old.
-func newFrames(fresh []*Frame, frame, old *Frame) []*Frame {
+func (folds Folds) newFrames(fresh []*Frame, frame, old *Frame) []*Frame {
 	fresh = append(fresh, frame)
-	for frame = frame.Caller; frame != nil; frame = frame.Caller {
-		for old != nil && old.Depth > frame.Depth {
-			old = old.Caller
+	for frame = folds.Parent(frame); frame != nil; frame = folds.Parent(frame) {
+		for old != nil && old.level() > frame.level() {
+			old = folds.Parent(old)
 		}
 		if old == frame {
 			break
@@ -72,4 +78,12 @@ func newFrames(fresh []*Frame, frame, old *Frame) []*Frame {
 		fresh = append(fresh, frame)
 	}
 	return fresh
+}
+
+// level grows from each row to those under it. A run comes between its caller and its first frames.
+func (frame *Frame) level() int {
+	if frame.Library {
+		return 2*frame.Depth - 1
+	}
+	return 2 * frame.Depth
 }

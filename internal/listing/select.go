@@ -2,9 +2,7 @@ package listing
 
 import (
 	"slices"
-	"sort"
 
-	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -69,7 +67,7 @@ func (c *Catalog) named(pattern resolve.Pattern, always bool) ([]*Entry, error) 
 		if len(homes) == 0 && len(spans) > 0 && pattern.NamesScope(outermost(spans[0].Scope)) {
 			found[i] = e // the name in the source can be less than the symbol's
 		} else {
-			found[i] = e.copiesOf(pattern, spans)
+			found[i] = c.copiesIn(e, pattern.String(), spans, pattern.NamesScope)
 		}
 	})
 	found = slices.DeleteFunc(found, func(e *Entry) bool { return e == nil })
@@ -95,51 +93,4 @@ func (c *Catalog) notFound(pattern resolve.Pattern) error {
 	err := pattern.NotFound(functions)
 	err.Unsampled = len(c.Events) == 0
 	return err
-}
-
-// copiesOf returns an entry for the inlined copies of a function among e's spans, or nil if there are none.
-func (e *Entry) copiesOf(pattern resolve.Pattern, spans []debuginfo.Span) *Entry {
-	known := map[*debuginfo.Scope]bool{}
-	var inCopy func(*debuginfo.Scope) bool
-	inCopy = func(scope *debuginfo.Scope) bool {
-		if scope == nil || scope.Caller == nil {
-			return false
-		}
-		if _, ok := known[scope]; !ok {
-			known[scope] = pattern.NamesScope(scope) || inCopy(scope.Caller)
-		}
-		return known[scope]
-	}
-	spans = slices.DeleteFunc(slices.Clone(spans), func(s debuginfo.Span) bool { return !inCopy(s.Scope) })
-	if len(spans) == 0 {
-		return nil
-	}
-	holds := func(addr disasm.Addr) bool {
-		at := sort.Search(len(spans), func(i int) bool { return spans[i].End > addr })
-		return at < len(spans) && spans[at].Start <= addr
-	}
-
-	part := &Entry{Function: e.Function, Inlined: pattern.String(), profile: e.profile, first: e.first, branches: e.branches, runs: e.runs, copies: spans}
-	locations := e.profile.Locations()
-	part.add(slices.DeleteFunc(slices.Clone(e.counts), func(count profile.Count) bool { return !holds(locations[count.Location].Addr) }))
-	part.Total = slices.Clone(part.Costs)
-	for _, call := range e.calls {
-		if holds(call.addr) {
-			part.calls = append(part.calls, call)
-			part.Total.Add(call.under)
-		}
-	}
-	return part
-}
-
-// narrowToCopies makes the regions the instructions of the inlined function that the entry stands for.
-func (f *Function) narrowToCopies() {
-	f.Regions = f.Regions[:0]
-	f.eachSpan(f.copies, func(i int, _ *debuginfo.Span) {
-		if last := len(f.Regions) - 1; last >= 0 && f.Regions[last].End == i {
-			f.Regions[last].End++
-		} else {
-			f.Regions = append(f.Regions, Region{i, i + 1})
-		}
-	})
 }

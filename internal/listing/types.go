@@ -79,7 +79,8 @@ func (c *Catalog) DataTypes() *TypeProfile {
 			return
 		}
 		for i, count := range f.Counts() {
-			access, img := f.Touched(f.cause(i, count), c.Labels[count.Labels].Variable)
+			cause := c.Skid.Cause(&f.Body, i, c.Events[count.Event].Trigger, count.Exact)
+			access, img := f.Touched(cause, c.Labels[count.Labels].Variable)
 			s.add(img, &access, count)
 		}
 	})

@@ -41,6 +41,9 @@ type rowKey struct {
 // Build sums a profile, which must hold what the query requests. If it is the names of functions that leave the report
 // empty, it returns a [resolve.NotFoundError] too.
 func Build(p *profile.Profile, q *Query) (*Report, error) {
+	if q.sumsSource(p) {
+		p = p.Blamed(q.Skid)
+	}
 	r := build(p, q, resolve.BySymbol)
 	if r.HasRows() || len(q.Symbols) == 0 {
 		return r, nil

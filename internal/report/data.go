@@ -50,5 +50,8 @@ func (p *placer) cause(count *profile.Count) (int, bool) {
 	if !ok {
 		return 0, false
 	}
+	if p.sumsSource(p.profile) { // so the count is at its cause already
+		return i, true
+	}
 	return p.Skid.Cause(&p.body, i, p.profile.Events[count.Event].Trigger, count.Exact), true
 }

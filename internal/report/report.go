@@ -52,6 +52,13 @@ func (q *Query) Request() profile.Request {
 // wantsChildren is false for the keys of data, since a call has no access of its own to be charged with.
 func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(dataKeys) }
 
+// sumsSource reports whether rows stand for source, whose figures follow the cause. Those of an instruction do not.
+func (q *Query) sumsSource(p *profile.Profile) bool {
+	keys := setOf(q.Keys)
+	inlinedRows := q.wantsChildren() && p.HasStacks && q.Inlined && keys.has(1<<Sym)
+	return (keys.has(lineKeys) || inlinedRows) && !keys.has(1<<SymOff)
+}
+
 // locates reports whether anything depends on the functions of an object.
 func (q *Query) locates(object *input.Object) bool {
 	return q.HideUnresolved || q.DSOs.Include(object) && (setOf(q.Keys).has(codeKeys) || len(q.Symbols) > 0 || q.SymbolPart != "")

@@ -46,6 +46,11 @@ func (s *section) holds(addr disasm.Addr) bool { return uint64(addr-s.addr) < s.
 
 func (s *section) isCode() bool { return s.role >= roleCode }
 
+func (f *File) isConstant(addr disasm.Addr) bool {
+	s := f.sectionAt(addr)
+	return s != nil && s.kind == elf.SHT_PROGBITS && s.flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0
+}
+
 func (s *section) classify() role {
 	executable := s.flags&elf.SHF_EXECINSTR != 0
 	if s.flags&elf.SHF_ALLOC == 0 {

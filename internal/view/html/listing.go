@@ -147,7 +147,7 @@ func (w *writer) extra(f *listing.Function, i int) *extra {
 	for remark := range f.Remarks(i, listing.BranchRemark, listing.CauseRemark, listing.FindingRemark) {
 		switch r := remark.(type) {
 		case listing.Cause:
-			x.Cause = r
+			x.Cause = r.Events
 		case *listing.Finding:
 			x.Finding = 1 + slices.Index(w.catalog.Findings, r)
 		case *listing.BranchStats:

@@ -27,7 +27,11 @@ func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 	}
 	if d.LineSums && len(f.Frames) > 0 {
 		dst = AppendList(append(dst, `,"lines":`...), f.HotLines(nil), func(dst []byte, line *listing.Frame) []byte {
-			return append(d.appendSamples(appendFrame(dst, f, line), `,"samples":`, line.Costs), '}')
+			dst = d.appendSamples(appendFrame(dst, f, line), `,"samples":`, line.Costs)
+			if line.Under != nil {
+				dst = d.appendSamples(dst, `,"children":`, line.Under)
+			}
+			return append(dst, '}')
 		})
 	}
 

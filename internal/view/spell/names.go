@@ -89,5 +89,13 @@ func (n Names) Function(f *resolve.Function) string {
 	return n.Of(f.Name())
 }
 
+// Target returns the text for the symbol that holds a target in an image.
+func (n Names) Target(img *image.Image, t resolve.Target) string {
+	if whole, ok := n.namesakes[functionKey{img, t.Addr - disasm.Addr(t.Offset)}]; ok {
+		return n.Of(whole)
+	}
+	return n.Of(t.Name)
+}
+
 // Within returns the names cut to a number of columns, and still all different.
 func (n Names) Within(width int) Names { return Names{n.Names.Within(width), n.namesakes} }

@@ -2,11 +2,13 @@ package spell
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/short"
 )
 
 // AppendRemark appends a remark on an instruction. A loop's share is for the view to word, with its other figures.
@@ -16,7 +18,14 @@ func AppendRemark(dst []byte, remark listing.Remark, fullPaths bool) []byte {
 		return appendData(dst, r.Access)
 	case *listing.BranchStats:
 		return appendBranch(dst, r)
+	case listing.Constant:
+		return appendConstant(dst, r)
+	case listing.DeadEnd:
+		return append(append(dst, "→ "...), lastWord(r.Callee)...)
 	case listing.Cause:
+		if r.Branch {
+			return append(dst, "◀ likely cause: mispredicted, so samples land where it goes"...)
+		}
 		return append(dst, "◀ likely cause: samples land one instruction late"...)
 	case *listing.Finding:
 		return appendFinding(dst, r)
@@ -26,6 +35,45 @@ func AppendRemark(dst []byte, remark listing.Remark, fullPaths bool) []byte {
 		return append(dst, "["+r+"]"...)
 	}
 	return dst
+}
+
+// lastWord returns a library function's name without its namespaces and its stub's suffix.
+func lastWord(name string) string {
+	name = short.Names(nil).Of(strings.TrimSuffix(name, "@plt"))
+	name, _, _ = strings.Cut(name, "<")
+	name = strings.TrimSuffix(name, "::")
+	return name[strings.LastIndexByte(name, ':')+1:]
+}
+
+func appendConstant(dst []byte, c listing.Constant) []byte {
+	const longest, mostLanes = 40, 4
+	var lanes []string
+	for _, value := range c.Floats {
+		bits := 64
+		if c.Single {
+			bits = 32
+		}
+		lane := strconv.FormatFloat(value, 'g', -1, bits)
+		if !strings.ContainsAny(lane, ".eIN") {
+			lane += ".0"
+		}
+		lanes = append(lanes, lane)
+	}
+	for _, value := range c.Integers {
+		lanes = append(lanes, Number(value))
+	}
+	if len(lanes) > mostLanes {
+ lanes = append(lanes[:mostLanes], "…")
+}
+	switch text := []rune(c.Text); {
+	case len(lanes) == 1:
+		return append(dst, lanes[0]...)
+	case len(lanes) > 1:
+		return append(dst, "{"+strings.Join(lanes, ", ")+"}"...)
+	case c.Cut || len(text) > longest:
+		return append(strconv.AppendQuote(dst, string(text[:min(len(text), longest)])), "…"...)
+	}
+	return strconv.AppendQuote(dst, c.Text)
 }
 
 // appendData words a type and a field as perf does.

@@ -10,6 +10,7 @@ import (
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/short"
 )
 
 // Asm is a way to write instructions.
@@ -20,6 +21,10 @@ type Asm struct {
 	Labels bool
 	// Offsets makes labels count from the start of the function.
 	Offsets bool
+	// Short, if set, shortens the names of targets.
+	Short *Names
+	// Constants leaves out a nameless operand's address where a [listing.Constant] will follow.
+	Constants bool
 }
 
 // Append appends instruction i with its target named.
@@ -40,11 +45,19 @@ func (a Asm) Append(dst []byte, f *listing.Function, i int) []byte {
 		return dst
 	}
 	target := f.Target(i)
+	if in.Ref == disasm.Branch && target.Local && a.Labels && in.Flow == disasm.Jump {
+		return a.AppendLabel(dst, f, target.Addr)
+	}
+	if a.Short != nil {
+		target.Name = a.Short.Target(f.Image, target)
+	}
 	switch {
+	case a.Constants && target.Name == "" && f.Remark(i, listing.ConstantRemark) != nil:
+		return dst
+	case in.Ref == disasm.Operand && a.Short != nil && target.Name != "":
+		return AppendTarget(append(dst, "  # "...), target)
 	case in.Ref == disasm.Operand:
 		dst = append(dst, "  # "...)
-	case target.Local && a.Labels && in.Flow == disasm.Jump:
-		return a.AppendLabel(dst, f, target.Addr)
 	case target.Name != "" && target.Offset == 0 && (!target.Local || in.Flow == disasm.Call):
 		return printable.Append(dst, target.Name)
 	}
@@ -93,12 +106,26 @@ func AppendPosition(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 
 // AppendOrigin appends where a line is, and for an inlined one, in what.
 func AppendOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
+	if frame.Library {
+		return append(append(dst, "library code: "...), scopeName(frame)...)
+	}
 	dst = AppendPosition(dst, frame, fullPath)
 	if frame.Caller != nil {
 		dst = printable.Append(append(dst, " inlined "...), frame.Scope.Name)
 	}
 	return dst
 }
+
+// AppendShortOrigin is [AppendOrigin] with a short name.
+func AppendShortOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
+	if frame.Library || frame.Caller == nil {
+		return AppendOrigin(dst, frame, fullPath)
+	}
+	return append(append(AppendPosition(dst, frame, fullPath), " inlined "...), scopeName(frame)...)
+}
+
+// scopeName returns the short name of the function that a line belongs to.
+func scopeName(frame *listing.Frame) string { return short.Names(nil).Of(frame.Scope.Name) }
 
 // Title returns the name of an entry, which may stand for inlined copies.
 func Title(e *listing.Entry) string { return printable.String(e.Title()) }

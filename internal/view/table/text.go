@@ -78,10 +78,10 @@ func writeTotals(out io.Writer, r *report.Report, t *report.Table) {
 	fmt.Fprintf(out, "# Samples: %d%c of event%s '%s'\n# Event count (approx.): %d\n", count, units[0], plural, printable.String(title), total.Period)
 	for _, e := range t.Events {
 		switch name := printable.String(e.Name); {
-		case !r.Has(report.Type, report.TypeOff, report.TypeLine):
+		case !r.Has(report.Type, report.TypeOff, report.TypeLine) && (!r.Has(report.SrcLine, report.SrcFile, report.Inline) || r.Has(report.SymOff)):
 		case r.Skid.Shifts(e.Trigger):
 			fmt.Fprintf(out, "# Samples of %s are blamed on the instruction before, where only one can have run; --skid=0 turns this off.\n", name)
-		case !e.Timer() && !e.Precise():
+		case !e.Timer() && !e.Precise() && r.Has(report.Type, report.TypeOff, report.TypeLine):
 			fmt.Fprintf(out, "# Samples of %s skid, so their types are approximate; record with :pp, or with perf mem.\n", name)
 		}
 	}

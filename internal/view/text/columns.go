@@ -58,15 +58,20 @@ func (c *columns) appendEventNames(dst []byte) []byte {
 	return append(dst, " }"...)
 }
 
-// appendStats writes an instruction's figures. Zeros are left blank in the compact layout.
+// appendStats writes an instruction's figures.
 func (c *columns) appendStats(dst []byte, f *listing.Function, stats *listing.Stats) []byte {
-	if stats.Costs == nil && stats.Under == nil {
+	return c.appendFigures(dst, f.Entry, stats.Costs, stats.Under)
+}
+
+// appendFigures fills the columns. Zeros are left blank in the compact layout.
+func (c *columns) appendFigures(dst []byte, e *listing.Entry, costs, under profile.Costs) []byte {
+	if costs == nil && under == nil {
 		return append(dst, c.zeros...)
 	}
-	dst = c.appendCosts(dst, f.Entry, stats.Costs)
+	dst = c.appendCosts(dst, e, costs)
 	if c.catalog.Children {
 		for _, event := range c.events {
-			dst = c.appendValue(dst, stats.Under.At(event), f.PercentUnder(c.Measure, stats.Under, event))
+			dst = c.appendValue(dst, under.At(event), e.PercentUnder(c.Measure, under, event))
 		}
 	}
 	return dst
@@ -103,6 +108,14 @@ func (c *columns) appendValue(dst []byte, cost profile.Cost, percent float64) []
 func (c *columns) peak(e *listing.Entry, costs profile.Costs) (peak float64) {
 	for _, event := range c.events {
 		peak = max(peak, e.Percent(c.Measure, costs, event))
+	}
+	return peak
+}
+
+// peakUnder is like peak for the cost under calls.
+func (c *columns) peakUnder(e *listing.Entry, under profile.Costs) (peak float64) {
+	for _, event := range c.events {
+		peak = max(peak, e.PercentUnder(c.Measure, under, event))
 	}
 	return peak
 }

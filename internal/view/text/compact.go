@@ -27,12 +27,13 @@ func (l *layout) appendCompact(dst []byte, f *listing.Function) []byte {
 	if l.Arrows {
 		gutter = spell.NewGutter(f, arrowLanes)
 	}
-	asm, jumps := spell.Asm{Offsets: l.Offsets}, f.Graph().JumpsTo()
-	labelWidth := len(asm.AppendLabel(nil, f, f.Symbol.End())) + len(" : ")
+	jumps := f.Graph().JumpsTo()
+	labelWidth := len(l.asm.AppendLabel(nil, f, f.Symbol.End())) + len(" : ")
 	if l.JumpCounts {
 		labelWidth += len("99 ")
 	}
-	for row := range f.Rows() {
+	folds := f.LibraryFolds()
+	for row := range f.FoldedRows(folds) {
 		i := row.First
 		if row.Kind == listing.SourceRow && !l.Source {
 			continue
@@ -43,7 +44,7 @@ func (l *layout) appendCompact(dst []byte, f *listing.Function) []byte {
 			if row.Kind == listing.GapRow {
 				dst = l.appendGap(dst, f, row.Region)
 			} else {
-				dst = l.appendSource(dst, f, row.Frame, l.LineNumbers)
+				dst = l.appendSource(dst, f, row.Frame, folds.Depth(row.Frame), l.LineNumbers)
 			}
 			continue
 		}
@@ -55,7 +56,7 @@ func (l *layout) appendCompact(dst []byte, f *listing.Function) []byte {
 			dst = append(strconv.AppendInt(dst, int64(jumps[i]), 10), ' ')
 		}
 		if spell.HasLabel(in, jumps[i], l.OffsetLevel) {
-			dst = append(asm.AppendLabel(dst, f, in.Addr), ": "...)
+			dst = append(l.asm.AppendLabel(dst, f, in.Addr), ": "...)
 		}
 		dst = append(spell.AlignRight(dst, from, labelWidth), spell.FlowMark(f, i)...)
 		dst = l.appendInstruction(append(dst, ' '), f, i)

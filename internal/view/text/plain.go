@@ -32,7 +32,7 @@ func (l *layout) appendPlain(dst []byte, f *listing.Function) []byte {
 			dst = l.appendInstruction(dst, f, i)
 		case listing.SourceRow:
 			if l.Source {
-				dst = l.appendSource(append(dst, margin...), f, row.Frame, true)
+				dst = l.appendSource(append(dst, margin...), f, row.Frame, row.Frame.Depth, true)
 			}
 		case listing.GapRow:
 			dst = l.appendGap(append(dst, margin...), f, row.Region)

@@ -18,7 +18,7 @@ func (l *layout) appendInstruction(dst []byte, f *listing.Function, i int) []byt
 	if l.RawBytes {
 		dst = spell.AppendEncoding(dst, f, i)
 	}
-	dst = spell.Asm{Pad: true, Labels: l.Compact, Offsets: l.Offsets}.Append(dst, f, i)
+	dst = l.asm.Append(dst, f, i)
 
 	for remark := range f.Remarks(i, l.remarks...) {
 		if l.shows(remark, f, i) {
@@ -35,9 +35,11 @@ func (s *Style) remarkKinds(c *listing.Catalog) (kinds []listing.RemarkKind) {
 			kinds = append(kinds, kind)
 		}
 	}
+	add(listing.ConstantRemark, s.Compact)
+	add(listing.DeadEndRemark, s.Compact)
 	add(listing.DataRemark, c.Types)
 	add(listing.BranchRemark, c.HasBranches())
-	add(listing.PositionRemark, s.LineSums)
+	add(listing.PositionRemark, s.LineSums || s.Compact && s.Source)
 	add(listing.BackendRemark, s.ShowOrigin)
 	// Scripts read the plain layout, so it points at causes only when asked for the hot regions.
 	add(listing.CauseRemark, s.Compact || c.Hot)
@@ -50,7 +52,9 @@ func (l *layout) shows(remark listing.Remark, f *listing.Function, i int) bool {
 	case listing.Cause:
 		return r.Of(l.events...)
 	case listing.Position:
-		return profile.HeatOf(l.peak(f.Entry, f.Stats(i).Costs)) != profile.Cold
+		hasNoRow := r.Text == "" && (r.OwnLine() == nil || r.OwnLine().Text == "")
+		heat := profile.HeatOf(l.peak(f.Entry, f.Blamed(i)))
+		return l.LineSums && heat != profile.Cold || hasNoRow && heat == profile.Hot
 	}
 	return true
 }
@@ -62,6 +66,8 @@ var remarkStyles = [...]struct {
 }{
 	listing.DataRemark:     {"\t\t# data-type: ", cyan},
 	listing.BranchRemark:   {"  # ", cyan},
+	listing.ConstantRemark: {"  # ", cyan},
+	listing.DeadEndRemark:  {"  ", faint},
 	listing.CauseRemark:    {"  ", yellow},
 	listing.FindingRemark:  {"  ", yellow},
 	listing.PositionRemark: {" // ", noInk},
@@ -78,22 +84,32 @@ func (l *layout) appendRemark(dst []byte, remark listing.Remark) []byte {
 }
 
 // appendSource appends a source line, indented by how deeply it is inlined.
-func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Frame, number bool) []byte {
+func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Frame, depth int, number bool) []byte {
 	const numberWidth, deepest = 5, 16
 	from := len(dst)
-	if number {
-		dst = spell.AlignLeft(append(strconv.AppendUint(dst, uint64(frame.Line), 10), ' '), from, numberWidth)
+	if number && !frame.Library {
+		dst = append(strconv.AppendUint(dst, uint64(frame.Line), 10), ' ')
 	}
-	dst = spell.AppendBlanks(dst, 2*min(frame.Depth, deepest))
+	if number {
+		dst = spell.AlignLeft(dst, from, numberWidth)
+	}
+	dst = spell.AppendBlanks(dst, 2*min(depth, deepest))
 	text := strings.TrimSpace(frame.Text)
 	dst = l.paint(printable.Append(dst, text), from, cyan)
 	if spell.NeedsOrigin(f, frame) {
 		if from = len(dst); text != "" {
 			dst = append(dst, "  "...)
 		}
-		dst = l.paint(spell.AppendOrigin(append(dst, "// "...), frame, l.FullPaths), from, faint)
+		dst = l.paint(l.appendOrigin(append(dst, "// "...), frame), from, faint)
 	}
 	return append(dst, '\n')
+}
+
+func (l *layout) appendOrigin(dst []byte, frame *listing.Frame) []byte {
+	if l.Compact {
+		return spell.AppendShortOrigin(dst, frame, l.FullPaths)
+	}
+	return spell.AppendOrigin(dst, frame, l.FullPaths)
 }
 
 // appendGap says what a listing leaves out, so that the samples shown and not shown add up.
@@ -113,19 +129,19 @@ func (l *layout) appendLineSums(dst []byte, f *listing.Function) []byte {
 	}
 	dst = fmt.Appendf(dst, "\nSorted summary for file %s\n%s\n\n", printable.String(f.Image.Name), strings.Repeat("-", 46))
 	for _, line := range f.HotLines(nil) {
-		dst = spell.AppendPosition(append(l.appendCosts(dst, f.Entry, line.Costs), ' '), line, l.FullPaths)
+		dst = spell.AppendPosition(append(l.appendFigures(dst, f.Entry, line.Costs, line.Under), ' '), line, l.FullPaths)
 		dst = l.appendInlinedSums(append(dst, '\n'), f, line)
 	}
 	return dst
 }
 
 func (l *layout) appendInlinedSums(dst []byte, f *listing.Function, caller *listing.Frame) []byte {
-	if profile.HeatOf(l.peak(f.Entry, caller.Costs)) == profile.Cold {
+	if profile.HeatOf(max(l.peak(f.Entry, caller.Costs), l.peakUnder(f.Entry, caller.Under))) == profile.Cold {
 		return dst
 	}
 	for _, line := range f.HotLines(caller) {
-		dst = append(spell.AppendBlanks(dst, len(l.events)*l.cell()+2*line.Depth-1), "of which"...)
-		dst = spell.AppendOrigin(append(l.appendCosts(dst, f.Entry, line.Costs), ' '), line, l.FullPaths)
+		dst = append(spell.AppendBlanks(dst, l.width()+2*line.Depth-1), "of which"...)
+		dst = l.appendOrigin(append(l.appendFigures(dst, f.Entry, line.Costs, line.Under), ' '), line)
 		dst = l.appendInlinedSums(append(dst, '\n'), f, line)
 	}
 	return dst

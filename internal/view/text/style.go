@@ -69,9 +69,14 @@ func (s Style) EventSets(p *listing.Catalog) [][]int {
 // layout formats functions for one set of events.
 type layout struct {
 	columns
+	asm     spell.Asm
 	remarks []listing.RemarkKind
 }
 
 func newLayout(style Style, c *listing.Catalog, events []int) *layout {
-	return &layout{newColumns(style, c, events), style.remarkKinds(c)}
+	asm := spell.Asm{Pad: true, Labels: style.Compact, Offsets: style.Offsets, Constants: style.Compact}
+	if style.Compact {
+		asm.Short = new(spell.NewNames(c.Functions()))
+	}
+	return &layout{newColumns(style, c, events), asm, style.remarkKinds(c)}
 }

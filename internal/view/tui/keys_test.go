@@ -108,14 +108,14 @@ func TestFolding(t *testing.T) {
 }
 
 func TestSourcePane(t *testing.T) {
-	u := workload(t).opens("hash_loop").keys("t t v w").isOn("91 43", "h ^= v").sees("225 50 ▾", "HOT unsigned hash_loop")
-	u.finds("x << r").keys("w").isOn("rol").keys("w z").isOn("134 44", "▸").lacks("x << r")
+	u := workload(t).opens("hash_loop").keys("t t v w").isOn("136 43", "h ^= v").sees("269 50 ▾", "HOT unsigned hash_loop")
+	u.finds("x << r").keys("w").isOn("rol").keys("w z").isOn("133 44", "▸").lacks("x << r")
 	u.keys("v").lacks("HOT unsigned")
 }
 
 func TestInlinedCopies(t *testing.T) {
 	p := testenv.Must(fixture(t, "x86_64").Named("rotate"))
-	u := browse(t, p, func(o *Options) { o.Direct = true }).isIn("rotate inlined in hash_loop").isOn("rol").lacks("imul")
+	u := browse(t, p, func(o *Options) { o.Direct = true }).isIn("rotate inlined in hash_loop").isOn("lea").sees("rol").lacks("imul")
 	if u.keys("home").isOn("instructions").keys("enter").sees("imul").keys("q q").quits != 1 {
 		t.Error("leaving the function that was asked for should quit")
 	}
