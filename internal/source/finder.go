@@ -87,14 +87,14 @@ func (s *Finder) search(img *image.Image, want *debuginfo.File) *search {
 func (s *Finder) treeOf(img *image.Image, path string) string {
 	const depth = 3 // as in /home/me/project
 	dir := filepath.Dir(path)
+	if build := s.goBuildOf(img, path); build != nil {
+		if _, ok := build.inMain(trimmed(path)); ok {
+			return build.Main.Path
+		}
+	}
 	if filepath.IsAbs(dir) {
 		parts := strings.Split(dir[1:], "/")
 		return "/" + filepath.Join(parts[:min(depth, len(parts))]...)
-	}
-	if build := s.goBuildOf(img, path); build != nil {
-		if _, ok := build.inMain(filepath.Clean(path)); ok {
-			return build.Main.Path
-		}
 	}
 	top, _, _ := strings.Cut(dir, "/")
 	return top

@@ -14,9 +14,9 @@ import (
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
-func open(t *testing.T, path string, opts locate.Options) *image.Image {
+func open(t *testing.T, path string) *image.Image {
 	t.Helper()
-	return testenv.Must(locate.New(opts).Open(path)).Image(path)
+	return testenv.Must(locate.New(locate.Options{}).Open(path)).Image(path)
 }
 
 // spansOf returns the spans of the first function whose name has a word in it.
@@ -89,7 +89,7 @@ func TestEditedBeforeTheBinaryWasCopied(t *testing.T) {
 		"another file":        {strings.Repeat("token = \"the same on each line\"\n", 20), false},
 	} {
 		edit(t, source, c.text)
-		file, _ := sourceOf(t, new(Finder), open(t, program, locate.Options{}), "work")
+		file, _ := sourceOf(t, new(Finder), open(t, program), "work")
 		if file.HasText() != c.shown || strings.Contains(file.Warning, "does not fit") == c.shown {
 			t.Errorf("%s: shown %v, with the warning %q", name, file.HasText(), file.Warning)
 		}
@@ -108,7 +108,7 @@ int main(int c, char **) { std::unordered_map<int, std::vector<int>> m; m[c].pus
 `))
 	for _, level := range []string{"-O0", "-O2"} {
 		testenv.Run(t, "g++", "-g", level, "-o", dir+"/a", dir+"/a.cc")
-		img, finder, shown := open(t, dir+"/a", locate.Options{}), new(Finder), 0
+		img, finder, shown := open(t, dir+"/a"), new(Finder), 0
 		for _, f := range img.Functions() {
 			spans := testenv.Must(img.Spans(f.Addr, f.End()))
 			for _, span := range spans {
@@ -137,7 +137,7 @@ func TestMoves(t *testing.T) {
 	edit(t, wrong+"/a.c", "\n\n"+compiledText)
 	check := func(want, warning string, moves ...Move) *File {
 		t.Helper()
-		file, _ := sourceOf(t, &Finder{Moves: moves}, open(t, program, locate.Options{}), "work")
+		file, _ := sourceOf(t, &Finder{Moves: moves}, open(t, program), "work")
 		if file.Local != want || !strings.Contains(file.Warning, warning) || (file.Warning == "") != (warning == "") {
 			t.Errorf("%v: got %q with the warning %q, want %q", moves, file.Local, file.Warning, want)
 		}
@@ -150,4 +150,19 @@ func TestMoves(t *testing.T) {
 	if file := check("", ""); !strings.Contains(file.Remedy, "--source-map ") {
 		t.Errorf("the remedy is %q", file.Remedy)
 	}
+}
+
+func FuzzPathsAndText(f *testing.F) {
+	f.Add("/rustc/abc/library/a.rs", "main.F[go.shape.int].func1", compiledText, uint32(4), uint32(5))
+	f.Add("/go/src/runtime/a.go", "~vector<int>", "a,\nb::\n", uint32(1), uint32(0))
+	f.Fuzz(func(t *testing.T, path, name, text string, line, column uint32) {
+		img := &image.Image{Foreign: true, Debug: keptCopy{path: write(t, "a.c", text, 0o644)}}
+		pos := debuginfo.Pos{File: &debuginfo.File{Path: path}, Line: debuginfo.Line(line), Column: column}
+		finder := new(Finder)
+		finder.Own(img, pos.File)
+		file := finder.Open(img, pos.File, []debuginfo.Span{{Pos: pos, Scope: &debuginfo.Scope{Name: name, Decl: pos}}})
+		if !file.HasText() && file.Warning == "" {
+			t.Error("the text is withheld without a word")
+		}
+	})
 }

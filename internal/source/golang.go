@@ -24,9 +24,20 @@ type goBuild struct {
 	goroot, cache, mainDir func() string
 }
 
+// cgoRoot starts the paths that cgo trims, which must stay absolute for the C compiler.
+const cgoRoot = "/_/"
+
+// trimmed returns a path as -trimpath has it for plain Go files, if it has been trimmed at all.
+func trimmed(path string) string {
+	for _, prefix := range [...]string{cgoRoot + "GOROOT/src/", cgoRoot, "$GOROOT/src/"} {
+		path = strings.TrimPrefix(path, prefix)
+	}
+	return filepath.Clean(path)
+}
+
 // goBuildOf returns nil unless the go command compiled the file.
 func (s *Finder) goBuildOf(img *image.Image, path string) *goBuild {
-	if ext := filepath.Ext(path); ext != ".go" && ext != ".s" {
+	if ext := filepath.Ext(path); ext != ".go" && ext != ".s" && !strings.HasPrefix(path, cgoRoot) {
 		return nil
 	}
 	return s.goBuilds.Get(img, func() *goBuild {
@@ -132,9 +143,8 @@ func cacheName(m *debug.Module) string {
 // inGoroot parts a path in Go's own tree into the root, which -trimpath leaves out, and the rest after src.
 func (b *goBuild) inGoroot(path string) (root, file string, ok bool) {
 	if !filepath.IsAbs(path) {
-		file = strings.TrimPrefix(path, "$GOROOT/src/")
-		_, main := b.inMain(file)
-		return "", file, isStandard(file) && (!main || b.Main.Path == "cmd")
+		_, main := b.inMain(path)
+		return "", path, isStandard(path) && (!main || b.Main.Path == "cmd")
 	}
 	for at := 0; ; {
 		next := strings.Index(path[at:], "/src/")

@@ -35,6 +35,7 @@ func TestGuessOwn(t *testing.T) {
 		{program, "/home/u/.cargo/registry/src/index.crates.io-1949cf8c6b5b557f/serde-1.0.1/src/de.rs", false},
 		{program, "/home/u/zig-0.14/lib/std/mem.zig", false},
 		{program, "/home/u/app/<built-in>", false},
+		{program, "./_cgo_gotypes.go", false},
 		{program, "", false},
 		{"/usr/lib/x86_64-linux-gnu/libc.so.6", "./malloc/malloc.c", false},
 		{"/tmp/jit-1.dump", "/srv/app/node_modules/a/index.js", false},

@@ -76,7 +76,7 @@ func (s *Finder) homeOf(img *image.Image, path string) home {
 		return s.rustHome(path)
 	}
 	if build := s.goBuildOf(img, path); build != nil {
-		return build.home(path)
+		return build.home(trimmed(path))
 	}
 	return home{}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
-	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
@@ -67,7 +66,7 @@ func TestGoSource(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name := range builds {
-		img := open(t, dir+"/app/bin/"+name, locate.Options{})
+		img := open(t, dir+"/app/bin/"+name)
 		t.Setenv("GOMODCACHE", dir+"/absent")
 		if file, _ := sourceOf(t, new(Finder), img, "Dep.Work"); !strings.HasSuffix(file.Remedy, "go mod download example.com/Dep@v1.0.0") {
 			t.Errorf("%s: the remedy is %q", name, file.Remedy)
@@ -86,11 +85,16 @@ func TestGoSource(t *testing.T) {
 			}
 		}
 
+		cgo := &debuginfo.File{Path: "/_/GOROOT/src/runtime/cgo/gcc_util.c"}
+		if !finder.Open(img, cgo, nil).HasText() || finder.Own(img, cgo) {
+			t.Errorf("%s: %s is not known as Go's", name, cgo.Path)
+		}
+
 		// The same, from a release that is not installed.
 		release := []byte(finder.goBuildOf(img, "a.go").release)
 		other := append([]byte("go0"), release[len("go1"):]...)
 		elftest.Write(t, dir+"/other", bytes.ReplaceAll(elftest.Read(t, img.File), release, other))
-		file, _ := sourceOf(t, finder, open(t, dir+"/other", locate.Options{}), "runtime.gopanic")
+		file, _ := sourceOf(t, finder, open(t, dir+"/other"), "runtime.gopanic")
 		if file.HasText() || !strings.Contains(file.Remedy, "GOTOOLCHAIN="+string(other)) {
 			t.Errorf("%s: another release gets %s, and the remedy %q", name, file.Local, file.Remedy)
 		}
@@ -101,7 +105,7 @@ func TestRustLibrary(t *testing.T) {
 	dir := t.TempDir()
 	writeAll(t, dir, map[string]string{"a.rs": "fn main() { println!(\"{}\", std::env::args().count()) }\n"})
 	testenv.Run(t, "rustc", "-g", "-o", dir+"/a", dir+"/a.rs")
-	img := open(t, dir+"/a", locate.Options{})
+	img := open(t, dir+"/a")
 	want := spansOf(t, img, "lang_start")[0].File
 	_, file, ok := strings.Cut(want.Path, "/library/")
 	if !ok || !strings.HasPrefix(want.Path, "/rustc/") {

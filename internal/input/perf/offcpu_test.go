@@ -29,9 +29,9 @@ func TestOffCPU(t *testing.T) {
 	rec := testenv.Must(perf.Open(path))
 	defer rec.Close()
 	got := collect(t, rec, input.Pass{}, func(s *input.Sample) string {
-		text := fmt.Sprintf("%s %d/%d %d", s.Comm(), s.PID, s.TID, s.Period)
+		text := fmt.Appendf(nil, "%s %d/%d %d", s.Comm(), s.PID, s.TID, s.Period)
 		for _, pc := range s.AppendChain(nil) {
-			text += fmt.Sprintf(" %x", pc.Offset)
+			text = fmt.Appendf(text, " %x", pc.Offset)
 		}
 		return fmt.Sprintf("%s %s+%x", text, s.Site.Object.Path, s.Site.Offset)
 	})
