@@ -39,7 +39,7 @@ func AppendRemark(dst []byte, remark listing.Remark, fullPaths bool) []byte {
 
 // lastWord returns a library function's name without its namespaces and its stub's suffix.
 func lastWord(name string) string {
-	name = short.Names(nil).Of(strings.TrimSuffix(name, "@plt"))
+	name = short.Alone(strings.TrimSuffix(name, "@plt"))
 	name, _, _ = strings.Cut(name, "<")
 	name = strings.TrimSuffix(name, "::")
 	return name[strings.LastIndexByte(name, ':')+1:]

@@ -125,7 +125,7 @@ func AppendShortOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 }
 
 // scopeName returns the short name of the function that a line belongs to.
-func scopeName(frame *listing.Frame) string { return short.Names(nil).Of(frame.Scope.Name) }
+func scopeName(frame *listing.Frame) string { return short.Alone(frame.Scope.Name) }
 
 // Title returns the name of an entry, which may stand for inlined copies.
 func Title(e *listing.Entry) string { return printable.String(e.Title()) }
