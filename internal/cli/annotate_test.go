@@ -141,7 +141,7 @@ func TestListingFlags(t *testing.T) {
 		"--stdio-color":               "\x1b[31m   22.09\x1b[m",
 		"--stdio-color always -f":     "\x1b[31m   22.09\x1b[m",
 		"--no-sou --skip-missing":     "<hash_loop>:\n    0.00 :   13e0:",
-		"-l --skid=0":                      "   54.61 workload.c:50\n         of which   32.52 workload.c:44 inlined mix\n           of which   16.50 workload.c:38 inlined rotate\n",
+		"-l --skid=0":                 "   54.61 workload.c:50\n         of which   32.52 workload.c:44 inlined mix\n           of which   16.50 workload.c:38 inlined rotate\n",
 		"--stdio2":                    "   17.48 │ │└─     ↑ jne    10\n",
 		"--stdio2 --no-jump-arrows":   "   22.09 │  10:   xor ",
 		"--time 0%-100% --pid 105 -n": "      91 :   13f0:",

@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
 	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/table"
 	"github.com/hotasm/hotasm/internal/view/text"
 )
@@ -25,7 +28,9 @@ type reportFlags struct {
 	style        table.Style
 	sort, fields []report.Column
 
-	samples, period, group, skipEmpty bool
+	finder source.Finder
+
+	samples, period, group, skipEmpty, plain bool
 }
 
 func reportCommand() *cobra.Command {
@@ -55,6 +60,8 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	parsed(flags, &r.sort, "sort", "s", "sum by this `list` of keys (default comm,dso,symbol)", report.ParseColumns)
 	parsed(flags, &r.fields, "fields", "F", "show this `list` of columns: keys, and overhead, overhead_children, sample and period", report.ParseColumns)
 	flags.BoolVar(&r.json, "json", false, "print JSON")
+	flags.BoolVar(&r.plain, "stdio", false, "print every row and whole names, as into a pipe")
+	addSourceFlags(flags, &r.finder)
 	flags.BoolVarP(&r.samples, "show-nr-samples", "n", false, "add a column with counts of samples")
 	flags.BoolVar(&r.period, "show-total-period", false, "add a column with sums of periods")
 	flags.Float64Var(&r.opts.Limit, "percent-limit", 0, "leave out rows under this `percentage`")
@@ -77,10 +84,10 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 		}
 		return nil
 	})
-	for name := range strings.FieldsSeq("stdio asm-raw source ns raw-trace disable-order show-ref-call-graph") {
+	for name := range strings.FieldsSeq("asm-raw source ns raw-trace disable-order show-ref-call-graph") {
 		ignore(flags, name, "", "")
 	}
-	for name := range strings.FieldsSeq("stdio-color addr2line-style objdump prefix prefix-strip percent-type pretty samples time-quantum") {
+	for name := range strings.FieldsSeq("stdio-color addr2line-style objdump percent-type pretty samples time-quantum") {
 		ignore(flags, name, "", "value")
 	}
 	ignore(flags, "disassembler-style", "M", "value")
@@ -111,12 +118,56 @@ func (r *reportFlags) run(flags *pflag.FlagSet) error {
 		query.Grouping = profile.AsRecorded
 	}
 	sums, notFound := report.Build(p, query)
+	notes := slices.Concat(p.Notes, r.names.Notes(), ownNotes(sums, p))
+	r.style.Screen = r.screen(notes, sums.Misses)
 	if err := r.write(sums, query); err != nil {
 		return err
 	}
-	r.sumUp(slices.Concat(p.Notes, r.names.Notes()), sums.Misses, sums.Samples, text.NoFunction)
+	r.sumUp(notes, sums.Misses, sums.Samples, text.NoFunction)
 	if !sums.HasRows() {
 		return cmp.Or(notFound, r.noSamples(r.paths...))
+	}
+	return nil
+}
+
+// screen returns the room that is left on a terminal by the warnings to come, or nil if the layout is perf's.
+func (r *reportFlags) screen(notes []string, misses []profile.Miss) *table.Screen {
+	if r.plain || r.style.Separator != "" || r.style.Widths != nil || !isTerminal(os.Stdout) {
+		return nil
+	}
+	width, height, _ := term.GetSize(int(os.Stdout.Fd()))
+	if r.opts.Limit > 0 || width == 0 {
+		return &table.Screen{Width: width}
+	}
+	var warnings strings.Builder
+	for _, note := range notes {
+		fmt.Fprintln(&warnings, "hotasm:", note)
+	}
+	text.WriteMisses(&warnings, misses, 1, text.NoFunction, r.verbose > 0)
+	room := height
+	for line := range strings.Lines(warnings.String()) {
+		room -= (len(line) + width - 1) / width
+	}
+	return &table.Screen{Width: width, Height: max(room, height/2)}
+}
+
+// ownNotes says what would give own lines to the samples that have none, if those are many.
+func ownNotes(sums *report.Report, p *profile.Profile) []string {
+	var without uint64
+	for _, t := range sums.Tables {
+		for _, row := range t.Rows {
+			if row.Own.File == "" {
+				without += row.Self.Samples()
+			}
+		}
+	}
+	switch {
+	case !sums.Has(report.Own) || 10*without <= sums.Samples:
+		return nil
+	case without == sums.Samples:
+		return []string{"no sample has a line of your own; build with -g, or say where your source is with --own DIR"}
+	case !p.HasStacks:
+		return []string{"samples in libraries have no line of your own without call chains; record with `hotasm record -g`"}
 	}
 	return nil
 }
@@ -141,6 +192,7 @@ func (r *reportFlags) query(flags *pflag.FlagSet) *report.Query {
 	opts.DSOs = r.dsos
 	opts.Symbols = r.symbols
 	opts.Inlined = r.inline
+	opts.Source = &r.finder
 	opts.KeepEmpty = !r.skipEmpty
 	for _, c := range slices.Concat(r.fields, r.sort) {
 		if c.IsKey() && !slices.Contains(opts.Keys, c) {

@@ -24,6 +24,7 @@ type builder struct {
 	taskOf   []taskID // by labels
 	places   []*Place
 	placeIDs map[Place]placeID
+	own      ownLines
 	rows     intern.Table[rowKey, *Row]
 }
 
@@ -59,6 +60,9 @@ func build(p *profile.Profile, q *Query, reach resolve.Reach) *Report {
 	b.report = Report{Keys: q.Keys, Children: q.wantsChildren() && p.HasStacks, Skid: q.Skid, Lost: p.Lost}
 	b.tasks, b.taskOf = q.sortTasks(p.Labels)
 	b.makeTables()
+	if b.keys.has(1 << Own) {
+		b.findOwnLines()
+	}
 	b.addSelf()
 	if b.report.Children {
 		b.addChildren()
@@ -167,10 +171,13 @@ func (b *builder) placeHits(hits []hit) {
 			last = nil
 			continue
 		}
-		if moved || last == nil || b.keys.has(dataKeys) {
+		if moved || last == nil || b.keys.has(dataKeys|1<<Own) {
 			place := p.place(0, false)
 			if b.keys.has(dataKeys) {
 				place.Data = p.data(h.Count)
+			}
+			if b.keys.has(1 << Own) {
+				place.Own = p.ownLine(h.Count)
 			}
 			if last == nil || place != *last {
 				last = new(place)

@@ -29,6 +29,7 @@ const (
 	SrcLine
 	SrcFile
 	Inline
+	Own
 	Type
 	TypeOff
 	TypeLine
@@ -38,7 +39,7 @@ const (
 const columnNames = "overhead_children overhead sample period " + KeyNames
 
 // KeyNames lists the columns that are keys.
-const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline type typeoff typecln"
+const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline own type typeoff typecln"
 
 // IsKey reports whether a column tells rows apart.
 func (c Column) IsKey() bool { return c >= Comm }
@@ -80,7 +81,7 @@ const (
 	threadKeys = 1<<PID | 1<<TID | 1<<TGID
 	lineKeys   = 1<<SrcLine | 1<<SrcFile | 1<<Inline
 	dataKeys   = 1<<Type | 1<<TypeOff | 1<<TypeLine
-	codeKeys   = 1<<Sym | 1<<SymOff | lineKeys | dataKeys
+	codeKeys   = 1<<Sym | 1<<SymOff | lineKeys | 1<<Own | dataKeys
 )
 
 func setOf(columns []Column) (set columnSet) {

@@ -55,6 +55,8 @@ func compare(key Column, a, b *Row) int {
 		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Offset, b.Offset))
 	case SrcLine, SrcFile:
 		return compareLines(a.Place, b.Place)
+	case Own:
+		return a.Own.compare(&b.Own)
 	case Inline:
 		return cmp.Compare(a.Inline, b.Inline)
 	}

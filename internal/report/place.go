@@ -31,6 +31,7 @@ type Place struct {
 	Near string
 	// Inline is the innermost function, inlined or not.
 	Inline string
+	Own    OwnLine
 
 	Data
 }

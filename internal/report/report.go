@@ -8,6 +8,7 @@ import (
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/source"
 )
 
 // Query says what to sum.
@@ -28,12 +29,14 @@ type Query struct {
 	KeepEmpty         bool    // give a table to an event with no samples
 	Limit             float64 // the percentage under which rows are not shown
 	Skid              resolve.Skid
+	// Source tells the user's own code, for the key of that name.
+	Source *source.Finder
 }
 
 // Request returns the least that a profile must hold to answer the query.
 func (q *Query) Request() profile.Request {
 	keys := setOf(q.Keys)
-	request := profile.Request{Stacks: q.wantsChildren(), Opens: q.locates}
+	request := profile.Request{Stacks: keys.has(1<<Own) || q.wantsChildren(), Opens: q.locates}
 	if keys.has(1<<Comm|threadKeys) || len(q.Tasks.Comms) > 0 {
 		request.Labels |= profile.ByComm
 	}
@@ -49,19 +52,20 @@ func (q *Query) Request() profile.Request {
 	return request
 }
 
-// wantsChildren is false for the keys of data, since a call has no access of its own to be charged with.
-func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(dataKeys) }
+// wantsChildren is false for the keys of data, since a call has no access of its own to be charged with, and for
+// own lines, which have been charged with the libraries that they called.
+func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(dataKeys|1<<Own) }
 
 // sumsSource reports whether rows stand for source, whose figures follow the cause. Those of an instruction do not.
 func (q *Query) sumsSource(p *profile.Profile) bool {
 	keys := setOf(q.Keys)
 	inlinedRows := q.wantsChildren() && p.HasStacks && q.Inlined && keys.has(1<<Sym)
-	return (keys.has(lineKeys) || inlinedRows) && !keys.has(1<<SymOff)
+	return (keys.has(lineKeys|1<<Own) || inlinedRows) && !keys.has(1<<SymOff)
 }
 
 // locates reports whether anything depends on the functions of an object.
 func (q *Query) locates(object *input.Object) bool {
-	return q.HideUnresolved || q.DSOs.Include(object) && (setOf(q.Keys).has(codeKeys) || len(q.Symbols) > 0 || q.SymbolPart != "")
+	return q.HideUnresolved || slices.Contains(q.Keys, Own) || q.DSOs.Include(object) && (setOf(q.Keys).has(codeKeys) || len(q.Symbols) > 0 || q.SymbolPart != "")
 }
 
 // Report is the sums of a profile.

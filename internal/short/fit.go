@@ -21,7 +21,11 @@ func Fit(text string, width int) string {
 		return ""
 	}
 	room := width - 1
-	last := text[lastSegment(text):]
+	start := lastSegment(text)
+	last := text[start:]
+	if class := lastSegment(text[:start]); strings.HasPrefix(text[class:], "::") && Width(text[class:]) <= room {
+		return ellipsis + text[class:]
+	}
 	switch {
 	case Width(last) <= room:
 		tail := ending(text, max(Width(last), 2*room/3))

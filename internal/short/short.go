@@ -43,7 +43,7 @@ func (n Names) Of(whole string) string {
 	if text, ok := n[whole]; ok {
 		return text
 	}
-	return parse(whole).String()
+	return Alone(whole)
 }
 
 // Within returns the names cut to a number of columns, and still all different.
@@ -124,4 +124,4 @@ func numbered(text string, ordinal, width int) string {
 }
 
 // Alone shortens a name that is shown with no others.
-func Alone(whole string) string { return New([]string{whole}).Of(whole) }
+func Alone(whole string) string { return parse(whole).String() }

@@ -75,6 +75,7 @@ func TestFit(t *testing.T) {
 		{"std::_Hashtable<…>::_M_find_before_node", 20, "…_M_find_before_node"},
 		{"ssa.(*regAllocState).regalloc", 16, "ssa.(…).regalloc"},
 		{"__memmove_avx512_unaligned_erms", 20, "__memmove_…gned_erms"},
+		{"nlohmann::json_abi_v3_11_2::detail::lexer<…>::get", 30, "…::lexer<…>::get"},
 		{"short", 5, "short"},
 	} {
 		if got := Fit(c.text, c.width); got != c.want {

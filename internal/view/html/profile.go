@@ -35,19 +35,19 @@ type start struct {
 
 // index is the data that the page reads when it opens. It has each function's listing parsed on first showing it.
 type index struct {
-	Title     string    `json:"title"`
-	Measure   string    `json:"measure"`
-	Events    []event   `json:"events"`
-	Functions []summary `json:"functions"`
-	HasCalls  bool      `json:"hasCalls"`
-	HasSource bool      `json:"hasSource"`
-	HasTypes  bool      `json:"hasTypes"`
-	Shown     cost      `json:"shown"`
-	Missed    cost      `json:"missed"`
-	LeftOut   cost      `json:"leftOut"`
-	Misses    []miss    `json:"misses"`
+	Title     string     `json:"title"`
+	Measure   string     `json:"measure"`
+	Events    []event    `json:"events"`
+	Functions []summary  `json:"functions"`
+	HasCalls  bool       `json:"hasCalls"`
+	HasSource bool       `json:"hasSource"`
+	HasTypes  bool       `json:"hasTypes"`
+	Shown     cost       `json:"shown"`
+	Missed    cost       `json:"missed"`
+	LeftOut   cost       `json:"leftOut"`
+	Misses    []miss     `json:"misses"`
 	Findings  []*finding `json:"findings,omitempty"`
-	Notes     []string  `json:"notes"`
+	Notes     []string   `json:"notes"`
 }
 
 type event struct {

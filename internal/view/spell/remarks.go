@@ -63,8 +63,8 @@ func appendConstant(dst []byte, c listing.Constant) []byte {
 		lanes = append(lanes, Number(value))
 	}
 	if len(lanes) > mostLanes {
- lanes = append(lanes[:mostLanes], "…")
-}
+		lanes = append(lanes[:mostLanes], "…")
+	}
 	switch text := []rune(c.Text); {
 	case len(lanes) == 1:
 		return append(dst, lanes[0]...)

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/report"
@@ -14,7 +15,7 @@ var headings = [...]string{
 	report.Children: "Children", report.Overhead: "Overhead", report.Samples: "Samples", report.Period: "Period",
 	report.Comm: "Command", report.PID: "    Pid:Command", report.TID: "    Tid:Command", report.TGID: "   Tgid:Command",
 	report.CPU: "CPU", report.DSO: "Shared Object", report.Sym: "Symbol", report.SymOff: "Symbol Offset",
-	report.SrcLine: "Source:Line", report.SrcFile: "Source File", report.Inline: "Inlined Function",
+	report.SrcLine: "Source:Line", report.SrcFile: "Source File", report.Inline: "Inlined Function", report.Own: "Own Line",
 	report.Type: "Data Type", report.TypeOff: "Data Type Offset", report.TypeLine: "Data Type Cacheline",
 }
 
@@ -38,7 +39,11 @@ func (s *Style) cell(key report.Column, r *report.Row) string {
 		}
 		return printable.String(r.DSO)
 	case report.Sym, report.SymOff:
-		return function(r.Place, key == report.SymOff)
+		text := function(r.Place, key == report.SymOff)
+		if s.Screen != nil {
+			return strings.TrimPrefix(text, "[.] ")
+		}
+		return text
 	case report.SrcLine:
 		if r.File == "" {
 			return printable.String(cmp.Or(r.Near, "??:0"))
@@ -49,10 +54,19 @@ func (s *Style) cell(key report.Column, r *report.Row) string {
 			return ""
 		}
 		return spell.Path(r.File, s.FullPaths)
+	case report.Own:
+		return s.ownLine(&r.Own)
 	case report.Inline:
 		return printable.String(cmp.Or(r.Inline, "[unknown]"))
 	}
 	return printable.String(data(key, r.Data))
+}
+
+func (s *Style) ownLine(l *report.OwnLine) string {
+	if l.File == "" {
+		return printable.String("(none)  " + cmp.Or(l.Function, "[unknown]") + " in " + l.DSO)
+	}
+	return fmt.Sprintf("%s:%d  %s", spell.Path(l.File, s.FullPaths), l.Line, printable.String(l.Function))
 }
 
 func function(p *report.Place, withOffset bool) string {

@@ -2,6 +2,8 @@ package table
 
 import (
 	"bufio"
+	"bytes"
+	"fmt"
 	"io"
 	"strconv"
 
@@ -65,6 +67,9 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 		dst = spell.AppendDecimal(dst, `,"line":`, uint64(row.Line))
 	}
 	dst = json.AppendKnown(json.AppendKnown(dst, `,"near":`, row.Near), `,"inline":`, row.Inline)
+	if has(report.Own) {
+		dst = appendOwnLine(dst, &row.Own, has(report.Sym, report.SymOff, report.SrcLine, report.SrcFile))
+	}
 	dst = json.AppendFlag(json.AppendKnown(dst, `,"type":`, row.Type), `,"stack":`, row.Stack)
 	if has(report.TypeOff) && row.Type != "" {
 		dst = json.AppendKnown(spell.AppendDecimal(dst, `,"offset":`, row.FieldOffset), `,"field":`, row.Field)
@@ -73,4 +78,17 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 		dst = spell.AppendDecimal(dst, `,"cache_line":`, row.CacheLine)
 	}
 	return append(dst, '}')
+}
+
+// appendOwnLine appends the fields of an own line, in an object of their own if other keys have taken their names.
+func appendOwnLine(dst []byte, l *report.OwnLine, nested bool) []byte {
+	fields := json.AppendKnown(nil, `,"sym":`, l.Function)
+	if l.File != "" {
+		fields = json.AppendString(append(fields, `,"file":`...), l.File)
+		fields = spell.AppendDecimal(fields, `,"line":`, uint64(l.Line))
+	}
+	if !nested {
+		return append(dst, fields...)
+	}
+	return fmt.Appendf(dst, `,"own":{%s}`, bytes.TrimPrefix(fields, []byte(",")))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -26,6 +27,8 @@ type Style struct {
 	Bare          bool // print no comments
 	FullPaths     bool // of source files
 	LongNames     bool // of binaries
+	// Screen, if set, asks for short names and no more than fits.
+	Screen *Screen
 }
 
 const bufferSize = 64 << 10
@@ -35,13 +38,20 @@ const bufferSize = 64 << 10
 //nolint:errcheck // the buffer keeps its first error for Flush
 func Write(w io.Writer, r *report.Report, style Style) error {
 	out := bufio.NewWriterSize(w, bufferSize)
-	if !style.Bare {
+	if !style.Bare && style.Screen != nil {
+		out.WriteString(style.Header + style.Fixed)
+	} else if !style.Bare {
 		if out.WriteString(style.Header); style.Header == "" {
 			out.WriteString("# Add --header to see where and how this was recorded.\n#\n")
 		}
 		fmt.Fprintf(out, "%s#\n# Total Lost Samples: %d\n#\n", style.Fixed, r.Lost)
 	}
-	for _, t := range r.Tables {
+	for _, whole := range r.Tables {
+		t := whole
+		if style.Screen != nil {
+			t = style.Screen.topOf(whole, len(r.Tables))
+			t.Rows = withShortNames(t.Rows)
+		}
 		l := newLayout(r, t, &style)
 		if !style.Bare {
 			writeTotals(out, r, t)
@@ -50,7 +60,8 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 		for i := range t.Shown {
 			out.Write(l.appendRow(out.AvailableBuffer(), i))
 		}
-		if !style.Bare {
+		out.Write(appendRest(nil, whole, t.Shown))
+		if !style.Bare && style.Screen == nil {
 			out.WriteString("\n\n")
 		}
 	}
@@ -78,9 +89,9 @@ func writeTotals(out io.Writer, r *report.Report, t *report.Table) {
 	fmt.Fprintf(out, "# Samples: %d%c of event%s '%s'\n# Event count (approx.): %d\n", count, units[0], plural, printable.String(title), total.Period)
 	for _, e := range t.Events {
 		switch name := printable.String(e.Name); {
-		case !r.Has(report.Type, report.TypeOff, report.TypeLine) && (!r.Has(report.SrcLine, report.SrcFile, report.Inline) || r.Has(report.SymOff)):
+		case !r.Has(report.Type, report.TypeOff, report.TypeLine) && (!r.Has(report.SrcLine, report.SrcFile, report.Inline, report.Own) || r.Has(report.SymOff)):
 		case r.Skid.Shifts(e.Trigger):
-			fmt.Fprintf(out, "# Samples of %s are blamed on the instruction before, where only one can have run; --skid=0 turns this off.\n", name)
+			fmt.Fprintf(out, "# Samples of %s are blamed on their cause; --skid=0 turns this off.\n", name)
 		case !e.Timer() && !e.Precise() && r.Has(report.Type, report.TypeOff, report.TypeLine):
 			fmt.Fprintf(out, "# Samples of %s skid, so their types are approximate; record with :pp, or with perf mem.\n", name)
 		}
@@ -125,6 +136,9 @@ func newLayout(r *report.Report, t *report.Table, style *Style) *layout {
 		}
 		l.columns = append(l.columns, c)
 	}
+	if style.Screen != nil {
+		l.fitScreen()
+	}
 	return l
 }
 
@@ -135,7 +149,7 @@ func (l *layout) fit(c *column) {
 		if c.cells[i] = l.cell(c.Column, row); l.Separator != "" {
 			c.cells[i] = strings.ReplaceAll(c.cells[i], l.Separator, ".")
 		}
-		if c.width = max(c.width, len(c.cells[i])); c.Column == report.DSO && (row.DSO == "[unknown]" || row.Mode != 0 && row.Function == "") {
+		if c.width = max(c.width, l.widthOf(c.cells[i])); c.Column == report.DSO && (row.DSO == "[unknown]" || row.Mode != 0 && row.Function == "") {
 			c.width = max(c.width, 16) // perf leaves room for an address
 		}
 	}
@@ -148,7 +162,7 @@ func (l *layout) writeHeadings(out *bufio.Writer) {
 			line, dots = l.appendGap(line), l.appendGap(dots)
 		}
 		if c.IsKey() {
-			line = appendCut(line, c.heading, c.width, true)
+			line = l.appendCut(line, c.heading, c.width, true)
 		} else {
 			line = fmt.Appendf(line, "%*s", c.width, c.heading)
 		}
@@ -174,7 +188,7 @@ func (l *layout) appendRow(dst []byte, i int) []byte {
 			dst = l.appendGap(dst)
 		}
 		if c.IsKey() {
-			dst = appendCut(dst, c.cells[i], c.width, n < len(l.columns)-1)
+			dst = l.appendCut(dst, c.cells[i], c.width, n < len(l.columns)-1)
 			continue
 		}
 		start := len(dst)
@@ -205,13 +219,22 @@ func (l *layout) appendFigure(dst []byte, c report.Column, row *report.Row, even
 	return append(dst, figure...)
 }
 
-// appendCut appends as much of s as fits a width, and if pad is set, fills it.
-func appendCut(dst []byte, s string, width int, pad bool) []byte {
-	if len(s) > width {
-		s = strings.ToValidUTF8(s[:width], "")
+// appendCut appends as much of a text as fits a width, and if pad is set, fills it.
+func (s *Style) appendCut(dst []byte, text string, width int, pad bool) []byte {
+	if s.widthOf(text) > width {
+		text = strings.ToValidUTF8(text[:width], "")
 	}
-	if dst = append(dst, s...); pad {
-		return spell.AppendBlanks(dst, width-len(s))
+	dst = append(dst, text...)
+	if pad {
+		return spell.AppendBlanks(dst, width-s.widthOf(text))
 	}
 	return dst
+}
+
+// widthOf counts bytes as perf does, or on a screen, columns.
+func (s *Style) widthOf(text string) int {
+	if s.Screen != nil {
+		return short.Width(text)
+	}
+	return len(text)
 }
