@@ -55,7 +55,7 @@ func (h *Header) SamplesKernel() bool {
 
 // Unwound reports whether the user part of the event's call chains was found by the recorder, from unwind tables,
 // and not by the kernel from frame pointers. Such a chain skips no caller. If it stops short of its root, it ends
-// with a [ContextUser] marker.
+// with one to six [ContextUser] markers, whose number says why.
 func (a *Attr) Unwound() bool {
 	return a.Flags&AttrExcludeCallchainUser != 0 && a.SampleType&(FieldCallchain|FieldStackUser) == FieldCallchain
 }

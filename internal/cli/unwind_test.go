@@ -55,6 +55,34 @@ func TestChainsKnownByConstruction(t *testing.T) {
 	}
 }
 
+// Without its rules a program may lose callers, but must gain none.
+func TestChainsWithoutRulesAreRightOrEnd(t *testing.T) {
+	for arch, triple := range map[string]string{
+		"x86_64": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu", "armhf": "arm-linux-gnueabihf", "ppc64le": "powerpc64le-linux-gnu", "s390x": "s390x-linux-gnu",
+	} {
+		in := stacksFixture(arch, "perf")
+		whole := chainsOf(t, in...)
+		program := filepath.Join(t.TempDir(), "opt/demo/stacks")
+		elftest.Write(t, program, elftest.Read(t, testenv.Recording("stacks", arch, "symfs/opt/demo/stacks")))
+		testenv.Run(t, triple+"-objcopy", "--rename-section", ".eh_frame=.a", "--rename-section", ".eh_frame_hdr=.b", "-R", ".debug_frame", program)
+		callers, same := 0, 0
+		for i, chain := range chainsOf(t, "-i", in[1], "--symfs", strings.TrimSuffix(program, "opt/demo/stacks")) {
+			found, _, _ := strings.Cut(chain, " [")
+			if !strings.HasPrefix(strings.Replace(whole[i], "big [", "big main [", 1)+" ", found+" ") {
+				t.Errorf("%s: got %q, want part of %q", arch, chain, whole[i])
+			}
+			callers += strings.Count(found, " ")
+			if chain == whole[i] {
+				same++
+			}
+		}
+		// Arm still has .ARM.exidx, and ppc64 its back chain.
+		if callers == 0 || (arch == "armhf" || arch == "ppc64le") && same < len(whole)/2 {
+			t.Errorf("%s: %d callers, and %d of %d chains are whole", arch, callers, same, len(whole))
+		}
+	}
+}
+
 func TestCutChainsAreMarkedAndCounted(t *testing.T) {
 	in := stacksFixture("s390x", "perf")
 	r := hotasm(t, append([]string{"report", "--children", "-s", "sym"}, in...)...)

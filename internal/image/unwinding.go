@@ -14,6 +14,8 @@ type unwinding struct{ image *Image }
 
 func (u unwinding) Arch() disasm.Arch { return u.image.Arch }
 
+func (u unwinding) Unproven() bool { return u.image.Unproven }
+
 func (u unwinding) Rule(addr disasm.Addr) (unwind.Rule, bool) {
 	if u.image.Rules == nil {
 		return unwind.Rule{}, false

@@ -24,6 +24,10 @@ type Thread struct {
 	// Linked is the interrupted instruction and then the return addresses that frame pointers led to, or is empty.
 	Linked []uint64
 
+	// Unwound says that the recorder has finished the chain, and End why it goes no further.
+	Unwound bool
+	End     unwind.End
+
 	Dumped bool
 	Stack  []byte // from the stack pointer up
 	Full   bool   // the dump is as large as was asked for, so the stack may go on

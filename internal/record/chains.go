@@ -72,7 +72,10 @@ func (c *chains) unwind(s *perfdata.Sample, space *space) {
 	}
 	room := maxFrames - len(s.Callchain)
 	s.Callchain = append(append(s.Callchain, perfdata.ContextUser), c.frames[:min(len(c.frames), room)]...)
-	if chain.End != unwind.Complete || len(c.frames) > room {
+	if len(c.frames) > room {
+		chain.End = unwind.DumpTooSmall
+	}
+	for range chain.End {
 		s.Callchain = append(s.Callchain, perfdata.ContextUser)
 	}
 }

@@ -40,10 +40,10 @@ func cutImage(object *input.Object) *image.Image {
 
 // ends counts how the chains of one walker end.
 type ends struct {
-	resolver       *Resolver
-	chains, skips  uint64
-	cut            map[cutKey]uint64
-	startsOrIsMain map[input.Site]bool
+	resolver      *Resolver
+	chains, skips uint64
+	cut           map[cutKey]uint64
+	outermost     map[input.Site]bool
 }
 
 type cutKey struct {
@@ -52,37 +52,35 @@ type cutKey struct {
 }
 
 func (r *Resolver) newEnds() *ends {
-	e := &ends{resolver: r, cut: map[cutKey]uint64{}, startsOrIsMain: map[input.Site]bool{}}
+	e := &ends{resolver: r, cut: map[cutKey]uint64{}, outermost: map[input.Site]bool{}}
 	r.ends = append(r.ends, e)
 	return e
 }
 
 // count counts a chain, and reports whether it stops short of its root.
-func (e *ends) count(c *unwind.Chain[input.Site]) (cut bool) {
+func (e *ends) count(chain []input.PC, end unwind.End) (cut bool) {
 	e.chains++
-	if c.Skips {
-		e.skips++
-	}
 	// Most C libraries keep no frame pointers, but what they do to start a thread is no loss.
-	outermost := c.Frames[max(0, len(c.Frames)-2):]
-	if c.End == unwind.Complete || c.End != unwind.DumpTooSmall && slices.ContainsFunc(outermost, e.isOutermost) {
+	lastTwo := chain[max(0, len(chain)-2):]
+	if end == unwind.Complete || end != unwind.DumpTooSmall && slices.ContainsFunc(lastTwo, e.isOutermost) {
 		return false
 	}
-	e.cut[cutKey{c.End, c.Frames[len(c.Frames)-1].Place.Object}]++
+	e.cut[cutKey{end, chain[len(chain)-1].Object}]++
 	return true
 }
 
 // isOutermost reports whether a frame is in main, or in a function of the C library that never returns.
-func (e *ends) isOutermost(f unwind.Frame[input.Site]) bool {
-	is, known := e.startsOrIsMain[f.Place]
+func (e *ends) isOutermost(pc input.PC) bool {
+	site := pc.Instruction()
+	is, known := e.outermost[site]
 	if known {
 		return is
 	}
-	if l := e.resolver.Binary(f.Place.Object).Place(f.Place.Offset); l.Image != nil {
+	if l := e.resolver.Binary(site.Object).Place(site.Offset); l.Image != nil {
 		sym, ok := l.Image.Function(l.Addr)
-		is = ok && (sym.Name == "main" || f.Role == unwind.Return && isLibc(f.Place.Object) && neverReturns(l.Image, sym))
+		is = ok && (sym.Name == "main" || pc.Role == input.Return && isLibc(site.Object) && neverReturns(l.Image, sym))
 	}
-	e.startsOrIsMain[f.Place] = is
+	e.outermost[site] = is
 	return is
 }
 

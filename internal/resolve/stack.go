@@ -56,7 +56,8 @@ func (w *Walker) AppendChain(chain []input.PC, s *input.Sample) []input.PC {
 	start := len(chain)
 	if p, unfinished := s.Context.(input.Process); unfinished {
 		w.process.Process = p
-		chain = w.appendUser(p.SplitChain(chain, &w.thread))
+		chain = p.SplitChain(chain, &w.thread)
+		chain = w.finish(chain, start)
 	} else {
 		chain = s.AppendChain(chain)
 	}
@@ -66,12 +67,26 @@ func (w *Walker) AppendChain(chain []input.PC, s *input.Sample) []input.PC {
 	return chain
 }
 
-// appendUser unwinds the thread's stack dump, or repairs what its frame pointers led to.
-func (w *Walker) appendUser(chain []input.PC) []input.PC {
+// finish adds the user's part to the chain that begins at start, and marks it if it is cut.
+func (w *Walker) finish(chain []input.PC, start int) []input.PC {
 	t := &w.thread
-	if !t.Dumped && len(t.Linked) == 0 {
+	end := t.End
+	switch {
+	case t.Dumped || len(t.Linked) > 0:
+		chain, end = w.appendUser(chain)
+	case !t.Unwound || len(chain) == start:
 		return chain
 	}
+	if w.ends.count(chain[start:], end) {
+		root := input.Site{Object: w.process.Cut(), Offset: image.Offset(end)}
+		chain = append(chain, input.PC{Site: root, Mode: perfdata.ModeUser, Role: input.Call})
+	}
+	return chain
+}
+
+// appendUser unwinds the thread's stack dump, or repairs what its frame pointers led to.
+func (w *Walker) appendUser(chain []input.PC) ([]input.PC, unwind.End) {
+	t := &w.thread
 	if w.unwinder == nil {
 		w.unwinder = unwind.New(&w.process)
 	}
@@ -100,10 +115,10 @@ func (w *Walker) appendUser(chain []input.PC) []input.PC {
 	case found.End == unwind.NoRules && last.Kind == input.Vdso && w.process.resolver.Binary(last).Image == nil:
 		found.End = unwind.CodeMissing
 	}
-	if w.ends.count(&found) {
-		chain = append(chain, input.PC{Site: input.Site{Object: w.process.Cut(), Offset: image.Offset(found.End)}, Mode: perfdata.ModeUser, Role: input.Call})
+	if found.Skips {
+		w.ends.skips++
 	}
-	return chain
+	return chain, found.End
 }
 
 // process is the [unwind.Process] of a walker's sample.

@@ -65,7 +65,7 @@ var abis = [...]abi{
 	{machine: elf.EM_AARCH64, word: 8, sp: 31, fp: 29, link: 30, pc: 32, goFrame: 16},
 	{machine: elf.EM_ARM, word: 4, sp: 13, fp: none, link: 14, pc: 15, goFrame: 4},
 	{machine: elf.EM_PPC64, word: 8, sp: 1, fp: none, link: PPC64Link, pc: none, backChainRA: 16, goFrame: 32},
-	{machine: elf.EM_S390, word: 8, sp: 15, fp: none, link: 14, pc: none, backChainRA: 112, goFrame: 8},
+	{machine: elf.EM_S390, word: 8, sp: 15, fp: none, link: 14, pc: none, goFrame: 8},
 	{machine: elf.EM_RISCV, word: 8, sp: 2, fp: 8, link: 1, pc: none, goFrame: 8},
 }
 

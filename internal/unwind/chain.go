@@ -36,7 +36,7 @@ const (
 // End says why a chain goes no further than its last frame.
 type End uint8
 
-// The ends.
+// The ends. Recordings hold their numbers.
 const (
 	Complete       End = iota // nothing called the last frame
 	DumpTooSmall              // its caller is past the end of the dump

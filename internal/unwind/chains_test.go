@@ -133,6 +133,12 @@ func TestDumps(t *testing.T) {
 	// A call that ends its function returns to the next one.
 	p.check(t, p.unwind(p.at("framed", 0), regs, leaf, stackAt+24, p.at("main", 7), 0, inStart), "framed unframed main _start", unwind.Complete)
 
+	// The rules of another build lead to any word of the stack.
+	p.Unproven = true
+	p.check(t, p.unwind(leaf, regs, whole...), "leaf framed main _start", unwind.Complete)
+	p.check(t, p.unwind(leaf, regs, p.at("main", 2)), "leaf", unwind.Broken)
+	p.Unproven = false
+
 	// Code with no rules.
 	p.check(t, p.unwind(leaf, regs, p.at("bare", 3), stackAt+24, p.at("main", 6), 0, inStart), "leaf bare main _start", unwind.Complete)
 	p.check(t, p.unwind(leaf, regs, p.at("bare", 3), stackAt+24, p.at("main", 2), 0, inStart), "leaf bare", unwind.NoRules)

@@ -23,6 +23,8 @@ type Process[P Place] interface {
 type Code interface {
 	Rules
 	Arch() disasm.Arch
+	// Unproven reports whether it may be another build than the one that ran.
+	Unproven() bool
 	// Bounds returns those of the function that holds an address.
 	Bounds(disasm.Addr) (Bounds, bool)
 	// Names returns what a function is called, or what a stub leads to, without any version.
@@ -46,6 +48,9 @@ type Opaque disasm.Arch
 
 // Arch implements [Code].
 func (o Opaque) Arch() disasm.Arch { return disasm.Arch(o) }
+
+// Unproven implements [Code].
+func (Opaque) Unproven() bool { return false }
 
 // Rule implements [Code].
 func (Opaque) Rule(disasm.Addr) (Rule, bool) { return Rule{}, false }

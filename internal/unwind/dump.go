@@ -47,11 +47,13 @@ func (u *Unwinder[P]) walk(s *site) End {
 		case rule.switches:
 			return OtherStack
 		}
-		frame, caller, end := u.caller(s, rule, max(doubt, rule.trust))
-		if caller == nil && rule.onlyAtCalls && s.interrupted && end != DumpTooSmall {
-			rule = u.keep(new(t.abi.leaf()))
-			frame, caller, end = u.caller(s, rule, guessed)
+		if s.unproven {
+			doubt = max(doubt, likely)
 		}
+		if rule.onlyAtCalls && s.interrupted && u.isInPrologue(s) {
+			rule, doubt = u.keep(new(t.abi.leaf())), guessed // it may have pushed some registers
+		}
+		frame, caller, end := u.caller(s, rule, max(doubt, s.rule.trust))
 		if caller == nil {
 			return end
 		}
@@ -64,6 +66,17 @@ func (u *Unwinder[P]) walk(s *site) End {
 		s = caller
 	}
 	return Broken
+}
+
+// isInPrologue reports whether the link register holds a return address that is not yet where the rule says.
+func (u *Unwinder[P]) isInPrologue(s *site) bool {
+	t := &u.thread
+	link, known := t.regs.get(t.abi.link)
+	if saved, ok := t.returnAddress(s.rule); !known || ok && saved == link {
+		return false
+	}
+	_, caller := u.locateSaved(t.abi, link, Return, t.base)
+	return caller != nil && u.isLinkedTo(s, caller)
 }
 
 // caller finds the caller of s by a rule. If it returns no site, it says why.

@@ -27,7 +27,7 @@ type function struct {
 	bareUntil disasm.Addr
 	// linkAt is the instruction that makes the frame pointer or the back chain this frame's, or zero if none does.
 	linkAt disasm.Addr
-	// unlinked holds the straight runs of instructions that lead up to linkAt, and from restoring the frame pointer
+	// unlinked holds the straight runs of instructions that lead up to linkAt, and from restoring the caller's
 	// to leaving the function.
 	unlinked []run
 }
@@ -91,12 +91,12 @@ func (f *function) readPrologue(l *disasm.Listing, a *abi) {
 }
 
 func (f *function) readEpilogues(l *disasm.Listing, a *abi) {
-	const maxEpilogue = 8 // instructions after the one that restores the frame pointer
+	const maxEpilogue = 32 // instructions after the one that restores the frame pointer
 	for last := range l.Insts {
 		in := &l.Insts[last]
 		leaves := in.Flow == disasm.Return || in.Flow == disasm.Jump && (in.Ref != disasm.Branch || !f.holds(in.Target))
 		for i := last - 1; leaves && i >= max(0, last-maxEpilogue) && l.Insts[i].Flow == disasm.Next; i-- {
-			if e, _ := l.Effects(i); e.Op == disasm.Load && e.Writes.Has(a.fp) {
+			if e, _ := l.Effects(i); e.Op == disasm.Load && e.Writes.Has(a.fp) || a.backChainRA != 0 && e.Writes.Has(a.sp) {
 				f.unlinked = append(f.unlinked, run{l.Insts[i].End(), in.Addr})
 				break
 			}
@@ -149,4 +149,20 @@ func (f *function) infer(a *abi, addr disasm.Addr, interrupted bool) (Rule, bool
 		r.trust = likely
 	}
 	return r, ok
+}
+
+// betweenCalls returns the rule for an interrupted instruction, given one that is right only at calls.
+func (f *function) betweenCalls(a *abi, addr disasm.Addr, r Rule) (Rule, bool) {
+	r.trust = guessed
+	switch {
+	case f == nil:
+		return r, true
+	case addr == f.Start:
+		r = a.leaf()
+		r.trust = likely
+		return r, true
+	}
+	// Until its first call, the frame of a recursive function cannot be told from its caller's.
+	recursive := slices.ContainsFunc(f.calls, func(c call) bool { return c.direct && c.target == f.Start })
+	return r, !recursive || addr >= f.calls[0].returnsTo
 }

@@ -12,6 +12,7 @@ type site struct {
 	call *siteCall // see knowledge.callAt
 
 	interrupted bool
+	unproven    bool
 	decoded     bool
 }
 
@@ -47,7 +48,7 @@ func (k *knowledge) newSite(code Code, addr disasm.Addr, interrupted bool) *site
 	if code == nil {
 		return s
 	}
-	*s = site{code: code, abi: abiOf(code.Arch()), addr: addr, interrupted: interrupted}
+	*s = site{code: code, abi: abiOf(code.Arch()), addr: addr, interrupted: interrupted, unproven: code.Unproven()}
 	if s.abi == nil {
 		return s
 	}
@@ -56,7 +57,7 @@ func (k *knowledge) newSite(code Code, addr disasm.Addr, interrupted bool) *site
 	case !ok:
 		rule, ok = k.functionOf(s).infer(s.abi, addr, interrupted)
 	case interrupted && rule.onlyAtCalls:
-		rule.trust = guessed
+		rule, ok = k.functionOf(s).betweenCalls(s.abi, addr, rule)
 	}
 	if ok {
 		s.rule = k.keep(&rule)
@@ -132,8 +133,13 @@ func (k *knowledge) believes(caller, callee *site, need trust) bool {
 		return true // a return to those is arranged without a call
 	}
 	c, isCall := k.callAt(caller)
-	if !isCall || need == likely || !c.direct {
+	switch {
+	case !isCall || need == likely:
 		return isCall
+	case k.functionOf(caller) == nil: // only a guess that had nothing to go by may lead to such code
+		return k.functionOf(callee) == nil
+	case !c.direct:
+		return true
 	}
 	called := k.callee(caller)
 	return called == nil || called.forwards || called.leadsTo(k.functionOf(callee))

@@ -16,6 +16,8 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/image/jit/jittest"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/unwind"
 )
@@ -205,4 +207,28 @@ func FuzzUnwind(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Compilers write the .eh_frame of one function, as if it lay some way after the code.
+func TestJitdumpRules(t *testing.T) {
+	p := assemble(t, "x86_64-linux-gnu", `
+_start: sub $8, %rsp; .cfi_def_cfa_offset 16; call *%rcx; add $8, %rsp; .cfi_def_cfa_offset 8; ret
+`)
+	const loadedAt = 0x7f00_0000_1230
+	start := disasm.Addr(p.at("_start", 0))
+	code := testenv.Must(p.Image.Code(start, start+11)).Bytes
+	d := jittest.New(jittest.Header{})
+	d.Unwinding(section(testenv.Must(elf.Open(p.File)), ".eh_frame").Data)
+	d.Load(1, loadedAt, "described", code)
+	d.Load(2, loadedAt+16, "not described", code)
+	dump := testenv.Must(jit.Open(d.Save(t)))
+	described := testenv.Must(dump.Codes[0].Image("dump")).Unwinding()
+	for offset, want := range map[disasm.Addr]string{0: "r7+8", 5: "r7+16", 10: "r7+8"} {
+		if rule, _ := described.Rule(loadedAt + offset); rule.Columns()["CFA"] != want {
+			t.Errorf("at +%d: got %v, want the CFA %s", offset, rule.Columns(), want)
+		}
+	}
+	if _, ok := testenv.Must(dump.Codes[1].Image("dump")).Unwinding().Rule(loadedAt + 16); ok {
+		t.Error("the next function has the same rules")
+	}
 }

@@ -24,7 +24,11 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	s := &w.sample
 	attr := &w.header.Events[s.Event].Attr
 	t.Linked, t.Stack, t.Dumped = nil, nil, false
-	if attr.Unwound() || stacksCalls(attr) && len(s.Branches) > 0 {
+	t.Unwound = attr.Unwound()
+	if t.Unwound {
+		t.End = endOf(s.Callchain)
+	}
+	if t.Unwound || stacksCalls(attr) && len(s.Branches) > 0 {
 		return w.AppendChain(chain)
 	}
 	t.Main = s.TID == s.PID
@@ -49,6 +53,17 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	}
 	chain, _, _ = w.appendEntries(chain, kernel, false)
 	return chain
+}
+
+// endOf reads why a chain that the recorder unwound ends, from the number of markers after it.
+func endOf(entries []uint64) (end unwind.End) {
+	for _, entry := range slices.Backward(entries) {
+		if entry != perfdata.ContextUser || end == unwind.Broken {
+			break
+		}
+		end++
+	}
+	return end
 }
 
 func isMarker(entry uint64) bool {

@@ -59,6 +59,13 @@ func (d *Dump) Load(time, addr uint64, name string, code []byte) uint64 {
 	return d.codes
 }
 
+// Unwinding adds the .eh_frame of the function that is loaded next, and a header of zeros.
+func (d *Dump) Unwinding(ehFrame []byte) {
+	const headerSize = 20
+	size := uint64(len(ehFrame) + headerSize)
+	d.record(4, 0, d.encode([]uint64{size, headerSize, size}, ehFrame, make([]byte, headerSize)))
+}
+
 // Move moves a function.
 func (d *Dump) Move(time, code, from, to, size uint64) {
 	d.record(1, time, d.encode([]uint64{0, to, from, to, size, code}))
