@@ -128,7 +128,7 @@ func TestReportTypesAreThoseOfTheBlamedInstruction(t *testing.T) {
 		}
 	}
 	mustHold(t, hotasm(t, append([]string{"report", "-s", "typeoff,typecln"}, fixture("x86_64")...)...).stdout,
-		"struct node +0x8 (key)", "struct node: cache-line 0", "blamed on the instruction before")
+		"struct node +0x8 (key)", "struct node: cache-line 0", "blamed on their cause")
 }
 
 func TestReportChargesAFusedJumpToItsComparison(t *testing.T) {
