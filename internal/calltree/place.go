@@ -34,6 +34,12 @@ func (n *Node) Place() *resolve.Location {
 	return &n.tree.profile.Locations()[places.of(c).location]
 }
 
+// Call returns the call that leads to a node from its parent, in a tree that goes down. The parent must have a frame.
+func (n *Node) Call() *resolve.Location {
+	c := slices.MinFunc(n.cursors, func(a, b cursor) int { return a.cost.Hotter(b.cost) })
+	return &n.tree.profile.Locations()[n.tree.places().calling[c.at].location]
+}
+
 func (p places) of(c cursor) place {
 	if c.from != 0 {
 		return p.calling[c.from]

@@ -106,9 +106,9 @@ func (a *annotateFlags) showsFindings() bool {
 	return a.browse || a.page.path != "" || a.hot && !a.json && a.pprof == ""
 }
 
-// explained adds the findings to a catalog, if annotate's view shows them.
+// explained adds the findings to a catalog, if annotate's view shows them. The browser finds them once it is open.
 func (a *annotateFlags) explained(c *listing.Catalog) *listing.Catalog {
-	if !a.showsFindings() {
+	if !a.showsFindings() || a.browse {
 		return c
 	}
 	return explain.Explain(c).Catalog

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -49,6 +50,29 @@ func (b *BranchStats) Timing() (cycles, ipc float64, ok bool) {
 
 // CycleRange returns the least and the most cycles that one of those runs took.
 func (b *BranchStats) CycleRange() (least, most uint64) { return b.ended.Fastest, b.ended.Slowest }
+
+// Misprediction is a branch that the processor did not always foresee.
+type Misprediction struct {
+	*resolve.Location
+	BranchStats
+}
+
+// Mispredicted returns the profile's branches that were mispredicted, most often first.
+func (c *Catalog) Mispredicted() (ranked []Misprediction) {
+	sums := map[profile.LocationID]profile.Outcomes{}
+	for _, branch := range c.Branches {
+		sum := sums[branch.From]
+		sum.Add(branch.Outcomes)
+		sums[branch.From] = sum
+	}
+	for _, id := range slices.Sorted(maps.Keys(sums)) {
+		if sums[id].Mispredicted > 0 {
+			ranked = append(ranked, Misprediction{&c.Locations()[id], BranchStats{Outcomes: sums[id]}})
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b Misprediction) int { return cmp.Compare(b.Mispredicted, a.Mispredicted) })
+	return ranked
+}
 
 func (f *Function) branchStats(i int) *BranchStats {
 	stats := f.edit(i)

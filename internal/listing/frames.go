@@ -32,6 +32,10 @@ type Frame struct {
 	run *Frame // that the line is part of
 }
 
+// Run returns the row that stands for the run of library frames which the line is part of, or nil. Runs are found
+// when the function's first [Folds] are made.
+func (frame *Frame) Run() *Frame { return frame.run }
+
 // OwnLine returns the innermost of the user's own lines among a frame, which may be nil, and its callers, or nil.
 func (frame *Frame) OwnLine() *Frame {
 	for frame != nil && !frame.Own {

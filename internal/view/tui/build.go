@@ -1,9 +1,9 @@
 package tui
 
 import (
+	"cmp"
+	"maps"
 	"slices"
-
-	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/listing"
@@ -13,8 +13,11 @@ import (
 // recipe is all that goes into building a function.
 type recipe struct {
 	entry         *listing.Entry
+	inlined       *listing.InlinedFunction // whose copies in the entry are meant, or nil
+	route         *route                   // to narrow it to, or nil
 	syntax        disasm.Syntax
 	source, types bool
+	explained     bool // it has the remarks that the first screen does without
 }
 
 // document is a built function, with whatever is too slow to work out while drawing.
@@ -23,9 +26,10 @@ type document struct {
 	*listing.Function // nil if there is an err
 	err               error
 
-	hasText bool // its own source was found
-	gutter  spell.Gutter
-	jumps   []int32
+	hasText  bool // its own source was found
+	gutter   spell.Gutter
+	jumps    []int32
+	indirect map[int][]listing.Destination // what ran under each indirect call
 }
 
 // builder makes one document at a time, so a function that is scrolled past in the meantime is never built.
@@ -39,12 +43,17 @@ func (b *builder) receive(doc *document) {
 	if b.built == nil || len(b.built) >= keep {
 		b.built = map[recipe]*document{}
 	}
+	// A narrowed one holds a profile of its own.
+	maps.DeleteFunc(b.built, func(r recipe, _ *document) bool { return r.route != nil })
 	b.built[doc.recipe], b.busy = doc, false
 }
 
 // supply gives a listing the document that the switches call for, or has that built.
 func (m *model) supply(l *visit) {
-	want := recipe{l.entry, m.syntax, m.Source || m.positions, m.types}
+	want := recipe{entry: l.entry, inlined: l.inlined, syntax: m.syntax, source: m.Source || m.positions, types: m.types, explained: m.explained}
+	if m.narrowed {
+		want.route = l.route
+	}
 	if l.ready() {
 		want.source, want.types = want.source || l.doc.source, want.types || l.doc.types
 	}
@@ -66,13 +75,21 @@ func (m *model) supply(l *visit) {
 			opts.Source = m.Finder
 		}
 		catalog := m.catalog.With(opts)
-		m.start(func() tea.Msg { return build(catalog, want) })
+		inBackground(m, func() *document { return build(catalog, want) }, m.builder.receive)
 	}
 }
 
 func build(p *listing.Catalog, r recipe) *document {
 	const lanes = 5
-	f, err := p.Build(r.entry)
+	entry := r.entry
+	switch {
+	case r.route != nil:
+		p = r.route.catalog().With(p.Options)
+		entry = p.EntryAt(entry.Image, entry.Symbol.Addr)
+	case r.inlined != nil:
+		entry = cmp.Or(p.Copies(r.inlined, listing.Host{Entry: entry}), entry)
+	}
+	f, err := p.Build(entry)
 	if err != nil {
 		return &document{recipe: r, err: err}
 	}
@@ -82,11 +99,15 @@ func build(p *listing.Catalog, r recipe) *document {
 	if r.types {
 		f.Access(0)
 	}
-	for i := range f.Insts {
-		if f.Insts[i].Ref != disasm.NoRef {
+	indirect := map[int][]listing.Destination{}
+	for i, in := range f.Insts {
+		if in.Ref != disasm.NoRef {
 			f.Target(i)
+		}
+		if r.explained && in.Flow == disasm.Call && in.Ref != disasm.Branch && f.Stats(i).Under != nil {
+			indirect[i] = f.Destinations(i)
 		}
 	}
 	hasText := slices.ContainsFunc(f.Frames, func(frame *listing.Frame) bool { return frame.Caller == nil && frame.Text != "" })
-	return &document{recipe: r, Function: f, hasText: hasText, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo()}
+	return &document{recipe: r, Function: f, hasText: hasText, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo(), indirect: indirect}
 }

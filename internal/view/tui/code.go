@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/listing"
-	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -14,6 +13,13 @@ import (
 // This file lays a listing out: figures, loops, arrows and labels to the left of each row, and a strip to the right.
 
 func (m *model) drawFunction(l *visit, a area) []string {
+	if l.route == nil || a.height < leastPreview {
+		return m.drawCode(l, a)
+	}
+	return append([]string{m.routeLine(l)}, m.drawCode(l, area{a.x, a.y + 1, a.width, a.height - 1})...)
+}
+
+func (m *model) drawCode(l *visit, a area) []string {
 	if !l.ready() {
 		return m.drawListing(l, a)
 	}
@@ -30,12 +36,10 @@ func (m *model) drawFunction(l *visit, a area) []string {
 func (m *model) drawListing(l *visit, a area) []string {
 	t := &m.theme
 	if !l.ready() {
-		note := []string{"", "Reading…"}
-		if l.doc != nil {
-			note = append([]string{"", "The code cannot be shown:"}, wrap(printable.String(l.doc.err.Error()), a.width-4)...)
+		if l.doc == nil {
+			return note(a, "Reading…")
 		}
-		blank := window{area: a, count: len(note)}
-		return blank.lines(func(row int) string { return fit("  "+note[row], a.width) })
+		return note(a, "The code cannot be shown:", l.doc.err.Error())
 	}
 
 	l.place(area{a.x, a.y + 1, a.width - 1, a.height - 1})
@@ -69,7 +73,7 @@ type drawing struct {
 
 func (d *drawing) heading() string {
 	heading := d.headings(d.Value.Title(), true)
-	if d.calls {
+	if d.showsCalls() {
 		heading += d.headings("Callees", false)
 	}
 	if d.branches {
@@ -77,7 +81,7 @@ func (d *drawing) heading() string {
 		if d.cycleRange {
 			cycles += "(min/max)"
 		}
-		heading += d.branchCells("Taken", "IPC", cycles)
+		heading += d.branchCells("Taken", "Missed", "IPC", cycles)
 	}
 	return heading + " │"
 }
@@ -89,8 +93,8 @@ func (d *drawing) row(at int) string {
 		stats, label = d.f.Stats(row.First), d.label(row.First)
 	}
 	line := d.figures(stats.Costs, d.percentIn(d.l))
-	if d.calls {
-		line += d.figures(stats.Under, func(costs profile.Costs, event int) float64 { return d.f.PercentUnder(d.Measure, costs, event) })
+	if d.showsCalls() {
+		line += d.figures(stats.Under, d.percentUnder(d.l))
 	}
 	if d.branches {
 		line += d.branchFigures(stats.Branch)
@@ -107,8 +111,11 @@ func (d *drawing) row(at int) string {
 }
 
 func (d *drawing) branchFigures(stats *listing.BranchStats) string {
-	var taken, speed, cycles string
+	var taken, missed, speed, cycles string
 	if stats != nil {
+		if stats.Mispredicted > 0 {
+			missed = strconv.FormatUint(stats.Mispredicted, 10)
+		}
 		if percent, ok := stats.TakenPercent(); ok {
 			taken = fmt.Sprintf("%.1f%%", percent)
 		}
@@ -119,14 +126,14 @@ func (d *drawing) branchFigures(stats *listing.BranchStats) string {
 			}
 		}
 	}
-	return d.branchCells(taken, speed, cycles)
+	return d.branchCells(taken, missed, speed, cycles)
 }
 
-func (d *drawing) branchCells(taken, ipc, cycles string) string {
+func (d *drawing) branchCells(taken, missed, ipc, cycles string) string {
 	if d.cycleRange {
 		cycles = alignRight(cycles, 16)
 	}
-	return fmt.Sprintf(" %6s %5s %6s", taken, ipc, cycles)
+	return fmt.Sprintf(" %6s %6s %5s %6s", taken, missed, ipc, cycles)
 }
 
 // loopMark is the rule beside the figures. It is heavy within a loop, and gives the depth where that changes.

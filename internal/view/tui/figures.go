@@ -27,7 +27,7 @@ func (m *model) figures(costs profile.Costs, percent func(profile.Costs, int) fl
 
 // figuresWidth is that of the figures of a function or an instruction.
 func (m *model) figuresWidth() int {
-	if m.calls {
+	if m.showsCalls() {
 		return 2 * len(m.events) * m.Value.Width()
 	}
 	return len(m.events) * m.Value.Width()

@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/short"
 )
 
 func widthOf(text string) int { return ansi.StringWidthWc(text) }
@@ -34,4 +37,37 @@ func (m *model) join(left, right []string) []string {
 		left[i] += m.theme.faint.on("│") + right[i]
 	}
 	return left
+}
+
+// fill cuts or pads lines to an area.
+func fill(a area, lines []string) []string {
+	page := window{area: a, count: len(lines)}
+	return page.lines(func(row int) string { return fit(lines[row], a.width) })
+}
+
+// note fills an area with some paragraphs.
+func note(a area, paragraphs ...string) []string {
+	lines := []string{""}
+	for _, text := range paragraphs {
+		lines = appendParagraph(lines, text, a.width)
+	}
+	return fill(a, lines)
+}
+
+// cutApart cuts names to a width, and keeps different ones different.
+func cutApart(names []string, width int) short.Names {
+	whole := make(short.Names, len(names))
+	for _, name := range names {
+		whole[name] = name
+	}
+	return whole.Within(width)
+}
+
+// appendParagraph appends text from anywhere as indented lines.
+func appendParagraph(lines []string, text string, width int) []string {
+	const indent = 4
+	for _, line := range wrap(printable.String(text), width-indent-1) {
+		lines = append(lines, blanks(indent)+line)
+	}
+	return lines
 }

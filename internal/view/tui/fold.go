@@ -8,7 +8,7 @@ func (m *model) line() *listing.Frame {
 	switch row := l.row(); {
 	case m.inPane():
 		if line := l.outline[l.pane.cursor]; line.Kind != listing.CodeLine {
-			return line.Frame.Caller
+			return l.folds.Parent(line.Frame)
 		}
 		return l.outline[l.pane.cursor].Frame
 	case row.Kind == listing.InstRow:
@@ -22,7 +22,7 @@ func (m *model) line() *listing.Frame {
 func (m *model) fold() {
 	l, line := m.current(), m.line()
 	if _, foldable := l.folds[line]; !foldable && line != nil {
-		line = line.Caller
+		line = l.folds.Parent(line)
 	}
 	if line == nil {
 		m.message = "Nothing is inlined here."

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/listing"
-	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -13,24 +12,50 @@ import (
 // list is the hot functions.
 type list struct {
 	window
-	entries []*listing.Entry
-	filter  string
-	shown   *visit
+	items  []item
+	filter string
+	shown  *visit
+	// Inlined functions are listed if they were asked for, or match a filter. They are nil until they have been read.
+	inlined                   []*listing.InlinedFunction
+	withInlined, askedInlined bool
 }
 
-func (l *list) selected() *listing.Entry {
-	if l.cursor >= len(l.entries) {
-		return nil
+// item is a function, or an inlined one with the function that holds its hottest copies.
+type item struct {
+	*listing.Entry
+	inlined *listing.InlinedFunction
+}
+
+// costs returns the item's own samples, and those with what it called, which are not known for an inlined function.
+func (it item) costs() (own, total profile.Costs) {
+	if it.inlined != nil {
+		return it.inlined.Costs, nil
 	}
-	return l.entries[l.cursor]
+	return it.Costs, it.Total
+}
+
+func (m *model) weight(it item) profile.Costs {
+	own, total := it.costs()
+	if m.calls && total != nil {
+		return total
+	}
+	return own
+}
+
+func (m *model) itemName(it item) string {
+	if it.inlined != nil {
+		return m.names.Of(it.inlined.Name)
+	}
+	return m.entryName(it.Entry)
 }
 
 // preview returns the listing of the function under the cursor, or nil.
 func (l *list) preview() *visit {
-	if e := l.selected(); e == nil {
-		l.shown = nil
-	} else if l.shown == nil || l.shown.entry != e {
-		l.shown = &visit{entry: e}
+	if l.cursor >= len(l.items) {
+		return nil
+	}
+	if it := l.items[l.cursor]; l.shown == nil || it != (item{l.shown.entry, l.shown.inlined}) {
+		l.shown = &visit{entry: it.Entry, inlined: it.inlined}
 	}
 	return l.shown
 }
@@ -38,104 +63,155 @@ func (l *list) preview() *visit {
 // rank fills the list, with the cursor at its head or, if a function is open, on that.
 func (m *model) rank() {
 	l := &m.list
-	l.entries = m.catalog.RankedBy(m.calls, m.event)
+	l.items = l.items[:0]
+	for _, e := range m.catalog.RankedBy(m.calls, m.event) {
+		l.items = append(l.items, item{Entry: e})
+	}
+	if l.withInlined || l.filter != "" {
+		m.addInlined()
+	}
 	if l.filter != "" {
 		want := literal(l.filter)
-		l.entries = slices.DeleteFunc(l.entries, func(e *listing.Entry) bool {
-			return !want.MatchString(spell.Title(e)) && !want.MatchString(spell.Path(e.Image.Name, m.FullPaths))
+		l.items = slices.DeleteFunc(l.items, func(it item) bool {
+			whole := it.Title()
+			if it.inlined != nil {
+				whole = it.inlined.Name
+			}
+			return !want.MatchString(whole) && !want.MatchString(m.itemName(it)) && !want.MatchString(spell.Path(it.Image.Name, m.FullPaths))
 		})
 	}
-	l.count, l.cursor, l.shown = len(l.entries), 0, nil
+	l.count, l.cursor, l.shown = len(l.items), 0, nil
 	if len(m.open) > 0 {
-		l.reveal(max(slices.Index(l.entries, m.open[0].entry), 0))
+		l.reveal(max(slices.Index(l.items, item{m.open[0].entry, m.open[0].inlined}), 0))
 	}
 }
 
+// addInlined ranks the inlined functions among the others, or has them read first.
+func (m *model) addInlined() {
+	l := &m.list
+	for _, f := range l.inlined {
+		if f.Costs.At(m.event).Samples > 0 {
+			l.items = append(l.items, item{f.Hosts[0].Entry, f})
+		}
+	}
+	slices.SortStableFunc(l.items, func(a, b item) int { return m.weight(a).At(m.event).Hotter(m.weight(b).At(m.event)) })
+	if l.askedInlined {
+		return
+	}
+	l.askedInlined = true
+	type result struct {
+		functions []*listing.InlinedFunction
+		names     spell.Names
+	}
+	catalog := m.catalogWithSource()
+	inBackground(m, func() result {
+		functions := append([]*listing.InlinedFunction{}, catalog.InlinedFunctions()...)
+		var names []string
+		for _, f := range functions {
+			names = append(names, f.Name)
+		}
+		return result{functions, spell.NewNames(catalog.Functions(), names...)}
+	}, func(r result) {
+		l.inlined, m.names = r.functions, r.names
+		var at item
+		if l.cursor > 0 {
+			at = l.items[l.cursor]
+		}
+		m.rank()
+		if row := slices.Index(l.items, at); row >= 0 {
+			l.reveal(row)
+		}
+	})
+}
+
+func (m *model) toggleInlinedFunctions() {
+	flip(&m.list.withInlined)
+	m.rank()
+}
+
+// chooseItem does what Enter does in the list.
+func (m *model) chooseItem() {
+	if l := m.list.preview(); l != nil && l.inlined != nil && len(l.inlined.Hosts) > 1 {
+		m.showHosts(l.inlined)
+	} else {
+		m.openSelected()
+	}
+}
+
+// openSelected opens the preview.
 func (m *model) openSelected() {
-	if l := m.list.preview(); l != nil {
+	if t := m.tree(); t != nil {
+		m.openFrame(t)
+	} else if l := m.list.preview(); m.home == listHome && l != nil {
 		l.centre = true
 		m.open = []*visit{l}
 	}
 }
 
-// step goes to a neighbour in the list.
+// step goes to a neighbour in the list, or on a tree's path.
 func (m *model) step(by int) {
+	if m.home != listHome {
+		inTree(func(m *model, t *tree) { m.stepAlong(t, by < 0) })(m)
+		return
+	}
 	from := m.list.cursor
-	if m.list.move(by); m.list.cursor == from {
+	m.list.move(by)
+	if m.list.cursor == from {
 		m.message = "There are no more functions that way."
 	} else if m.current() != nil {
 		m.openSelected()
 	}
 }
 
-func (m *model) listTitle() string {
-	figures := fmt.Sprintf("%s of %s", samples(m.catalog.Events[m.event].Total.Samples), m.eventName(m.event))
-	if m.missed.At(m.event).Samples > 0 {
-		share := m.catalog.Share(m.missed, m.event)
-		figures += ", " + m.theme.warning.on(fmt.Sprintf("%.1f%% unannotated", max(share, 0.1)))
-	}
-	return spread(" "+bold.on(printable.String(m.Title)), figures+" ", m.width)
-}
-
-// drawList puts the preview beside the list, or below it, or on a low screen nowhere.
-func (m *model) drawList(a area) []string {
-	const leastPreview = 8
-	l := m.list.preview()
-	preview := func(a area) []string {
-		title := m.theme.bar.behind(m.functionTitle(l.entry, a.width))
-		return append([]string{title}, m.drawListing(l, area{a.x, a.y + 1, a.width, a.height - 1})...)
-	}
-	switch {
-	case l == nil:
-		return m.drawEntries(a)
-	case a.height < 2*leastPreview:
-		l.area = area{} // out of the mouse's reach
-		return m.drawEntries(a)
-	case a.width >= wide+2*(m.figuresWidth()-spell.Percent.Width()):
-		left := a.width * 9 / 20
-		return m.join(m.drawEntries(area{0, a.y, left, a.height}), preview(area{left + 1, a.y, a.width - left - 1, a.height}))
-	}
-	above := min(a.height/2, m.list.count+1)
-	return append(m.drawEntries(area{0, a.y, a.width, above}), preview(area{0, a.y + above, a.width, a.height - above})...)
-}
-
 func (m *model) drawEntries(a area) []string {
-	const meterWidth = 6
+	const meterWidth, inlinedMark = 6, " inlined"
 	l, t := &m.list, &m.theme
 	l.place(area{a.x, a.y + 1, a.width, a.height - 1})
 	share := func(costs profile.Costs, event int) float64 {
 		return m.Measure.Of(costs.At(event), m.catalog.Events[event].Total)
 	}
-	weight := func(e *listing.Entry) float64 {
-		if m.calls {
-			return share(e.Total, m.event)
+	figures := m.headings(m.Value.Title(), true)
+	if m.calls {
+		figures += m.headings("Total", false)
+	}
+	figures += " " + blanks(meterWidth)
+
+	imageWidth, markWidth := len("Binary"), 0
+	var inSight []string
+	for _, it := range l.items[l.top:min(l.top+l.height, l.count)] {
+		imageWidth = min(max(imageWidth, widthOf(spell.Path(it.Image.Name, m.FullPaths))), a.width/5)
+		inSight = append(inSight, m.itemName(it))
+		if it.inlined != nil {
+			markWidth = len(inlinedMark)
 		}
-		return share(e.Costs, m.event)
 	}
-	imageWidth := len("Binary")
-	for _, e := range l.entries[l.top:min(l.top+l.height, l.count)] {
-		imageWidth = min(max(imageWidth, widthOf(spell.Path(e.Image.Name, m.FullPaths))), a.width/4)
-	}
+	names := cutApart(inSight, a.width-widthOf(figures)-imageWidth-markWidth-4)
 	row := func(figures, name, image string) string {
 		return spread(figures+" "+name, " "+fit(image, imageWidth)+" ", a.width)
 	}
 
-	figures, names := m.headings(m.Value.Title(), true), fmt.Sprintf("Function (%d)", l.count)
-	if m.calls {
-		figures += m.headings("Total", false)
-	}
+	count := fmt.Sprint(l.count)
 	if l.filter != "" {
-		names = fmt.Sprintf("Function (%d with %q)", l.count, l.filter)
+		count += fmt.Sprintf(" with %q", l.filter)
 	}
-	heading := t.faint.on(row(figures+" "+blanks(meterWidth), names, "Binary"))
+	if l.askedInlined && l.inlined == nil {
+		count += "; reading inlined ones…"
+	}
+	heading := t.faint.on(row(figures, "Function ("+count+")", "Binary"))
 	return append([]string{heading}, l.lines(func(at int) string {
-		e := l.entries[at]
-		figures := m.figures(e.Costs, share)
+		it := l.items[at]
+		own, total := it.costs()
+		figures := m.figures(own, share)
 		if m.calls {
-			figures += m.figures(e.Total, share)
+			figures += m.figures(total, share)
 		}
-		figures += " " + t.heatOf(weight(e)).on(meter(weight(e)/max(weight(l.entries[0]), 1e-9), meterWidth))
-		line := row(figures, spell.Title(e), t.faint.on(spell.Path(e.Image.Name, m.FullPaths)))
+		weight := share(m.weight(it), m.event)
+		figures += " " + t.heatOf(weight).on(meter(weight/max(share(m.weight(l.items[0]), m.event), 1e-9), meterWidth))
+		name := names[m.itemName(it)]
+		if it.inlined != nil {
+			name += t.faint.on(inlinedMark)
+		}
+		line := row(figures, name, t.faint.on(spell.Path(it.Image.Name, m.FullPaths)))
 		if at == l.cursor {
 			return t.cursor.behind(line)
 		}

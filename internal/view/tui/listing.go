@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/listing"
 )
 
@@ -12,8 +13,11 @@ import (
 type visit struct {
 	window
 	entry   *listing.Entry
-	doc     *document // nil until it is built
-	refused recipe    // one that could not replace doc
+	inlined *listing.InlinedFunction // whose copies in the entry are meant, or nil
+	node    *calltree.Node           // that it was opened from, or nil
+	route   *route                   // nil if it was come to by no call
+	doc     *document                // nil until it is built
+	refused recipe                   // one that could not replace doc
 	// landing is where the visit starts, if landed is set. Otherwise it starts at the hottest instruction.
 	landing disasm.Addr
 	landed  bool
@@ -38,16 +42,34 @@ func (l *visit) row() listing.Row { return l.rows[l.cursor] }
 // adopt takes a new build of the function, and keeps what the user has folded.
 func (l *visit) adopt(doc *document) {
 	old, oldFolds := l.doc, l.folds
-	if l.doc, l.stale, l.outline, l.paneHasKeys = doc, true, nil, false; !l.ready() {
+	l.doc, l.stale, l.outline = doc, true, nil
+	if !l.ready() {
 		return
 	}
-	if l.folds = doc.NewFolds(); oldFolds != nil && len(old.Frames) == len(doc.Frames) {
-		for i, frame := range old.Frames {
-			if folded, ok := oldFolds[frame]; ok {
-				l.folds[doc.Frames[i]] = folded
-			}
-		}
+	l.folds = doc.NewFolds()
+	if oldFolds == nil || len(old.Frames) != len(doc.Frames) {
+		l.paneHasKeys = false
+		return
 	}
+	twins := map[*listing.Frame]*listing.Frame{}
+	for i, frame := range old.Frames {
+		twins[frame] = doc.Frames[i]
+		twins[frame.Run()] = doc.Frames[i].Run()
+	}
+	for frame, folded := range oldFolds {
+		l.folds[twins[frame]] = folded
+	}
+	for i := range l.rows {
+		l.rows[i].Frame = twins[l.rows[i].Frame]
+	}
+}
+
+// figured returns the entry whose figures the visit shows.
+func (l *visit) figured() *listing.Entry {
+	if l.ready() {
+		return l.doc.Entry
+	}
+	return l.entry
 }
 
 // arrange makes the rows, if something has changed. The cursor keeps its instruction and its place on the screen.
@@ -110,7 +132,7 @@ func (l *visit) goTo(i int) {
 // cycle goes some steps through the instructions that have samples, hottest first. No steps go to the hottest.
 func (m *model) cycle(steps int) {
 	l := m.current()
-	hot := l.doc.Hottest(m.event, m.calls)
+	hot := l.doc.Hottest(m.event, m.showsCalls())
 	if len(hot) == 0 {
 		m.message = "No samples of " + m.catalog.Events[m.event].Name + " were taken in this function."
 		return
@@ -128,7 +150,7 @@ func (m *model) follow() {
 	row := l.row()
 	i := row.First
 	to, local := l.doc.Graph().Target(i)
-	switch callee, landing := l.doc.Destination(i); {
+	switch {
 	case m.inPane() || row.Kind == listing.SourceRow:
 		if _, foldable := l.folds[m.line()]; foldable {
 			m.fold()
@@ -137,21 +159,17 @@ func (m *model) follow() {
 		} else {
 			l.goTo(i)
 		}
-	case row.Kind == listing.GapRow && l.entry.Inlined != "":
+	case row.Kind == listing.GapRow && l.doc.Inlined != "":
 		m.enter(m.catalog.EntryAt(l.entry.Image, l.entry.Symbol.Addr), l.doc.Insts[i].Addr)
 	case row.Kind == listing.GapRow:
 		m.message = "Run without --hot to see these instructions."
 	case local:
 		l.trail = append(l.trail, i)
 		l.goTo(to)
-	case callee != nil && l.doc.Insts[i].Flow == disasm.Call && callee.Costs.Samples() > 0:
-		m.open = append(m.open, &visit{entry: callee})
-	case callee != nil:
-		m.enter(callee, landing)
 	case l.doc.Insts[i].Flow == disasm.Return:
 		m.toList()
 	case l.doc.Insts[i].Flow == disasm.Jump, l.doc.Insts[i].Flow == disasm.Call:
-		m.message = "Where this leads is not known from the code."
+		m.followCall(l, i)
 	default:
 		m.message = "Enter follows a jump, a call or a return."
 	}
@@ -172,7 +190,7 @@ func (m *model) back() {
 	}
 }
 
-// toList goes one function back towards the list.
+// toList goes one function back towards the home screen.
 func (m *model) toList() {
 	l := m.current()
 	m.open, l.centre, l.trail = m.open[:len(m.open)-1], true, nil

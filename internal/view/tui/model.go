@@ -7,22 +7,27 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // model is the state of the browser. The screen shows the sheet if there is one, or else the last open listing, or
-// else the list.
+// else the home screen.
 type model struct {
 	Options
 	catalog *listing.Catalog
 	builder builder
+	names   spell.Names // shortens each name on its own until all are known
 	theme   theme
 	tinted  bool // the terminal has the colours for a theme that suits its background
 
 	width, height int
+	home          home
 	list          list
+	trees         trees
 	open          []*visit
 	sheet         *sheet
 	search        search
@@ -33,14 +38,24 @@ type model struct {
 	syntax disasm.Syntax
 	layout layout
 	// The switches that text.Style lacks.
-	verbatim, positions, types, calls, branches, cycleRange, noMouse bool
+	verbatim, positions, types, calls, branches, cycleRange, noMouse, narrowed bool
 
 	hasChains bool
+	explained bool // the catalog has its findings
 	missed    profile.Costs
 	message   string // shown until the next key
 	commands  []tea.Cmd
 	signal    syscall.Signal
 }
+
+// home is the screen from which functions are opened.
+type home uint8
+
+const (
+	listHome home = iota
+	treeHome
+	flameHome
+)
 
 // layout is where source goes.
 type layout uint8
@@ -51,14 +66,23 @@ const (
 	beside
 )
 
-// wide is the width from which two things fit side by side.
-const wide = 150
+// The widths from which there is room for more figures, and for two things side by side.
+const roomy, wide = 100, 150
 
 // The messages that work in the background sends.
 type (
 	told     string
-	surveyed profile.Costs // the samples that are on no instruction
+	finished func() // takes in a result
 )
+
+// inBackground has work done away from the goroutine that draws, and its result then taken in on that one. The work
+// must not touch the model.
+func inBackground[T any](m *model, work func() T, then func(T)) {
+	m.start(func() tea.Msg {
+		result := work()
+		return finished(func() { then(result) })
+	})
+}
 
 func newModel(p *listing.Catalog, opts Options) *model {
 	m := &model{Options: opts, catalog: p, syntax: p.Chain.Syntax, calls: p.Children, branches: p.HasBranches(), hasChains: p.Stacks() > 0, types: p.Types}
@@ -66,8 +90,12 @@ func newModel(p *listing.Catalog, opts Options) *model {
 		m.theme = basic()
 	}
 	m.positions = opts.LineSums
+	m.trees.built = map[treeKey]*tree{}
+	if opts.Tree && m.hasChains {
+		m.home = treeHome
+	}
 	for event := range p.Events {
-		if m.showEvent(event); len(m.list.entries) > 0 {
+		if m.showEvent(event); len(m.list.items) > 0 {
 			break
 		}
 	}
@@ -82,7 +110,7 @@ func (m *model) Init() tea.Cmd {
 	if m.tinted {
 		m.start(tea.RequestBackgroundColor)
 	}
-	m.start(func() tea.Msg { return surveyed(m.catalog.Account(nil).Missed) })
+	m.survey()
 	return m.settle()
 }
 
@@ -107,13 +135,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseClickMsg:
 		m.message = ""
 		m.click(msg.Mouse())
-	case *document:
-		m.builder.receive(msg)
-	case callersFound:
-		m.showCallers(msg)
-	case surveyed:
-		m.missed = profile.Costs(msg)
-		m.start(m.demangle)
+	case finished:
+		msg()
 	case told:
 		m.message = string(msg)
 	case syscall.Signal:
@@ -123,12 +146,29 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, m.settle()
 }
 
-// demangle spells every name ahead of the first filter, which needs them all.
-func (m *model) demangle() tea.Msg {
-	for _, e := range m.catalog.Entries {
-		e.Name()
+// survey works out, one thing after another, what the first screen can do without.
+func (m *model) survey() {
+	catalog, withSource := m.catalog, m.catalogWithSource()
+	examine := func() {
+		inBackground(m, func() []*listing.Finding { return explain.Explain(withSource).Findings }, func(found []*listing.Finding) {
+			m.catalog, m.explained = m.catalog.WithFindings(found), true
+		})
 	}
-	return nil
+	inBackground(m, func() profile.Costs { return catalog.Account(nil).Missed }, func(missed profile.Costs) {
+		m.missed = missed
+		inBackground(m, func() spell.Names { return spell.NewNames(catalog.Functions()) }, func(names spell.Names) {
+			if m.list.inlined == nil { // whose names include these
+				m.names = names
+			}
+			examine()
+		})
+	})
+}
+
+func (m *model) catalogWithSource() *listing.Catalog {
+	opts := m.catalog.Options
+	opts.Source = m.Finder
+	return m.catalog.With(opts)
 }
 
 // start has a command run in the background.
@@ -138,12 +178,19 @@ func (m *model) quit() { m.start(tea.Quit) }
 
 // settle brings the listing in sight up to date with the switches, and returns the work that has been started.
 func (m *model) settle() tea.Cmd {
-	if m.events = m.group; m.figuresWidth() > m.width*2/5 {
+	if m.home != listHome {
+		m.settleTree()
+	}
+	l := m.inSight()
+	m.events = m.group
+	// A tree, and so a path in it, has the samples of one event.
+	if m.figuresWidth() > m.width*2/5 || m.home != listHome && (m.narrowed || m.current() == nil) {
 		m.events = []int{m.event}
 	}
-	if l := m.inSight(); l != nil {
-		if m.supply(l); l.ready() {
-			l.arrange(m.Source && !m.split(), m.event, m.calls)
+	if l != nil {
+		m.supply(l)
+		if l.ready() {
+			l.arrange(m.Source && !m.split(), m.event, m.showsCalls())
 		}
 		if m.split() && l.outline == nil {
 			l.makeOutline()
@@ -155,7 +202,10 @@ func (m *model) settle() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-// current returns the listing that is open, or nil in the list.
+// showsCalls reports whether listings have a column for what ran under each call.
+func (m *model) showsCalls() bool { return m.calls || m.home != listHome }
+
+// current returns the listing that is open, or nil at home.
 func (m *model) current() *visit {
 	if len(m.open) == 0 {
 		return nil
@@ -168,7 +218,13 @@ func (m *model) inSight() *visit {
 	if l := m.current(); l != nil {
 		return l
 	}
-	return m.list.preview()
+	if m.home == listHome {
+		return m.list.preview()
+	}
+	if t := m.tree(); t != nil {
+		return m.treePreview(t)
+	}
+	return nil
 }
 
 // split reports whether source has a pane of its own.
@@ -186,7 +242,7 @@ func (m *model) focus() *window {
 	case m.sheet != nil:
 		return &m.sheet.window
 	case l == nil:
-		return &m.list.window
+		return m.homeWindow()
 	case m.inPane():
 		return &l.pane
 	default:
@@ -194,10 +250,30 @@ func (m *model) focus() *window {
 	}
 }
 
-// moved keeps the instructions in step with the source pane.
+func (m *model) homeWindow() *window {
+	switch t := m.tree(); {
+	case m.home == listHome:
+		return &m.list.window
+	case t == nil:
+		return new(window)
+	case m.home == flameHome:
+		return &t.flame.window
+	default:
+		return &t.rows.window
+	}
+}
+
+// moved keeps the instructions in step with the source pane, and a tree with its window.
 func (m *model) moved() {
-	if m.sheet == nil && m.inPane() {
+	switch t := m.tree(); {
+	case m.sheet != nil:
+	case m.inPane():
 		m.current().followPane(m.event)
+	case t == nil || m.current() != nil:
+	case m.home == flameHome:
+		t.goTo(t.flame.spine[t.flame.cursor].last)
+	default:
+		t.goTo(t.rows.rows[t.rows.cursor].last)
 	}
 }
 

@@ -6,7 +6,7 @@ import tea "charm.land/bubbletea/v2"
 func (m *model) windowAt(x, y int) *window {
 	switch l := m.inSight(); {
 	case m.tooSmall():
-	case m.sheet != nil || m.current() == nil && m.list.holds(x, y):
+	case m.sheet != nil || m.current() == nil && m.homeWindow().holds(x, y):
 		return m.focus()
 	case l == nil || !l.ready():
 	case m.split() && l.pane.holds(x, y):
@@ -36,7 +36,11 @@ func (m *model) turn(mouse tea.Mouse) {
 
 // click selects a row, or acts on it if it is selected already.
 func (m *model) click(mouse tea.Mouse) {
-	if m.search.prompt != "" || m.sheet != nil && m.sheet.callers == nil || mouse.Button != tea.MouseLeft {
+	if m.search.prompt != "" || m.sheet != nil && m.sheet.choices == nil || mouse.Button != tea.MouseLeft {
+		return
+	}
+	if t := m.tree(); t != nil && m.screen() == inFlame && t.flame.holds(mouse.X, mouse.Y) {
+		m.clickBox(t, t.flame.boxAt(mouse.X, mouse.Y))
 		return
 	}
 	focus := m.focus()
@@ -48,6 +52,8 @@ func (m *model) click(mouse tea.Mouse) {
 	case y < 0 || y >= w.height || w.top+y >= w.count:
 	case mouse.X >= w.x+w.width:
 		w.reveal(m.inSight().stripRow(y))
+	case w == focus && w.top+y == w.cursor && m.screen() == inRows:
+		m.obey("+")
 	case w == focus && w.top+y == w.cursor:
 		m.obey("enter")
 	case m.current() == nil && w != focus:
@@ -56,5 +62,18 @@ func (m *model) click(mouse tea.Mouse) {
 	default:
 		w.cursor = w.top + y
 		m.moved()
+	}
+}
+
+// clickBox selects a box, which may be nil. A second click zooms to it, and a third opens its code.
+func (m *model) clickBox(t *tree, b *box) {
+	switch {
+	case b == nil:
+	case b.limb != t.cursor():
+		t.goTo(b.last)
+	case t.flame.zoom != b.last:
+		t.zoomTo(len(t.path))
+	default:
+		m.openFrame(t)
 	}
 }

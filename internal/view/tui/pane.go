@@ -34,7 +34,11 @@ func (m *model) drawPane(l *visit, a area) []string {
 		l.pane.reveal(linked)
 	}
 	l.pane.place(area{a.x, a.y + 1, a.width, a.height - 1})
-	heading := m.theme.faint.on(fit(m.headings(m.Value.Title(), true)+"  Source", a.width))
+	heading := m.headings(m.Value.Title(), true)
+	if m.showsCalls() {
+		heading += m.headings("Callees", false)
+	}
+	heading = m.theme.faint.on(fit(heading+"  Source", a.width))
 	return append([]string{heading}, l.pane.lines(func(row int) string {
 		line := fit(m.outlineLine(l, l.outline[row]), a.width)
 		switch {
@@ -49,7 +53,7 @@ func (m *model) drawPane(l *visit, a area) []string {
 
 func (m *model) outlineLine(l *visit, line listing.OutlineLine) string {
 	t, frame := &m.theme, line.Frame
-	var costs profile.Costs
+	var costs, under profile.Costs
 	number, mark, text := "", " ", sourceText(line.Text)
 	if frame.Caller != nil {
 		text = strings.TrimSpace(text) // the nesting has taken the room
@@ -60,16 +64,24 @@ func (m *model) outlineLine(l *visit, line listing.OutlineLine) string {
 	case listing.ContextLine:
 		text = t.faint.on(text)
 	case listing.CodeLine:
-		if costs, mark = frame.Costs, l.foldMark(frame); text == "" {
+		costs, under = frame.Costs, frame.Under
+		mark = l.foldMark(frame)
+		if frame.Library {
+			text = t.library.on(m.runText(l, frame))
+		} else if text == "" {
 			text = t.faint.on(string(spell.AppendPosition(nil, frame, m.FullPaths)))
 		}
 	}
 	if m.LineNumbers {
-		if line.Kind != listing.Heading {
+		if line.Kind != listing.Heading && !frame.Library {
 			number = strconv.Itoa(int(line.Number))
 		}
 		number = alignRight(number, 6)
 	}
-	nesting := strings.Repeat("┆ ", min(frame.Depth, deepestIndent))
-	return m.figures(costs, m.percentIn(l)) + t.faint.on(number+" "+nesting) + t.accent.on(mark) + " " + l.shifted(m.highlight(text))
+	nesting := strings.Repeat("┆ ", min(l.folds.Depth(frame), deepestIndent))
+	figures := m.figures(costs, m.percentIn(l))
+	if m.showsCalls() {
+		figures += m.figures(under, m.percentUnder(l))
+	}
+	return figures + t.faint.on(number+" "+nesting) + t.accent.on(mark) + " " + l.shifted(m.highlight(text))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -20,11 +21,23 @@ import (
 const deepestIndent = 8
 
 func (m *model) asm() spell.Asm {
-	return spell.Asm{Pad: true, Labels: !m.verbatim, Offsets: m.Offsets && !m.verbatim}
+	return spell.Asm{Pad: true, Labels: !m.verbatim, Offsets: m.Offsets && !m.verbatim, Short: m.shortNames()}
+}
+
+// shortNames returns nil for the disassembler's form, which has whole names.
+func (m *model) shortNames() *spell.Names {
+	if m.verbatim {
+		return nil
+	}
+	return &m.names
+}
+
+func (m *model) percentUnder(l *visit) func(profile.Costs, int) float64 {
+	return func(costs profile.Costs, event int) float64 { return l.doc.PercentUnder(m.Measure, costs, event) }
 }
 
 func (m *model) percentIn(l *visit) func(profile.Costs, int) float64 {
-	return func(costs profile.Costs, event int) float64 { return l.entry.Percent(m.Measure, costs, event) }
+	return func(costs profile.Costs, event int) float64 { return l.doc.Percent(m.Measure, costs, event) }
 }
 
 // rowText returns a row from its flow mark on.
@@ -56,6 +69,7 @@ func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
 	shown := [...]bool{
 		listing.DataRemark: m.types && l.doc.types, listing.CauseRemark: true, listing.LoopRemark: true, listing.FindingRemark: true,
 		listing.PositionRemark: m.positions, listing.BackendRemark: m.ShowOrigin,
+		listing.ConstantRemark: true, listing.DeadEndRemark: true,
 	}
 	var kinds []listing.RemarkKind
 	for kind, is := range shown {
@@ -63,17 +77,22 @@ func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
 			kinds = append(kinds, listing.RemarkKind(kind))
 		}
 	}
+	if destinations := l.doc.indirect[i]; destinations != nil {
+		remarks = append(remarks, t.remark.on(m.destinationsText(destinations)))
+	}
 	for remark := range l.doc.Remarks(i, kinds...) {
 		text := string(spell.AppendRemark(nil, remark, true))
 		switch r := remark.(type) {
 		case listing.DataUse:
 			remarks = append(remarks, t.remark.on(text))
+		case listing.Constant:
+			remarks = append(remarks, t.source.on("= "+text))
 		case listing.Cause:
 			if brief, _, _ := strings.Cut(text, ":"); r.Of(m.event) {
 				remarks = append(remarks, t.warning.on(brief))
 			}
 		case *listing.Finding:
-			remarks = append(remarks, t.warning.on("◆ "+spell.FindingKind(r)))
+			remarks = slices.Insert(remarks, 0, t.warning.on("◆ "+spell.FindingKind(r)))
 		case listing.LoopCost:
 			if percent := m.percentIn(l)(profile.Costs(r), m.event); percent > 0 {
 				remarks = append(remarks, t.loopInk(l.doc.Graph().Depth(i)).on(fmt.Sprintf("loop %.1f%%", percent)))
@@ -85,15 +104,41 @@ func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
 	return remarks
 }
 
+// destinationsText gives the shares of the first few functions that ran under a call.
+func (m *model) destinationsText(destinations []listing.Destination) string {
+	const most, nameWidth = 3, 40
+	var parts []string
+	for _, d := range destinations[:min(len(destinations), most)] {
+		parts = append(parts, fmt.Sprintf("%.0f%% %s", m.shareOfCall(destinations, d.Costs, m.event), short.Fit(m.destinationName(d), nameWidth)))
+	}
+	if more := len(destinations) - most; more > 0 {
+		parts = append(parts, fmt.Sprint(more, " more"))
+	}
+	return "→ " + strings.Join(parts, ", ")
+}
+
+func (m *model) frameName(l *visit, frame *listing.Frame) string {
+	return m.names.Of(l.doc.FrameName(frame))
+}
+
+// runText stands for a run of library frames.
+func (m *model) runText(l *visit, run *listing.Frame) string { return "⋯ " + m.frameName(l, run) }
+
 func (t *theme) loopInk(depth int) ink { return t.loop[(depth-1)%len(t.loop)] }
 
 func (m *model) sourceRow(l *visit, frame *listing.Frame, t *theme) string {
-	text := t.accent.on(l.foldMark(frame)) + " " + blanks(2*min(frame.Depth, deepestIndent))
+	text := t.accent.on(l.foldMark(frame)) + " " + blanks(2*min(l.folds.Depth(frame), deepestIndent))
+	if frame.Library {
+		return text + t.library.on(m.runText(l, frame))
+	}
 	if source := sourceText(strings.TrimSpace(frame.Text)); source != "" {
 		if m.LineNumbers {
 			text += t.faint.on(strconv.Itoa(int(frame.Line))) + " "
 		}
 		text += t.source.on(source) + "  "
+	}
+	if percent := m.percentUnder(l)(frame.Under, m.event); m.showsCalls() && t.heatOf(percent) != "" {
+		text += t.heatOf(percent).on(fmt.Sprintf("calls %.1f%%", percent)) + "  "
 	}
 	if spell.NeedsOrigin(l.doc.Function, frame) {
 		text += t.faint.on(string(spell.AppendOrigin([]byte("// "), frame, m.FullPaths)))
@@ -137,10 +182,16 @@ func (m *model) detail(l *visit) string {
 		}
 	}
 	var chain []string
+	if own := frame.OwnLine(); own != nil && own != frame && l.folds.Shown(frame).Library {
+		frame = own
+	}
 	for ; frame != nil; frame = frame.Caller {
+		if frame.Library {
+			continue
+		}
 		place := t.source.on(string(spell.AppendPosition(nil, frame, m.FullPaths)))
 		if frame.Caller != nil {
-			place = printable.String(frame.Scope.Name) + " " + place
+			place = short.Names(nil).Of(frame.Scope.Name) + " " + place
 		}
 		chain = append(chain, place)
 	}

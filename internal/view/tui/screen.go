@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -22,11 +23,13 @@ func (m *model) draw() string {
 	var lines []string
 	switch l := m.current(); {
 	case m.sheet != nil:
-		title, lines = " "+bold.on(m.sheet.title), m.drawSheet(body)
+		title, lines = " "+bold.on(short.Fit(m.sheet.title, m.width-2)), m.drawSheet(body)
 	case l != nil:
-		title, lines = m.functionTitle(l.entry, m.width), m.drawFunction(l, body)
+		title, lines = m.functionTitle(l, m.width), m.drawFunction(l, body)
+	case m.home == listHome:
+		title, lines = m.homeTitle(""), m.withPreview(body, m.list.count+1, 9, m.drawEntries)
 	default:
-		title, lines = m.listTitle(), m.drawList(body)
+		title, lines = m.homeTitle(m.treeTitle()), m.drawTreeHome(body)
 	}
 	return strings.Join(slices.Concat([]string{m.theme.bar.behind(fit(title, m.width))}, lines, m.footLines()), "\n")
 }
@@ -34,12 +37,70 @@ func (m *model) draw() string {
 func (m *model) tooSmall() bool { return m.width < 20 || m.height < 6 }
 
 // functionTitle gives a long name the room that the figures leave.
-func (m *model) functionTitle(e *listing.Entry, width int) string {
+func (m *model) functionTitle(l *visit, width int) string {
+	e := l.figured()
 	figures := fmt.Sprintf("%.2f%% of %s ", m.catalog.Share(e.Costs, m.event), m.eventName(m.event))
-	if width >= 100 {
+	if width >= roomy {
 		figures = fmt.Sprintf("%s, %s", samples(e.Costs.At(m.event).Samples), figures)
 	}
-	return spread(" "+bold.on(spell.Title(e))+"  "+spell.Path(e.Image.Name, m.FullPaths), figures, width)
+	if l.ready() && l.doc.route != nil {
+		figures = m.theme.warning.on("on this path ") + figures
+	}
+	name := short.Fit(m.entryName(e), max(width-widthOf(figures), width/2)-2)
+	return spread(" "+bold.on(name)+"  "+spell.Path(e.Image.Name, m.FullPaths), figures, width)
+}
+
+func (m *model) entryName(e *listing.Entry) string {
+	if e.Inlined != "" {
+		return m.names.Of(e.Inlined) + " inlined in " + m.names.Function(e.Function)
+	}
+	return m.names.Function(e.Function)
+}
+
+func (m *model) homeTitle(view string) string {
+	figures := fmt.Sprintf("%s of %s", samples(m.catalog.Events[m.event].Total.Samples), m.eventName(m.event))
+	if m.missed.At(m.event).Samples > 0 && (view == "" || m.width >= roomy) {
+		share := m.catalog.Share(m.missed, m.event)
+		figures += ", " + m.theme.warning.on(fmt.Sprintf("%.1f%% unannotated", max(share, 0.1)))
+	}
+	return spread(" "+bold.on(printable.String(m.Title))+"  "+view, figures+" ", m.width)
+}
+
+// leastPreview is the fewest rows that are worth giving to one.
+const leastPreview = 8
+
+// withPreview puts the preview beside some rows, which then get so many twentieths of the width, or below them, or on
+// a low screen nowhere.
+func (m *model) withPreview(a area, rows, twentieths int, draw func(area) []string) []string {
+	switch {
+	case a.height < 2*leastPreview, m.home != listHome && a.height < 3*leastPreview && a.width < wide, m.home == listHome && m.inSight() == nil:
+		m.hidePreview()
+		return draw(a)
+	case a.width >= wide+2*(m.figuresWidth()-spell.Percent.Width()):
+		left := a.width * twentieths / 20
+		return m.join(draw(area{0, a.y, left, a.height}), m.drawPreview(area{left + 1, a.y, a.width - left - 1, a.height}))
+	}
+	above := min(a.height*max(twentieths, 10)/20, rows)
+	return append(draw(area{0, a.y, a.width, above}), m.drawPreview(area{0, a.y + above, a.width, a.height - above})...)
+}
+
+func (m *model) drawPreview(a area) []string {
+	l, below := m.inSight(), area{a.x, a.y + 1, a.width, a.height - 1}
+	if l != nil {
+		return append([]string{m.theme.bar.behind(m.functionTitle(l, a.width))}, m.drawListing(l, below)...)
+	}
+	why := "This code is in no known function; u says why."
+	if isCut(m.tree().cursor().last.Frame) {
+		why = "The chains under this root end before their outermost caller; Enter says why."
+	}
+	return append([]string{m.theme.bar.behind(blanks(a.width))}, note(below, why)...)
+}
+
+// hidePreview puts it out of the mouse's reach.
+func (m *model) hidePreview() {
+	if l := m.inSight(); l != nil {
+		l.area = area{}
+	}
 }
 
 func samples(n uint64) string {
@@ -65,24 +126,6 @@ func (m *model) footLines() []string {
 		}
 		return lines
 	}
-	hints := []string{"Enter", "open", "/", "filter", "u", "unannotated", "t", "figures"}
-	switch {
-	case m.sheet != nil && m.sheet.callers != nil:
-		hints = []string{"Enter", "go to the call", "q", "back"}
-	case m.sheet != nil:
-		hints = []string{"↑↓", "scroll", "q", "back"}
-	case m.current() != nil:
-		hints = []string{"Enter", "follow", "←", "back", "Tab", "next hot", "/", "search", "v", "pane", "z", "fold", "s", "source", "T", "types"}
-		if m.split() {
-			hints = slices.Insert(hints, 10, "w", "other pane")
-		}
-	}
-	if m.sheet == nil && m.hasChains {
-		hints = slices.Insert(hints, 4, "x", "callers", "C", "call costs")
-	}
-	if m.sheet == nil && len(m.catalog.Events) > 1 {
-		hints = slices.Insert(hints, 4, "e", "event")
-	}
 	hint := func(key, what string) string {
 		return " " + m.theme.accent.on(key) + " " + m.theme.faint.on(what) + " "
 	}
@@ -90,10 +133,54 @@ func (m *model) footLines() []string {
 	if m.sheet != nil {
 		last = m.theme.faint.on(fmt.Sprintf("%d/%d ", m.sheet.cursor+1, m.sheet.count))
 	}
-	for pair := range slices.Chunk(hints, 2) {
+	for pair := range slices.Chunk(m.hints(), 2) {
 		if longer := line + hint(pair[0], pair[1]); widthOf(longer+last) < m.width {
 			line = longer
 		}
 	}
 	return []string{spread(line, last, m.width)}
+}
+
+// hints returns keys and what they do, in turn, the most useful first.
+func (m *model) hints() (hints []string) {
+	add := func(wanted bool, more ...string) {
+		if wanted {
+			hints = append(hints, more...)
+		}
+	}
+	switch s := m.sheet; {
+	case s != nil && s.choices == nil:
+		return []string{"↑↓", "scroll", "q", "back"}
+	case s != nil:
+		add(true, "Enter", "go there")
+		add(s.choices[s.cursor].narrow != nil, "F", "only the samples from this caller")
+		return append(hints, "q", "back")
+	case m.current() != nil:
+		add(true, "Enter", "follow", "←", "back")
+		add(m.current().node != nil, "< >", "caller, callee")
+		add(len(m.catalog.Events) > 1, "e", "event")
+		add(m.hasChains, "x", "callers")
+		add(!m.showsCalls() && m.hasChains, "C", "call costs")
+		add(true, "Tab", "next hot", "/", "search", "v", "pane")
+		add(m.split(), "w", "other pane")
+		return append(hints, "z", "fold", "s", "source", "T", "types", "W", "whole names")
+	case m.home == listHome:
+		add(true, "Enter", "open", "/", "filter")
+		add(len(m.catalog.Events) > 1, "e", "event")
+		add(m.hasChains, "2 3", "trees", "4", "flame", "x", "callers")
+		add(len(m.catalog.Findings) > 0, "E", "why slow")
+		add(m.catalog.HasBranches(), "r", "mispredictions")
+		add(true, "I", "inlined", "u", "unannotated")
+		add(m.hasChains, "C", "call costs")
+		return append(hints, "t", "figures", "W", "whole name")
+	}
+	add(true, "Enter", "code")
+	add(m.home == treeHome, "→ ←", "in, out")
+	add(m.home == flameHome, "+ -", "zoom")
+	add(true, "/", "find", "1", "list")
+	add(m.home == treeHome, "4", "flame")
+	add(m.home == flameHome, "2 3", "trees")
+	add(true, "i", "invert", "F", "narrow", "H", "hot path", "z", "fold", "I", "inlined")
+	add(len(m.catalog.Events) > 1, "e", "event")
+	return append(hints, "W", "whole name")
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/hotasm/hotasm/internal/printable"
 )
 
-// search is the prompt, which filters the list or looks through a function.
+// search is the prompt, which filters the list, or looks through a tree or a function.
 type search struct {
 	prompt, typed string // no prompt unless the user is typing
 	last          string
@@ -41,7 +41,7 @@ func (m *model) retype(text string) {
 	const longest = 500
 	s := &m.search
 	s.typed, s.pattern = strings.ToValidUTF8(text[:min(len(text), longest)], ""), nil
-	if m.current() == nil {
+	if m.screen() == inList {
 		m.list.filter = s.typed
 		m.rank()
 	} else if strings.TrimSpace(s.typed) != "" {
@@ -53,7 +53,8 @@ func (m *model) retype(text string) {
 func (m *model) edit(key tea.KeyPressMsg) {
 	switch s := &m.search; key.String() {
 	case "enter":
-		if s.prompt = ""; m.current() != nil {
+		s.prompt = ""
+		if m.screen() != inList {
 			if s.pattern != nil {
 				s.last = s.typed
 			}
@@ -69,8 +70,10 @@ func (m *model) edit(key tea.KeyPressMsg) {
 		m.retype("")
 	case "up":
 		m.focus().move(-1)
+		m.moved()
 	case "down":
 		m.focus().move(1)
+		m.moved()
 	default:
 		if key.Text != "" {
 			m.retype(s.typed + printable.String(key.Text))
@@ -86,6 +89,10 @@ func (m *model) find(sense int) {
 		return
 	}
 	s.pattern = literal(s.last)
+	if l == nil {
+		inTree(func(m *model, t *tree) { m.findFrame(t, sense*s.direction) })(m)
+		return
+	}
 	address := strings.TrimPrefix(strings.ToLower(s.last), "0x")
 	matches := func(at int) bool {
 		if m.inPane() {

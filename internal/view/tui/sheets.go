@@ -5,37 +5,28 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
-	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/printable"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
-// sheet is a page that covers the screen: text to scroll through, or callers to choose from.
+// sheet is a page that covers the screen: text to scroll through, or places to choose from.
 type sheet struct {
 	window
 	title string
 	// write makes the text for a width, and text keeps it.
 	write   func(width int) []string
 	text    []string
-	of      *listing.Entry
-	callers []listing.Caller
+	heading string
+	choices []choice
 }
 
 func (m *model) drawSheet(a area) []string {
 	s := m.sheet
-	if s.callers != nil {
-		s.place(a)
-		return s.lines(func(row int) string {
-			line := m.callerLine(s.callers[row])
-			if row == s.cursor {
-				return m.theme.cursor.behind(line)
-			}
-			return line
-		})
+	if s.choices != nil {
+		return m.drawChoices(a)
 	}
 	if s.width != a.width {
 		s.text = s.write(a.width)
@@ -44,8 +35,7 @@ func (m *model) drawSheet(a area) []string {
 	s.area, s.count = a, max(len(s.text)-a.height+1, 1)
 	s.move(0)
 	s.top = s.cursor
-	page := window{area: a, count: len(s.text), top: s.top}
-	return page.lines(func(row int) string { return fit(s.text[row], a.width) })
+	return fill(a, s.text[s.top:])
 }
 
 func (m *model) showHelp() {
@@ -77,20 +67,14 @@ func (m *model) showHelp() {
 // showMisses tells of the samples that are on no instruction, and of the warnings so far.
 func (m *model) showMisses() {
 	m.sheet = &sheet{title: "Samples that are not annotated", write: func(width int) (lines []string) {
-		const indent = 4
-		paragraph := func(text string) {
-			for _, line := range wrap(printable.String(text), width-indent-1) {
-				lines = append(lines, blanks(indent)+line)
-			}
-		}
 		misses := m.catalog.Misses()
 		for _, miss := range misses {
 			share := m.catalog.Share(miss.Costs, m.event)
 			count := fmt.Sprintf("%s, %.2f%% of %s", samples(miss.Costs.Samples()), share, m.eventName(m.event))
 			lines = append(lines, "", spread(" "+bold.on(printable.String(miss.Image)), m.theme.heatOf(share).on(count)+" ", width))
-			paragraph(miss.Reason)
+			lines = appendParagraph(lines, miss.Reason, width)
 			for _, f := range miss.Functions {
-				lines = append(lines, m.theme.faint.on(fmt.Sprintf("%10d  ", f.Costs.Samples()))+printable.String(f.Name))
+				lines = append(lines, m.theme.faint.on(fmt.Sprintf("%10d  ", f.Costs.Samples()))+m.names.Of(f.Name))
 			}
 		}
 		if len(misses) == 0 {
@@ -98,22 +82,66 @@ func (m *model) showMisses() {
 		}
 		for _, note := range m.catalog.Notes() {
 			lines = append(lines, "", " "+m.theme.warning.on("Warning"))
-			paragraph(note)
+			lines = appendParagraph(lines, note, width)
 		}
 		return lines
 	}}
 }
 
-type callersFound struct {
-	of      *listing.Entry
-	callers []listing.Caller
+// showCuts tells why some chains lack their callers.
+func (m *model) showCuts() {
+	m.sheet = &sheet{title: "Call chains that end early", write: func(width int) (lines []string) {
+		for _, text := range append([]string{"The chains under this root end before their outermost caller."}, m.catalog.Profile.Notes...) {
+			lines = appendParagraph(append(lines, ""), text, width)
+		}
+		return lines
+	}}
 }
 
-func (m *model) findCallers() {
-	if l := m.inSight(); l != nil && m.needChains() {
-		p, e := m.catalog, l.entry
-		m.start(func() tea.Msg { return callersFound{e, p.Callers(e)} })
+// showWholeNames spells out the names that the cursor is on.
+func (m *model) showWholeNames() {
+	type entry struct{ heading, name string }
+	var entries []entry
+	addFunction := func(f *resolve.Function) {
+		entries = append(entries, entry{"Function", image.DemangleFull(f.Symbol.Name)})
+		if f.Name() != f.Symbol.Name {
+			entries = append(entries, entry{"Symbol", f.Symbol.Name})
+		}
+		entries = append(entries, entry{"Binary", f.Image.Name})
 	}
+	l, t := m.inSight(), m.tree()
+	switch {
+	case t != nil && m.current() == nil:
+		for _, n := range t.cursor().nodes() {
+			if isFunction(n.Frame) {
+				addFunction(n.Location.Function)
+			} else {
+				entries = append(entries, entry{"Frame", n.Name})
+			}
+		}
+	case l == nil:
+		return
+	case m.current() != nil && l.ready():
+		i := l.row().First
+		if l.doc.Insts[i].Ref != disasm.NoRef && !l.doc.Target(i).Local && l.doc.Target(i).Name != "" {
+			entries = append(entries, entry{"Target", l.doc.Target(i).Name})
+		}
+		for frame := l.doc.Frame(i); frame != nil && frame.Caller != nil; frame = frame.Caller {
+			entries = append(entries, entry{"Inlined, at " + string(spell.AppendPosition(nil, frame, true)), l.doc.FrameName(frame)})
+		}
+		addFunction(l.entry.Function)
+	default:
+		if l.inlined != nil {
+			entries = append(entries, entry{"Inlined", l.inlined.Name})
+		}
+		addFunction(l.entry.Function)
+	}
+	m.sheet = &sheet{title: "Whole names", write: func(width int) (lines []string) {
+		for _, e := range entries {
+			lines = appendParagraph(append(lines, "", " "+bold.on(e.heading)), e.name, width)
+		}
+		return lines
+	}}
 }
 
 func (m *model) needChains() bool {
@@ -121,43 +149,6 @@ func (m *model) needChains() bool {
 		m.message = "The recording has no call chains; record with -g."
 	}
 	return m.hasChains
-}
-
-func (m *model) showCallers(found callersFound) {
-	switch l := m.inSight(); {
-	case l == nil || l.entry != found.of || m.search.prompt != "":
-	case len(found.callers) == 0:
-		m.message = "No call chain shows a caller of this function."
-	default:
-		m.sheet = &sheet{title: "Callers of " + spell.Title(found.of), of: found.of, callers: found.callers}
-		m.sheet.count = len(found.callers)
-	}
-}
-
-func (m *model) callerLine(c listing.Caller) string {
-	target := resolve.Target{Addr: c.Addr}
-	if c.Entry != nil {
-		target.Name, target.Offset = c.Entry.Name(), uint64(c.Addr-c.Entry.Symbol.Addr)
-	}
-	whole := m.sheet.of
-	if whole.Inlined != "" {
-		whole = m.catalog.EntryAt(whole.Image, whole.Symbol.Addr)
-	}
-	figures := m.figures(c.Costs, func(costs profile.Costs, event int) float64 { return whole.PercentUnder(m.Measure, costs, event) })
-	return spread(figures+"  "+string(spell.AppendTarget(nil, target)), m.theme.faint.on(spell.Path(c.Binary.Path, m.FullPaths))+" ", m.width)
-}
-
-// choose does what Enter does on a sheet.
-func (m *model) choose() {
-	if s := m.sheet; s.callers != nil {
-		caller := s.callers[s.cursor]
-		if caller.Entry == nil {
-			m.message = "That call is in no known function."
-			return
-		}
-		m.enter(caller.Entry, caller.Addr)
-	}
-	m.sheet = nil
 }
 
 // fileName makes a function's name safe as that of a file in the current directory.

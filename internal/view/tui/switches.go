@@ -55,14 +55,30 @@ func (m *model) nextEvent() {
 	for step := 1; step < len(events); step++ {
 		if next := (m.event + step) % len(events); events[next].Total.Samples > 0 {
 			m.showEvent(next)
+			m.leavePath()
 			return
 		}
 	}
 	m.message = "No other event has samples."
 }
 
+// leavePath follows a change of event. A path belongs to the tree of one, so the next opens at the same function.
+func (m *model) leavePath() {
+	if m.home == listHome {
+		return
+	}
+	for _, l := range m.open {
+		l.node, l.route = nil, nil
+	}
+	if len(m.open) > 0 {
+		m.seekFunction(m.open[0].entry)
+	}
+}
+
 func (m *model) toggleCalls() {
-	if m.needChains() {
+	if m.home != listHome {
+		m.message = "The code of a tree always shows the cost of calls."
+	} else if m.needChains() {
 		flip(&m.calls)
 		m.rank()
 	}
@@ -101,7 +117,7 @@ func (m *model) print() {
 	style.Color = false
 	opts := m.catalog.Options
 	opts.Types = m.types
-	name := fileName(spell.Title(l.entry))
+	name := fileName(spell.Title(l.figured()))
 	content := text.AppendCompact(nil, m.catalog.With(opts), l.doc.Function, m.events, style)
 	m.start(func() tea.Msg {
 		if err := save(name, content); err != nil {

@@ -1,6 +1,7 @@
-// Package tui is the terminal browser: a list of hot functions, and listings to move around in with perf's keys.
+// Package tui is the terminal browser: a list of hot functions, call trees, a flame graph, and listings to move around
+// in with perf's keys.
 //
-// Functions are built away from the goroutine that draws, and only the rows in sight are formatted. The package
+// Functions and trees are built away from the goroutine that draws, and only the rows in sight are formatted. The package
 // formats the model and computes nothing; it knows nothing of flags or files.
 package tui
 
@@ -24,6 +25,10 @@ type Options struct {
 	Title string
 	// Direct skips the list if it has only one function.
 	Direct bool
+	// Tree opens on a call tree if there are call chains, and Upwards makes that the bottom-up one.
+	Tree, Upwards bool
+	// NoInlined leaves inlined functions out of the trees.
+	NoInlined bool
 	// Finder finds source once that is asked for, which may be later than the start.
 	Finder *source.Finder
 	// Save writes a file of the given name.
