@@ -32,6 +32,7 @@ func exercise(t *testing.T, f *File) {
 			t.Errorf("%v has %d bytes", s, len(code.Bytes))
 		}
 		_, _ = img.Spans(s.Addr, s.End())
+		img.Rules.Rule(s.End() - 1)
 	}
 	extents := f.Extents()
 	for _, s := range extents[:min(most, len(extents))] {

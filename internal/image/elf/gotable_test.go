@@ -120,6 +120,7 @@ func FuzzGoTable(f *testing.F) {
 			}
 			at = s.End
 			framesOf(s)
+			table.frame(s.Start)
 		}
 	})
 }

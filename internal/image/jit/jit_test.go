@@ -184,6 +184,7 @@ func FuzzDump(f *testing.F) {
 	for _, v8 := range []bool{false, true} {
 		w := jittest.New(jittest.Header{V8: v8})
 		w.Lines(0x100, jittest.Line{Addr: 0x140, Line: 1, File: "/a"}, jittest.Line{Addr: 0x141, Line: 2, File: "\x00\x01"})
+		w.Unwinding(make([]byte, 48))
 		w.Move(2, w.Load(1, 0x100, "f /a:1:1", make([]byte, 80)), 0x100, 0x110, 80)
 		f.Add(w.Bytes)
 	}
@@ -199,6 +200,7 @@ func FuzzDump(f *testing.F) {
 					t.Errorf("offset %d is outside code %d", offset, code)
 				}
 				_, _ = spansOf(&d.Codes[i])
+				c.readRules().Rule(disasm.Addr(c.Addr))
 			}
 		}
 	})
