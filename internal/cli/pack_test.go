@@ -25,7 +25,7 @@ func TestPackedFixtures(t *testing.T) {
 		mustHold(t, r.stdout, "no source")
 		mustHold(t, r.stderr, "[vdso]: build id")
 		want := hotasm(t, append([]string{"annotate", "--stdio", "-d", "workload"}, fixture(arch)...)...).stdout
-		if got := elsewhere(t, "annotate", "--stdio", "-d", "workload", "--source-map", "/usr/include=/usr/include", "-i", archive); got.stdout != want || strings.Contains(want, "sum += n->key") {
+		if got := elsewhere(t, "annotate", "--stdio", "-d", "workload", "--source-map", "/usr=/usr", "-i", archive); got.stdout != want || strings.Contains(want, "sum += n->key") {
 			t.Errorf("%s: the archive's listing differs, or has source: %s", arch, got.stderr)
 		}
 
