@@ -2,11 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,12 +20,14 @@ import (
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/table"
 	"github.com/hotasm/hotasm/internal/view/text"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 type reportFlags struct {
 	sampleFlags
 	opts         report.Query
 	style        table.Style
+	graphs       graphFlags
 	sort, fields []report.Column
 
 	finder source.Finder
@@ -50,7 +52,7 @@ func reportCommand() *cobra.Command {
 		},
 	}
 	r.register(cmd.Flags())
-	cmd.MarkFlagsMutuallyExclusive("json", "header")
+	cmd.MarkFlagsMutuallyExclusive("json", "header", "folded")
 	cmd.MarkFlagsMutuallyExclusive("json", "header-only")
 	return cmd
 }
@@ -78,20 +80,17 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
 	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
 	parsed(flags, &r.opts.Skid, "skid", "", "for source lines and data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
-	flags.FuncP("call-graph", "g", "call graphs are not drawn, so the only `style` is none", func(style string) error {
-		if !strings.HasPrefix(style, "none") {
-			return errors.New("not supported: call graphs are not drawn; use --children, annotate --caller, or script for a flame graph")
-		}
-		return nil
-	})
+	r.graphs.register(flags)
+	flags.BoolVar(&r.opts.Folded, "folded", false, "print a line for each distinct stack, for flame graph tools")
+	r.opts.Quantum = 100 * time.Millisecond
+	parsed(flags, &r.opts.Quantum, "time-quantum", "", "the `length` of a slice for the key time (default 100ms)", parseQuantum)
 	for name := range strings.FieldsSeq("asm-raw source ns raw-trace disable-order show-ref-call-graph") {
 		ignore(flags, name, "", "")
 	}
-	for name := range strings.FieldsSeq("stdio-color addr2line-style objdump percent-type pretty samples time-quantum") {
+	for name := range strings.FieldsSeq("stdio-color addr2line-style objdump percent-type pretty samples") {
 		ignore(flags, name, "", "value")
 	}
 	ignore(flags, "disassembler-style", "M", "value")
-	ignore(flags, "inverted", "G", "")
 	refuseAll(flags, "use annotate, which has a browser", "tui gtk")
 	refuseAll(flags, "use annotate, or script -F brstacksym", "branch-stack/b branch-history total-cycles")
 	refuseAll(flags, "use annotate --caller", "parent/p exclude-other/x ignore-callees max-stack")
@@ -108,7 +107,7 @@ func (r *reportFlags) run(flags *pflag.FlagSet) error {
 	r.filter.Comms, r.filter.PIDs, r.filter.TIDs = nil, nil, nil // the query has taken them
 	p, err := r.read(r.inputs(), query.Request(), func(rec input.Recording) error {
 		r.style.Header += r.headerText(rec)
-		return nil
+		return r.admit(rec, query)
 	})
 	if err != nil {
 		return err
@@ -118,7 +117,7 @@ func (r *reportFlags) run(flags *pflag.FlagSet) error {
 		query.Grouping = profile.AsRecorded
 	}
 	sums, notFound := report.Build(p, query)
-	notes := slices.Concat(p.Notes, r.names.Notes(), ownNotes(sums, p))
+	notes := slices.Concat(p.Notes, sums.Notes, r.names.Notes(), ownNotes(sums, p))
 	r.style.Screen = r.screen(notes, sums.Misses)
 	if err := r.write(sums, query); err != nil {
 		return err
@@ -172,13 +171,28 @@ func ownNotes(sums *report.Report, p *profile.Profile) []string {
 	return nil
 }
 
+// admit refuses a recording that lacks what the keys need. It lets -g pass without call chains, as perf does.
+func (r *reportFlags) admit(rec input.Recording, query *report.Query) error {
+	d := rec.Describe()
+	if slices.Contains(query.Keys, report.Time) && !d.Has(perfdata.FieldTime) {
+		return fmt.Errorf("%s: the samples have no times; record with perf record --timestamp", d.Path)
+	}
+	if r.graphs.wanted && !d.HasChains() {
+		r.warnAll([]string{input.NoChains(d.Path).Error()})
+	}
+	return nil
+}
+
 func (r *reportFlags) write(sums *report.Report, query *report.Query) error {
 	switch {
 	case r.json:
 		return table.WriteJSON(r.progress, sums)
 	case !sums.HasRows():
 		return nil
+	case query.Folded:
+		return table.WriteFolded(r.progress, sums.Stacks)
 	}
+	r.style.Graph = r.graphs.style
 	r.style.Bare = r.quiet
 	r.style.FullPaths = r.fullPaths
 	r.style.LongNames = r.verbose > 0
@@ -201,6 +215,11 @@ func (r *reportFlags) query(flags *pflag.FlagSet) *report.Query {
 	}
 	if len(opts.Keys) == 0 {
 		opts.Keys = report.DefaultKeys()
+	}
+	if opts.Folded {
+		opts.Keys, opts.Children = nil, false
+	} else if !r.json {
+		opts.Graphs = r.graphs.query(opts.Children)
 	}
 	opts.Grouping = groupingOf(flags, r.group)
 	if r.json {

@@ -82,7 +82,7 @@ func Main(argv []string) int {
 
 // withCommand returns the arguments, naming the command where it is implied.
 func withCommand(argv []string) []string {
-	args := withColorMode(argv[1:])
+	args := withGraphStyle(withColorMode(argv[1:]))
 	switch {
 	case filepath.Base(argv[0]) == "addr2line":
 		return append([]string{"addr2line"}, args...)

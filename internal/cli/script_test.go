@@ -272,7 +272,7 @@ func TestScriptAndReportFailures(t *testing.T) {
 	}{
 		{"script -F nothing", "no field", 2}, {"script -F +data_src", "not supported", 2}, {"script --show-mmap-events", "show-mmap-events", 2},
 		{"script -F cpu", "--sample-cpu", 1}, {"script -S walk_lisp", "the closest are walk_list", 1}, {"script -f -a", "", 0},
-		{"report -s parent", "not supported", 2}, {"report -g folded", "not supported", 2}, {"report -d nothing", "none that pass", 1},
+		{"report -s parent", "not supported", 2}, {"report -g foldd", "no part of a style", 2}, {"report -d nothing", "none that pass", 1},
 		{"report -f --stdio --stdio-color never -g none", "", 0},
 	} {
 		r := finish(t, command(t, append(strings.Fields(c.args), fixture("x86_64")...)...))

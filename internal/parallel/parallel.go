@@ -88,3 +88,14 @@ func InParts[T any](lists [][]T, work func([]T)) {
 	}
 	Each(len(parts), func(i int) { work(parts[i]) })
 }
+
+// UpTo yields the jobs 0 to n-1.
+func UpTo(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range n {
+			if !yield(i) {
+				return
+			}
+		}
+	}
+}

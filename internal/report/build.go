@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -25,6 +26,7 @@ type builder struct {
 	places   []*Place
 	placeIDs map[Place]placeID
 	own      ownLines
+	tags     *rowTags // nil without graphs
 	rows     intern.Table[rowKey, *Row]
 }
 
@@ -63,9 +65,18 @@ func build(p *profile.Profile, q *Query, reach resolve.Reach) *Report {
 	if b.keys.has(1 << Own) {
 		b.findOwnLines()
 	}
-	b.addSelf()
+	if q.Graphs != nil && p.HasStacks {
+		b.tags = newRowTags(len(b.locations))
+	}
+	hits := b.addSelf()
 	if b.report.Children {
 		b.addChildren()
+	}
+	if b.tags != nil {
+		b.addGraphs()
+	}
+	if q.Folded {
+		b.report.Stacks = b.fold(hits)
 	}
 	for _, t := range b.report.Tables {
 		t.sort(q.Keys, q.Limit)
@@ -129,7 +140,7 @@ type hit struct {
 }
 
 // addSelf charges each sample to the row of its own instruction.
-func (b *builder) addSelf() {
+func (b *builder) addSelf() []hit {
 	hits := make([]hit, len(b.profile.Counts))
 	for i := range hits {
 		hits[i].Count = &b.profile.Counts[i]
@@ -153,11 +164,15 @@ func (b *builder) addSelf() {
 		}
 		row, column := b.row(h.Count, place)
 		row.Self[column].Add(h.Cost)
+		if b.tags != nil {
+			b.tags.sampled[h.Location] = calltree.Tag(place)
+		}
 		b.report.Samples += h.Samples
-		if l := &b.locations[h.Location]; l.Function == nil && b.keys.has(codeKeys) {
+		if l := &b.locations[h.Location]; l.Function == nil && b.showsCode() {
 			b.misses.Unnamed(l.Binary, int(h.Event), h.Cost)
 		}
 	}
+	return hits
 }
 
 // placeHits works on hits of one binary, in order.
@@ -184,60 +199,5 @@ func (b *builder) placeHits(hits []hit) {
 			}
 		}
 		h.place = last
-	}
-}
-
-// passage is a location that stacks pass through, with the places that a sample there or under it counts for.
-type passage struct {
-	id     profile.LocationID
-	places []*Place
-}
-
-// addChildren charges each sample to every row that its stack passes through.
-func (b *builder) addChildren() {
-	p := b.profile
-	if b.HideUnresolved || slices.Contains(b.taskOf, noTask) {
-		p = p.Filter(func(count *profile.Count) bool { return !b.hidden(count) && b.taskOf[count.Labels] != noTask })
-	}
-	var passages []passage
-	for id := range p.Reached() {
-		passages = append(passages, passage{id: id})
-	}
-	parallel.InParts(profile.ByBinary(p, passages, func(p passage) profile.LocationID { return p.id }), b.placePassages)
-
-	places := make([][]placeID, len(b.locations))
-	for _, passage := range passages {
-		for _, place := range passage.places {
-			places[passage.id] = append(places[passage.id], b.number(place))
-		}
-		if binary := b.locations[passage.id].Binary; b.locates(binary.Object) {
-			b.misses.Unnamed(binary, 0, profile.Cost{})
-		}
-	}
-	profile.Inclusive(p, len(b.places), places, places, func(count *profile.Count, place placeID) {
-		row, column := b.row(count, place)
-		row.Total[column].Add(count.Cost)
-	})
-}
-
-func (b *builder) placePassages(passages []passage) {
-	p := placer{builder: b, inlined: b.Inlined && b.keys.has(1<<Sym)}
-	for i := range passages {
-		passage := &passages[i]
-		p.moveTo(passage.id)
-		if b.HideUnresolved && p.Function == nil {
-			continue
-		}
-		if p.selected {
-			passage.places = append(passage.places, new(p.place(0, false)))
-		}
-		if !b.Inlined || len(p.lines) < 2 {
-			continue
-		}
-		for depth, line := range p.lines {
-			if line.Inlined() && p.selectsInlined(line) || !line.Inlined() && p.selected {
-				passage.places = append(passage.places, new(p.place(depth, line.Inlined())))
-			}
-		}
 	}
 }

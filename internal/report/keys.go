@@ -33,13 +33,14 @@ const (
 	Type
 	TypeOff
 	TypeLine
+	Time
 )
 
 // columnNames lists the columns as perf spells them.
 const columnNames = "overhead_children overhead sample period " + KeyNames
 
 // KeyNames lists the columns that are keys.
-const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline own type typeoff typecln"
+const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline own type typeoff typecln time"
 
 // IsKey reports whether a column tells rows apart.
 func (c Column) IsKey() bool { return c >= Comm }

@@ -10,6 +10,9 @@ import (
 
 func (t *Table) sort(keys []Column, limit float64) {
 	slices.SortFunc(t.Rows, func(a, b *Row) int {
+		if a.Time != b.Time {
+			return cmp.Compare(a.Time, b.Time)
+		}
 		if order := a.Total.Hotter(b.Total); order != 0 {
 			return order
 		}
@@ -49,6 +52,8 @@ func compare(key Column, a, b *Row) int {
 		return cmp.Compare(a.PID, b.PID)
 	case CPU:
 		return cmp.Compare(a.CPU, b.CPU)
+	case Time:
+		return 0 // it comes before all else
 	case DSO:
 		return cmp.Or(cmp.Compare(a.DSO, b.DSO), cmp.Compare(a.Path, b.Path))
 	case Sym, SymOff:

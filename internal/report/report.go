@@ -4,7 +4,9 @@ package report
 
 import (
 	"slices"
+	"time"
 
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
@@ -30,13 +32,16 @@ type Query struct {
 	Limit             float64 // the percentage under which rows are not shown
 	Skid              resolve.Skid
 	// Source tells the user's own code, for the key of that name.
-	Source *source.Finder
+	Source  *source.Finder
+	Graphs  *Graphs       // nil for none
+	Folded  bool          // asks for [Report.Stacks]
+	Quantum time.Duration // of the key Time
 }
 
 // Request returns the least that a profile must hold to answer the query.
 func (q *Query) Request() profile.Request {
 	keys := setOf(q.Keys)
-	request := profile.Request{Stacks: keys.has(1<<Own) || q.wantsChildren(), Opens: q.locates}
+	request := profile.Request{Quantum: q.Quantum, Stacks: q.followsCalls() || q.wantsChildren(), Opens: q.locates}
 	if keys.has(1<<Comm|threadKeys) || len(q.Tasks.Comms) > 0 {
 		request.Labels |= profile.ByComm
 	}
@@ -45,6 +50,9 @@ func (q *Query) Request() profile.Request {
 	}
 	if keys.has(1 << CPU) {
 		request.Labels |= profile.ByCPU
+	}
+	if keys.has(1 << Time) {
+		request.Labels |= profile.ByTime
 	}
 	if keys.has(dataKeys) {
 		request.Labels |= profile.ByVariable
@@ -63,9 +71,17 @@ func (q *Query) sumsSource(p *profile.Profile) bool {
 	return (keys.has(lineKeys|1<<Own) || inlinedRows) && !keys.has(1<<SymOff)
 }
 
+// followsCalls reports whether the answer takes in the callers of every sample, whatever rows are selected.
+func (q *Query) followsCalls() bool {
+	return q.Graphs != nil || q.Folded || slices.Contains(q.Keys, Own)
+}
+
+// showsCode reports whether the answer names functions, or something within them.
+func (q *Query) showsCode() bool { return q.Folded || setOf(q.Keys).has(codeKeys) }
+
 // locates reports whether anything depends on the functions of an object.
 func (q *Query) locates(object *input.Object) bool {
-	return q.HideUnresolved || slices.Contains(q.Keys, Own) || q.DSOs.Include(object) && (setOf(q.Keys).has(codeKeys) || len(q.Symbols) > 0 || q.SymbolPart != "")
+	return q.HideUnresolved || q.followsCalls() || q.DSOs.Include(object) && (setOf(q.Keys).has(codeKeys) || len(q.Symbols) > 0 || q.SymbolPart != "")
 }
 
 // Report is the sums of a profile.
@@ -78,6 +94,8 @@ type Report struct {
 	// Samples counts those that are in rows, and Misses explains those of them that have no function.
 	Samples uint64
 	Misses  []profile.Miss
+	Stacks  *calltree.Graph // of the samples that are in rows
+	Notes   []string
 }
 
 // HasRows reports whether any sample passes the filters, or has a caller that does.
@@ -109,6 +127,8 @@ type Row struct {
 	*Place
 	// Self has a cost for each of the table's events. So has Total, which adds what was called, or is Self.
 	Self, Total profile.Costs
+	// Tree makes the row's call graph, if the query asked for those. Several rows may do so at a time.
+	Tree func() *calltree.Node
 
 	order placeID // parts the rows that no key does
 }

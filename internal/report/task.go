@@ -6,10 +6,11 @@ import (
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
-// Task is who ran, as exactly as the keys tell.
+// Task is who ran and when, as exactly as the keys tell.
 type Task struct {
 	Comm          string
 	PID, TID, CPU int32
+	Time          uint64 // the start of a slice
 	// ThreadName goes with TID, and ProcessName with PID.
 	ThreadName, ProcessName string
 }
@@ -30,7 +31,7 @@ func (q *Query) sortTasks(labels []profile.Labels) (tasks []Task, taskOf []taskI
 			taskOf = append(taskOf, noTask)
 			continue
 		}
-		task := Task{CPU: l.CPU}
+		task := Task{CPU: l.CPU, Time: l.Time}
 		if keys.has(1 << Comm) {
 			task.Comm = l.Comm
 		}

@@ -21,10 +21,10 @@ type Pattern struct {
 
 // NewPattern returns the pattern for a name.
 func NewPattern(name string) Pattern {
-	head := name[:strings.IndexAny(name+"(", "<([{.@ ")]
-	word := head[strings.LastIndexAny(head, ":~")+1:]
+	head := name[:strings.IndexAny(name+"(", "<([{.@")]
+	word := head[strings.LastIndexAny(head, ":~ ")+1:]
 	// Operators have codes, and so do the best known names of the standard library.
-	if strings.HasPrefix(word, "operator") || strings.HasPrefix(name, "std::") || strings.ContainsFunc(word, func(r rune) bool { return r > '~' }) {
+	if strings.Contains(head, "operator") || strings.Contains(head, "std::") || strings.ContainsFunc(word, func(r rune) bool { return r > '~' }) {
 		word = ""
 	}
 	// Go's runtime writes [...] for the arguments of every instance.

@@ -14,7 +14,7 @@ import (
 var headings = [...]string{
 	report.Children: "Children", report.Overhead: "Overhead", report.Samples: "Samples", report.Period: "Period",
 	report.Comm: "Command", report.PID: "    Pid:Command", report.TID: "    Tid:Command", report.TGID: "   Tgid:Command",
-	report.CPU: "CPU", report.DSO: "Shared Object", report.Sym: "Symbol", report.SymOff: "Symbol Offset",
+	report.CPU: "CPU", report.Time: "Time", report.DSO: "Shared Object", report.Sym: "Symbol", report.SymOff: "Symbol Offset",
 	report.SrcLine: "Source:Line", report.SrcFile: "Source File", report.Inline: "Inlined Function", report.Own: "Own Line",
 	report.Type: "Data Type", report.TypeOff: "Data Type Offset", report.TypeLine: "Data Type Cacheline",
 }
@@ -33,6 +33,8 @@ func (s *Style) cell(key report.Column, r *report.Row) string {
 			return "n/a"
 		}
 		return fmt.Sprintf("%03d", r.CPU)
+	case report.Time:
+		return fmt.Sprintf("%d.%06d", r.Time/1e9, r.Time%1e9/1e3)
 	case report.DSO:
 		if s.LongNames {
 			return printable.String(r.Path)

@@ -52,6 +52,9 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 	if has(report.PID, report.TID) {
 		dst = json.AppendKnown(json.AppendID(dst, `,"tid":`, row.TID), `,"thread":`, row.ThreadName)
 	}
+	if has(report.Time) {
+		dst = fmt.Appendf(dst, `,"time":%d.%09d`, row.Time/1e9, row.Time%1e9)
+	}
 	if has(report.CPU) && row.CPU >= 0 {
 		dst = json.AppendID(dst, `,"cpu":`, row.CPU)
 	}

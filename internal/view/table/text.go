@@ -5,9 +5,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
@@ -24,6 +26,7 @@ type Style struct {
 	Separator string
 	// Header holds comment lines to start with, and Fixed those that name the values of columns which were left out.
 	Header, Fixed string
+	Graph         GraphStyle
 	Bare          bool // print no comments
 	FullPaths     bool // of source files
 	LongNames     bool // of binaries
@@ -57,9 +60,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 			writeTotals(out, r, t)
 			l.writeHeadings(out)
 		}
-		for i := range t.Shown {
-			out.Write(l.appendRow(out.AvailableBuffer(), i))
-		}
+		l.writeRows(out)
 		out.Write(appendRest(nil, whole, t.Shown))
 		if !style.Bare && style.Screen == nil {
 			out.WriteString("\n\n")
@@ -171,6 +172,25 @@ func (l *layout) writeHeadings(out *bufio.Writer) {
 	fmt.Fprintf(out, "%s\n", line)
 	if l.Separator == "" {
 		fmt.Fprintf(out, "%s\n#\n", dots)
+	}
+}
+
+// writeRows draws several rows' graphs at a time, since nearly all the work is theirs.
+//
+//nolint:errcheck // the buffer keeps its first error for Flush
+func (l *layout) writeRows(out *bufio.Writer) {
+	rows := l.table.Rows[:l.table.Shown]
+	if len(rows) == 0 || rows[0].Tree == nil {
+		for i := range rows {
+			out.Write(l.appendRow(out.AvailableBuffer(), i))
+		}
+		return
+	}
+	// As in perf, a graph does not repeat the function that leads a row.
+	first := l.columns[slices.IndexFunc(l.columns, func(c column) bool { return c.IsKey() })]
+	draw := func(i int) []byte { return l.appendGraph(l.appendRow(nil, i), rows[i], first.Column == report.Sym) }
+	for text := range parallel.Ordered(parallel.UpTo(len(rows)), draw) {
+		out.Write(text)
 	}
 }
 

@@ -1,0 +1,106 @@
+package calltree_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/hotasm/hotasm/internal/calltree"
+	"github.com/hotasm/hotasm/internal/profile/profiletest"
+	"github.com/hotasm/hotasm/internal/testenv"
+)
+
+func graphOf(lines ...string) *calltree.Graph {
+	return calltree.New(profiletest.Read(profiletest.Everything, profiletest.Of(lines...)...), 0, calltree.Options{Inlined: true})
+}
+
+// draw returns a tree as name:total(children).
+func draw(n *calltree.Node) string {
+	var children []string
+	for _, child := range n.Children() {
+		children = append(children, draw(child))
+	}
+	if n.Frame == nil {
+		return strings.Join(children, " ")
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s:%d(%s)", n.Name, n.Total.Samples, strings.Join(children, " ")), "()")
+}
+
+func frame(g *calltree.Graph, name string) *calltree.Frame {
+	return g.Frames[slices.IndexFunc(g.Frames, func(f *calltree.Frame) bool { return f.Name == name })]
+}
+
+func TestTrees(t *testing.T) {
+	g := graphOf("main;run;run;step+0 4", "main;run;memcpy 2", "main;parse;memcpy 1", "main;gone 8")
+	for _, c := range []struct {
+		tree *calltree.Node
+		want string
+	}{
+		{g.TopDown(), "main:15([gone.so]:8 run:6(run:4(step:4(mix:4)) memcpy:2) parse:1(memcpy:1))"},
+		{g.BottomUp(), "[gone.so]:8(main:8) mix:4(step:4(run:4(run:4(main:4)))) memcpy:3(run:2(main:2) parse:1(main:1))"},
+		{g.Callees(frame(g, "run")), "run:6(run:4(step:4(mix:4)) memcpy:2)"},
+		{g.Callers(frame(g, "run")), "run:6(run:4(main:4) main:2)"},
+	} {
+		if got := draw(c.tree); got != c.want {
+			t.Errorf("got  %s\nwant %s", got, c.want)
+		}
+	}
+}
+
+func TestPlaceIsTheHottestInstructionOrTheCall(t *testing.T) {
+	g := graphOf("main;run+1 5", "main;run+2 3", "main;run;memcpy 4")
+	run := g.TopDown().Children()[0].Children()[0]
+	caller := g.Callers(frame(g, "memcpy")).Children()[0]
+	if run.Place().Within() != 1 || caller.Place().Name() != "run" || caller.Place().Within() != 8 {
+		t.Errorf("run opens at %d, and as a caller at %d", run.Place().Within(), caller.Place().Within())
+	}
+}
+
+func TestCallsCountRecursionOnce(t *testing.T) {
+	var got []string
+	for _, call := range graphOf("main;run;run;run 2", "main;parse").Calls() {
+		got = append(got, fmt.Sprint(call.Caller.Name, ">", call.Callee.Name, " ", call.Cost.Samples))
+	}
+	if want := []string{"main>run 2", "run>run 2", "main>parse 1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNodesAreTheSamplesAlongTheirPaths(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		g := calltree.New(profiletest.Read(profiletest.Everything, profiletest.Draw(t)...), 0, calltree.Options{Inlined: true})
+		for work := slices.Concat(g.TopDown().Children(), g.BottomUp().Children()); len(work) > 0; work = work[1:] {
+			n := work[0]
+			if along := g.Along(n.Path()).Events[0].Total; along != n.Total || n.IsLeaf() != (len(n.Children()) == 0) || n.Place() == nil {
+				t.Fatalf("%s: %v along its path", draw(n), along)
+			}
+			work = append(work, n.Children()...)
+		}
+	})
+}
+
+func TestStacksAreThoseOfTheSamples(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		samples := profiletest.Draw(t)
+		want, got := map[string]uint64{}, map[string]uint64{}
+		for _, s := range samples {
+			if stack, _, _ := strings.Cut(s.Stack, "+"); s.Event == 0 {
+				want[strings.ReplaceAll(stack, "gone", "[gone.so]")] += s.Count
+			}
+		}
+		for stack, cost := range calltree.New(profiletest.Read(profiletest.Everything, samples...), 0, calltree.Options{Detail: calltree.ByName}).Stacks() {
+			var names []string
+			for _, f := range stack {
+				names = append(names, f.Name)
+			}
+			got[strings.Join(names, ";")] = cost.Samples
+		}
+		if !maps.Equal(got, want) {
+			t.Fatalf("got  %v\nwant %v", got, want)
+		}
+	})
+}

@@ -1,0 +1,26 @@
+package intern
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func TestTableAgreesWithMap(t *testing.T) {
+	// The second hash has every key collide with many others.
+	for _, hash := range []func(uint64) uint64{func(k uint64) uint64 { return Hash(k, 0) }, func(k uint64) uint64 { return k % 7 << 61 }} {
+		var table Table[uint64, int]
+		numbers, counts := map[uint64]int32{}, map[uint64]int{}
+		rng := rand.New(rand.NewPCG(1, 2))
+		for range 20000 {
+			key := rng.Uint64N(3000)
+			if _, known := numbers[key]; !known {
+				numbers[key] = int32(len(numbers))
+			}
+			counts[key]++
+			*table.At(hash(key), key)++
+			if n := table.Number(hash(key), key); n != numbers[key] || table.Entries[n].Value != counts[key] {
+				t.Fatalf("key %d has number %d, not %d, or was not counted", key, n, numbers[key])
+			}
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package listing_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/builtin"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile/profiletest"
+	"github.com/hotasm/hotasm/internal/testenv"
+)
+
+func catalogOf(samples ...profiletest.Sample) *listing.Catalog {
+	chain := disasm.Chain{Backends: []disasm.Backend{builtin.Backend{}}}
+	return listing.New(profiletest.Read(profiletest.Everything, samples...), nil, listing.Options{Chain: chain, Names: profiletest.Names(), Totals: true})
+}
+
+func titles(c *listing.Catalog) (names []string) {
+	for _, e := range c.Entries {
+		names = append(names, e.Title())
+	}
+	return names
+}
+
+func TestHotPassesOverWhatHasNoCode(t *testing.T) {
+	if got := titles(catalogOf(profiletest.Of("schedule 500", "read 400", "gone 95", "main 5")...).HotParts()); !slices.Equal(got, []string{"main"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEverySampleIsShownOrMissedWhateverIsChosen(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		c := catalogOf(profiletest.Draw(t)...)
+		before := titles(c)
+		missed := c.AtLeast(30).HotParts().Account(nil).Missed.Samples()
+		var shown uint64
+		for _, e := range c.Entries {
+			if f, err := c.Build(e); err == nil {
+				shown += f.Sum(listing.Region{End: len(f.Insts)}).Samples()
+			}
+		}
+		if shown+missed != c.Samples() || !slices.Equal(titles(c), before) {
+			t.Fatalf("%d shown and %d missed of %d; %q became %q", shown, missed, c.Samples(), before, titles(c))
+		}
+	})
+}
+
+func TestNameSelectsInlinedCopies(t *testing.T) {
+	c := testenv.Must(catalogOf(profiletest.Of("step+0 2", "step+3 5", "main")...).Named("mix"))
+	if got := titles(c); !slices.Equal(got, []string{"mix inlined in step"}) || c.Entries[0].Costs.Samples() != 2 {
+		t.Errorf("got %q with %v", got, c.Entries[0].Costs)
+	}
+}
+
+func TestIndirectCallLeadsToWhatRanUnderIt(t *testing.T) {
+	c := catalogOf(profiletest.Of("main 9", "main;run;step 3", "main;memcpy 5", "main;gone 1")...)
+	const call = 4
+	var got []string
+	for _, d := range testenv.Must(c.Build(c.Entries[0])).Destinations(call) {
+		if d.Entry != nil {
+			got = append(got, fmt.Sprint(d.Entry.Name(), " ", d.Costs.Samples()))
+		} else {
+			got = append(got, fmt.Sprint(d.Binary.Path, " ", d.Costs.Samples()))
+		}
+	}
+	if want := []string{"memcpy 5", "run 3", "/lib/gone.so 1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
