@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/input"
@@ -61,7 +62,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.browse, "tui", false, "browse the profile, which is the default on a terminal")
 	outputFlag(flags, &a.pprof, "pprof", "", "export the samples to this `file`, for go tool pprof")
 	flags.StringVarP(&a.symbol, "symbol", "s", "", "show only this `function`, and its inlined copies")
-	flags.BoolVar(&a.hot, "hot", false, "show only the hot regions of the hottest functions")
+	flags.BoolVar(&a.hot, "hot", false, "say where the profile went and show its hot regions, in 300 lines at most")
 	flags.Float64Var(&a.limit, "percent-limit", 0, "leave out functions under this `percentage`")
 	parsed(flags, &a.style.Measure, "percent-type", "", "what percentages are of: `kind` is local-period (the default), local-hits, global-period or global-hits", profile.ParseMeasure)
 	flags.BoolVarP(&a.samples, "show-nr-samples", "n", false, "show counts of samples")
@@ -165,7 +166,13 @@ func (a *annotateFlags) chooses() bool { return a.symbol != "" || a.limit > 0 ||
 
 // account tells of the samples that are on no instruction.
 func (a *annotateFlags) account(c *listing.Catalog) {
-	a.sumUp(c.Notes(), c.Misses(), c.Samples(), text.NotAnnotated)
+	misses := slices.Clone(c.Misses())
+	for i := range misses {
+		if c.Hot && a.verbose == 0 {
+			misses[i].Functions = nil // the overview has those that matter
+		}
+	}
+	a.sumUp(c.Notes(), misses, c.Samples(), text.NotAnnotated)
 }
 
 func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
@@ -177,7 +184,7 @@ func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
 		a.style.Value = spell.Samples
 	}
 	a.style.Grouping = groupingOf(flags, a.group)
-	a.style.Compact = a.style.Compact || !a.plain && isTerminal(os.Stdout)
+	a.style.Compact = a.style.Compact || !a.plain && !a.hot && isTerminal(os.Stdout)
 }
 
 // whyNothing explains an empty listing.

@@ -103,7 +103,7 @@ func (x *explainFlags) write(explanation *explain.Explanation) error {
 
 // showsFindings reports whether annotate's view has findings beside the instructions.
 func (a *annotateFlags) showsFindings() bool {
-	return a.browse || a.page.path != "" || a.hot && !a.json && a.pprof == ""
+	return a.browse || a.page.path != "" || a.hot && a.pprof == ""
 }
 
 // explained adds the findings to a catalog, if annotate's view shows them. The browser finds them once it is open.

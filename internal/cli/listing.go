@@ -58,5 +58,8 @@ func (l *listingFlags) write(w io.Writer, p *listing.Catalog) (int, error) {
 	if l.json {
 		return json.Write(w, p, json.Options{Frames: l.style.Source, LineSums: l.style.LineSums})
 	}
+	if p.Hot && !l.plain && !l.style.LineSums {
+		return text.WriteHot(w, p, l.style)
+	}
 	return text.Write(w, p, l.style)
 }

@@ -91,7 +91,7 @@ func TestBrowserInTerminal(t *testing.T) {
 
 	term.run("cat perf.data | browse walk_list; echo code $?").shows("13b0  workload.c:28").press("q").shows("code 0")
 	term.run("browse --tui walk_list | cat").shows("Source code & Disassembly of workload")
-	term.run("browse --hot -s hash_loop; echo code $?").shows("code 0").shows("hash_loop() /opt/demo/workload")
+	term.run("browse --hot -s hash_loop; echo code $?").shows("code 0").shows("loop from 13f0")
 }
 
 func TestBrowserThemes(t *testing.T) {

@@ -42,6 +42,8 @@ type Catalog struct {
 	Entries []*Entry
 	// Hot is set if each function is narrowed to its hot parts.
 	Hot bool
+	// Overview is set with Hot.
+	Overview *Overview
 	// Findings are the causes that have been found, the largest first.
 	Findings []*Finding
 
@@ -51,8 +53,7 @@ type Catalog struct {
 	someDSOs  bool
 	unnamed   []profile.Miss
 	misses    func() []profile.Miss
-	hotTotal  float64 // the heat of the entries, if Hot is set
-
+	hotPlans  map[*Entry]hotPlan
 }
 
 type entryKey struct {

@@ -110,6 +110,9 @@ func (folds Folds) Parent(frame *Frame) *Frame {
 
 // Depth returns how many rows one which is shown comes under.
 func (folds Folds) Depth(frame *Frame) (depth int) {
+	if folds == nil {
+		return frame.Depth
+	}
 	for frame = folds.Parent(frame); frame != nil; frame = folds.Parent(frame) {
 		depth++
 	}
@@ -122,7 +125,9 @@ func (folds Folds) isBare(frame *Frame) bool {
 }
 
 // isLineless reports whether a frame stands for code that the compiler gave no line, which people read as the line before.
-func (folds Folds) isLineless(frame *Frame) bool { return folds != nil && frame.Line == 0 && !frame.Library }
+func (folds Folds) isLineless(frame *Frame) bool {
+	return folds != nil && frame.Line == 0 && !frame.Library
+}
 
 // Within reports whether a frame, which may be nil, is a line or was inlined into it, or is part of a run.
 func (frame *Frame) Within(line *Frame) bool {

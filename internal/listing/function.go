@@ -157,8 +157,8 @@ func (f *Function) finish() {
 	if f.copies != nil {
 		f.narrowToCopies()
 	}
-	if f.catalog.Hot {
-		f.narrowToHot()
+	if plan, ok := f.catalog.hotPlans[f.Entry]; ok && f.catalog.Hot {
+		f.Regions = append(f.Regions[:0], plan.regions...)
 	}
 }
 

@@ -10,9 +10,11 @@ type RowKind uint8
 
 // The kinds of row.
 const (
-	InstRow   RowKind = iota
-	SourceRow         // a source line, just before the first instruction in a run that comes from it
-	GapRow            // instructions that are in no region
+	InstRow    RowKind = iota
+	SourceRow          // a source line, just before the first instruction in a run that comes from it
+	GapRow             // instructions that are in no region
+	LoopRow            // only in [Function.HotRows]: announces a loop
+	FindingRow         // likewise: follows an instruction that has a finding
 )
 
 // Row is one row of a listing that interleaves source and instructions.

@@ -32,6 +32,9 @@ func Write(w io.Writer, p *listing.Catalog, opts Options) (int, error) {
 		d.remarks = slices.Insert(d.remarks, 0, listing.DataRemark)
 	}
 	head := AppendList([]byte(`{"schema":1,"events":`), p.Events, AppendEvent)
+	if p.Hot {
+		head = d.appendOverview(head)
+	}
 	if _, err := w.Write(append(head, `,"functions":[`...)); err != nil {
 		return 0, err
 	}

@@ -35,6 +35,9 @@ func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 		})
 	}
 
+	if d.catalog.Hot {
+		dst = d.appendHotFunction(dst, f)
+	}
 	dst = append(dst, `,"instructions":[`...)
 	separator := "\n"
 	var text []byte
@@ -81,6 +84,9 @@ func (d *document) appendInstruction(dst []byte, f *listing.Function, i int, tex
 		case *listing.BranchStats:
 			dst = appendBranch(dst, in, r)
 		}
+	}
+	if d.catalog.Hot {
+		dst = d.appendHotInstruction(dst, f, i)
 	}
 	return dst
 }

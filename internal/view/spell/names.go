@@ -6,6 +6,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/short"
 )
@@ -48,6 +49,19 @@ func NewNames(functions []*resolve.Function, others ...string) Names {
 	}
 	names.Names = short.New(wholes)
 	return names
+}
+
+// TargetNames shortens the names that the instructions in a function's regions refer to.
+func TargetNames(f *listing.Function) Names {
+	wholes := []string{f.Name()}
+	for _, region := range f.Regions {
+		for i := region.First; i < region.End; i++ {
+			if in := &f.Insts[i]; in.Ref != disasm.NoRef && !f.Holds(in.Target) {
+				wholes = append(wholes, f.Target(i).Name)
+			}
+		}
+	}
+	return Names{Names: short.New(wholes)}
 }
 
 // tellApart names functions of one name by their parameters, or else their binaries, or else their addresses.

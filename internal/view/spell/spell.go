@@ -48,7 +48,10 @@ func (a Asm) Append(dst []byte, f *listing.Function, i int) []byte {
 	if in.Ref == disasm.Branch && target.Local && a.Labels && in.Flow == disasm.Jump {
 		return a.AppendLabel(dst, f, target.Addr)
 	}
-	if a.Short != nil {
+	if a.Short != nil && target.Local && in.Flow == disasm.Jump {
+		return AppendHex(dst, target.Addr)
+	}
+	if a.Short != nil && target.Name != "" {
 		target.Name = a.Short.Target(f.Image, target)
 	}
 	switch {

@@ -13,32 +13,14 @@ func (l *layout) appendPlain(dst []byte, f *listing.Function) []byte {
 	if l.LineSums {
 		dst = l.appendLineSums(dst, f)
 	}
-	rule, margin := " :   ", strings.Repeat(" ", l.width())+" : "
+	m := addressed{l, f}
 	if len(l.events) == 0 {
-		rule, margin = "    ", "  "
 		dst = fmt.Appendf(dst, "\n%016x <%s>:\n", f.Addr, spell.Title(f.Entry))
 	} else {
-		dst = l.appendPlainHeader(dst, f)
-		dst = fmt.Appendf(dst, "%s0    %#x <%s>:\n", margin, f.Addr, spell.Title(f.Entry))
+		dst = m.appendAbove(l.appendPlainHeader(dst, f), 0)
+		dst = fmt.Appendf(dst, "0    %#x <%s>:\n", f.Addr, spell.Title(f.Entry))
 	}
-	for _, warning := range f.Warnings {
-		dst = l.appendWarning(append(dst, margin...), warning)
-	}
-	for row := range f.Rows() {
-		switch i := row.First; row.Kind {
-		case listing.InstRow:
-			dst = append(l.appendStats(dst, f, f.Stats(i)), rule...)
-			dst = append(spell.AppendHex(dst, f.Insts[i].Addr), ":   "...)
-			dst = l.appendInstruction(dst, f, i)
-		case listing.SourceRow:
-			if l.Source {
-				dst = l.appendSource(append(dst, margin...), f, row.Frame, row.Frame.Depth, true)
-			}
-		case listing.GapRow:
-			dst = l.appendGap(append(dst, margin...), f, row.Region)
-		}
-	}
-	return dst
+	return l.appendRows(dst, f, m, nil)
 }
 
 func (l *layout) appendPlainHeader(dst []byte, f *listing.Function) []byte {

@@ -5,13 +5,32 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
-// This file holds the right-hand side of rows, which both layouts share.
+// This file holds the right-hand side of rows, which all layouts share.
+
+func (l *layout) appendRows(dst []byte, f *listing.Function, m margins, folds listing.Folds) []byte {
+	for _, warning := range f.Warnings {
+		dst = l.appendWarning(m.appendAbove(dst, 0), warning)
+	}
+	for row := range f.FoldedRows(folds) {
+		switch i := row.First; {
+		case row.Kind == listing.InstRow:
+			dst = l.appendInstruction(m.appendBeside(dst, i), f, i)
+		case row.Kind == listing.GapRow:
+			dst = l.appendGap(m.appendAbove(dst, i), f, row.Region)
+		case l.Source:
+			dst = l.appendSource(m.appendAbove(dst, i), f, row.Frame, folds.Depth(row.Frame), l.LineNumbers || !l.Compact)
+		}
+	}
+	return dst
+}
 
 // appendInstruction appends instruction i and its remarks.
 func (l *layout) appendInstruction(dst []byte, f *listing.Function, i int) []byte {
@@ -35,15 +54,16 @@ func (s *Style) remarkKinds(c *listing.Catalog) (kinds []listing.RemarkKind) {
 			kinds = append(kinds, kind)
 		}
 	}
-	add(listing.ConstantRemark, s.Compact)
-	add(listing.DeadEndRemark, s.Compact)
+	add(listing.ConstantRemark, s.forPeople())
+	add(listing.DeadEndRemark, s.forPeople())
 	add(listing.DataRemark, c.Types)
 	add(listing.BranchRemark, c.HasBranches())
-	add(listing.PositionRemark, s.LineSums || s.Compact && s.Source)
+	add(listing.PositionRemark, s.LineSums && !s.forPeople())
 	add(listing.BackendRemark, s.ShowOrigin)
 	// Scripts read the plain layout, so it points at causes only when asked for the hot regions.
 	add(listing.CauseRemark, s.Compact || c.Hot)
-	add(listing.FindingRemark, len(c.Findings) > 0)
+	add(listing.FindingRemark, len(c.Findings) > 0 && !s.Brief)
+	add(listing.PositionRemark, s.forPeople() && (s.Source || s.LineSums))
 	return kinds
 }
 
@@ -52,7 +72,7 @@ func (l *layout) shows(remark listing.Remark, f *listing.Function, i int) bool {
 	case listing.Cause:
 		return r.Of(l.events...)
 	case listing.Position:
-		hasNoRow := r.Text == "" && (r.OwnLine() == nil || r.OwnLine().Text == "")
+		hasNoRow := r.Telling() == nil && r.Line != 0
 		heat := profile.HeatOf(l.peak(f.Entry, f.Blamed(i)))
 		return l.LineSums && heat != profile.Cold || hasNoRow && heat == profile.Hot
 	}
@@ -76,6 +96,9 @@ var remarkStyles = [...]struct {
 
 func (l *layout) appendRemark(dst []byte, remark listing.Remark) []byte {
 	style, from := remarkStyles[remark.Kind()], len(dst)
+	if l.Brief && remark.Kind() == listing.DataRemark {
+		style.lead = "  # data-type: " // a tab has no one width
+	}
 	dst = spell.AppendRemark(append(dst, style.lead...), remark, l.FullPaths)
 	if len(dst) == from+len(style.lead) {
 		return dst[:from]
@@ -85,7 +108,7 @@ func (l *layout) appendRemark(dst []byte, remark listing.Remark) []byte {
 
 // appendSource appends a source line, indented by how deeply it is inlined.
 func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Frame, depth int, number bool) []byte {
-	const numberWidth, deepest = 5, 16
+	const numberWidth, deepest, longestBrief = 5, 16, 90
 	from := len(dst)
 	if number && !frame.Library {
 		dst = append(strconv.AppendUint(dst, uint64(frame.Line), 10), ' ')
@@ -95,6 +118,9 @@ func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Fr
 	}
 	dst = spell.AppendBlanks(dst, 2*min(depth, deepest))
 	text := strings.TrimSpace(frame.Text)
+	if l.Brief {
+		text = ansi.TruncateWc(text, longestBrief, "…")
+	}
 	dst = l.paint(printable.Append(dst, text), from, cyan)
 	if spell.NeedsOrigin(f, frame) {
 		if from = len(dst); text != "" {
@@ -106,7 +132,7 @@ func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Fr
 }
 
 func (l *layout) appendOrigin(dst []byte, frame *listing.Frame) []byte {
-	if l.Compact {
+	if l.forPeople() {
 		return spell.AppendShortOrigin(dst, frame, l.FullPaths)
 	}
 	return spell.AppendOrigin(dst, frame, l.FullPaths)

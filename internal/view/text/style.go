@@ -12,7 +12,9 @@ import (
 
 // Style is the user's choice of what a listing shows.
 type Style struct {
-	Compact   bool // the --stdio2 layout
+	Compact bool // the --stdio2 layout
+	// Brief is for [WriteHot], in which every row is short.
+	Brief     bool
 	Value     spell.Value
 	Measure   profile.Measure
 	Grouping  profile.Grouping
@@ -74,9 +76,19 @@ type layout struct {
 }
 
 func newLayout(style Style, c *listing.Catalog, events []int) *layout {
-	asm := spell.Asm{Pad: true, Labels: style.Compact, Offsets: style.Offsets, Constants: style.Compact}
-	if style.Compact {
-		asm.Short = new(spell.NewNames(c.Functions()))
-	}
+	asm := spell.Asm{Pad: true, Labels: style.Compact, Offsets: style.Offsets, Constants: style.forPeople()}
 	return &layout{newColumns(style, c, events), asm, style.remarkKinds(c)}
+}
+
+// forPeople is false for perf's layout, which scripts read.
+func (s *Style) forPeople() bool { return s.Compact || s.Brief }
+
+// of returns the layout for one function, with short names for its targets.
+func (l *layout) of(f *listing.Function) *layout {
+	own := *l
+	own.asm.Short = new(spell.TargetNames(f))
+	if l.Brief {
+		own.asm.Short = new(own.asm.Short.Within(hotNameWidth))
+	}
+	return &own
 }
