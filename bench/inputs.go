@@ -20,10 +20,12 @@ const record = `"$PERF" record -q -e cpu-clock:u -o "$OUT" `
 
 // inputs holds the script that makes each file, as $OUT.
 var inputs = map[string]string{
-	"small.data":     `gcc -O2 -g -o workload "$REPO/testdata/recordings/src/workload.c" && ` + record + `./workload 1`,
-	"python.data":    record + `-F 8000 python3.11d "$REPO/bench/programs/mixed.py"`,
-	"clang.data":     record + `-F 10000 clang++-19 -w -std=c++17 -O2 -c "$REPO/bench/programs/templates.cc"`,
-	"templates.data": `g++ -std=c++17 -O2 -g -o templates "$REPO/bench/programs/templates.cc" && ` + record + `./templates`,
+	"small.data":           `gcc -O2 -g -o workload "$REPO/testdata/recordings/src/workload.c" && ` + record + `./workload 1`,
+	"python.data":          record + `-F 8000 python3.11d "$REPO/bench/programs/mixed.py"`,
+	"clang.data":           record + `-F 10000 clang++-19 -w -std=c++17 -O2 -c "$REPO/bench/programs/templates.cc"`,
+	"dumps.data":           record + `-F 10000 --call-graph dwarf g++ -w -std=c++17 -O2 -c "$REPO/bench/programs/templates.cc"`,
+	"templates-dumps.data": `g++ -std=c++17 -O2 -g -o unwound "$REPO/bench/programs/templates.cc" && ` + record + `--call-graph dwarf ./unwound`,
+	"templates.data":       `g++ -std=c++17 -O2 -g -o templates "$REPO/bench/programs/templates.cc" && ` + record + `./templates`,
 	"calls.data": `gcc -O2 -g -fno-omit-frame-pointer -pthread -o calls "$REPO/bench/programs/calls.c" && ` +
 		record + `-g -c 20000 ./calls 42`,
 	"go.data": `(cd "$REPO" && go build -o "$OLDPWD/gofmt" cmd/gofmt) && ` +

@@ -31,6 +31,14 @@ var jobs = []job{
 	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "python.data", "script -i python.data -F ip,sym,insn,disasm", 10)),
 	// The whole of this output would not fit in memory twice, so the check takes a slice of it.
 	checked(sameSamples, "--time 1%/50", perfJob("script: 2 million call chains", "calls.data", "script -i calls.data", 5)),
+	perfJob("script: stack dumps of g++", "dumps.data", "script --no-inline -i dumps.data", 5),
+	perfJob("script: stack dumps of C++ templates, with inlining", "templates-dumps.data", "script --inline -i templates-dumps.data", 50),
+	perfJob("report -g: stack dumps of g++", "dumps.data", "report --stdio -g --no-inline -i dumps.data", 10),
+	{
+		name: "report --folded: stack dumps of g++, against samply", input: "dumps.data", goal: 2.5,
+		peer: "$SAMPLY import --save-only -o samply.json dumps.data",
+		ours: "report --folded --no-inline -i dumps.data",
+	},
 	checked(sameRows, "-n", perfJob("report: python3.11d by dso,sym", "python.data", "report --stdio -i python.data --sort dso,sym", 3)),
 	checked(sameRows, "-n", perfJob("report: python3.11d by srcline", "python.data", "report --stdio -i python.data --sort srcline", 3)),
 	{

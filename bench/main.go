@@ -1,4 +1,4 @@
-// Command bench times hotasm against perf, objdump and llvm-addr2line on equal work. It makes its recordings,
+// Command bench times hotasm against perf, samply, objdump and llvm-addr2line on equal work. It makes its recordings,
 // checks that both tools give the same results, and prints the ratios as the table in docs/performance.md.
 //
 // Run it from the root of the repository, on a quiet machine:
@@ -26,6 +26,7 @@ func main() {
 	log.SetFlags(0)
 	cache, _ := os.UserCacheDir()
 	perf := flag.String("perf", "perf", "the peer: a perf that was built with capstone and LLVM")
+	samply := flag.String("samply", "", "the `path` of samply, the peer for unwinding")
 	dir := flag.String("dir", filepath.Join(cache, "hotasm-bench"), "where recordings are kept between runs")
 	only := flag.String("run", "", "run only the jobs whose names match this `regexp`")
 	kcore := flag.String("kcore", "", "a `directory` from perf record --kcore, for the kernel jobs")
@@ -40,7 +41,7 @@ func main() {
 		log.Fatal(err)
 	}
 	b := bench{dir: *dir, env: append(os.Environ(),
-		"REPO="+repo, "PERF="+*perf, "KCORE="+*kcore, "KERNEL="+*kernel, "PERF_CONFIG=fastest.perfconfig", "DEBUGINFOD_URLS=")}
+		"REPO="+repo, "PERF="+*perf, "SAMPLY="+*samply, "KCORE="+*kcore, "KERNEL="+*kernel, "PERF_CONFIG=fastest.perfconfig", "DEBUGINFOD_URLS=")}
 	if _, err := b.shell(setUp); err != nil {
 		log.Fatal(err)
 	}

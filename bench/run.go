@@ -61,7 +61,7 @@ func (b bench) canRun(j job) bool {
 		return ""
 	})
 	if !ok {
-		log.Printf("skipping %s: it needs -kcore or -kernel-root", j.name)
+		log.Printf("skipping %s: it needs -samply, -kcore or -kernel-root", j.name)
 	}
 	return ok
 }

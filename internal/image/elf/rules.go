@@ -124,6 +124,8 @@ func (t *goTable) frame(addr disasm.Addr) (unwind.GoFrame, bool) {
 	switch string(cstring(t.names, uint64(t.field(record, goName)))) {
 	case "runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCallV2":
 		frame.Injected = true
+	case "runtime.sigtramp": // the runtime stops here, though what the signal interrupted is on another stack
+		frame.TopFrame, frame.SPWrite = false, true
 	}
 	return frame, delta >= 0
 }
