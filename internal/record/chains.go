@@ -15,6 +15,7 @@ const maxFrames = MaxDump / 8
 // chains unwinds samples. It is the [unwind.Process] of the one at hand.
 type chains struct {
 	kernel   disasm.Arch
+	binaries *binaries
 	unwinder *unwind.Unwinder[site]
 
 	space     *space
@@ -24,8 +25,8 @@ type chains struct {
 	frames    []uint64
 }
 
-func newChains(kernel disasm.Arch) *chains {
-	c := &chains{kernel: kernel}
+func newChains(kernel disasm.Arch, binaries *binaries) *chains {
+	c := &chains{kernel: kernel, binaries: binaries}
 	c.unwinder = unwind.New[site](c)
 	return c
 }
@@ -34,10 +35,12 @@ func (c *chains) Place(addr uint64) (site, bool) { return c.space.place(addr) }
 
 func (c *chains) IsMainThread() bool { return c.main }
 
+// Code is asked once for each site, so this is the cheap place to note it.
 func (c *chains) Code(at site) (unwind.Code, disasm.Addr) {
 	if at.file == nil {
 		return unwind.Opaque(c.arch), disasm.Addr(at.offset)
 	}
+	c.binaries.sampled(at)
 	if img := at.file.image(); img != nil {
 		if addr, ok := img.Address(at.offset); ok {
 			return img.Unwinding(), addr

@@ -71,7 +71,8 @@ func (c *collector) run(ctx context.Context) error {
 	for _, r := range c.rings {
 		waits = append(waits, unix.PollFd{Fd: int32(r.fd), Events: unix.POLLIN})
 	}
-	for last := false; !last; {
+	var last, idle bool
+	for !last {
 		if _, err := unix.Poll(waits, lookEvery); err != nil && !errors.Is(err, unix.EINTR) {
 			return err
 		}
@@ -83,7 +84,11 @@ func (c *collector) run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("a record from the kernel: %w", err)
 		}
-		c.rounds <- round
+		// One empty round lets the last records out. More would only wake the journal.
+		if len(round) > 0 || !idle {
+			c.rounds <- round
+		}
+		idle = len(round) == 0
 	}
 	return nil
 }

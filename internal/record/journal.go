@@ -156,6 +156,9 @@ func (j *journal) note(s *perfdata.Sample, space *space) {
 			mode, back = next, 0
 			continue
 		}
+		if mode == perfdata.ModeUser && j.chains != nil {
+			break // unwinding has noted the rest
+		}
 		hit(mode, addr-back)
 		back = 1 // into the call
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/bpf"
+	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/image/kernel"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
@@ -19,6 +20,7 @@ import (
 type system struct {
 	*journal
 	root string
+	id   elf.BuildID
 	live *kernel.Live // nil if the kernel hides its addresses
 
 	parts    regions[*part]
@@ -39,8 +41,12 @@ type part struct {
 // newSystem writes the kernel's mappings.
 func newSystem(j *journal, root string) *system {
 	s := &system{journal: j, root: root, hits: map[disasm.Addr]struct{}{}, unplaced: map[uint64]struct{}{}}
-	s.identify(perfdata.FileID{Mode: perfdata.ModeKernel, PID: -1, Path: kernel.Name, ID: recordedID(kernel.LiveBuildID(root, ""))})
-	live, err := kernel.ReadLive(root)
+	s.id = kernel.LiveBuildID(root, "")
+	s.identify(perfdata.FileID{Mode: perfdata.ModeKernel, PID: -1, Path: kernel.Name, ID: recordedID(s.id)})
+	live, err := kernel.RecallLive(root, j.opts.Cache.Path(s.id, locate.Kallsyms))
+	if err != nil {
+		live, err = kernel.ReadLive(root)
+	}
 	if err != nil {
 		j.result.warn("the kernel's functions will have no names: %v", err)
 		s.announce(kernel.Name+"_text", image.Symbol{}, 0, 0)
@@ -131,7 +137,7 @@ func (s *system) partAt(addr, at uint64) *part {
 	now := time.Now()
 	if now.After(s.nextCheck) {
 		s.nextCheck = now.Add(checkEvery)
-		if !slices.Equal(kernel.LoadedModules(s.root), s.live.Modules) {
+		if s.live.Partial || !slices.Equal(kernel.LoadedModules(s.root), s.live.Modules) {
 			s.reread(at)
 		}
 	}
@@ -220,11 +226,10 @@ func (s *system) finish() {
 		return
 	}
 	s.saveNames()
-	id := kernel.LiveBuildID(s.root, "")
-	if s.opts.Cache == "" || id == "" || len(s.header.Kallsyms) == 0 {
+	if s.opts.Cache == "" || s.id == "" || s.live.Partial || len(s.header.Kallsyms) == 0 {
 		return
 	}
-	if err := s.opts.Cache.Add(locate.Use{Path: kernel.Name, ID: id, Leaf: locate.Kallsyms, Content: strings.NewReader(s.live.Kallsyms())}); err != nil {
+	if err := s.opts.Cache.Add(locate.Use{Path: kernel.Name, ID: s.id, Leaf: locate.Kallsyms, Content: strings.NewReader(s.live.Kallsyms())}); err != nil {
 		s.result.warn("the kernel's names are not in the build-id cache: %v", err)
 	}
 }

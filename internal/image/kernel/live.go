@@ -19,17 +19,41 @@ type Live struct {
 	// Text is the code of the kernel proper, named for the symbol that starts it.
 	Text    image.Symbol
 	Modules []Module
+	// Partial is set if only the kernel proper has names.
+	Partial bool
 
 	root    string
 	symbols *kallsyms
+	slide   disasm.Addr // from the addresses of symbols to those of this boot
 }
 
 // generators are the owners in kallsyms of code that the kernel made.
 var generators = [...]string{"bpf", "__builtin__ftrace", "__builtin__kprobes"}
 
 // ReadLive reads the proc and sys directories under a root.
-func ReadLive(root string) (*Live, error) {
-	symbols, err := parseFile(filepath.Join(root, "proc/kallsyms"), parseKallsyms)
+func ReadLive(root string) (*Live, error) { return readLive(root, filepath.Join(root, "proc/kallsyms")) }
+
+// RecallLive is like [ReadLive], but takes the names from a kallsyms of any boot of the same build, which is ten
+// times as quick. The result is partial.
+func RecallLive(root, saved string) (*Live, error) {
+	l, err := readLive(root, saved)
+	if err != nil {
+		return nil, err
+	}
+	head, _ := readText(filepath.Join(root, "proc/kallsyms"), headSize)
+	start := lookup(head[:strings.LastIndexByte(head, '\n')+1], l.Text.Name)
+	if start == 0 {
+		return nil, errHidden
+	}
+	l.Partial = true
+	l.slide = start - l.Text.Addr
+	l.Text.Addr = start
+	clear(l.symbols.groups)
+	return l, nil
+}
+
+func readLive(root, path string) (*Live, error) {
+	symbols, err := parseFile(path, parseKallsyms)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +64,8 @@ func ReadLive(root string) (*Live, error) {
 	}
 	l.Text.Addr = lookup(symbols.text, l.Text.Name)
 	end := cmp.Or(lookup(symbols.text, "_etext"), symbols.core.high+pageSize)
-	if end <= l.Text.Addr || l.Text.Addr == 0 && l.Text.Name == "_stext" {
-		return nil, fmt.Errorf("%s does not say where the kernel's code is", filepath.Join(root, "proc/kallsyms"))
+	if end <= l.Text.Addr || l.Text.Addr == 0 {
+		return nil, fmt.Errorf("%s does not say where the kernel's code is", path)
 	}
 	l.Text.Size = uint64(end - l.Text.Addr)
 	return l, nil
@@ -116,7 +140,8 @@ const endMark = '-'
 func (l *Live) Excerpt(addrs []disasm.Addr) string {
 	lines := map[string]struct{}{}
 	add := func(g *group, owner string, addr disasm.Addr) {
-		sym, _, aliases := g.before(g.after(addr))
+		sym, _, aliases := g.before(g.after(addr - l.slide))
+		sym.Addr += l.slide
 		if addr >= sym.End() {
 			return
 		}
@@ -124,7 +149,8 @@ func (l *Live) Excerpt(addrs []disasm.Addr) string {
 		var text strings.Builder
 		for _, at := range aliases {
 			line, _, _ := strings.Cut(g.text[at:], "\n")
-			text.WriteString(line + "\n")
+			_, rest, _ := strings.Cut(line, " ")
+			fmt.Fprintf(&text, "%016x %s\n", uint64(sym.Addr), rest)
 		}
 		fmt.Fprintf(&text, "%016x %c end%s\n", uint64(sym.End()), endMark, owner)
 		lines[text.String()] = struct{}{}

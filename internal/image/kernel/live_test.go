@@ -57,6 +57,17 @@ func TestExcerptNamesWhatWasSampledAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestNamesOfAnotherBootServeForTheKernelProper(t *testing.T) {
+	m := newMachine(t)
+	live := shutDown(m)
+	write(t, m.path("saved"), bytes.ReplaceAll(m.files["kallsyms"], []byte("ffffffffa52"), []byte("ffffffff874")))
+	recalled := testenv.Must(RecallLive(live.root, m.path("saved")))
+	addrs := []disasm.Addr{live.symbols.core.high}
+	if recalled.Text != live.Text || !recalled.Partial || recalled.Excerpt(append(addrs, diskAt)) != live.Excerpt(addrs) {
+		t.Errorf("got %+v and:\n%s", recalled.Text, recalled.Excerpt(addrs))
+	}
+}
+
 func TestCopyHoldsTheCode(t *testing.T) {
 	m := newMachine(t)
 	live := shutDown(m)
