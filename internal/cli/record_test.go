@@ -171,3 +171,14 @@ func TestOldBuildKeepsItsOldText(t *testing.T) {
 		}
 	}
 }
+
+func TestUnwoundChainsAreReadAsTheyWereStored(t *testing.T) {
+	needSampling(t)
+	t.Chdir(t.TempDir())
+	testenv.Run(t, "gcc", "-O2", "-fomit-frame-pointer", "-o", "deep", testenv.Repo("internal", "record", "testdata", "deep.c"))
+	for arguments, want := range map[string][]string{"2 50": {" compare\n", " main\n"}, "400 50": {" descend\n", "[stack dump too small]"}} {
+		hotasm(t, append([]string{"record", "-g", "-N", "./deep"}, strings.Fields(arguments)...)...)
+		r := hotasm(t, "script", "-F", "ip,sym")
+		mustHold(t, r.stdout+r.stderr, want...)
+	}
+}

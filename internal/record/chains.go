@@ -15,6 +15,7 @@ const maxFrames = MaxDump / 8
 // chains unwinds samples. It is the [unwind.Process] of the one at hand.
 type chains struct {
 	kernel   disasm.Arch
+	dump     int // the bytes of stack that were asked for
 	binaries *binaries
 	unwinder *unwind.Unwinder[site]
 
@@ -25,8 +26,8 @@ type chains struct {
 	frames    []uint64
 }
 
-func newChains(kernel disasm.Arch, binaries *binaries) *chains {
-	c := &chains{kernel: kernel, binaries: binaries}
+func newChains(kernel disasm.Arch, dump uint32, binaries *binaries) *chains {
+	c := &chains{kernel: kernel, dump: int(dump), binaries: binaries}
 	c.unwinder = unwind.New[site](c)
 	return c
 }
@@ -64,6 +65,9 @@ func (c *chains) unwind(s *perfdata.Sample, space *space) {
 		return
 	}
 	chain := c.unwinder.Unwind(c.arch, &c.registers, s.Stack)
+	if chain.End == unwind.DumpTooSmall && len(s.Stack) < c.dump {
+		chain.End = unwind.Broken // the kernel could read no more
+	}
 	c.frames = c.frames[:0]
 	c.extend(chain)
 	// Frame pointers reach past the copy of the stack, as over a large array.

@@ -66,7 +66,8 @@ func TestChainsAreTrue(t *testing.T) {
 			file := readBack(t, opts.Output)
 			s := file.samples[len(file.samples)/2]
 			cut := s.Callchain[len(s.Callchain)-1] == perfdata.ContextUser
-			if !file.Events[0].Attr.Unwound() || len(s.Stack) > 0 || !slices.Contains(s.RegsUser.Values, s.IP) || cut != (c.above != "compare main _start" && !strings.HasSuffix(chains[0], "_start")) {
+			rooted := strings.HasSuffix(chains[0], "_start")
+			if !file.Events[0].Attr.Unwound() || len(s.Stack) > 0 || !slices.Contains(s.RegsUser.Values, s.IP) || cut == rooted {
 				t.Errorf("a stored sample is %+v", s)
 			}
 		})

@@ -122,7 +122,7 @@ func (r *recording) begin(file *output.File) {
 		j.writer = perfdata.NewWriter(file, h)
 	}
 	if opts.CallGraph.Method == Unwound || opts.CallGraph.Method == StackDumps { // to learn which binaries are needed
-		j.chains = newChains(perf.ArchOf(h), j.binaries)
+		j.chains = newChains(perf.ArchOf(h), opts.CallGraph.Size, j.binaries)
 	}
 	if h.SamplesKernel() {
 		j.system = newSystem(j, opts.root)

@@ -21,8 +21,8 @@ var cuts = [...]struct{ root, why string }{
 	unwind.CodeMissing:  {"[binary missing]", "unwinding needs the recorded build of %s; supply it with --symfs"},
 	unwind.NoRules:      {"[no unwind rules]", "code in %s has neither unwind rules nor a frame pointer; build with -fasynchronous-unwind-tables, or install its debug symbols"},
 	unwind.NoFramePointer: {"[no frame pointers]", "code in %s, or its caller, was built without frame pointers; " +
-		"build with -fno-omit-frame-pointer, or record with --call-graph dwarf"},
-	unwind.OtherStack: {"[another stack]", "code in %s switched stacks, and a dump holds only one; frame pointers (-g) may lead further"},
+		"build with -fno-omit-frame-pointer, or record with --call-graph dwarf or hotasm record -g"},
+	unwind.OtherStack: {"[another stack]", "code in %s switched stacks, and a dump holds only one; frame pointers (--call-graph fp) may lead further"},
 	unwind.Broken:     {"[broken chain]", "in %s, the stack could not be read or did not hold a return address where one should be"},
 }
 

@@ -31,7 +31,9 @@ type Live struct {
 var generators = [...]string{"bpf", "__builtin__ftrace", "__builtin__kprobes"}
 
 // ReadLive reads the proc and sys directories under a root.
-func ReadLive(root string) (*Live, error) { return readLive(root, filepath.Join(root, "proc/kallsyms")) }
+func ReadLive(root string) (*Live, error) {
+	return readLive(root, filepath.Join(root, "proc/kallsyms"))
+}
 
 // RecallLive is like [ReadLive], but takes the names from a kallsyms of any boot of the same build, which is ten
 // times as quick. The result is partial.
