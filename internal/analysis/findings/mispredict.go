@@ -94,7 +94,7 @@ func (r *region) gathers(i int, times float64) bool {
 	if len(succs) > 2 {
 		succs = slices.DeleteFunc(slices.Clone(succs), func(b int) bool { return len(r.landing(b)) == 0 })
 	}
-	usual := r.density(append(slices.Clone(succs), here), -1)
+	usual := r.density(append(slices.Clone(succs), here), func(int) bool { return false })
 	var total, least, mostIdle float64 = 0, math.Inf(1), 0
 	for _, next := range succs {
 		landed := r.countOf(r.landing(next))

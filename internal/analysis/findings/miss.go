@@ -81,8 +81,23 @@ func usualLatency(seen []sighting) int64 {
 // isQuick reports whether instruction i has no other reason to hold samples than its operand being far away.
 func (r *region) isQuick(i int) bool {
 	e := &r.effects[i]
+	return operationLatency(e) <= 1 && r.Insts[i].Flow == disasm.Next && e.Width > 0 && !e.Repeats && !r.isLanding(i)
+}
+
+// isLanding reports whether instruction i comes first after a call, a return or a branch that goes both ways. Such
+// an instruction can gather samples whatever it is.
+func (r *region) isLanding(i int) bool {
 	block := &r.Graph.Blocks[r.Graph.BlockOf(i)]
-	// What follows a mispredicted branch, a call or a return gathers samples whatever it is.
-	entered := (i == block.First || r.Insts[i-1].Flow == disasm.Call) && (!r.isLoop() || r.Graph.Loops[r.loop].Header != r.Graph.BlockOf(i))
-	return operationLatency(e) <= 1 && r.Insts[i].Flow == disasm.Next && e.Width > 0 && !entered && !e.Repeats
+	if i == 0 || i != block.First {
+		return i == 0 || r.Insts[i-1].Flow == disasm.Call
+	}
+	return slices.ContainsFunc(block.Preds, func(p int) bool {
+		ways := 0
+		for _, next := range r.Graph.Blocks[p].Succs {
+			if r.runs[next] && r.Graph.Holds(r.loop, r.Graph.Blocks[next].First) {
+				ways++
+			}
+		}
+		return r.runs[p] && ways > 1
+	})
 }

@@ -23,7 +23,7 @@ func (b *body) hotRegions() []*region {
 	}
 	all := make([]region, len(b.Graph.Loops)+1)
 	weights := make([]uint64, len(all))
-	runs := b.runningBlocks()
+	b.runs = b.runningBlocks()
 	for n, block := range b.Graph.Blocks {
 		loop := b.Graph.LoopOf(block.First)
 		r := &all[loop+1]
@@ -34,7 +34,7 @@ func (b *body) hotRegions() []*region {
 			for _, sample := range b.blamed[i] {
 				weights[loop+1] += b.search.Samples[sample].Weight
 			}
-			if runs[n] && b.effects[i].Class != disasm.Nop {
+			if b.runs[n] && b.effects[i].Class != disasm.Nop {
 				r.running = append(r.running, i)
 			}
 		}
@@ -94,12 +94,12 @@ func (r *region) calls() bool {
 	return slices.ContainsFunc(r.running, func(i int) bool { return r.Insts[i].Flow == disasm.Call })
 }
 
-// density returns the mean cost of an instruction in some blocks, leaving out one of them, or -1 for none.
-func (b *body) density(blocks []int, without int) float64 {
+// density returns the mean cost of an instruction in some blocks, but for those that are set aside.
+func (b *body) density(blocks []int, aside func(i int) bool) float64 {
 	cost, insts := 1.0, 1.0 // so that a handful of samples proves nothing
 	for _, block := range slices.Compact(slices.Sorted(slices.Values(blocks))) {
 		for i := b.Graph.Blocks[block].First; i < b.Graph.Blocks[block].End; i++ {
-			if i != without && b.effects[i].Class != disasm.Nop {
+			if !aside(i) && b.effects[i].Class != disasm.Nop {
 				cost += b.cost(i)
 				insts++
 			}
@@ -116,10 +116,16 @@ func (r *region) stall(i int) float64 {
 	blocks := []int{here}
 	if block.End-block.First < enough {
 		for _, b := range slices.Concat(block.Preds, block.Succs) {
-			if _, runs := slices.BinarySearch(r.running, r.Graph.Blocks[b].End-1); runs {
+			if r.runs[b] {
 				blocks = append(blocks, b)
 			}
 		}
 	}
-	return r.cost(i) / r.density(blocks, i)
+	// In a loop that was unrolled, the copies of the instruction are no neighbours to go by.
+	isCopy := func(other int) bool {
+		a, b := &r.effects[i], &r.effects[other]
+		_, m := r.pointer(other)
+		return other == i || m.pace == irregular && a.Class == b.Class && a.Width == b.Width && a.Mem.Base == b.Mem.Base
+	}
+	return r.cost(i) / r.density(blocks, isCopy)
 }
