@@ -10,6 +10,8 @@ import (
 type Process interface {
 	// SplitChain appends the finished part of the chain, and describes the rest. It needs [ChainFields].
 	SplitChain(chain []PC, rest *Thread) []PC
+	// Registers reads the thread's registers, and reports whether its PC is among them. It needs FieldRegsUser.
+	Registers(regs *unwind.Registers) (arch disasm.Arch, hasPC bool)
 	// UserSite places an address of the process.
 	UserSite(addr uint64) Site
 	// Cut returns the recording's object of the kind [Cut].

@@ -8,6 +8,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/findings"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/unwind"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -77,8 +78,7 @@ func snapshotFields(d *input.Description) (fields perfdata.Fields) {
 // snapshotter is one worker's snapshots.
 type snapshotter struct {
 	snapshots snapshotsBy[input.Site]
-	thread    input.Thread
-	chain     []input.PC
+	registers unwind.Registers
 }
 
 func (c *snapshotter) add(s *input.Sample, event *input.Event) {
@@ -97,11 +97,9 @@ func (c *snapshotter) add(s *input.Sample, event *input.Event) {
 		snapshot.Data, snapshot.Latency = s.Addr, s.Weight
 	}
 	if hasRegisters {
-		regs := &c.thread.Registers
-		regs.PC = s.IP
-		c.chain = process.SplitChain(c.chain[:0], &c.thread)
-		if regs.PC == s.IP { // with a precise event they are from a later instruction
-			snapshot.Regs, snapshot.Known = generalRegisters(regs.Values())
+		// With a precise event they can be from a later instruction.
+		if _, hasPC := process.Registers(&c.registers); !hasPC || c.registers.PC == s.IP {
+			snapshot.Regs, snapshot.Known = generalRegisters(c.registers.Values())
 		}
 	}
 	place.add(snapshot)

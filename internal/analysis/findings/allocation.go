@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,18 +39,25 @@ func (allocation) find(s *search) {
 	reportCollector(s, collecting)
 }
 
-// reportCollector charges the collector's own threads, which have no caller, to the line that allocates most.
+// reportCollector charges a collector's own threads, which have no caller, to the line that allocates most.
 func reportCollector(s *search, samples []int) {
 	if len(samples) == 0 {
 		return
 	}
-	c := claim{samples: samples, at: s.Samples[samples[0]].Place, confidence: Certain, scope: "collector"}
+	heaviest := slices.MaxFunc(samples, func(a, b int) int { return cmp.Compare(s.Samples[a].Weight, s.Samples[b].Weight) })
+	entry := outermost(&s.Samples[heaviest].Stack, collects)
+	c := claim{samples: samples, at: entry.Place, confidence: Certain, scope: "collector"}
 	c.text = "The time is in the garbage collector."
-	c.advice = "Allocate less, keep fewer pointers alive, or let the heap grow further, as GOGC does."
+	c.advice = "Allocate less, keep fewer objects with pointers alive, or have the collector run less often."
+	if s.ownFrame(entry) != nil {
+		s.report(c)
+		return
+	}
 	var most uint64
 	for _, g := range s.groups {
 		if g.Weight > most && s.isOwn(g.Origin) {
-			most, c.at, c.evidence, c.confidence = g.Weight, g.Origin, g.Evidence, Likely
+			most = g.Weight
+			c.at, c.evidence, c.confidence = g.Origin, g.Evidence, Likely
 			c.text = "The time is in the garbage collector, and this is the line that spends most on allocating."
 		}
 	}

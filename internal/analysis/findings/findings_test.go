@@ -126,6 +126,11 @@ func TestSpreadOfAddresses(t *testing.T) {
 			p.check(t, c.want)
 		})
 	}
+	t.Run("overwritten index", func(t *testing.T) {
+		p := assemble(t, disasm.AMD64, "1: mov (%rdx),%esi; lea 1(%rsi),%eax; mov (%rdi,%rax,8),%eax @20; add $4,%rdx @100; cmp %rdx,%rcx @20; jne 1b; ret")
+		p.snapshots(3, func(_ uint64, s *Snapshot) { s.Regs[rsi] = random.Uint64N(1 << 23) })
+		p.check(t, `^cache-miss.* 6\d MB`)
+	})
 	t.Run("perf mem", func(t *testing.T) {
 		p := assemble(t, disasm.AMD64, gather)
 		p.snapshots(1, func(_ uint64, s *Snapshot) { s.Known, s.Data, s.Latency = 0, 1+random.Uint64N(1<<20), 300 })

@@ -65,7 +65,7 @@ func (r *region) mispredicts(i int) (confidence Confidence, text string, ok bool
 	case counters.BranchMisses >= minMissShare:
 		return Certain, fmt.Sprintf("This branch has %s of the mispredictions.", percent(counters.BranchMisses)), true
 	}
-	if v := r.pass.values[i]; v == nil || r.pass.motionOf(v).pace != irregular || !r.dependsOnData(v) {
+	if !r.branchesOnData(i) {
 		return "", "", false
 	}
 	gathering := 2.0 // times the usual cost of an instruction
@@ -82,9 +82,14 @@ func (r *region) mispredicts(i int) (confidence Confidence, text string, ok bool
 	return Likely, "This branch depends on data, and samples gather wherever it lands, as they do after a wrong guess.", true
 }
 
-// dependsOnData tells a branch on data from one that only counts passes.
-func (r *region) dependsOnData(branch *value) bool {
-	return slices.ContainsFunc(branch.operands(), func(v *value) bool { return r.pass.motionOf(v).pace == irregular })
+// branchesOnData tells a branch on data from one that only counts passes.
+func (r *region) branchesOnData(i int) bool {
+	v := r.pass.values[i]
+	if v == nil || r.Insts[i].Flow != disasm.Jump || r.isBoundsCheck(i) {
+		return false
+	}
+	_, m := r.pointer(i)
+	return m.pace != fixed || slices.ContainsFunc(v.operands(), func(v *value) bool { return r.pass.motionOf(v).pace == irregular })
 }
 
 // gathers reports whether the places where a branch lands hold more samples than their instructions explain.

@@ -63,7 +63,7 @@ func (r *region) isUniform() bool {
 		case e.Class == disasm.Multiply && !e.Float && e.Size == 8: // few processors do that in vectors
 			return false
 		case r.Insts[i].Flow == disasm.Jump:
-			if r.dependsOnData(v) {
+			if r.branchesOnData(i) {
 				return false
 			}
 		case e.Class == disasm.Unclassified, e.Class >= disasm.Prefetch, e.ReadsFlags && e.Class != disasm.Choose:

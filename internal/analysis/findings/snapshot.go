@@ -116,21 +116,64 @@ func (b *body) addresses(i int) []sighting {
 	if len(seen) > 0 || m.Segment != disasm.Flat {
 		return seen
 	}
-	seen = b.around(i, disasm.RegSet(0).With(m.Base).With(m.Index))
+	base, index := b.recipeFor(m.Base, i, i), b.recipeFor(m.Index, i, i)
+	seen = b.around(i, base.needs|index.needs)
 	for n := range seen {
 		s := &seen[n]
-		s.value = uint64(m.Disp)
+		s.value = uint64(m.Disp) + base.value(s.Regs) + index.value(s.Regs)*uint64(m.Scale)
 		if m.Relative {
 			s.value += b.loadBias(s)
 		}
-		if m.Base != disasm.NoReg {
-			s.value += s.Regs[m.Base]
-		}
-		if m.Index != disasm.NoReg {
-			s.value += s.Regs[m.Index] * uint64(m.Scale)
-		}
 	}
 	return seen
+}
+
+// recipe works out a value from the registers that it needs.
+type recipe struct {
+	needs disasm.RegSet
+	value func(regs []uint64) uint64
+}
+
+// recipeFor returns what a register holds at instruction at, if it can, in terms of registers that last until
+// instruction i has run. A load often overwrites its own index, which may then be had from what it was made of.
+func (b *body) recipeFor(reg disasm.Reg, at, i int) recipe {
+	if reg == disasm.NoReg {
+		return recipe{value: func([]uint64) uint64 { return 0 }}
+	}
+	plain := recipe{disasm.RegSet(0).With(reg), func(regs []uint64) uint64 { return regs[reg] }}
+	writes := func(e disasm.Effects) bool { return e.Writes.Has(reg) }
+	if !slices.ContainsFunc(b.effects[at:i+1], writes) {
+		return plain
+	}
+	const reach = 8
+	first := max(i-reach, b.Graph.Blocks[b.Graph.BlockOf(i)].First)
+	def := at - 1
+	for def >= first && !writes(b.effects[def]) && b.Insts[def].Flow != disasm.Call {
+		def--
+	}
+	if def < first {
+		return plain
+	}
+	e := &b.effects[def]
+	if e.Op != disasm.Address && e.Op != disasm.Narrow || e.Mem.Relative || e.Mem.Segment != disasm.Flat {
+		return plain
+	}
+	base, index := b.recipeFor(e.Mem.Base, def, i), b.recipeFor(e.Mem.Index, def, i)
+	needs := base.needs | index.needs
+	if slices.ContainsFunc(b.effects[def:i+1], func(e disasm.Effects) bool { return e.Writes&needs != 0 }) {
+		return plain
+	}
+	return recipe{needs, func(regs []uint64) uint64 {
+		n := uint64(e.Mem.Disp) + base.value(regs) + index.value(regs)*uint64(e.Mem.Scale)
+		unused := 64 - 8*int(e.Size)
+		switch {
+		case e.Op == disasm.Address:
+			return n
+		case e.Signed:
+			return uint64(int64(n<<unused) >> unused)
+		}
+		return n << unused >> unused
+	}}
 }
 
 // loadBias returns what the process added to the addresses of the function's image.

@@ -44,8 +44,8 @@ func (r *region) isSparse(st *stream) bool {
 	if bytes, ok := footprint(r.addresses(first)); ok && bytes <= 2*firstLevel {
 		return false
 	}
-	if !st.known { // only a loop within another is likely to be going down a column
-		return r.Graph.Loops[r.loop].Parent >= 0
+	if !st.known { // only a counted loop within another is likely to be going down a column
+		return r.Graph.Loops[r.loop].Parent >= 0 && !r.calls() && !slices.ContainsFunc(r.running, r.branchesOnData)
 	}
 	element, used := st.element()
 	return element >= cacheLine && 2*used <= element && used <= cacheLine/2

@@ -19,6 +19,16 @@ func (w *worker) UserSite(addr uint64) input.Site {
 // Cut implements [input.Process].
 func (w *worker) Cut() *input.Object { return w.resolver.rec.objects.cut }
 
+// Registers implements [input.Process].
+func (w *worker) Registers(regs *unwind.Registers) (arch disasm.Arch, hasPC bool) {
+	attr := &w.header.Events[w.sample.Event].Attr
+	regs.Clear()
+	if attr.SampleType&perfdata.FieldRegsUser == 0 {
+		return w.resolver.rec.Arch, false
+	}
+	return ReadRegisters(regs, w.resolver.rec.Arch, attr.SampleRegsUser, w.sample.RegsUser)
+}
+
 // SplitChain implements [input.Process].
 func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	s := &w.sample
@@ -33,11 +43,7 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	}
 	t.Main = s.TID == s.PID
 	var hasPC bool
-	t.Arch = w.resolver.rec.Arch
-	t.Registers.Clear()
-	if attr.SampleType&perfdata.FieldRegsUser != 0 {
-		t.Arch, hasPC = ReadRegisters(&t.Registers, t.Arch, attr.SampleRegsUser, s.RegsUser)
-	}
+	t.Arch, hasPC = w.Registers(&t.Registers)
 	kernel := s.Callchain
 	if user := slices.Index(kernel, perfdata.ContextUser); user >= 0 {
 		kernel, t.Linked = kernel[:user], kernel[user+1:]
