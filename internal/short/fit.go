@@ -36,6 +36,32 @@ func Fit(text string, width int) string {
 	return cutMiddle(text, width)
 }
 
+// Label cuts a name to a few columns, such as those of a box in a flame graph. It drops the lists of arguments, then
+// the qualifiers, and then the end of what is left, so that what remains can be read.
+func Label(text string, width int) string {
+	if Width(text) <= width {
+		return text
+	}
+	var n name
+	n.split(text)
+	var plain strings.Builder
+	for i, p := range n.parts {
+		opens := i+1 < len(n.parts) && n.parts[i+1].depth > 0
+		closes := i > 0 && n.parts[i-1].depth > 0
+		if p.depth == 0 && !opens && !closes {
+			plain.WriteString(p.text)
+		}
+	}
+	text = plain.String()
+	start := lastSegment(text)
+	for _, from := range []int{0, lastSegment(text[:start])} {
+		if end := strings.TrimLeft(text[from:], ":."); Width(end) <= width {
+			return end
+		}
+	}
+	return ansi.TruncateWc(strings.TrimLeft(text[start:], ":."), width, ellipsis)
+}
+
 func cutMiddle(text string, width int) string {
 	if Width(text) <= width {
 		return text

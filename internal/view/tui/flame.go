@@ -18,6 +18,9 @@ type flame struct {
 	spine   []limb // the tree's path, and its way on through the boxes below
 }
 
+// legible is the fewest columns that say something of a name.
+const legible = 8
+
 type box struct {
 	limb
 	x, width int
@@ -83,7 +86,6 @@ func (t *tree) zoomOut() {
 
 // settleFlame zooms no more than it must for the cursor to have a box, and puts the window's cursor on that.
 func (t *tree) settleFlame(columns int) {
-	const legible = 8 // columns
 	f, row := &t.flame, len(t.path)-1
 	if f.boxes == nil || f.columns != columns {
 		f.columns = columns

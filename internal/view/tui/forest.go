@@ -119,7 +119,7 @@ func (m *model) goHome(home home, upwards bool) {
 	}
 	l, t := m.inSight(), m.tree()
 	sameTree := m.home != listHome && upwards == m.Upwards && len(m.open) <= 1
-	untouched := len(m.open) == 0 && (m.home == listHome && m.list.cursor == 0 && m.list.filter == "" || t != nil && t.cursor().first == t.top.Children()[0])
+	untouched := len(m.open) == 0 && (m.home == listHome && m.list.cursor == 0 && m.list.filter == "" || t != nil && t.cursor().last == t.start)
 	m.trees.wanted = nil
 	switch {
 	case home == listHome || sameTree || untouched:

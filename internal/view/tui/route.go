@@ -66,7 +66,7 @@ func (m *model) crumbs(names []string, joint string, width int) string {
 	text := ""
 	for i, name := range slices.Backward(names) {
 		if len(names) > 1 {
-			name = short.Fit(name, width/2-widthOf(joint))
+			name = short.Label(name, width/2-widthOf(joint))
 		}
 		if i < len(names)-1 {
 			name += m.theme.faint.on(joint)

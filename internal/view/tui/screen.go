@@ -43,6 +43,9 @@ func (m *model) functionTitle(l *visit, width int) string {
 	if width >= roomy {
 		figures = fmt.Sprintf("%s, %s", samples(e.Costs.At(m.event).Samples), figures)
 	}
+	if m.showsCalls() && e.Total.At(m.event) != e.Costs.At(m.event) {
+		figures = fmt.Sprintf("%.2f%%, with callees %.2f%% ", m.catalog.Share(e.Costs, m.event), m.catalog.Share(e.Total, m.event))
+	}
 	if l.ready() && l.doc.route != nil {
 		figures = m.theme.warning.on("on this path ") + figures
 	}

@@ -10,7 +10,8 @@ import (
 // tree is a call tree and the user's place in it, which its rows and its flame graph share.
 type tree struct {
 	*forest
-	top *calltree.Node
+	top   *calltree.Node
+	start *calltree.Node // where the cursor was at first
 	// path is the limbs from the top down to the cursor's. It is empty only if the tree is.
 	path []limb
 	// went holds the child by which the cursor last left each node, so that going up and down again finds the same path.
@@ -57,10 +58,17 @@ func newTree(f *forest, upwards bool) *tree {
 	t.layOut(nil, columns)
 	first := t.top.Children()[0]
 	first.Place()
+	t.start = t.limbFrom(first).last
 	if !upwards {
+		// The hot path is open, and the cursor is where the user's own code ends on it.
 		t.goTo(t.hotEnd(first))
+		for _, l := range t.path {
+			if !t.library[l.last.Frame] {
+				t.start = l.last
+			}
+		}
 	}
-	t.goTo(t.limbFrom(first).last)
+	t.goTo(t.start)
 	return t
 }
 

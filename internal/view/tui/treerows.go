@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/short"
@@ -89,7 +90,7 @@ func (m *model) drawRows(t *tree, a area) []string {
 		heading = alignRight(m.Value.Title(), figuresWidth)
 	}
 	heading += blanks(1 + meterWidth)
-	room := a.width - len(heading) - imageWidth - 3
+	room := a.width - len(heading) - imageWidth - 4
 
 	// A deep tree slides left, as little as it can, to leave the cursor's name most of the room.
 	depth := r.rows[r.cursor].depth
@@ -166,15 +167,16 @@ func (m *model) limbText(t *tree, l limb, width int) string {
 
 // limbName gives both ends of a run if it can, or else the one that leads on.
 func (t *tree) limbName(l limb, width int) string {
-	const joint, shortest = " ⋯ ", 14
+	const joint = " ⋯ "
 	last := t.name(l.last.Frame)
-	switch {
-	case !l.isRun():
-		return short.Fit(last, width)
-	case width < 2*shortest:
-		return "⋯" + short.Fit(last, width-1)
+	if !l.isRun() {
+		return short.Label(last, width)
 	}
-	width -= widthOf(joint)
-	first := short.Fit(t.name(l.first.Frame), max(width/2, width-widthOf(last)))
-	return first + joint + short.Fit(last, width-widthOf(first))
+	room := width - widthOf(joint)
+	first := short.Label(t.name(l.first.Frame), max(room/2, room-widthOf(last)))
+	both := first + joint + short.Label(last, room-widthOf(first))
+	if room < 2*legible || strings.HasSuffix(both, "…") {
+		return "⋯" + short.Label(last, width-1)
+	}
+	return both
 }
