@@ -14,6 +14,7 @@ import (
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/pprof"
 	"github.com/hotasm/hotasm/internal/view/text"
+	"github.com/hotasm/hotasm/internal/view/tui"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -104,7 +105,7 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 		return a.writeTypes(c)
 	}
 	if notFound == nil && a.browse && len(c.Entries) > 0 {
-		return a.runBrowser(c)
+		return a.runBrowser(c, tui.Options{Style: a.style, Direct: a.symbol != "", Finder: &a.finder})
 	}
 	shown, err := a.write(a.progress, c)
 	if err != nil {
@@ -177,14 +178,20 @@ func (a *annotateFlags) account(c *listing.Catalog) {
 
 func (a *annotateFlags) settleStyle(flags *pflag.FlagSet) {
 	a.style.ShowOrigin = a.verbose > 0 && !a.quiet
-	switch {
-	case a.period:
-		a.style.Value = spell.Period
-	case a.samples:
-		a.style.Value = spell.Samples
-	}
+	a.style.Value = valueOf(a.period, a.samples)
 	a.style.Grouping = groupingOf(flags, a.group)
 	a.style.Compact = a.style.Compact || !a.plain && !a.hot && isTerminal(os.Stdout)
+}
+
+// valueOf reads --show-total-period and --show-nr-samples.
+func valueOf(period, samples bool) spell.Value {
+	switch {
+	case period:
+		return spell.Period
+	case samples:
+		return spell.Samples
+	}
+	return spell.Percent
 }
 
 // whyNothing explains an empty listing.

@@ -70,13 +70,17 @@ func (g *graphFlags) parse(list string) error {
 	return nil
 }
 
-// query returns nil unless graphs are wanted. As in perf, they start at the callers when rows have children.
+// query returns nil unless graphs are wanted.
 func (g *graphFlags) query(children bool) *report.Graphs {
 	if !g.wanted {
 		return nil
 	}
-	fromCallers := g.order == "caller" || g.order == "" && (children || g.inverted)
-	return &report.Graphs{Upwards: !fromCallers, Detail: g.style.Detail}
+	return &report.Graphs{Upwards: g.upwards(children), Detail: g.style.Detail}
+}
+
+// upwards reports whether trees start at the sampled functions. As in perf, they do unless rows have children.
+func (g *graphFlags) upwards(children bool) bool {
+	return g.order == "callee" || g.order == "" && !children && !g.inverted
 }
 
 // withGraphStyle gives report's -g its value where that is left out: at the end, or before a flag or a file.

@@ -32,7 +32,7 @@ type reportFlags struct {
 
 	finder source.Finder
 
-	samples, period, group, skipEmpty, plain bool
+	samples, period, group, skipEmpty, plain, tui bool
 }
 
 func reportCommand() *cobra.Command {
@@ -54,6 +54,9 @@ func reportCommand() *cobra.Command {
 	r.register(cmd.Flags())
 	cmd.MarkFlagsMutuallyExclusive("json", "header", "folded")
 	cmd.MarkFlagsMutuallyExclusive("json", "header-only")
+	for _, ofTables := range []string{"json", "sort", "folded", "fields", "symbols"} {
+		cmd.MarkFlagsMutuallyExclusive("tui", ofTables)
+	}
 	return cmd
 }
 
@@ -91,7 +94,8 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 		ignore(flags, name, "", "value")
 	}
 	ignore(flags, "disassembler-style", "M", "value")
-	refuseAll(flags, "use annotate, which has a browser", "tui gtk")
+	flags.BoolVar(&r.tui, "tui", false, "browse the call trees, the flame graph and the code")
+	refuse(flags, "gtk", "", "use --tui, or annotate --html")
 	refuseAll(flags, "use annotate, or script -F brstacksym", "branch-stack/b branch-history total-cycles")
 	refuseAll(flags, "use annotate --caller", "parent/p exclude-other/x ignore-callees max-stack")
 	refuseAll(flags, "use --sort type,typeoff", "mem-mode")
@@ -102,6 +106,9 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 func (r *reportFlags) run(flags *pflag.FlagSet) error {
 	if r.headerOnly {
 		return r.writeHeaders()
+	}
+	if r.tui && !r.plain && canBrowse() {
+		return r.browse(flags)
 	}
 	query := r.query(flags)
 	r.filter.Comms, r.filter.PIDs, r.filter.TIDs = nil, nil, nil // the query has taken them

@@ -110,7 +110,8 @@ func (m *model) showCallers(e *listing.Entry, callers []listing.Caller) {
 		if caller.Entry != nil {
 			choices[i].narrow = func() {
 				m.narrowed = true
-				m.open = append(m.open, &visit{entry: whole, route: m.routeThrough(nil, caller.Entry, caller.Addr, caller.Addr+1, whole)})
+				call := listing.CallSite{Image: caller.Image, Start: caller.Addr, End: caller.Addr + 1}
+				m.open = append(m.open, &visit{entry: whole, route: m.routeThrough(nil, caller.Entry, call, whole)})
 			}
 		}
 	}
@@ -166,7 +167,7 @@ func (m *model) enterCallee(from *visit, in *disasm.Inst, d listing.Destination)
 	if in.Flow == disasm.Call {
 		next.landed = callee.Costs.Samples()+callee.Total.Samples() == 0
 		if m.hasChains {
-			next.route = m.routeThrough(from.route, from.entry, in.Addr, in.End(), callee)
+			next.route = m.routeThrough(from.route, from.entry, listing.CallSite{Image: from.entry.Image, Start: in.Addr, End: in.End()}, callee)
 		}
 	}
 	m.open = append(m.open, next)

@@ -90,6 +90,7 @@ func newModel(p *listing.Catalog, opts Options) *model {
 		m.theme = basic()
 	}
 	m.positions = opts.LineSums
+	m.list.filter = printable.String(opts.Filter)
 	m.trees.built = map[treeKey]*tree{}
 	if opts.Tree && m.hasChains {
 		m.home = treeHome

@@ -4,31 +4,63 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/short"
 )
 
-// route is the calls by which the user came to a function. A listing can be narrowed to the samples that took them.
+// route is the way by which the user came to a function: a path in a tree, and then the calls that were followed. It
+// may lack either. A listing can be narrowed to the samples that went that way.
 type route struct {
-	names []string // callers first
-	// catalog holds only those samples. Its first call is for the background.
+	tree  *tree
+	node  *calltree.Node
+	calls []listing.CallSite
+	// names are in the order in which the user met them.
+	names []string
+	// catalog holds only the route's samples. Its first call is for the background.
 	catalog func() *listing.Catalog
 }
 
-func newRoute(names []string, narrow func() *listing.Catalog) *route {
-	return &route{names, sync.OnceValue(narrow)}
+// newRoute starts at a node, or with a nil tree at any function.
+func (m *model) newRoute(t *tree, n *calltree.Node, calls []listing.CallSite, followed ...string) *route {
+	r := &route{tree: t, node: n, calls: calls}
+	var path calltree.Path
+	if t != nil {
+		path = n.Path()
+		r.names = t.namesTo(n)
+	}
+	r.names = append(r.names, followed...)
+	whole := m.catalog
+	r.catalog = sync.OnceValue(func() *listing.Catalog {
+		part, above := whole, 0
+		if t != nil {
+			part = whole.Within(t.Along(path))
+			above = len(slices.DeleteFunc(path.Frames, func(frame *calltree.Frame) bool { return frame.Inlined })) - 1
+		}
+		if calls == nil {
+			return part
+		}
+		return whole.Within(part.UnderCalls(above, calls))
+	})
+	return r
 }
 
-// routeThrough returns a route, which may be nil, with one more call: that within [start, end) of a caller.
-func (m *model) routeThrough(from *route, caller *listing.Entry, start, end disasm.Addr, callee *listing.Entry) *route {
-	whole := m.catalog
-	if from == nil {
-		from = &route{[]string{m.entryName(caller)}, func() *listing.Catalog { return whole }}
+func (r *route) upwards() bool { return r.node != nil && r.node.Upwards() }
+
+// routeThrough returns a route, which may be nil, with one more call. One that goes up cannot be added to.
+func (m *model) routeThrough(from *route, caller *listing.Entry, call listing.CallSite, callee *listing.Entry) *route {
+	if from == nil || from.upwards() {
+		return m.newRoute(nil, nil, []listing.CallSite{call}, m.entryName(caller), m.entryName(callee))
 	}
-	return newRoute(append(slices.Clip(from.names), m.entryName(callee)), func() *listing.Catalog {
-		return whole.Within(from.catalog().UnderCall(caller.Function, start, end))
-	})
+	// The call may be anywhere in the function that holds an inlined one.
+	host, followed := from.node, from.names
+	if host != nil {
+		followed = followed[len(host.Path().Frames):]
+		for host.Inlined {
+			host = host.Parent
+		}
+	}
+	return m.newRoute(from.tree, host, append(slices.Clip(from.calls), call), append(slices.Clip(followed), m.entryName(callee))...)
 }
 
 func (m *model) toggleNarrowed() {
@@ -56,12 +88,16 @@ func (m *model) routeLine(l *visit) string {
 	if m.narrowed {
 		state = m.theme.warning.on("this path only ")
 	}
-	return spread(" "+m.crumbs(l.route.names, " › ", m.width-widthOf(state)-3), state, m.width)
+	return spread(" "+m.crumbs(l.route.names, l.route.upwards(), m.width-widthOf(state)-3), state, m.width)
 }
 
 // crumbs joins as many of the last names as fit.
-func (m *model) crumbs(names []string, joint string, width int) string {
+func (m *model) crumbs(names []string, upwards bool, width int) string {
 	const more = "…"
+	joint := " › "
+	if upwards {
+		joint = " ‹ "
+	}
 	width -= widthOf(more + joint)
 	text := ""
 	for i, name := range slices.Backward(names) {

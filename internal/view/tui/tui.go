@@ -27,6 +27,8 @@ type Options struct {
 	Direct bool
 	// Tree opens on a call tree if there are call chains, and Upwards makes that the bottom-up one.
 	Tree, Upwards bool
+	// Filter narrows the list, as if it had been typed.
+	Filter string
 	// NoInlined leaves inlined functions out of the trees.
 	NoInlined bool
 	// Finder finds source once that is asked for, which may be later than the start.
