@@ -6,11 +6,13 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
+// registerCount is how many registers are followed.
+const registerCount = 33
+
 // Registers have their DWARF numbers, but for these.
 const (
 	// PPC64Link is PowerPC's link register.
-	PPC64Link     disasm.Reg = 32
-	registerCount            = 33
+	PPC64Link disasm.Reg = 32
 	// regCFA is the base of locations that count from the canonical frame address.
 	regCFA disasm.Reg = registerCount
 )

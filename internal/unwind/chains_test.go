@@ -45,7 +45,7 @@ func (p process) Code(at place) (unwind.Code, disasm.Addr) {
 }
 
 // assemble links a program whose functions are written as "name: instructions", a line each.
-func assemble(t *testing.T, triple, source string, flags ...string) process {
+func assemble(t *testing.T, triple, source string) process {
 	t.Helper()
 	var text strings.Builder
 	for line := range strings.Lines(strings.TrimSpace(source)) {
@@ -58,7 +58,7 @@ func assemble(t *testing.T, triple, source string, flags ...string) process {
 	path := filepath.Join(t.TempDir(), "program")
 	elftest.Write(t, path+".s", []byte(text.String()))
 	testenv.Run(t, triple+"-as", "-o", path+".o", path+".s")
-	testenv.Run(t, triple+"-ld", append(flags, "-o", path, path+".o")...)
+	testenv.Run(t, triple+"-ld", "-o", path, path+".o")
 	return process{open(t, path)}
 }
 
