@@ -116,11 +116,16 @@ func TestHostileText(t *testing.T) {
 // record compiles a C program and records it, with call chains.
 func record(t *testing.T, dir, name, code string) string {
 	t.Helper()
+	return recordAs(t, "gcc", "-O0", dir, name, code)
+}
+
+func recordAs(t *testing.T, compiler, level, dir, name, code string) string {
+	t.Helper()
 	program, data := filepath.Join(dir, "prog"), filepath.Join(dir, name)
 	if err := os.WriteFile(program+".c", []byte(code), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	run(t, tool(t, "gcc"), "-O0", "-g", "-o", program, program+".c")
+	run(t, tool(t, compiler), level, "-g", "-o", program, program+".c")
 	if out, err := attempt(t, hotasm(t), "record", "-g", "-e", "cpu-clock", "-o", data, "--", program); err != nil {
 		missing(t, "leave to sample: "+string(out))
 	}

@@ -18,9 +18,7 @@ const (
 	enter     = "\ue007"
 	escape    = "\ue00c"
 	end       = "\ue010"
-	left      = "\ue012"
 	up        = "\ue013"
-	right     = "\ue014"
 	down      = "\ue015"
 )
 

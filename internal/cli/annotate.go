@@ -12,6 +12,7 @@ import (
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/view/html"
 	"github.com/hotasm/hotasm/internal/view/pprof"
 	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/internal/view/tui"
@@ -122,7 +123,7 @@ func (a *annotateFlags) listingOptions() (listing.Options, error) {
 	opts, err := a.options(&a.names)
 	opts.Skid = a.skid
 	opts.Children = a.children
-	opts.Totals = a.children || a.browse
+	opts.Totals = a.children || a.browse || a.page.path != ""
 	if a.page.path != "" {
 		opts.Types = opts.Types || a.style.Source || a.types.wanted()
 	}
@@ -140,6 +141,10 @@ func (a *annotateFlags) request(opts listing.Options) profile.Request {
 	request := profile.Request{Stacks: opts.Totals, Branches: true, Snapshots: a.showsFindings()}
 	if a.types.wanted() || a.page.path != "" && a.style.Source {
 		request.Labels = profile.ByVariable
+	}
+	if a.page.path != "" {
+		request.Labels |= html.Labels
+		request.Slices = html.Slices
 	}
 	if !opts.Totals {
 		request.Opens = a.dsos.Include

@@ -12,6 +12,9 @@ import (
 	"github.com/hotasm/hotasm/internal/view/html"
 )
 
+// pageLimit is the most bytes in a page by default, which mail and bug trackers take.
+const pageLimit = 10_000_000
+
 // pageFlags are annotate's flags for writing a page.
 type pageFlags struct {
 	path  string
@@ -20,7 +23,7 @@ type pageFlags struct {
 
 func (h *pageFlags) register(flags *pflag.FlagSet) {
 	outputFlag(flags, &h.path, "html", "", "write one self-contained page to this `file`")
-	parsed(flags, &h.cover, "html-cover", "", "the page holds the functions that make up this `percentage` of the samples (default 99)",
+	parsed(flags, &h.cover, "html-cover", "", "the page holds the functions that make up this `percentage` of the samples, whatever its size (default 99, within 10 MB)",
 		func(text string) (float64, error) {
 			if percent, err := strconv.ParseFloat(text, 64); err == nil && percent > 0 && percent <= 100 {
 				return percent, nil
@@ -31,7 +34,10 @@ func (h *pageFlags) register(flags *pflag.FlagSet) {
 
 // writePage writes the page of --html, unless it would be empty. notFound is why a symbol selected nothing.
 func (a *annotateFlags) writePage(p *listing.Catalog, notFound error) error {
-	opts := html.Options{Cover: 99, Measure: a.style.Measure}
+	opts := html.Options{Cover: 99, Measure: a.style.Measure, Narrow: a.symbol != "" || len(a.dsos) > 0}
+	if a.page.cover == 0 {
+		opts.Limit = pageLimit
+	}
 	if a.chooses() {
 		opts.Cover = 100 // the user has chosen the functions already
 	}

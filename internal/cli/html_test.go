@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +24,9 @@ import (
 type pageIndex struct {
 	Events    []struct{ Samples float64 }
 	Functions []struct {
-		ID   int
-		Name string
-		Cost [][2]float64
+		ID          int
+		Name, Whole string
+		Cost        [][2]float64
 	}
 	Shown, Missed, LeftOut [][2]float64
 	HasSource, HasTypes    bool
@@ -37,9 +42,27 @@ func pageData[T any](t *testing.T, page, id string) (data T) {
 	return data
 }
 
+// unpacked returns a page with its compressed elements as JSON.
+func unpacked(t *testing.T, page string) string {
+	t.Helper()
+	element := regexp.MustCompile(`gzip(" id="\w+">)([^<]*)`)
+	return element.ReplaceAllStringFunc(page, func(match string) string {
+		parts := element.FindStringSubmatch(match)
+		packed, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(parts[2])))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := io.ReadAll(packed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return "json" + parts[1] + string(text)
+	})
+}
+
 func workloadPage(t *testing.T, flags ...string) string {
 	t.Helper()
-	return hotasm(t, slices.Concat([]string{"annotate", "--html", "-"}, fixture("x86_64", flags...), workloadSource)...).stdout
+	return unpacked(t, hotasm(t, slices.Concat([]string{"annotate", "--html", "-"}, fixture("x86_64", flags...), workloadSource)...).stdout)
 }
 
 func TestPageAccountsForEverySample(t *testing.T) {
@@ -61,7 +84,7 @@ func TestPageAccountsForEverySample(t *testing.T) {
 					sum += row.Cost[0][0]
 				}
 			}
-			if want := float64(doc.function(t, f.Name).Samples[0]); sum != want || f.Cost[0][0] != want {
+			if want := float64(doc.function(t, cmp.Or(f.Whole, f.Name)).Samples[0]); sum != want || f.Cost[0][0] != want {
 				t.Errorf("%s has %v samples and its rows %v, want %v", f.Name, f.Cost[0][0], sum, want)
 			}
 			shown, coldest = shown+sum, sum
@@ -100,7 +123,7 @@ func TestPageHasBranchStatistics(t *testing.T) {
 	recording := synthesize(t, testenv.Recording("x86_64", "symfs", "opt", "demo", "workload"), base,
 		perfdata.Attr{SampleType: perfdata.FieldBranchStack, BranchSampleType: perfdata.BranchAny},
 		[]perfdata.Sample{{IP: back.To, Branches: []perfdata.Branch{back, back, back}}})
-	mustHold(t, hotasm(t, "-i", recording, "--html", "-").stdout, `"branch":"block ran 2×`, "taken 100.0%, mispredicted 100.0%")
+	mustHold(t, unpacked(t, hotasm(t, "-i", recording, "--html", "-").stdout), `"branch":"block ran 2×`, "taken 100.0%, mispredicted 100.0%")
 }
 
 func TestPageIsWrittenWholeOrNotAtAll(t *testing.T) {
@@ -122,7 +145,7 @@ func TestPageIsWrittenWholeOrNotAtAll(t *testing.T) {
 		t.Fatalf("%+v", r)
 	}
 	written, _ := os.ReadFile(page)
-	mustHold(t, string(written), "walk_list")
+	mustHold(t, unpacked(t, string(written)), "walk_list")
 
 	for want, flags := range map[string][]string{
 		"perf.data is a recording": {"-i", recording, "--html", recording},

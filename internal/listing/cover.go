@@ -7,7 +7,7 @@ import (
 )
 
 // Covering returns the fewest entries that hold a percentage of the entries' cost, for every event, in their
-// order. With call chains it adds the functions under which the remainder alone could not account for the cost.
+// order. With call chains it adds the callers under which lies a tenth of the remainder.
 func (c *Catalog) Covering(percent float64) []*Entry {
 	if percent >= 100 {
 		return c.Entries
@@ -23,7 +23,7 @@ func (c *Catalog) Covering(percent float64) []*Entry {
 		var covered profile.Costs
 		for _, e := range ranked {
 			short := e.Costs.At(event).Samples > 0 && profile.Measure{}.Of(covered.At(event), all[event]) < percent
-			if short || (profile.Measure{}).Of(e.Total.At(event), all[event]) > 100-percent {
+			if short || (profile.Measure{}).Of(e.Total.At(event), all[event]) > (100-percent)/10 {
 				keep[e] = true
 				covered.AddAt(event, e.Costs.At(event))
 			}
@@ -50,4 +50,22 @@ func (c *Catalog) Account(shown []*Entry) (a Account) {
 	}
 	a.LeftOut = a.LeftOut.Without(a.Shown).Without(a.Missed)
 	return a
+}
+
+// NarrowToSampled cuts a whole function down to the code around the instructions that have samples, make sampled calls
+// or took recorded branches. It reports whether that left anything out.
+func (f *Function) NarrowToSampled() bool {
+	const context = 6 // instructions on each side
+	whole := Region{0, len(f.Insts)}
+	var kept []Region
+	for i := range f.Insts {
+		if stats := f.Stats(i); stats.Costs != nil || stats.Under != nil || stats.Branch != nil || f.Blamed(i) != nil {
+			kept = append(kept, Region{max(0, i-context), min(len(f.Insts), i+1+context)})
+		}
+	}
+	if kept == nil || !slices.Equal(f.Regions, []Region{whole}) {
+		return false
+	}
+	f.Regions = joinRegions(kept)
+	return f.Regions[0] != whole
 }

@@ -44,8 +44,9 @@ type Stats struct {
 	// Branch is nil unless branch stacks show that the instruction ran.
 	Branch *BranchStats
 
-	blamed profile.Costs
-	late   profile.Costs // the part of blamed that was recorded elsewhere
+	weights profile.Costs // as in a [Traffic]
+	blamed  profile.Costs
+	late    profile.Costs // the part of blamed that was recorded elsewhere
 }
 
 var noStats Stats
@@ -127,6 +128,9 @@ func (f *Function) placeSamples() {
 
 	for i, count := range f.Counts() {
 		count.AddTo(&f.edit(i).Costs)
+		if count.Weight > 0 {
+			f.edit(i).weights.AddAt(int(count.Event), weightOf(count))
+		}
 	}
 	for _, call := range f.calls {
 		// A frame at the very start may say only that the function made one of several calls.

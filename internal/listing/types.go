@@ -33,6 +33,7 @@ type Untyped struct {
 type TypeUse struct {
 	Name  string
 	Image *image.Image
+	Type  *debuginfo.Type
 	Field
 
 	tag      string // the type's own name, where Name is a typedef
@@ -44,6 +45,27 @@ type Traffic struct {
 	Costs, Reads, Writes profile.Costs
 
 	weights profile.Costs // the samples that have a weight, with the sum of those for their period
+	sites   []Site        // with repeats
+}
+
+// Site is an instruction that made some accesses.
+type Site struct {
+	*Entry
+	Addr  disasm.Addr
+	Costs profile.Costs
+}
+
+// Sites returns the instructions that made the accesses, hottest first.
+func (t *Traffic) Sites() (sites []Site) {
+	byPlace := func(a, b Site) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.Addr, b.Addr)) }
+	for _, site := range slices.SortedFunc(slices.Values(t.sites), byPlace) {
+		if len(sites) == 0 || byPlace(site, sites[len(sites)-1]) != 0 {
+			sites = append(sites, Site{Entry: site.Entry, Addr: site.Addr})
+		}
+		sites[len(sites)-1].Costs.Add(site.Costs)
+	}
+	slices.SortStableFunc(sites, func(a, b Site) int { return a.Costs.Hotter(b.Costs) })
+	return sites
 }
 
 // Latency returns the mean weight, usually in cycles, of those samples of some events that have one.
@@ -60,6 +82,7 @@ func (t *Traffic) add(other *Traffic) {
 	t.Reads.Add(other.Reads)
 	t.Writes.Add(other.Writes)
 	t.weights.Add(other.weights)
+	t.sites = append(t.sites, other.sites...)
 }
 
 // typeSummer adds up the accesses of functions, which come from several goroutines.
@@ -81,7 +104,7 @@ func (c *Catalog) DataTypes() *TypeProfile {
 		for i, count := range f.Counts() {
 			cause := c.Skid.Cause(&f.Body, i, c.Events[count.Event].Trigger, count.Exact)
 			access, img := f.Touched(cause, c.Labels[count.Labels].Variable)
-			s.add(img, &access, count)
+			s.add(img, &access, count, f, cause)
 		}
 	})
 
@@ -107,7 +130,7 @@ func (c *Catalog) DataTypes() *TypeProfile {
 	return sums
 }
 
-func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profile.Count) {
+func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profile.Count, f *Function, i int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if access.Type == nil {
@@ -116,7 +139,7 @@ func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profi
 	}
 	use := s.uses[access.Type]
 	if use == nil {
-		use = &TypeUse{Name: access.Name(), Image: img, tag: access.Type.Name(), byOffset: map[uint64]*Traffic{}}
+		use = &TypeUse{Name: access.Name(), Image: img, Type: access.Type, tag: access.Type.Name(), byOffset: map[uint64]*Traffic{}}
 		s.uses[access.Type] = use
 	}
 	// Of several typedefs the same one must win whichever function comes first.
@@ -128,6 +151,10 @@ func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profi
 		use.byOffset[access.Offset] = t
 	}
 	count.AddTo(&t.Costs)
+	if last := len(t.sites) - 1; last < 0 || t.sites[last].Entry != f.Entry || t.sites[last].Addr != f.Insts[i].Addr {
+		t.sites = append(t.sites, Site{Entry: f.Entry, Addr: f.Insts[i].Addr})
+	}
+	count.AddTo(&t.sites[len(t.sites)-1].Costs)
 	if access.Mode&disasm.Read != 0 {
 		count.AddTo(&t.Reads)
 	}
@@ -135,8 +162,20 @@ func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profi
 		count.AddTo(&t.Writes)
 	}
 	if count.Weight > 0 {
-		t.weights.AddAt(int(count.Event), profile.Cost{Samples: count.Samples, Period: count.Weight})
+		t.weights.AddAt(int(count.Event), weightOf(count))
 	}
+}
+
+func weightOf(count *profile.Count) profile.Cost {
+	return profile.Cost{Samples: count.Samples, Period: count.Weight}
+}
+
+// Latencies returns, by event, the mean weight of those samples of instruction i that have one.
+func (f *Function) Latencies(i int) (means []float64) {
+	for _, sum := range f.Stats(i).weights {
+		means = append(means, float64(sum.Period)/float64(max(sum.Samples, 1)))
+	}
+	return means
 }
 
 // Keep narrows the types to those with a name, which may leave out "struct", "union" or "class".

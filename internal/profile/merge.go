@@ -25,6 +25,7 @@ func (b *Builder) merge(p *Profile) {
 	}
 	b.HasStacks = b.HasStacks || p.HasStacks
 	b.Duration += p.Duration
+	b.Quantum = max(b.Quantum, p.Quantum)
 	if len(b.events) == 0 || p.VectorSize < b.VectorSize {
 		b.VectorSize = p.VectorSize
 	}

@@ -44,6 +44,7 @@ type Profile struct {
 type Span struct {
 	Made       time.Time     // when the last of them ended; zero if that is unknown
 	Duration   time.Duration // of them all together
+	Quantum    time.Duration // the longest slice of time that labels stand for
 	VectorSize uint8         // the least of the recordings' [input.Description.VectorSize]
 	Lost       uint64        // samples
 	Notes      []string      // what is missing or in doubt, a line each

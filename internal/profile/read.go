@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ type Request struct {
 	Snapshots bool
 	Labels    LabelSet
 	Quantum   time.Duration // the length of a slice of time
+	// Slices, if there is no Quantum, chooses one that cuts each recording into about this many.
+	Slices int
 	// Opens says whether an object's image is needed. If it is nil, all are.
 	Opens func(*input.Object) bool
 }
@@ -62,7 +65,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 		return nil, err
 	}
 
-	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, VectorSize: d.VectorSize, Lost: rec.Lost()}}
+	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, Quantum: r.Quantum, VectorSize: d.VectorSize, Lost: rec.Lost()}}
 	binaries := r.addBinaries(&b)
 	events := r.addEvents(&b, d)
 	var filters []*resolve.CallerFilter
@@ -82,6 +85,14 @@ func (r Request) fit(d *input.Description) Request {
 	r.Stacks = r.Stacks && d.HasChains()
 	if r.Stacks || r.Caller != "" {
 		r.Fields |= resolve.StackFields
+	}
+	if r.Quantum == 0 && r.Slices > 0 {
+		const guess = 20 * time.Second // for a recording that does not say how long it is
+		r.Quantum = time.Millisecond
+		// By doubling, the slices of a shorter recording fit into those of a longer.
+		for 2*r.Quantum*time.Duration(r.Slices) <= cmp.Or(d.Duration, guess) {
+			r.Quantum *= 2
+		}
 	}
 	if r.Quantum <= 0 || !d.Has(perfdata.FieldTime) {
 		r.Labels &^= ByTime

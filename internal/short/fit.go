@@ -81,6 +81,15 @@ func ending(text string, width int) string {
 	return end
 }
 
+// Scope returns the start of a name that comes before its last segment, such as a method's class with the :: after it.
+func Scope(text string) string {
+	at := lastSegment(text)
+	if at == 0 {
+		return ""
+	}
+	return text[:len(text)-len(strings.TrimLeft(text[at:], ":."))]
+}
+
 // lastSegment returns the index of the last :: outside brackets, or else of the last dot after a bracket or of the
 // first dot, since later ones lead to such ends as .func1 and .cold. It returns zero if there is neither.
 func lastSegment(text string) int {

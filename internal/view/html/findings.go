@@ -1,6 +1,10 @@
 package html
 
 import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -9,35 +13,38 @@ import (
 type finding struct {
 	Kind    string  `json:"kind"`
 	Percent float64 `json:"percent"`
-	Place   string  `json:"place"`
+	Origin  target  `json:"origin"`
+	Source  string  `json:"source,omitempty"`
 	Text    string  `json:"text"`
-	Advice  string  `json:"advice"`
-	// At holds the function and the offset of each instruction on the page that it stands beside.
-	At [][2]uint64 `json:"at"`
+	Advice  string  `json:"advice,omitempty"`
+	// Evidence has the text of each instruction for its name.
+	Evidence []target `json:"evidence,omitempty"`
 }
 
-func (w *writer) findings() (all []*finding) {
-	for _, f := range w.catalog.Findings {
-		// One of a function that was left out keeps its place in the list, but says nothing.
-		var listed *finding
-		if at := w.offsets(f.Spots()); len(at) > 0 {
-			listed = &finding{spell.FindingKind(f), f.Percent, spell.FindingPlace(f, false), f.Text, f.Advice, at}
+func (w *writer) findings(length int) (all []finding) {
+	found, _ := first(w.catalog.Findings, length)
+	for _, f := range found {
+		listed := finding{Kind: spell.FindingKind(f), Percent: rounded(f.Percent), Origin: w.origin(f), Text: f.Text, Advice: f.Advice}
+		if w.catalog.Source != nil {
+			listed.Source = strings.TrimSpace(f.Source)
+		}
+		for _, e := range f.Evidence {
+			t := w.target(e.Entry.Function, e.Spot().Addr)
+			t.Name = w.instruction(e.Function, e.Index)
+			listed.Evidence = append(listed.Evidence, t)
 		}
 		all = append(all, listed)
 	}
 	return all
 }
 
-func (w *writer) offsets(spots []listing.Spot) [][2]uint64 {
-	var offsets [][2]uint64
-	for _, spot := range spots {
-		e := w.catalog.EntryAt(spot.Image, spot.Addr)
-		if e == nil {
-			continue
-		}
-		if id, ok := w.ids[start{e.Image, e.Symbol.Addr}]; ok {
-			offsets = append(offsets, [2]uint64{uint64(id), uint64(spot.Addr - e.Symbol.Addr)})
-		}
+func (w *writer) origin(f *listing.Finding) target {
+	t := unnamed(filepath.Base(f.Binary))
+	if e := w.catalog.EntryAt(f.Origin.Image, f.Origin.Addr); e != nil {
+		t = w.target(e.Function, f.Origin.Addr)
 	}
-	return offsets
+	if f.File != "" && w.catalog.Source != nil {
+		t.Where = position(f.File, debuginfo.Line(f.Number))
+	}
+	return t
 }

@@ -1,11 +1,12 @@
 package html
 
 import (
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -14,9 +15,13 @@ const arrowLanes = 8
 
 // function is the listing of one function. What every row has is stored by column, which halves the size of the page.
 type function struct {
+	digest
 	Address      string   `json:"address"` // in hex, since a script's numbers have 53 bits
+	Size         uint64   `json:"size"`
 	Warnings     []string `json:"warnings,omitempty"`
 	Instructions int      `json:"instructions"`
+	Callers      []target `json:"callers,omitempty"`
+	MoreCallers  int      `json:"moreCallers,omitempty"`
 
 	Offset []uint64 `json:"offset"`
 	Text   []string `json:"text"`
@@ -33,29 +38,45 @@ type function struct {
 	// Frames holds each frame's number among all the lines of Excerpts, and its caller or -1.
 	Frames   [][2]int  `json:"frames,omitempty"`
 	Excerpts []excerpt `json:"excerpts,omitempty"`
+}
+
+// digest is what the index needs to know of a listing.
+type digest struct {
+	// Trimmed is set if it has only the code around its samples, for lack of room.
+	Trimmed bool `json:"trimmed,omitempty"`
 
 	hasSource bool
+	branches  []branch
+	copies    map[string]uint64 // the offset of the hottest instruction of each inlined function
 }
 
 // extra is what only some rows have.
 type extra struct {
-	Gap    int    `json:"gap,omitempty"` // the row stands for this many instructions that are left out
-	Cost   cost   `json:"cost,omitempty"`
-	Under  cost   `json:"under,omitempty"`
-	Blamed cost   `json:"blamed,omitempty"`
-	Cause  []int  `json:"cause,omitempty"` // the events of whose samples it is the likely cause
-	Branch string `json:"branch,omitempty"`
-	Flow   string `json:"flow,omitempty"`
-	// Finding is one more than the index of the finding that stands here.
-	Finding int `json:"finding,omitempty"`
-	// To is the function and the offset that it jumps to or calls.
-	To []uint64 `json:"to,omitempty"`
+	Gap    int  `json:"gap,omitempty"` // the row stands for this many instructions that are left out
+	Cost   cost `json:"cost,omitempty"`
+	Under  cost `json:"under,omitempty"`
+	Blamed cost `json:"blamed,omitempty"`
+
+	Flow string `json:"flow,omitempty"`
+	// To is where it jumps or calls. With Indirect set, its text does not say.
+	To       []target `json:"to,omitempty"`
+	Indirect bool     `json:"indirect,omitempty"`
+
+	Cause        []int     `json:"cause,omitempty"` // the events of whose samples it is the likely cause
+	Because      string    `json:"because,omitempty"`
+	Finding      *int      `json:"finding,omitempty"` // an index in the page's findings
+	Note         string    `json:"note,omitempty"`    // a constant that it reads, or a failure that it leads to
+	Branch       string    `json:"branch,omitempty"`
+	Mispredicted uint64    `json:"mispredicted,omitempty"`
+	Latency      []float64 `json:"latency,omitempty"` // by event
 }
 
 type access struct {
 	Text  string `json:"text"`
-	Type  string `json:"type"`
-	Field string `json:"field,omitempty"`
+	Brief string `json:"brief"`
+	// Table is the name of its type among those that have samples.
+	Table  string `json:"table,omitempty"`
+	Offset uint64 `json:"offset"`
 }
 
 // arrow and loop give rows.
@@ -72,33 +93,37 @@ type loop struct {
 }
 
 func (w *writer) listing(f *listing.Function) *function {
-	l := &function{Address: strconv.FormatUint(uint64(f.Addr), 16), Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
+	l := &function{Address: hex(f.Addr), Size: f.Symbol.Size, Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
 	frames, g := w.addSource(l, f), f.Graph()
 	rowOf := slices.Repeat([]int{-1}, len(f.Insts))
-	var text []byte
 	for row := range f.Rows() {
 		i, at := row.First, len(l.Text)
-		frame, loop := -1, -1
-		switch text = text[:0]; row.Kind {
+		frame, loop, text := -1, -1, ""
+		switch row.Kind {
 		case listing.SourceRow:
 			continue
 		case listing.GapRow:
 			l.Extra[at] = &extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))}
 		case listing.InstRow:
-			rowOf[i], loop, text = at, g.LoopOf(i), spell.Asm{Labels: true}.Append(text, f, i)
+			rowOf[i], loop, text = at, g.LoopOf(i), w.instruction(f, i)
 			if number, ok := frames[f.Frame(i)]; ok {
 				frame = number
 			}
 			if x := w.extra(f, i); x != nil {
 				l.Extra[at] = x
 			}
+			if stats := f.Stats(i).Branch; stats != nil && stats.Taken > 0 {
+				l.branches = append(l.branches, w.branch(f, i, stats))
+			}
 		}
-		l.Offset, l.Text = append(l.Offset, uint64(f.Insts[i].Addr-f.Addr)), append(l.Text, string(text))
+		l.Offset, l.Text = append(l.Offset, uint64(f.Insts[i].Addr-f.Addr)), append(l.Text, text)
 		l.Frame, l.Loop = append(l.Frame, frame), append(l.Loop, loop)
 	}
 
+	l.copies = w.hottestCopies(f)
+	l.Callers, l.MoreCallers = w.callers(f)
 	if w.catalog.Types {
-		l.addAccesses(f, rowOf)
+		w.addAccesses(l, f, rowOf)
 	}
 	for _, a := range g.Arrows(arrowLanes, func(from, to int) bool { return rowOf[from] >= 0 && rowOf[to] >= 0 }) {
 		for at, from := range a.From {
@@ -112,7 +137,11 @@ func (w *writer) listing(f *listing.Function) *function {
 	return l
 }
 
-func (l *function) addAccesses(f *listing.Function, rowOf []int) {
+func (w *writer) instruction(f *listing.Function, i int) string {
+	return string(spell.Asm{Labels: true, Short: &w.names, Constants: true}.Append(nil, f, i))
+}
+
+func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 	l.Data = slices.Repeat([]int{-1}, len(l.Text))
 	numbers := map[string]int{}
 	var text []byte
@@ -124,40 +153,56 @@ func (l *function) addAccesses(f *listing.Function, rowOf []int) {
 		number, ok := numbers[string(text)]
 		if !ok {
 			number, numbers[string(text)] = len(l.Accesses), len(l.Accesses)
-			l.Accesses = append(l.Accesses, access{string(text), f.Access(i).Name(), f.Access(i).Field()})
+			l.Accesses = append(l.Accesses, w.access(f.Access(i), string(text)))
 		}
 		l.Data[row] = number
 	}
 }
 
+// access words an access briefly as the type's bare name and the innermost member.
+func (w *writer) access(a *datatype.Access, text string) access {
+	brief := w.names.Of(a.Name())
+	for _, keyword := range []string{"struct ", "class ", "union "} {
+		brief = strings.TrimPrefix(brief, keyword)
+	}
+	brief, _, _ = strings.Cut(brief, "<")
+	if field := a.Field(); field != "" {
+		brief += "." + field[strings.LastIndexByte(field, '.')+1:]
+	}
+	return access{strings.Replace(text, a.Name(), w.names.Of(a.Name()), 1), brief, w.tables[a.Type], a.Offset}
+}
+
 // extra returns nil for an instruction of which there is no more to say.
 func (w *writer) extra(f *listing.Function, i int) *extra {
 	stats, in, blamed := f.Stats(i), &f.Insts[i], f.Blamed(i)
-	if f.Finding(i) == nil && stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next {
+	if f.Finding(i) == nil && stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next &&
+		f.Remark(i, listing.ConstantRemark) == nil {
 		return nil
 	}
 	x := &extra{
-		Cost:  w.within(f, stats.Costs),
-		Under: figures(stats.Under, func(event int) float64 { return f.PercentUnder(w.Measure, stats.Under, event) }),
-		Flow:  strings.TrimSpace(spell.FlowMark(f, i)),
+		Cost:     w.within(f, stats.Costs),
+		Under:    w.under(f, stats.Under),
+		Flow:     strings.TrimSpace(spell.FlowMark(f, i)),
+		To:       w.destinations(f, i),
+		Indirect: (in.Flow == disasm.Call || in.Flow == disasm.Jump) && in.Ref != disasm.Branch,
 	}
 	if blamed.Samples() > 0 && !slices.Equal(blamed, stats.Costs) {
 		x.Blamed = w.within(f, blamed)
 	}
-	for remark := range f.Remarks(i, listing.BranchRemark, listing.CauseRemark, listing.FindingRemark) {
+	for _, latency := range f.Latencies(i) {
+		x.Latency = append(x.Latency, math.Round(latency))
+	}
+	for remark := range f.Remarks(i, listing.ConstantRemark, listing.DeadEndRemark, listing.BranchRemark, listing.CauseRemark, listing.FindingRemark) {
+		words := string(spell.AppendRemark(nil, remark, false))
 		switch r := remark.(type) {
 		case listing.Cause:
-			x.Cause = r.Events
+			x.Cause, x.Because = r.Events, words
 		case *listing.Finding:
-			x.Finding = 1 + slices.Index(w.catalog.Findings, r)
+			x.Finding = new(slices.Index(w.catalog.Findings, r))
 		case *listing.BranchStats:
-			x.Branch = string(spell.AppendRemark(nil, r, false))
-		}
-	}
-	if in.Ref == disasm.Branch {
-		target := f.Target(i)
-		if id, ok := w.ids[start{f.Image, target.Addr - disasm.Addr(target.Offset)}]; ok {
-			x.To = []uint64{uint64(id), target.Offset}
+			x.Branch, x.Mispredicted = words, r.Mispredicted
+		default:
+			x.Note = words
 		}
 	}
 	return x

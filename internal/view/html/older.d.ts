@@ -13,3 +13,28 @@ declare function titled<E extends Element>(element: E, title: string): E;
 declare function link(fragment: string, ...children: Child[]): HTMLAnchorElement;
 declare function baseName(path: string): string;
 declare function count(n: number, noun: string): string;
+
+// arrows.js
+declare function svg(tag: string, className: string): SVGElement;
+
+// assembly.js
+declare function addressOf(listing: Listing, row: number): string;
+declare function rowText(index: Index, listing: Listing, row: number): string[];
+
+// figures.js
+declare const view: { event: number; counts: boolean };
+declare function samplesOf(cost: Cost): number;
+declare function percentOf(cost: Cost): number;
+declare function figureText(cost: Cost): string;
+
+// links.js
+declare function hashOf(text: string): number;
+declare function fragment(f: Summary, offset?: number): string;
+
+// source.js
+declare function sourceText(listing: Listing, row: number): string[];
+declare function positionOf(listing: Listing, row: number): string;
+
+// syntax.js
+declare function colourSource(text: string): Child;
+declare function colourInstruction(text: string): Child;

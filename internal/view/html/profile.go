@@ -1,13 +1,13 @@
 package html
 
 import (
-	"encoding/json"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
-	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/calltree"
+	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -17,128 +17,107 @@ import (
 type Options struct {
 	Title string
 	// Cover is the percentage of the cost whose functions are included.
-	Cover   float64
+	Cover float64
+	// Limit is the most bytes that the page takes, or zero. It keeps less of what is cold to fit.
+	Limit int
+	// Narrow keeps the flame graph to the samples in or under the catalog's functions.
+	Narrow  bool
 	Measure profile.Measure
 }
+
+// The shares of a page's limit that its parts may take. The listings have what these leave.
+const (
+	treeShare    = 0.25
+	typesShare   = 0.1
+	summaryShare = 0.15 // the list of functions
+	indexShare   = 0.05 // the rest of the index
+)
 
 // writer makes the data of one page.
 type writer struct {
 	Options
 	catalog *listing.Catalog
-	ids     map[start]int // of the functions on the page
-}
-
-type start struct {
-	image *image.Image
-	addr  disasm.Addr
-}
-
-// index is the data that the page reads when it opens. It has each function's listing parsed on first showing it.
-type index struct {
-	Title     string     `json:"title"`
-	Measure   string     `json:"measure"`
-	Events    []event    `json:"events"`
-	Functions []summary  `json:"functions"`
-	HasCalls  bool       `json:"hasCalls"`
-	HasSource bool       `json:"hasSource"`
-	HasTypes  bool       `json:"hasTypes"`
-	Shown     cost       `json:"shown"`
-	Missed    cost       `json:"missed"`
-	LeftOut   cost       `json:"leftOut"`
-	Misses    []miss     `json:"misses"`
-	Findings  []*finding `json:"findings,omitempty"`
-	Notes     []string   `json:"notes"`
-}
-
-type event struct {
-	Name    string `json:"name"`
-	Samples uint64 `json:"samples"`
-	Timer   bool   `json:"timer"`
-	Precise bool   `json:"precise"`
-}
-
-type summary struct {
-	ID    int    `json:"id"`
-	Name  string `json:"name"`
-	Image string `json:"image"`
-	Cost  cost   `json:"cost"`
-	Total cost   `json:"total,omitempty"`
-}
-
-type miss struct {
-	Image     string    `json:"image"`
-	Reason    string    `json:"reason"`
-	Cost      cost      `json:"cost"`
-	Functions []summary `json:"functions,omitempty"`
+	names   spell.Names
+	// entries are the functions that the page will hold if there is room, by their ids.
+	entries []*listing.Entry
+	ids     map[start]int
+	inlined []*listing.InlinedFunction
+	tables  map[*debuginfo.Type]string // the names of the types that have samples
 }
 
 // cost has the samples and the percentage of each event.
 type cost [][2]float64
 
 // Write writes a profile's page, and returns how many functions are on it.
-func Write(out io.Writer, p *listing.Catalog, opts Options) (int, error) {
-	head := page{
-		body:   "profile.html",
-		styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "findings.css", "types.css"},
-		scripts: []string{"dom.js", "theme.js", "syntax.js", "list.js", "figures.js", "links.js", "functions.js", "source.js",
-			"arrows.js", "strip.js", "assembly.js", "detail.js", "findings.js", "summary.js", "types.js", "keys.js", "profile.js"},
-	}.appendHead(nil)
+func Write(out io.Writer, c *listing.Catalog, opts Options) (int, error) {
+	w := &writer{Options: opts, catalog: c}
+	graphs := calltree.NewBuilder(c.Profile, calltree.Options{Inlined: c.Source != nil})
+	w.findNames(graphs)
+	wanted := w.byPriority(c.Covering(opts.Cover))
+	summaries := packWithin(w.room(summaryShare), "", len(wanted), func(n int) []summary {
+		w.choose(wanted[:n])
+		return w.summaries(w.entries)
+	})
+
+	head := profilePage.appendHead(nil)
+	tail := w.appendTrees(w.appendTypes(nil), graphs)
 	if _, err := out.Write(head); err != nil {
 		return 0, err
 	}
-
-	entries := p.Covering(opts.Cover)
-	w := writer{opts, p, make(map[start]int, len(entries))}
-	for id, e := range entries {
-		w.ids[start{e.Image, e.Symbol.Addr}] = id
-	}
-	outcomes := make([]struct{ written, hasSource bool }, len(entries))
-	written, err := p.Render(out, entries, func(dst []byte, f *listing.Function) []byte {
-		id, l := w.ids[start{f.Image, f.Symbol.Addr}], w.listing(f)
-		outcomes[id].written, outcomes[id].hasSource = true, l.hasSource
-		return appendData(dst, "f"+strconv.Itoa(id), marshal(l))
-	})
+	shelf, err := w.writeListings(out, w.room(1-indexShare)-len(head)-len(tail)-len(summaries))
 	if err != nil {
-		return written, err
+		return len(shelf.entries), err
 	}
+	tail = append(tail, packWithin(w.room(indexShare)+len(summaries), "index", longestList, func(n int) *index {
+		return w.index(shelf, len(wanted), n)
+	})...)
+	_, err = out.Write(tail)
+	return len(shelf.entries), err
+}
 
-	x := index{Title: opts.Title, Measure: opts.Measure.String(), HasCalls: p.Children, Notes: p.Notes()}
-	var shown []*listing.Entry
+var profilePage = page{
+	body:   "profile.html",
+	styles: []string{"theme.css", "page.css", "profile.css", "listing.css", "types.css", "flame.css", "overview.css"},
+	scripts: []string{
+		"dom.js", "packed.js", "theme.js", "syntax.js", "list.js", "figures.js", "links.js", "targets.js", "resize.js",
+		"functions.js", "calls.js", "source.js", "arrows.js", "strip.js", "assembly.js", "detail.js", "find.js",
+		"calltree.js", "flame.js", "samples.js", "timeline.js", "findings.js", "branches.js", "overview.js",
+		"summary.js", "types.js", "keys.js", "profile.js",
+	},
+}
+
+// room returns a share of the limit.
+func (w *writer) room(share float64) int {
+	if w.Limit == 0 {
+		return math.MaxInt / 4
+	}
+	return int(share * float64(w.Limit))
+}
+
+// findNames shortens together all the names that the page can show.
+func (w *writer) findNames(graphs *calltree.Builder) {
+	var inlined []string
+	for _, f := range graphs.Of(nil).Frames {
+		if f.Inlined {
+			inlined = append(inlined, f.Name)
+		}
+	}
+	if w.catalog.Source != nil {
+		w.inlined = w.catalog.InlinedFunctions()
+	}
+	for _, f := range w.inlined {
+		inlined = append(inlined, f.Name)
+	}
+	w.names = spell.NewNames(w.catalog.Functions(), inlined...)
+}
+
+// choose numbers the functions that the page is to hold.
+func (w *writer) choose(entries []*listing.Entry) {
+	w.entries = entries
+	w.ids = make(map[start]int, len(entries))
 	for id, e := range entries {
-		if outcomes[id].written {
-			shown, x.Functions = append(shown, e), append(x.Functions, w.summary(id, e))
-			x.HasSource = x.HasSource || outcomes[id].hasSource
-		}
+		w.ids[startOf(e.Function)] = id
 	}
-	w.account(&x, shown)
-	x.Findings = w.findings()
-	var tail []byte
-	if tables := w.typeTables(); tables != nil {
-		tail, x.HasTypes = appendData(tail, "types", marshal(tables)), true
-	}
-	_, err = out.Write(appendData(tail, "index", marshal(x)))
-	return written, err
-}
-
-// account adds the events, and where their samples went.
-func (w *writer) account(x *index, shown []*listing.Entry) {
-	const namedPerMiss = 20
-	for _, e := range w.catalog.Events {
-		x.Events = append(x.Events, event{e.Name, e.Total.Samples, e.Timer(), e.Precise()})
-	}
-	account := w.catalog.Account(shown)
-	x.Shown, x.Missed, x.LeftOut = w.share(account.Shown), w.share(account.Missed), w.share(account.LeftOut)
-	for _, m := range w.catalog.Misses() {
-		group := miss{Image: m.Image, Reason: m.Reason, Cost: w.share(m.Costs)}
-		for _, f := range m.Functions[:min(len(m.Functions), namedPerMiss)] {
-			group.Functions = append(group.Functions, summary{ID: -1, Name: f.Name, Image: m.Image, Cost: w.share(f.Costs)})
-		}
-		x.Misses = append(x.Misses, group)
-	}
-}
-
-func (w *writer) summary(id int, e *listing.Entry) summary {
-	return summary{id, spell.Title(e), e.Image.Name, w.share(e.Costs), w.share(e.Total)}
 }
 
 // share gives costs as percentages of the whole profile.
@@ -151,17 +130,24 @@ func (w *writer) within(f *listing.Function, costs profile.Costs) cost {
 	return figures(costs, func(event int) float64 { return f.Percent(w.Measure, costs, event) })
 }
 
+// under is like within, for the costs under calls.
+func (w *writer) under(f *listing.Function, costs profile.Costs) cost {
+	return figures(costs, func(event int) float64 { return f.PercentUnder(w.Measure, costs, event) })
+}
+
 func figures(costs profile.Costs, percent func(event int) float64) (c cost) {
 	for event := range costs {
-		c = append(c, [2]float64{float64(costs[event].Samples), math.Round(100*percent(event)) / 100})
+		c = append(c, [2]float64{float64(costs[event].Samples), rounded(percent(event))})
 	}
 	return c
 }
 
-func marshal[T index | *function | *typeTables](data T) []byte {
-	text, err := json.Marshal(data)
-	if err != nil {
-		panic(err) // these types hold only strings and finite numbers
-	}
-	return text
+func rounded(figure float64) float64 { return math.Round(100*figure) / 100 }
+
+// first returns up to n items, and how many more there are.
+func first[T any](items []T, n int) ([]T, int) {
+	n = min(n, len(items))
+	return slices.Clip(items[:n]), len(items) - n
 }
+
+func hex[T ~uint64](n T) string { return strconv.FormatUint(uint64(n), 16) }

@@ -1,6 +1,14 @@
 package html
 
-import "github.com/hotasm/hotasm/internal/listing"
+import (
+	"fmt"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/resolve"
+	"github.com/hotasm/hotasm/internal/short"
+	"github.com/hotasm/hotasm/internal/view/spell"
+)
 
 // contextLines is how much source goes into the page around the lines that have code.
 const contextLines = 3
@@ -9,7 +17,9 @@ type excerpt struct {
 	Name    string `json:"name"`
 	Path    string `json:"path"`
 	Inlined bool   `json:"inlined,omitempty"`
+	Own     bool   `json:"own,omitempty"`
 	Cost    cost   `json:"cost,omitempty"`
+	Under   cost   `json:"under,omitempty"`
 	Lines   []line `json:"lines"`
 }
 
@@ -17,6 +27,7 @@ type line struct {
 	Number uint32 `json:"n"`
 	Text   string `json:"text,omitempty"`
 	Cost   cost   `json:"cost,omitempty"`
+	Under  cost   `json:"under,omitempty"`
 }
 
 // addSource adds the excerpts and frames, and returns the number of each frame.
@@ -25,7 +36,7 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 	var frames []*listing.Frame
 	lines := 0
 	for _, e := range f.Excerpts(contextLines) {
-		out := excerpt{Name: e.Name, Inlined: e.Inlined, Cost: w.within(f, e.Costs)}
+		out := excerpt{Name: short.Names(nil).Of(e.Name), Inlined: e.Inlined, Own: e.Own, Cost: w.within(f, e.Costs), Under: w.under(f, e.Under)}
 		if e.File != nil {
 			out.Path = e.File.Path
 		}
@@ -34,7 +45,7 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 				numbers[frame], frames = len(frames), append(frames, frame)
 				l.Frames = append(l.Frames, [2]int{lines, -1})
 			}
-			out.Lines = append(out.Lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs)})
+			out.Lines = append(out.Lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs), w.under(f, source.Under)})
 			l.hasSource = l.hasSource || source.Text != ""
 			lines++
 		}
@@ -46,4 +57,38 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 		}
 	}
 	return numbers
+}
+
+// hottestCopies returns the offset of the instruction that caused most samples in each inlined function.
+func (w *writer) hottestCopies(f *listing.Function) map[string]uint64 {
+	offsets := map[string]uint64{}
+	peaks := map[string]uint64{}
+	for i := range f.Insts {
+		samples := f.Blamed(i).Samples()
+		for frame := f.Frame(i); samples > 0 && frame != nil && frame.Caller != nil; frame = frame.Caller {
+			if name := f.FrameName(frame); samples > peaks[name] {
+				peaks[name] = samples
+				offsets[name] = uint64(f.Insts[i].Addr - f.Addr)
+			}
+		}
+	}
+	return offsets
+}
+
+// ownPosition returns the innermost of a location's lines that is the user's own, or else the outermost.
+func (w *writer) ownPosition(l *resolve.Location) (text string) {
+	for _, line := range l.Lines() {
+		if line.File == nil {
+			continue
+		}
+		text = position(line.File.Path, line.Line)
+		if w.catalog.Source.Own(l.Image, line.File) {
+			break
+		}
+	}
+	return text
+}
+
+func position(path string, line debuginfo.Line) string {
+	return fmt.Sprintf("%s:%d", spell.Path(path, false), line)
 }

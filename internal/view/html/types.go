@@ -1,13 +1,20 @@
 package html
 
 import (
+	"maps"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 // typeTables is the samples by the data that they touched.
 type typeTables struct {
 	Types   []typeTable `json:"types"`
+	More    int         `json:"more,omitempty"`
 	Typed   cost        `json:"typed"`
 	Untyped []miss      `json:"untyped,omitempty"`
 	Notes   []string    `json:"notes"` // by event
@@ -15,6 +22,7 @@ type typeTables struct {
 
 type typeTable struct {
 	Name   string  `json:"name"`
+	Whole  string  `json:"whole,omitempty"`
 	Image  string  `json:"image"`
 	Cost   cost    `json:"cost"`
 	Fields []field `json:"fields"` // the whole type, and then its members, each before those inside it
@@ -30,20 +38,35 @@ type field struct {
 	NewLine uint64   `json:"newLine,omitempty"`
 	Cost    cost     `json:"cost,omitempty"`
 	Traffic []string `json:"traffic"` // by event
+	// Sites are the hottest instructions that touch it, unless they are listed with its members.
+	Sites     []target `json:"sites,omitempty"`
+	MoreSites int      `json:"moreSites,omitempty"`
 }
 
-// typeTables returns nil if no sample has a type.
-func (w *writer) typeTables() *typeTables {
+// appendTypes appends the element of the types, if any sample has one.
+func (w *writer) appendTypes(dst []byte) []byte {
 	if !w.catalog.Types {
-		return nil
+		return dst
 	}
 	sums := w.catalog.DataTypes()
 	if len(sums.Types) == 0 {
-		return nil
+		return dst
 	}
-	tables := &typeTables{Typed: w.share(sums.Typed)}
+	w.tables = map[*debuginfo.Type]string{}
 	for _, use := range sums.Types {
-		tables.Types = append(tables.Types, typeTable{use.Name, use.Image.Name, w.share(use.Costs), w.appendFields(nil, use, &use.Field, 0)})
+		w.tables[use.Type] = use.Name
+	}
+	return append(dst, packWithin(w.room(typesShare), "types", len(sums.Types), func(n int) *typeTables { return w.typeTables(sums, n) })...)
+}
+
+// typeTables lays out the n hottest types.
+func (w *writer) typeTables(sums *listing.TypeProfile, n int) *typeTables {
+	uses, more := first(sums.Types, n)
+	names := short.New(slices.Collect(maps.Values(w.tables)))
+	tables := &typeTables{Types: []typeTable{}, More: more, Typed: w.share(sums.Typed)}
+	for _, use := range uses {
+		name := names.Of(use.Name)
+		tables.Types = append(tables.Types, typeTable{name, unless(use.Name, name), use.Image.Name, w.share(use.Costs), w.appendFields(nil, use, &use.Field, 0)})
 	}
 	for _, u := range sums.Untyped {
 		tables.Untyped = append(tables.Untyped, miss{Reason: u.Reason, Cost: w.share(u.Costs)})
@@ -60,11 +83,24 @@ func (w *writer) appendFields(dst []field, use *listing.TypeUse, f *listing.Fiel
 	for event := range traffic {
 		traffic[event] = spell.Traffic(&f.Traffic, event)
 	}
-	dst = append(dst, field{
-		Depth: depth, Type: f.TypeName, Name: spell.Declarator(f), Offset: spell.Number(f.Offset), Size: f.Size,
-		Hole: f.Hole, NewLine: f.NewLine, Traffic: traffic,
-		Cost: figures(f.Costs, func(event int) float64 { return w.catalog.Percent(w.Measure, f.Costs, use.Costs, event) }),
-	})
+	percents := func(costs profile.Costs) cost {
+		return figures(costs, func(event int) float64 { return w.catalog.Percent(w.Measure, costs, use.Costs, event) })
+	}
+	row := field{
+		Depth: depth, Type: w.names.Of(f.TypeName), Name: spell.Declarator(f), Offset: spell.Number(f.Offset), Size: f.Size,
+		Hole: f.Hole, NewLine: f.NewLine, Traffic: traffic, Cost: percents(f.Costs),
+	}
+	if len(f.Fields) == 0 {
+		const most = 20
+		var sites []listing.Site
+		sites, row.MoreSites = first(f.Sites(), most)
+		for _, site := range sites {
+			t := w.target(site.Function, site.Addr)
+			t.Cost = percents(site.Costs)
+			row.Sites = append(row.Sites, t)
+		}
+	}
+	dst = append(dst, row)
 	if f.Costs.Samples() > 0 {
 		for i := range f.Fields {
 			dst = w.appendFields(dst, use, &f.Fields[i], depth+1)

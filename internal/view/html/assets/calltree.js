@@ -22,6 +22,8 @@
 
 /** A box of a flame graph. Its children are worked out when they are first needed. */
 class CallNode {
+  /** In a tree that goes up, the node of the paths that this one called, or 0. */
+  callee = 0;
   /** @type {CallNode[] | undefined} */
   #children;
   #expand;
@@ -55,14 +57,27 @@ class CallNode {
 /**
  * @param {Paths} paths
  * @param {Series} series
+ * @returns {Series} what each counted in or under every node
+ */
+function cumulative({ parent }, series) {
+  return series.map(self => {
+    const total = Float64Array.from(self);
+    for (let id = parent.length - 1; id > 0; id--) total[parent[id]] += total[id];
+    return total;
+  });
+}
+
+/**
+ * @param {Paths} paths
+ * @param {Series} series
  * @returns {CallNode} the root, whose children are the outermost callers
  */
-function topDown({ parent }, series) {
-  const totals = series.map(self => Float64Array.from(self));
+function topDown(paths, series) {
+  const { parent } = paths;
+  const totals = cumulative(paths, series);
   const firstChild = new Int32Array(parent.length);
   const sibling = new Int32Array(parent.length);
   for (let id = parent.length - 1; id > 0; id--) {
-    for (const total of totals) total[parent[id]] += total[id];
     sibling[id] = firstChild[parent[id]];
     firstChild[parent[id]] = id;
   }
@@ -81,7 +96,7 @@ function topDown({ parent }, series) {
  * @returns {CallNode} the root, whose children are the sampled functions, and theirs the callers
  */
 function bottomUp({ parent, frame }, series) {
-  /** @typedef {{sampled: number, next: number}} Climb a way from a sampled node to the root */
+  /** @typedef {{sampled: number, last: number, next: number}} Climb a way from a sampled node to the root */
   /** @type {(above: CallNode | null, id: number, climbs: Climb[]) => CallNode} */
   const make = (above, id, climbs) => {
     const totals = series.map(self => climbs.reduce((sum, climb) => sum + self[climb.sampled], 0));
@@ -89,12 +104,14 @@ function bottomUp({ parent, frame }, series) {
       const groups = Map.groupBy(climbs.filter(climb => climb.next > 0), climb => frame[climb.next]);
       return [...groups.values()].map(group => {
         const heaviest = group.reduce((a, b) => series[0][b.sampled] > series[0][a.sampled] ? b : a);
-        return make(node, heaviest.next, group.map(({ sampled, next }) => ({ sampled, next: parent[next] })));
+        const caller = make(node, heaviest.next, group.map(({ sampled, next }) => ({ sampled, last: next, next: parent[next] })));
+        caller.callee = heaviest.last;
+        return caller;
       });
     });
   };
   const sampled = [...parent.keys()].filter(id => series.some(self => self[id] > 0));
-  return make(null, 0, sampled.map(id => ({ sampled: id, next: id })));
+  return make(null, 0, sampled.map(id => ({ sampled: id, last: 0, next: id })));
 }
 
 /**

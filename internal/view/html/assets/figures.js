@@ -1,7 +1,7 @@
 // Showing costs. A cost has [samples, percent] for each event, and may be cut short or missing where it is zero.
 
 // view holds the reader's choices.
-const view = { event: 0, counts: false, source: true };
+const view = { event: 0, counts: false, source: true, libraries: false };
 
 const samplesOf = (cost, event = view.event) => cost?.[event]?.[0] ?? 0;
 

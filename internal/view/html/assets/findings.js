@@ -1,13 +1,15 @@
-// Findings: why the hot code is slow. They head the list of functions, and stand beside their instructions.
+// The reasons why the hot code is slow, as hotasm explain gives them.
 
-function findingsPanel(index) {
-  const item = finding => {
-    const [id, offset] = finding.at[0], f = index.byID.get(id);
-    const content = [el("b", finding.percent.toFixed(1), "% ", finding.kind), el("span.faint.cut", finding.place)];
-    return titled(link(fragment(f, offset), content), `${finding.text} ${finding.advice}`);
-  };
-  return Object.assign(el("details.findings", el("summary", "Why it is slow"), index.findings.filter(Boolean).map(item)), { open: true });
+/**
+ * @param {Index} index
+ * @param {Finding} finding
+ */
+function findingRow(index, { kind, percent, origin, source, text, advice, evidence = [] }) {
+  return el("div.finding",
+    el("b.figure", percent.toFixed(1) + "%"),
+    el("div",
+      el("div.cut", el("span.chip.why", kind), " ", targetLink(index, origin, el("code", origin.name), origin.where && ", " + origin.where),
+        source && el("code.quoted", colourSource(source))),
+      el("div", text, " ", el("span.advice", advice)),
+      el("div.evidence", evidence.map(target => el("code", targetLink(index, target))))));
 }
-
-// findingAt returns the finding that stands beside a row of a listing, if there is one.
-const findingAt = (index, listing, row) => index.findings?.[listing.extra[row]?.finding - 1];

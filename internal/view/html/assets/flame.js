@@ -157,7 +157,7 @@ class FlameGraph {
     this.drawn.clear();
     fill(this.boxes, this.rows.slice(first, end).map((row, i) => row.map(({ node, left, width }) => {
       const frame = this.frameOf(node);
-      const box = el(frame.inlined ? "div.box.inlined" : "div.box", width * clientWidth >= FlameGraph.narrowest.name && frame.name);
+      const box = el(frame.inlined ? "div.box.ending.inlined" : "div.box.ending", width * clientWidth >= FlameGraph.narrowest.name && el("bdi", frame.name));
       this.drawn.set(box, node);
       return styled(titled(box, frame.whole ?? frame.name), {
         top: (first + i) * FlameGraph.rowHeight + "px",

@@ -14,7 +14,7 @@ class List {
     element.addEventListener("keydown", event => this.key(event));
     element.addEventListener("click", event => {
       const i = this.rowAt(event);
-      if (i >= 0 && !event.target.closest("a") && getSelection().isCollapsed) this.onSelect?.(i, "click");
+      if (i >= 0 && !event.target.closest("a, .absent") && getSelection().isCollapsed) this.onSelect?.(i, "click");
     });
     element.addEventListener("mouseover", event => this.onHover?.(this.rowAt(event)));
     element.addEventListener("mouseleave", () => this.onHover?.(-1));

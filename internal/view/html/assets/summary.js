@@ -19,7 +19,10 @@ function summarySheet(index) {
       ["Not annotated", ...figures(index.missed)],
       [el("b", "All"), ...index.events.map(({ samples }) => el("b", samples.toLocaleString("en")))],
     ]),
-    el("p", el("code", "--html-cover 100"), " leaves out no function for being cold. The percentages beside code are of the kind ", el("code", index.measure.replace(" ", "-")), "."),
+    (index.trimmed || index.dropped) && el("p.warning", "To keep the page small enough to send, ",
+      [index.trimmed && `${count(index.trimmed, "function")} show only the code around their samples`,
+        index.dropped && `${count(index.dropped, "function")} that would have been on it are left out`].filter(Boolean).join(", and "), "."),
+    el("p", el("code", "--html-cover 100"), " leaves out no code for being cold, whatever the size. The percentages beside code are of the kind ", el("code", index.measure.replace(" ", "-")), "."),
     el("p", index.hasSource
       ? [el("b", "This page contains source code"), ": the lines of these functions, and a few around them. ", el("code", "--no-source"), " makes one without."]
       : `This page contains machine code and names${index.hasTypes ? ", and the layouts of data types" : ""}, but no source text.`),
@@ -30,10 +33,13 @@ function summarySheet(index) {
       el("h2", "Samples that are not annotated"),
       table(["Binary", "Why", ...events], index.misses.map(miss => [
         el("code", miss.image),
-        [miss.reason, miss.functions?.map(f => el("div.faint", el("code", shorten(f.name)), " ", figureText(f.cost)))],
+        [miss.reason, miss.functions?.map(f => el("div.faint", el("code", f.name), " ", figureText(f.cost))),
+          miss.more && el("div.faint", "and " + count(miss.more, "colder function"))],
         ...figures(miss.cost),
       ])),
+      index.moreMisses && el("p.faint", `and ${index.moreMisses} more, with fewer samples`),
     ],
-    index.notes && [el("h2", "Warnings"), index.notes.map(note => el("p.warning", note))],
+    index.notes && [el("h2", "Warnings"), index.notes.map(note => el("p.warning", note)),
+      index.moreNotes && el("p.faint", `and ${index.moreNotes} more`)],
   ];
 }

@@ -1,0 +1,247 @@
+package html
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/hotasm/hotasm/internal/calltree"
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+)
+
+// mostNodes bounds a flame graph, so that it is drawn at once. A pixel of it stands for far more than one of them.
+const mostNodes = 1 << 16
+
+// tree is one event's call tree, with its samples by thread and time.
+type tree struct {
+	*paths
+	// Function and Offset give the instruction that each node opens at, and Call the offset in its parent's function
+	// of the call that leads to it.
+	Function []int    `json:"function"`
+	Offset   []uint64 `json:"offset"`
+	Call     []uint64 `json:"call"`
+	// Why says, by frame, why a function has no id.
+	Why map[int]string `json:"why"`
+
+	timeline
+	Cells cells `json:"cells"`
+}
+
+// cells is the samples of each node, thread and slice of time, by column.
+type cells struct {
+	Node    []int    `json:"node"`
+	Thread  []int    `json:"thread"`
+	Slice   []int    `json:"slice"`
+	Samples []uint64 `json:"samples"`
+	Weight  []uint64 `json:"weight"`
+}
+
+type cell struct{ node, thread, slice int }
+
+// leaves yields each count with its node.
+type leaves = iter.Seq2[*profile.Count, *calltree.Node]
+
+// appendTrees appends an element for each event.
+func (w *writer) appendTrees(dst []byte, graphs *calltree.Builder) []byte {
+	byEvent := make([][]*profile.Count, len(w.catalog.Events))
+	for count := range w.counts() {
+		byEvent[count.Event] = append(byEvent[count.Event], count)
+	}
+	for event, counts := range byEvent {
+		root, leaves := graphs.Of(counts).Leaves()
+		dst = append(dst, packWithin(w.room(treeShare)/len(byEvent), "tree"+strconv.Itoa(event), mostNodes, func(n int) *tree {
+			return w.tree(root, leaves, n)
+		})...)
+	}
+	return dst
+}
+
+// counts yields the samples that the flame graph is of.
+func (w *writer) counts() iter.Seq[*profile.Count] {
+	c := w.catalog
+	chosen := map[*resolve.Function]bool{}
+	for _, e := range c.Entries {
+		chosen[e.Function] = true
+	}
+	locations := c.Locations()
+	under := make([]bool, c.Stacks()+1)
+	for id := 1; id < len(under); id++ {
+		stack := c.Stack(profile.StackID(id))
+		under[id] = under[stack.Callers] || chosen[locations[stack.Location].Function]
+	}
+	return func(yield func(*profile.Count) bool) {
+		for i := range c.Counts {
+			count := &c.Counts[i]
+			if (!w.Narrow || under[count.Callers] || chosen[locations[count.Location].Function]) && !yield(count) {
+				return
+			}
+		}
+	}
+}
+
+// tree keeps at most n of the nodes. The samples of the others go to the function that they were taken in, under a
+// node for what is left out, so that the functions' own costs stay exact.
+func (w *writer) tree(root *calltree.Node, all leaves, n int) *tree {
+	floor := floorOf(root, n)
+	kept := func(node *calltree.Node) []*calltree.Node {
+		return slices.DeleteFunc(slices.Clone(node.Children()), func(child *calltree.Node) bool { return child.Total.Samples <= floor })
+	}
+	p, nodes := encodePaths(root, kept, func(node *calltree.Node) frame { return w.frame(node.Frame) })
+	t := &tree{paths: p, Why: map[int]string{}, timeline: w.timeline(all, n)}
+	ids := make(map[*calltree.Node]int, len(nodes))
+	for id, node := range nodes {
+		ids[node] = id
+		t.place(w, node.Place())
+		if t.Parent[id] != 0 && node.Call().Function != nil {
+			t.Call[id] = node.Call().Within()
+		}
+	}
+
+	// Nodes are numbered in the order of the tree, which unlike that of the counts is the same in every run.
+	cold := coldNodes{w, t, map[coldKey]int{}}
+	for id, node := range nodes {
+		for _, child := range node.Children() {
+			if _, isKept := ids[child]; !isKept {
+				cold.gather(ids, id, child, nil)
+			}
+		}
+	}
+	sums := map[cell]profile.Cost{}
+	for count, node := range all {
+		thread, slice := t.locate(&w.catalog.Labels[count.Labels])
+		at := cell{ids[node], thread, slice}
+		sum := sums[at]
+		sum.Add(count.Cost)
+		sums[at] = sum
+	}
+	t.Cells = w.cells(sums)
+	return t
+}
+
+// floorOf returns the fewest samples that no more than n nodes exceed.
+func floorOf(root *calltree.Node, n int) uint64 {
+	var totals []uint64
+	for work := slices.Clone(root.Children()); len(work) > 0; {
+		node := work[len(work)-1]
+		work = append(work[:len(work)-1], node.Children()...)
+		totals = append(totals, node.Total.Samples)
+	}
+	if len(totals) <= n {
+		return 0
+	}
+	slices.Sort(totals)
+	return totals[len(totals)-1-n]
+}
+
+// place adds the columns of the next node.
+func (t *tree) place(w *writer, at *resolve.Location) {
+	to := unnamed("")
+	if at != nil && at.Function != nil {
+		to = w.target(at.Function, at.Addr)
+	}
+	if frame := t.Frame[len(t.Function)]; to.Why != "" {
+		t.Why[frame] = to.Why
+	}
+	t.Function = append(t.Function, to.ID)
+	t.Offset = append(t.Offset, to.Offset)
+	t.Call = append(t.Call, 0)
+}
+
+// coldNodes stands in for the nodes that a tree leaves out.
+type coldNodes struct {
+	w     *writer
+	tree  *tree
+	known map[coldKey]int
+}
+
+// coldKey is a function under a node, or with none, what is left out there.
+type coldKey struct {
+	parent   int
+	function *calltree.Frame
+}
+
+// gather numbers a node and all under it. function is the nearest of them that is not inlined.
+func (c coldNodes) gather(ids map[*calltree.Node]int, kept int, node, function *calltree.Node) {
+	if !node.Inlined {
+		function = node
+	}
+	if node.Self.Samples > 0 {
+		ids[node] = c.standIn(kept, function)
+	}
+	for _, child := range node.Children() {
+		c.gather(ids, kept, child, function)
+	}
+}
+
+func (c coldNodes) standIn(kept int, function *calltree.Node) int {
+	if function == nil {
+		return kept
+	}
+	rest := c.node(coldKey{parent: kept}, frame{Name: "[cold calls]"}, nil)
+	c.tree.Why[c.tree.Frame[rest]] = "it stands for chains too cold to keep, of which only the sampled functions are shown"
+	if f := function.Location.Function; f == nil || !c.w.holds(f) {
+		return rest
+	}
+	return c.node(coldKey{rest, function.Frame}, c.w.frame(function.Frame), function.Place())
+}
+
+func (c coldNodes) node(key coldKey, f frame, at *resolve.Location) int {
+	id, known := c.known[key]
+	if !known {
+		id = c.tree.add(key.parent, f)
+		c.known[key] = id
+		c.tree.place(c.w, at)
+	}
+	return id
+}
+
+func (w *writer) holds(f *resolve.Function) bool {
+	_, ok := w.ids[startOf(f)]
+	return ok
+}
+
+func (w *writer) frame(f *calltree.Frame) frame {
+	l := f.Location
+	out := frame{Name: f.Name, Inlined: f.Inlined}
+	if l.Function == nil || l.Binary.Kind == input.Cut {
+		return out
+	}
+	out.Name = w.names.Function(l.Function)
+	if f.Inlined {
+		out.Name = w.names.Of(f.Name)
+	}
+	out.Whole = unless(f.Name, out.Name)
+	out.Image = l.Image.Name
+	switch {
+	case l.Binary.Kind == input.Kernel, l.Binary.Kind == input.Module, l.Binary.Kind == input.Generated:
+		out.Owner = kernel
+	case w.catalog.Source != nil && w.catalog.Source.Own(l.Image, f.Pos.File):
+		out.Owner = user
+	default:
+		out.Owner = library
+	}
+	return out
+}
+
+func (w *writer) cells(sums map[cell]profile.Cost) cells {
+	// An empty column is to be an array too.
+	c := cells{[]int{}, []int{}, []int{}, []uint64{}, []uint64{}}
+	for _, at := range slices.SortedFunc(maps.Keys(sums), func(a, b cell) int {
+		return cmp.Or(a.node-b.node, a.thread-b.thread, a.slice-b.slice)
+	}) {
+		weight := sums[at].Period
+		if w.Measure.Hits {
+			weight = sums[at].Samples
+		}
+		c.Node = append(c.Node, at.node)
+		c.Thread = append(c.Thread, at.thread)
+		c.Slice = append(c.Slice, at.slice)
+		c.Samples = append(c.Samples, sums[at].Samples)
+		c.Weight = append(c.Weight, weight)
+	}
+	return c
+}
