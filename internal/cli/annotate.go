@@ -39,15 +39,14 @@ type annotateFlags struct {
 func annotateCommand() *cobra.Command {
 	var a annotateFlags
 	cmd := &cobra.Command{
-		Use:   "annotate [SYMBOL]",
+		Use:   "annotate [RECORDING] [SYMBOL]",
 		Short: "Show samples on instructions, with source and inlining",
 		Long: "Show each sampled function's instructions with their share of samples, their source lines and the\n" +
 			"inlined functions that they came from, hottest function first. It takes perf annotate's flags.",
 		Example: "  hotasm annotate --hot\n  hotasm annotate -i server.data -s parse_header --stdio2\n  perf record -o - ./program | hotasm annotate --json",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				a.symbol = args[0]
+			if err := a.takeArguments(args, &a.symbol); err != nil {
+				return err
 			}
 			return a.run(cmd.Flags())
 		},
@@ -76,7 +75,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	parsed(flags, &a.skid, "skid", "", "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
 	a.types.register(flags)
 	ignore(flags, "skip-missing", "", "")
-	refuse(flags, "gtk", "", "use --html for a graphical view")
+	refuse(flags, "gtk", "", "use --html FILE for a graphical view")
 	refuse(flags, "insn-stat", "", "use --type-stat")
 }
 

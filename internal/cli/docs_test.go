@@ -81,7 +81,7 @@ func TestFlagsInTheManualExist(t *testing.T) {
 			if end := slices.Index(args, "--"); end >= 0 {
 				args = args[:end] // the rest is the recorded command's
 			}
-			args = withCommand(append([]string{"hotasm"}, args...))
+			args = withCommand(root, append([]string{"hotasm"}, args...))
 			cmd, _, _ := root.Find(args)
 			cmd.InitDefaultHelpFlag()
 			for _, arg := range args {

@@ -28,15 +28,14 @@ type explainFlags struct {
 func explainCommand() *cobra.Command {
 	var x explainFlags
 	cmd := &cobra.Command{
-		Use:   "explain [SYMBOL]",
+		Use:   "explain [RECORDING] [SYMBOL]",
 		Short: "Say why the hot code is slow",
 		Long: "Rank the causes of a profile's time, such as cache misses, divisions and false sharing, each with its line,\n" +
 			"its evidence and what to try. Timer samples are enough; `hotasm record -g` gives it most to go on.",
 		Example: "  hotasm explain\n  hotasm explain --json -i server.data parse_header\n  hotasm explain --asm multiply | llvm-mca",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				x.symbol = args[0]
+			if err := x.takeArguments(args, &x.symbol); err != nil {
+				return err
 			}
 			return x.run()
 		},

@@ -62,7 +62,7 @@ func (in *inputFlags) register(flags *pflag.FlagSet, shorts filterShorts) {
 	ignore(flags, "force", "f", "")
 	ignore(flags, "addr2line", "", "path")
 	ignore(flags, "no-itrace", "", "")
-	refuse(flags, "itrace", "", "hardware traces are not decoded; convert them with perf inject --itrace")
+	refuse(flags, "itrace", "", "hardware traces are not decoded; convert them with perf inject --itrace -i FILE -o NEW")
 	refuse(flags, "dump-raw-trace", "D", "use perf report -D")
 }
 

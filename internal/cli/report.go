@@ -38,15 +38,14 @@ type reportFlags struct {
 func reportCommand() *cobra.Command {
 	var r reportFlags
 	cmd := &cobra.Command{
-		Use:   "report [PART-OF-SYMBOL]",
+		Use:   "report [RECORDING] [PART-OF-SYMBOL]",
 		Short: "Sum samples by function, source line, data type and other keys",
 		Long: "Sum samples by keys, hottest first, in the layout of perf report --stdio, whose flags it takes.\n\nThe keys are: " +
 			report.KeyNames + ".",
 		Example: "  hotasm report -n --sort dso,sym\n  hotasm report --sort inline,srcline --percent-limit 1\n  hotasm report --sort typeoff --json",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				r.opts.SymbolPart = args[0]
+			if err := r.takeArguments(args, &r.opts.SymbolPart); err != nil {
+				return err
 			}
 			return r.run(cmd.Flags())
 		},
@@ -96,11 +95,11 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	ignore(flags, "disassembler-style", "M", "value")
 	flags.BoolVar(&r.tui, "tui", false, "browse the call trees, the flame graph and the code")
 	refuse(flags, "gtk", "", "use --tui, or annotate --html")
-	refuseAll(flags, "use annotate, or script -F brstacksym", "branch-stack/b branch-history total-cycles")
-	refuseAll(flags, "use annotate --caller", "parent/p exclude-other/x ignore-callees max-stack")
+	refuseAll(flags, "use hotasm annotate, or hotasm script -F brstacksym", "branch-stack/b branch-history total-cycles")
+	refuseAll(flags, "use --caller FUNCTION, or -g", "parent/p exclude-other/x ignore-callees max-stack")
 	refuseAll(flags, "use --sort type,typeoff", "mem-mode")
 	refuseAll(flags, "use --sort with several keys", "hierarchy/H threads/T")
-	refuseAll(flags, "use perf report for it", "group-sort-idx latency mmaps parallelism show-cpu-utilization socket-filter stats tasks")
+	refuseAll(flags, "use perf report for it", "group-sort-idx latency mmaps parallelism show-cpu-utilization showcpuutilization socket-filter stats tasks")
 }
 
 func (r *reportFlags) run(flags *pflag.FlagSet) error {

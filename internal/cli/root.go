@@ -31,6 +31,7 @@ func Root() *cobra.Command {
 	}
 	// Cobra would add -v too, which with no command is annotate's --verbose.
 	root.Flags().Bool("version", false, "say which build this is")
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		annotateCommand(),
 		explainCommand(),
@@ -45,6 +46,7 @@ func Root() *cobra.Command {
 	)
 	for _, cmd := range root.Commands() {
 		acceptPerfSpellings(cmd)
+		addCompletions(cmd)
 		cmd.RunE = configured(cmd.RunE)
 	}
 	return root
@@ -54,7 +56,12 @@ func Root() *cobra.Command {
 func Main(argv []string) int {
 	defer output.RemoveTemporary()
 	root := Root()
-	root.SetArgs(withCommand(argv))
+	args := withCommand(root, argv)
+	if remedy := perfCommandRemedy(args[0]); remedy != "" {
+		warn(args[0] + " is a command of perf's that hotasm lacks; " + remedy)
+		return 2
+	}
+	root.SetArgs(args)
 	// Cobra drops some errors of writing its help and completions, and returns others as mistakes in the command line.
 	var help bytes.Buffer
 	root.SetOut(&help)
@@ -81,12 +88,18 @@ func Main(argv []string) int {
 }
 
 // withCommand returns the arguments, naming the command where it is implied.
-func withCommand(argv []string) []string {
+func withCommand(root *cobra.Command, argv []string) []string {
 	args := withGraphStyle(withColorMode(argv[1:]))
 	switch {
 	case filepath.Base(argv[0]) == "addr2line":
 		return append([]string{"addr2line"}, args...)
 	case len(args) == 0, strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]):
+		return append([]string{"annotate"}, args...)
+	case strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) && len(args) > 2:
+		return append(args[:1:1], withCommand(root, append([]string{"hotasm"}, args[1:]...))...)
+	}
+	isCommand := slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == args[0] })
+	if !isCommand && (isRecording(args[0]) || isMistypedRecording(args[0])) {
 		return append([]string{"annotate"}, args...)
 	}
 	return args

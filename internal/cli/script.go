@@ -29,13 +29,17 @@ type scriptFlags struct {
 func scriptCommand() *cobra.Command {
 	var s scriptFlags
 	cmd := &cobra.Command{
-		Use:   "script",
+		Use:   "script [RECORDING]",
 		Short: "List samples in time order, with their instructions, source and call chains",
 		Long: "List each sample in time order, in the layout of perf script, whose flags it takes.\n\nThe fields are: " +
 			script.FieldNames + ".",
 		Example: "  hotasm script -F ip,sym,insn,disasm\n  hotasm script -F +srcline,-period -i server.data\n  perf record -g -o - ./program | hotasm script --json",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return s.run() },
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := s.takeArguments(args, nil); err != nil {
+				return err
+			}
+			return s.run()
+		},
 	}
 	s.register(cmd.Flags())
 	cmd.MarkFlagsMutuallyExclusive("reltime", "deltatime")
@@ -60,7 +64,7 @@ func (s *scriptFlags) register(flags *pflag.FlagSet) {
 	addSourceFlags(flags, &s.finder)
 	ignore(flags, "all-cpus", "a", "")
 	refuseAll(flags, "no scripts are run; pipe --json into your own", "script/s gen-script/g list/l dlfilter dlarg list-dlfilters")
-	refuseAll(flags, "hardware traces are not decoded; convert them with perf inject --itrace", "call-trace call-ret-trace insn-trace graph-function")
+	refuseAll(flags, "hardware traces are not decoded; convert them with perf inject --itrace -i FILE -o NEW", "call-trace call-ret-trace insn-trace graph-function")
 	refuseAll(flags, "use -F +disasm", "xed")
 	refuseAll(flags, "use --symbols with the names of functions", "addr-range")
 	refuseAll(flags, "use --event once for each event", "per-event-dump")

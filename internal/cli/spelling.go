@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,18 +74,4 @@ func ignore(flags *pflag.FlagSet, name, short, kind string) {
 		flags.StringP(name, short, "", kind)
 	}
 	flags.Lookup(name).Hidden = true
-}
-
-// refuse rejects, with the reason, a flag of perf's that needs something we lack.
-func refuse(flags *pflag.FlagSet, name, short, reason string) {
-	flags.BoolFuncP(name, short, "", func(string) error { return errors.New("not supported: " + reason) })
-	flags.Lookup(name).Hidden = true
-}
-
-// refuseAll refuses several flags for one reason. Each is written name, or name/short.
-func refuseAll(flags *pflag.FlagSet, reason, list string) {
-	for flag := range strings.FieldsSeq(list) {
-		name, short, _ := strings.Cut(flag, "/")
-		refuse(flags, name, short, reason)
-	}
 }

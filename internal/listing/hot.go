@@ -60,7 +60,10 @@ func (c *Catalog) hotEntries() []*Entry {
 	probe(c.Entries)
 	entries := slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return e.Lack() != nil })
 	slices.SortStableFunc(entries, c.byHeat)
-	all, covered := c.heatOf(entries), 0.0
+	all, covered := c.heatOf(c.Entries), 0.0
+	for _, miss := range c.Unnamed() {
+		all += c.heat(miss.Costs)
+	}
 	for i, e := range entries {
 		heat := c.heat(e.weight(c.Children))
 		if i == hotFunctions || i > 0 && (100*heat < hotFloor*all || 100*covered >= hotCover*all) {

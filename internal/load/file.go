@@ -47,7 +47,7 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 	if object.Presumed && !l.opts.TrustFiles {
 		img.Unproven, img.Guessed = true, true
 		img.Doubt = fmt.Errorf("anonymous memory took the place of this library's code, and the samples there do not fall on its "+
-			"instructions, so they are in a JIT compiler's; %s", jitRemedy)
+			"instructions, so they are in a JIT compiler's; %s", l.runtimeRemedy(object.PID))
 	}
 	if key.id == "" {
 		return img, nil

@@ -16,8 +16,6 @@ import (
 	"github.com/hotasm/hotasm/internal/mapped"
 )
 
-const jitRemedy = "have the runtime write a jitdump (node --perf-prof), and record with -k mono"
-
 // compiled opens one function of a jitdump. The dump was found while counting, since it decides where samples land.
 func (l *Loader) compiled(object *input.Object) (*image.Image, error) {
 	dump := object.Dump
@@ -56,6 +54,10 @@ func (l *Loader) anonymous(object *input.Object) (*image.Image, error) {
 		return nil, errors.New("no file holds this memory, so its code was not kept")
 	}
 	unlisted := l.rec.Unlisted(object)
+	remedy := l.runtimeRemedy(object.PID)
+	if errors.Is(unlisted, jit.ErrDamaged) {
+		unlisted = fmt.Errorf("%w, and %s", unlisted, remedy)
+	}
 	life := l.rec.Life(object)
 	path := l.finder.InSymfs(object.PerfMap)
 	if path == "" && life.Ended.IsZero() {
@@ -63,10 +65,10 @@ func (l *Loader) anonymous(object *input.Object) (*image.Image, error) {
 	}
 	file, err := mapped.Open(cmp.Or(path, object.PerfMap))
 	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.New("the code was in anonymous memory, as a JIT compiler's is; " + jitRemedy)
+		err = errors.New("the code was in anonymous memory, as a JIT compiler's is; " + remedy)
 	}
 	if err == nil && l.opts.Symfs == "" && !l.opts.TrustFiles {
-		err = checkAge(file, life)
+		err = checkAge(file, life, remedy)
 	}
 	if err != nil {
 		return nil, cmp.Or(unlisted, err)
@@ -78,12 +80,12 @@ func (l *Loader) anonymous(object *input.Object) (*image.Image, error) {
 	l.noteJIT(object.PerfMap, file)
 	return &image.Image{
 		Name: object.Path, Arch: l.rec.Arch, Layout: image.Shifted(0), Symbols: symbols, Debug: image.NoDebug{},
-		Text: image.NoText{Reason: cmp.Or(unlisted, fmt.Errorf("%s gives names but holds no code; %s", file.Path, jitRemedy))},
+		Text: image.NoText{Reason: cmp.Or(unlisted, fmt.Errorf("%s gives names but holds no code; %s", file.Path, remedy))},
 	}, nil
 }
 
 // checkAge rejects a perf map that another process with the same pid left.
-func checkAge(file *mapped.File, life perf.Life) error {
+func checkAge(file *mapped.File, life perf.Life, remedy string) error {
 	// The recording's times are related to the calendar only roughly.
 	const slack = 5 * time.Minute
 	var when string
@@ -96,7 +98,7 @@ func checkAge(file *mapped.File, life perf.Life) error {
 		return nil
 	}
 	return fmt.Errorf("%s was last written %s, so it is another process's; %s, or if it is a copy of the right map, pass --trust-files",
-		file.Path, when, jitRemedy)
+		file.Path, when, remedy)
 }
 
 func (l *Loader) noteJIT(recorded string, file *mapped.File) {

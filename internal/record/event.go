@@ -147,7 +147,28 @@ func genericEvent(name string) (Event, bool) {
 			name = pair[1]
 		}
 	}
-	var all []perfdata.Attr
+	for _, attr := range genericAttrs() {
+		if known := plainName(attr); strings.EqualFold(name, known) {
+			return Event{name: known, attr: attr}, true
+		}
+	}
+	return Event{}, false
+}
+
+// EventNames lists the generic events.
+func EventNames() (names []string) {
+	for _, attr := range genericAttrs() {
+		names = append(names, plainName(attr))
+	}
+	return names
+}
+
+func plainName(attr perfdata.Attr) string {
+	name, _, _ := strings.Cut(attr.Name(), ":")
+	return name
+}
+
+func genericAttrs() (all []perfdata.Attr) {
 	for config := range uint64(unix.PERF_COUNT_HW_MAX) {
 		all = append(all, perfdata.Attr{Type: perfdata.PMUHardware, Config: config})
 	}
@@ -161,12 +182,7 @@ func genericEvent(name string) (Event, bool) {
 			}
 		}
 	}
-	for _, attr := range all {
-		if known, _, _ := strings.Cut(attr.Name(), ":"); strings.EqualFold(name, known) {
-			return Event{name: known, attr: attr}, true
-		}
-	}
-	return Event{}, false
+	return all
 }
 
 func (e Event) has(modifiers string) bool { return strings.ContainsAny(e.modifiers, modifiers) }

@@ -11,7 +11,7 @@ import (
 // Column is a figure, or a key that samples are summed by.
 type Column uint8
 
-// The columns, in the order of columnNames.
+// The columns, in the order of ColumnNames.
 const (
 	Children Column = iota
 	Overhead
@@ -36,8 +36,8 @@ const (
 	Time
 )
 
-// columnNames lists the columns as perf spells them.
-const columnNames = "overhead_children overhead sample period " + KeyNames
+// ColumnNames lists the columns as perf spells them.
+const ColumnNames = "overhead_children overhead sample period " + KeyNames
 
 // KeyNames lists the columns that are keys.
 const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline own type typeoff typecln time"
@@ -56,7 +56,7 @@ func ParseColumns(list string) ([]Column, error) {
 	if more {
 		columns = DefaultKeys()
 	}
-	names := strings.Fields(columnNames)
+	names := strings.Fields(ColumnNames)
 	for _, name := range input.ParseNames(strings.ReplaceAll(strings.ToLower(list), " ", ",")) {
 		at := slices.Index(names, name)
 		if at < 0 {

@@ -26,6 +26,10 @@ var cuts = [...]struct{ root, why string }{
 	unwind.Broken:     {"[broken chain]", "in %s, the stack could not be read or did not hold a return address where one should be"},
 }
 
+// jitCut takes the place of the remedies that need a compiler's flags.
+const jitCut = "compiled code in %s keeps no frame pointer; run java -XX:+PreserveFramePointer, " +
+	"or python -X perf_jit (3.13 and later) under --call-graph dwarf"
+
 // cutImage has a function of one byte for each root, at the offset of its [unwind.End].
 func cutImage(object *input.Object) *image.Image {
 	var roots []image.Symbol
@@ -99,8 +103,8 @@ func neverReturns(img *image.Image, sym image.Symbol) bool {
 func (r *Resolver) chainNotes() (notes []string) {
 	var chains, skips uint64
 	var byEnd [len(cuts)]struct {
-		count    uint64
-		binaries map[string]uint64
+		count, jitted uint64
+		binaries      map[string]uint64
 	}
 	for _, e := range r.ends {
 		chains += e.chains
@@ -111,6 +115,9 @@ func (r *Resolver) chainNotes() (notes []string) {
 				sum.binaries = map[string]uint64{}
 			}
 			sum.count += count
+			if key.object.Kind == input.JIT || key.object.Kind == input.Anonymous {
+				sum.jitted += count
+			}
 			sum.binaries[ShortName(key.object)] += count
 		}
 	}
@@ -119,7 +126,11 @@ func (r *Resolver) chainNotes() (notes []string) {
 	}
 	for end, sum := range byEnd {
 		if sum.count > 0 {
-			why := strings.Replace(cuts[end].why, "%s", mostFrequent(sum.binaries), 1)
+			why := cuts[end].why
+			if lacksFrames := unwind.End(end) == unwind.NoRules || unwind.End(end) == unwind.NoFramePointer; lacksFrames && 2*sum.jitted > sum.count {
+				why = jitCut
+			}
+			why = strings.Replace(why, "%s", mostFrequent(sum.binaries), 1)
 			notes = append(notes, fmt.Sprintf("%s end at %s: %s", share(sum.count), cuts[end].root, why))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/short"
 )
 
 // Pattern is the name of a function as a user types it. It matches literally, in any of the ways that tools spell
@@ -27,8 +28,9 @@ func NewPattern(name string) Pattern {
 	if strings.Contains(head, "operator") || strings.Contains(head, "std::") || strings.ContainsFunc(word, func(r rune) bool { return r > '~' }) {
 		word = ""
 	}
-	// Go's runtime writes [...] for the arguments of every instance.
-	return Pattern{name: name, path: withoutReceiver(strings.ReplaceAll(name, "[...]", "")), word: word}
+	// Go's runtime writes [...] for the arguments of every instance, and a short name has its own marks for them.
+	path := strings.NewReplacer("[...]", "", "[…]", "", "::<…>", "", "<…>", "").Replace(name)
+	return Pattern{name: name, path: withoutReceiver(path), word: word}
 }
 
 func (p Pattern) String() string { return p.name }
@@ -72,7 +74,7 @@ func (p Pattern) namesSymbol(symbol string) bool {
 		return false
 	}
 	shown := image.Demangle(symbol)
-	return endsPath(shown, p.name) || endsPath(plain(shown), p.path) ||
+	return endsPath(shown, p.name) || endsPath(plain(shown), p.path) || short.Alone(shown) == p.name ||
 		strings.Contains(p.name, "(") && image.DemangleFull(symbol) == p.name
 }
 

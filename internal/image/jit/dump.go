@@ -33,6 +33,9 @@ const (
 	moveSize = 48
 )
 
+// ErrDamaged is part of a [Dump.Damage].
+var ErrDamaged = errors.New("cut short or damaged")
+
 // IsDump reports whether a file has the name of a jitdump. A compiler maps its dump to get that into the recording.
 func IsDump(file string) bool {
 	base := strings.TrimSuffix(path.Base(file), " (deleted)")
@@ -122,7 +125,7 @@ func (d *Dump) parse() error {
 			size = uint64(d.order.Uint32(rest[4:]))
 		}
 		if size < recordHeaderSize || size > uint64(len(rest)) || !p.record(d.order.Uint32(rest), d.order.Uint64(rest[8:]), rest[recordHeaderSize:size]) {
-			d.Damage = fmt.Errorf("%s is cut short or damaged at offset %#x; let the program exit by itself", d.File.Path, at)
+			d.Damage = fmt.Errorf("%s is %w at offset %#x; let the program exit by itself", d.File.Path, ErrDamaged, at)
 			break
 		}
 		at += size

@@ -76,7 +76,7 @@ func (m *model) outlineLine(l *visit, line listing.OutlineLine) string {
 		if line.Kind != listing.Heading && !frame.Library {
 			number = strconv.Itoa(int(line.Number))
 		}
-		number = alignRight(number, 6)
+		number = " " + alignRight(number, 5)
 	}
 	nesting := strings.Repeat("┆ ", min(l.folds.Depth(frame), deepestIndent))
 	figures := m.figures(costs, m.percentIn(l))
