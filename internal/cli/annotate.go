@@ -121,6 +121,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 func (a *annotateFlags) listingOptions() (listing.Options, error) {
 	opts, err := a.options(&a.names)
 	opts.Skid = a.skid
+	if a.pprof != "" {
+		opts.Skid = resolve.SkidNone // pprof gives a sample the lines of its own address
+	}
 	opts.Children = a.children
 	opts.Totals = a.children || a.browse || a.page.path != ""
 	if a.page.path != "" {
