@@ -14,7 +14,7 @@ import (
 
 func main() {
 	program, err := ebpf.NewProgram(&ebpf.ProgramSpec{
-		Name: "count_down", Type: ebpf.Tracing, AttachType: ebpf.AttachTraceFEntry, AttachTo: "__x64_sys_getppid", License: "GPL",
+		Name: "count_down", Type: ebpf.Tracing, AttachType: ebpf.AttachTraceFEntry, AttachTo: "__x64_sys_umask", License: "GPL",
 		Instructions: asm.Instructions{
 			asm.Mov.Imm(asm.R0, 50),
 			asm.Sub.Imm(asm.R0, 1).WithSymbol("again"),
@@ -34,6 +34,6 @@ func main() {
 	}
 	defer attachment.Close()
 	for {
-		syscall.Getppid()
+		syscall.Umask(0)
 	}
 }

@@ -90,7 +90,7 @@ func (j *journal) write(e *entry) {
 	case *perfdata.Fork:
 		j.spaces.fork(body)
 	case *perfdata.Exit:
-		j.setIDs = j.setIDs || j.spaces.isEmpty(body.PID)
+		j.setIDs = j.setIDs || j.spaces.isEmpty(body.PID) && !j.opts.systemWide()
 		j.spaces.exit(body.PID)
 	case *perfdata.Ksymbol:
 		if j.system != nil {

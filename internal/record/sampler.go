@@ -164,6 +164,8 @@ func (s *sampler) explain(err error) error {
 	switch {
 	case isDenied(err) && s.opts.systemWide():
 		return fmt.Errorf("%w: recording whole CPUs needs root, CAP_PERFMON or sudo sysctl kernel.perf_event_paranoid=0", err)
+	case isAbsent(err) && s.opts.Cgroups != nil && s.opts.Branches == 0:
+		return fmt.Errorf("%w: the machine lacks the event, or the control group lacks the perf_event controller", err)
 	case isAbsent(err) && s.opts.Branches != 0:
 		return fmt.Errorf("this machine cannot sample it with branch stacks (%w); they need a hardware event, and a processor with LBR, BRS or BRBE", err)
 	}

@@ -57,6 +57,7 @@ type spaces map[int32]*space
 
 type space struct {
 	threads  int
+	execed   bool
 	mappings regions[mapping]
 }
 
@@ -99,7 +100,7 @@ func (all spaces) mapped(m *perfdata.Mmap, file *binaryFile) {
 	}
 }
 
-func (all spaces) exec(pid int32) { all[pid] = &space{threads: 1} }
+func (all spaces) exec(pid int32) { all[pid] = &space{threads: 1, execed: true} }
 
 func (all spaces) fork(f *perfdata.Fork) {
 	if f.PID == f.ParentPID {
@@ -123,4 +124,7 @@ func (all spaces) exit(pid int32) {
 }
 
 // isEmpty reports whether a process has mapped nothing since its exec.
-func (all spaces) isEmpty(pid int32) bool { return all[pid] != nil && len(all[pid].mappings) == 0 }
+func (all spaces) isEmpty(pid int32) bool {
+	s := all[pid]
+	return s != nil && s.execed && len(s.mappings) == 0
+}
