@@ -182,3 +182,19 @@ func TestUnwoundChainsAreReadAsTheyWereStored(t *testing.T) {
 		mustHold(t, r.stdout+r.stderr, want...)
 	}
 }
+
+func TestAnOrdinaryUserCanRecord(t *testing.T) {
+	testenv.Root(t) // to become one
+	needSampling(t)
+	if paranoid := strings.TrimSpace(string(elftest.Read(t, "/proc/sys/kernel/perf_event_paranoid"))); paranoid != "2" {
+		t.Skip("needs kernel.perf_event_paranoid at 2")
+	}
+	for _, flags := range []string{"", "-g -d --sample-cpu -D 1", "--call-graph fp", "--call-graph dwarf -e {cpu-clock,faults}"} {
+		cmd := command(t, slices.Concat([]string{"record", "-N", "-o", "-"}, strings.Fields(flags), []string{"true"})...)
+		cmd.Path, cmd.Dir = "/proc/self/exe", "/" // its directory is private
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 54322, Gid: 54322}}
+		if r := finish(t, cmd); r.code != 0 || !strings.Contains(r.stderr, ":u") {
+			t.Errorf("%s: %s", flags, r.stderr)
+		}
+	}
+}

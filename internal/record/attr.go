@@ -115,7 +115,8 @@ func (e Event) flags(leads bool) (flags perfdata.AttrFlags) {
 		}
 	}
 	set(perfdata.AttrExcludeUser, e.has("kh") && !e.has("u"))
-	set(perfdata.AttrExcludeKernel, e.has("uh") && !e.has("k"))
+	// Newer kernels refuse an ordinary user the kernel's part of call chains, even of samples that cannot have one.
+	set(perfdata.AttrExcludeKernel|perfdata.AttrExcludeCallchainKernel, e.has("uh") && !e.has("k"))
 	set(perfdata.AttrExcludeHV, e.has("uk") && !e.has("h"))
 	set(perfdata.AttrExcludeHost, e.has("G") && !e.has("H"))
 	set(perfdata.AttrExcludeGuest, !e.has("G"))

@@ -54,7 +54,7 @@ func TestParseEvents(t *testing.T) {
 		"cpu/event=1":        "two slashes",
 	} {
 		groups, err := units.parseEvents(list)
-		var got string
+		var got strings.Builder
 		for _, group := range groups {
 			var members []string
 			for _, e := range group {
@@ -62,10 +62,10 @@ func TestParseEvents(t *testing.T) {
 				text := fmt.Sprintf("%s %d:%x:%x p%d-%d every %d", e.label(a), a.Type, a.Config, a.Config1, e.minPrecise, e.maxPrecise, a.SamplePeriod)
 				members = append(members, strings.TrimSuffix(text, " every 0"))
 			}
-			got += fmt.Sprint(members)
+			fmt.Fprint(&got, members)
 		}
-		if got != want && (err == nil || !strings.Contains(err.Error(), want)) {
-			t.Errorf("%s: got %s, %v", list, got, err)
+		if got.String() != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: got %s, %v", list, &got, err)
 		}
 	}
 	if got := units.ofCores(); !maps.Equal(got, map[int]uint64{0: 4, 1: 4, 2: 10}) {
