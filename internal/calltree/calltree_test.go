@@ -104,3 +104,25 @@ func TestStacksAreThoseOfTheSamples(t *testing.T) {
 		}
 	})
 }
+
+func TestFindTakesTheHottestPathsFirst(t *testing.T) {
+	g := graphOf("main;run 9", "main;run;memcpy 2", "main;parse;memcpy 3", "main;parse;parse;memcpy 1")
+	for _, c := range []struct {
+		tree       *calltree.Node
+		name, want string
+	}{
+		{g.TopDown(), "memcpy", "6 [parse>memcpy:3 parse>memcpy:1 run>memcpy:2]"},
+		{g.BottomUp(), "parse", "4 [memcpy>parse:4]"},
+		{g.BottomUp(), "main", "15 [run>main:9 parse>main:3 parse>main:1 run>main:2]"},
+		{g.TopDown(), "absent", "0 []"},
+	} {
+		cost, found := c.tree.Find(func(f *calltree.Frame) bool { return f.Name == c.name })
+		var nodes []string
+		for n := range found {
+			nodes = append(nodes, fmt.Sprintf("%s>%s:%d", n.Parent.Name, n.Name, n.Total.Samples))
+		}
+		if got := fmt.Sprint(cost.Samples, nodes); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}

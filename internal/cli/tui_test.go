@@ -94,6 +94,15 @@ func TestBrowserInTerminal(t *testing.T) {
 	term.run("browse --hot -s hash_loop; echo code $?").shows("code 0").shows("loop from 13f0")
 }
 
+func TestReportOpensTheTrees(t *testing.T) {
+	report := "'" + strings.Join(slices.Concat([]string{command(t).Path, "report", "--tui"}, stacksFixture("x86_64", "perf")), "' '") + "'"
+	term := newTerminal(t).run(report + "; echo code $?").shows("Top-down").shows("▾ main")
+	term.press("4").shows("Flame graph").shows("▏recurse").press("q").shows("code 0").isRestored()
+	term.run(report + " --no-children").shows("Bottom-up").shows("▸ leaf").press("q").isRestored()
+	term.run(report + " saves").shows(`Function (1 with "saves"`).press("q").isRestored()
+	term.run(report + " | head -20").shows("# Children")
+}
+
 func TestBrowserThemes(t *testing.T) {
 	term := newTerminal(t)
 	for background, cursor := range map[string]string{"#ffffff": "48;5;153", "#000000": "48;5;238"} {

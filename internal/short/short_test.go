@@ -116,3 +116,25 @@ func FuzzNames(f *testing.F) {
 	f.Add(cxxString+"::append", "<T as a::Trait>::method")
 	f.Fuzz(func(t *testing.T, a, b string) { check(t, []string{a, b, a + b}, 20) })
 }
+
+func TestLabel(t *testing.T) {
+	const method = "std::_Hashtable<int, pair<…>>::_M_find<…>.isra.0"
+	for _, c := range []struct {
+		text  string
+		width int
+		want  string
+	}{
+		{method, 60, method},
+		{method, 35, "std::_Hashtable::_M_find.isra.0"},
+		{method, 28, "_Hashtable::_M_find.isra.0"},
+		{method, 8, "_M_find…"},
+		{"printer.(*printer).funcDecl", 20, "(*printer).funcDecl"},
+		{"printer.(*printer).funcDecl", 12, "funcDecl"},
+		{"std::vector<int>::operator[]", 10, "operator[]"},
+		{"main", 0, ""},
+	} {
+		if got := Label(c.text, c.width); got != c.want {
+			t.Errorf("%s in %d columns is %q, want %q", c.text, c.width, got, c.want)
+		}
+	}
+}

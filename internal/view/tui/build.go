@@ -104,8 +104,12 @@ func build(p *listing.Catalog, r recipe) *document {
 		if in.Ref != disasm.NoRef {
 			f.Target(i)
 		}
-		if r.explained && in.Flow == disasm.Call && in.Ref != disasm.Branch && f.Stats(i).Under != nil {
-			indirect[i] = f.Destinations(i)
+		if !r.explained || in.Flow != disasm.Call || f.Stats(i).Under == nil {
+			continue
+		}
+		destinations := f.Destinations(i)
+		if in.Ref != disasm.Branch {
+			indirect[i] = destinations
 		}
 	}
 	hasText := slices.ContainsFunc(f.Frames, func(frame *listing.Frame) bool { return frame.Caller == nil && frame.Text != "" })

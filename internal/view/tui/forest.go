@@ -1,7 +1,6 @@
 package tui
 
 import (
-
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"

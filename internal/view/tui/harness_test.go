@@ -50,6 +50,11 @@ func fixture(t testing.TB, arch string) *listing.Catalog {
 	return catalogOf(readFixture(t, arch, ""))
 }
 
+func stacksFixture(t testing.TB, arch string) *listing.Catalog {
+	t.Helper()
+	return catalogOf(read(t, testenv.Recording("stacks", arch, "perf.data.xz"), testenv.Recording("stacks", arch, "symfs"), ""))
+}
+
 // base is where synthesize maps a program.
 const base = 0x400000
 

@@ -157,6 +157,36 @@ func TestBranchColumns(t *testing.T) {
 	u.keys("B").lacks("Taken", "(3/20)")
 }
 
+func TestBranchesRankByMispredictionsAndNotByRate(t *testing.T) {
+	const hashLoopEnd = base + 0x1404
+	taken := func(from uint64, missed, foreseen int) []perfdata.Branch {
+		return slices.Concat(
+			slices.Repeat([]perfdata.Branch{{From: from, To: loadKey, Flags: perfdata.Mispredicted}}, missed),
+			slices.Repeat([]perfdata.Branch{{From: from, To: loadKey, Flags: perfdata.Predicted}}, foreseen))
+	}
+	attr := perfdata.Attr{SampleType: perfdata.FieldBranchStack, BranchSampleType: perfdata.BranchAny}
+	p := synthesize(t, workloadProgram(), attr, perfdata.Sample{IP: loadKey, Branches: slices.Concat(taken(loopEnd, 2, 0), taken(hashLoopEnd, 5, 45))})
+	u := browse(t, p).keys("r").isOn("5 50 10.0% hash_loop+0x24").keys("down").isOn("2 2 100.0% walk_list+0x2c")
+	u.keys("up enter").isIn("hash_loop").sees("Missed").isOn("5 ┃", "jne")
+}
+
+func TestInlinedFunctionsInTheList(t *testing.T) {
+	u := workload(t).lacks("mix inlined").keys("I").sees("mix inlined", "rotate inlined").keys("I").lacks("mix inlined")
+	u.keys("/").types("rotate").sees("Function (1 with").isOn("rotate inlined")
+	u.keys("enter").isIn("rotate inlined in hash_loop").sees("rol").keys("W").sees("Inlined, at", "/opt/demo/workload")
+}
+
+func TestConstantsAndFindings(t *testing.T) {
+	u := workload(t).opens("saxpy").keys("home").sees("# 0.5").keys("q esc")
+	u.keys("E").isIn("Why it is slow").sees("atomic_add")
+	for range len(u.sheet.choices) {
+		if !strings.Contains(u.sheet.choices[u.sheet.cursor].name, "atomic_add") {
+			u.keys("down")
+		}
+	}
+	u.keys("enter").isIn("atomic_add").isOn("lock", "◆ atomic")
+}
+
 func TestUnannotated(t *testing.T) {
 	p := synthesize(t, workloadProgram(), perfdata.Attr{}, perfdata.Sample{IP: walkList}, perfdata.Sample{IP: 1})
 	browse(t, p).isIn("50.0% unannotated").keys("u").sees("1 sample, 50.00%", "no recorded mapping holds").keys("q").isOn("walk_list")

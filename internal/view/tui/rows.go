@@ -21,7 +21,7 @@ import (
 const deepestIndent = 8
 
 func (m *model) asm() spell.Asm {
-	return spell.Asm{Pad: true, Labels: !m.verbatim, Offsets: m.Offsets && !m.verbatim, Short: m.shortNames()}
+	return spell.Asm{Pad: true, Labels: !m.verbatim, Offsets: m.Offsets && !m.verbatim, Short: m.shortNames(), Constants: !m.verbatim}
 }
 
 // shortNames returns nil for the disassembler's form, which has whole names.
@@ -86,7 +86,7 @@ func (m *model) remarks(l *visit, i int, t *theme) (remarks []string) {
 		case listing.DataUse:
 			remarks = append(remarks, t.remark.on(text))
 		case listing.Constant:
-			remarks = append(remarks, t.source.on("= "+text))
+			remarks = append(remarks, t.source.on("# "+text))
 		case listing.Cause:
 			if brief, _, _ := strings.Cut(text, ":"); r.Of(m.event) {
 				remarks = append(remarks, t.warning.on(brief))

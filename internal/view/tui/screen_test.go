@@ -40,7 +40,10 @@ func TestRandomUse(t *testing.T) {
 	write(t, filepath.Join(dir, "workload.c"), []byte(strings.Repeat(strings.ReplaceAll(hostile, "\r\n", "")+"\n", 200)))
 	colors := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	for seed, arch := range []string{"x86_64", "arm64", "s390x"} {
-		p := fixture(t, arch)
+		p := stacksFixture(t, arch)
+		if seed == 0 {
+			p = catalogOf(p.Profile, readFixture(t, arch, "task-clock"))
+		}
 		p.Events[0].Name = hostile
 		p.Entries[0].Image.Name = hostile
 		for _, e := range p.Entries {
@@ -49,7 +52,7 @@ func TestRandomUse(t *testing.T) {
 		u := browse(t, p, func(o *Options) { o.Title, o.Finder = hostile, &source.Finder{Prefix: dir, Strip: 1} })
 		u.theme = []theme{tinted(true), basic(), monochrome()}[seed]
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
-		for range 700 {
+		for range 1000 {
 			switch mouse := (tea.Mouse{X: random.IntN(u.width), Y: random.IntN(u.height), Button: tea.MouseLeft}); random.IntN(40) {
 			case 0:
 				u.send(tea.WindowSizeMsg{Width: 1 + random.IntN(200), Height: 1 + random.IntN(40)})
@@ -60,6 +63,8 @@ func TestRandomUse(t *testing.T) {
 				u.send(tea.MouseWheelMsg(mouse))
 			case 6:
 				u.types(hostile[:random.IntN(len(hostile))])
+			case 9:
+				u.keys("/").types([]string{"leaf", "e", "wrapped"}[random.IntN(3)])
 			case 7, 8:
 				u.keys("esc enter")
 			default:
