@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -79,12 +80,16 @@ func synthesize(t testing.TB, program string, attr perfdata.Attr, samples ...per
 	return catalogOf(read(t, f.Name(), "", ""))
 }
 
-// user works a browser with no terminal. Background work is finished before the next key.
+// user works a browser with no terminal. Background work is finished before the next key, unless the user is hasty.
 type user struct {
 	t testing.TB
 	*model
-	quits int
-	saved map[string]string
+	quits  int
+	saved  map[string]string
+	saving sync.Mutex
+	// A hasty user's background work runs on other goroutines, of which so many have yet to send their results.
+	results chan tea.Msg
+	running int
 }
 
 func browse(t testing.TB, p *listing.Catalog, changes ...func(*Options)) *user {
@@ -92,7 +97,12 @@ func browse(t testing.TB, p *listing.Catalog, changes ...func(*Options)) *user {
 	opts := Options{
 		Style:  text.Style{Color: true, Source: true, Arrows: true, Offsets: true, LineNumbers: true, OffsetLevel: 1},
 		Finder: &source.Finder{Prefix: testenv.Recording("src"), Strip: 1},
-		Save:   func(name string, content []byte) error { u.saved[name] = string(content); return nil },
+		Save: func(name string, content []byte) error {
+			u.saving.Lock()
+			defer u.saving.Unlock()
+			u.saved[name] = string(content)
+			return nil
+		},
 	}
 	for _, change := range changes {
 		change(&opts)
@@ -107,7 +117,26 @@ func (u *user) run(cmd tea.Cmd) {
 	if cmd == nil {
 		return
 	}
-	switch msg := cmd().(type) {
+	if u.results == nil {
+		u.receive(cmd())
+		return
+	}
+	u.running++
+	go func() { u.results <- cmd() }()
+}
+
+func (u *user) hurries() { u.results = make(chan tea.Msg) }
+
+// await takes in results until no more than so many are outstanding.
+func (u *user) await(outstanding int) {
+	for u.running > outstanding {
+		u.running--
+		u.receive(<-u.results)
+	}
+}
+
+func (u *user) receive(msg tea.Msg) {
+	switch msg := msg.(type) {
 	case tea.BatchMsg:
 		for _, cmd := range msg {
 			u.run(cmd)

@@ -49,7 +49,12 @@ func (m *model) functionTitle(l *visit, width int) string {
 	if l.ready() && l.doc.route != nil {
 		figures = m.theme.warning.on("on this path ") + figures
 	}
-	name := short.Fit(m.entryName(e), max(width-widthOf(figures), width/2)-2)
+	room := max(width-widthOf(figures), width/2) - 2
+	name := short.Fit(m.entryName(e), room)
+	if e.Inlined != "" && widthOf(m.entryName(e)) > room {
+		name = short.Label(m.names.Of(e.Inlined), room/2) + " in "
+		name += short.Label(m.names.Function(e.Function), room-widthOf(name))
+	}
 	return spread(" "+bold.on(name)+"  "+spell.Path(e.Image.Name, m.FullPaths), figures, width)
 }
 

@@ -28,7 +28,7 @@ func write(t testing.TB, path string, content []byte) string {
 	return path
 }
 
-// Whatever is pressed, at whatever size, the screen is full, holds only text and colours, and nothing panics.
+// Whatever is pressed, at whatever size and however soon, the screen is full, holds only text and colours, and nothing panics.
 func TestRandomUse(t *testing.T) {
 	var keys []string
 	for _, group := range keyGroups() {
@@ -52,7 +52,11 @@ func TestRandomUse(t *testing.T) {
 		u := browse(t, p, func(o *Options) { o.Title, o.Finder = hostile, &source.Finder{Prefix: dir, Strip: 1} })
 		u.theme = []theme{tinted(true), basic(), monochrome()}[seed]
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		if seed == 1 {
+			u.hurries()
+		}
 		for range 1000 {
+			u.await(random.IntN(8))
 			switch mouse := (tea.Mouse{X: random.IntN(u.width), Y: random.IntN(u.height), Button: tea.MouseLeft}); random.IntN(40) {
 			case 0:
 				u.send(tea.WindowSizeMsg{Width: 1 + random.IntN(200), Height: 1 + random.IntN(40)})
@@ -80,6 +84,7 @@ func TestRandomUse(t *testing.T) {
 				t.Fatalf("%s: %d lines on a screen of %d", arch, len(lines), u.height)
 			}
 		}
+		u.await(0)
 		for name := range u.saved {
 			if !filepath.IsLocal(name) || strings.ContainsAny(name, "/\x1b\n") {
 				t.Errorf("printed to %q", name)

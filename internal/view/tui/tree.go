@@ -60,10 +60,10 @@ func newTree(f *forest, upwards bool) *tree {
 	first.Place()
 	t.start = t.limbFrom(first).last
 	if !upwards {
-		// The hot path is open, and the cursor is where the user's own code ends on it.
+		// The hot path is open, and the cursor is on the last of the user's own frames that has most of it.
 		t.goTo(t.hotEnd(first))
 		for _, l := range t.path {
-			if !t.library[l.last.Frame] {
+			if !t.library[l.last.Frame] && (profile.Measure{}).Of(l.first.Total, first.Total) >= 50 {
 				t.start = l.last
 			}
 		}
