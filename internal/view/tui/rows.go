@@ -169,35 +169,45 @@ func (l *visit) shifted(text string) string { return ansi.TruncateLeftWc(text, l
 func (m *model) detail(l *visit) string {
 	f, t, row := l.doc.Function, &m.theme, l.row()
 	i, frame := row.First, row.Frame
-	var parts []string
+	lead, remarks := " ", ""
+	if len(f.Warnings) > 0 {
+		remarks = "  " + t.warning.on("source warning (u)")
+	}
 	if row.Kind == listing.InstRow {
-		frame, parts = f.Frame(i), []string{strconv.FormatUint(uint64(f.Insts[i].Addr), 16)}
+		frame = f.Frame(i)
+		lead += strconv.FormatUint(uint64(f.Insts[i].Addr), 16) + "  "
 		for remark := range f.Remarks(i, listing.FindingRemark, listing.CauseRemark, listing.BranchRemark) {
 			text := string(spell.AppendRemark(nil, remark, m.FullPaths))
 			if cause, is := remark.(listing.Cause); is && cause.Of(m.event) {
-				parts = append(parts, t.warning.on(text))
+				remarks += "  " + t.warning.on(text)
 			} else if !is && text != "" {
-				parts = append(parts, t.remark.on(text))
+				remarks += "  " + t.remark.on(text)
 			}
 		}
 	}
-	var chain []string
-	if own := frame.OwnLine(); own != nil && own != frame && l.folds.Shown(frame).Library {
+	// The measure gives way to the remarks, and then so do the outer calls.
+	chain, joint := m.inlineChain(l, frame), t.faint.on(" in ")
+	line, measure := lead+strings.Join(chain, joint)+remarks, t.faint.on(m.Measure.String()+" ")
+	switch {
+	case remarks == "" || widthOf(line+measure) < m.width:
+		return spread(line, measure, m.width)
+	case widthOf(line) > m.width && len(chain) > 1:
+		line = lead + chain[0] + joint + "…" + remarks
+	}
+	return fit(line, m.width)
+}
+
+// inlineChain words a frame, which may be nil, and those that it was inlined into, but for folded library code.
+func (m *model) inlineChain(l *visit, frame *listing.Frame) (chain []string) {
+	if own := frame.OwnLine(); own != nil && l.folds.Shown(frame).Library {
 		frame = own
 	}
 	for ; frame != nil; frame = frame.Caller {
-		if frame.Library {
-			continue
-		}
-		place := t.source.on(string(spell.AppendPosition(nil, frame, m.FullPaths)))
+		place := m.theme.source.on(string(spell.AppendPosition(nil, frame, m.FullPaths)))
 		if frame.Caller != nil {
 			place = short.Names(nil).Of(frame.Scope.Name) + " " + place
 		}
 		chain = append(chain, place)
 	}
-	parts = append(parts, strings.Join(chain, t.faint.on(" in ")))
-	if len(f.Warnings) > 0 {
-		parts = slices.Insert(parts, len(parts)-1, t.warning.on("source warning (u)"))
-	}
-	return spread(" "+strings.Join(parts, "  "), t.faint.on(m.Measure.String()+" "), m.width)
+	return chain
 }

@@ -124,7 +124,7 @@ func TestIndirectCallListsWhatRanUnderIt(t *testing.T) {
 	u.keys("left").isOn("call *%rax")
 }
 
-// inLibrary returns the profile of a program whose one sample is under three functions inlined from a dependency.
+// inLibrary returns the profile of a program whose two samples are in three functions inlined from a dependency.
 func inLibrary(t *testing.T) *listing.Catalog {
 	dir := t.TempDir()
 	testenv.Run(t, "mkdir", filepath.Join(dir, "vendor"))
@@ -134,17 +134,24 @@ INLINE void middle(void) { inner(); }
 INLINE void entrance(void) { middle(); }
 `))
 	program := filepath.Join(dir, "program")
-	code := write(t, program+".c", []byte("#include \"vendor/library.h\"\nvoid work(void) {\nentrance();\n}\nvoid _start(void) { work(); }\n"))
+	code := write(t, program+".c", []byte("#include \"vendor/library.h\"\nvoid work(void) {\nentrance();\n}\nvoid _start(void) { work(); }\nvoid more(void) { entrance(); }\n"))
 	testenv.Run(t, "clang-19", "--target=x86_64-linux-gnu", "-fuse-ld=lld", "-Wl,--image-base=0x400000,-Ttext=0x401000,-z,separate-code",
 		"-g", "-O1", "-fno-inline-functions", "-fno-optimize-sibling-calls", "-static", "-nostdlib", "-o", program, code)
-	const work, afterCall = base + 0x1000, base + 0x1016
-	return synthesize(t, program, perfdata.Attr{Type: perfdata.PMURaw, SampleType: perfdata.FieldCallchain}, perfdata.Sample{IP: work, Callchain: []uint64{work, afterCall}})
+	const work, afterCall, more = base + 0x1000, base + 0x1016, base + 0x1020
+	return synthesize(t, program, perfdata.Attr{Type: perfdata.PMURaw, SampleType: perfdata.FieldCallchain},
+		perfdata.Sample{IP: work, Period: 3, Callchain: []uint64{work, afterCall}}, perfdata.Sample{IP: more, Callchain: []uint64{more}})
 }
 
 func TestRunsOfLibraryFramesFold(t *testing.T) {
 	u := browse(t, inLibrary(t), func(o *Options) { o.Finder = new(source.Finder) })
 	u.keys("enter").sees("3 entrance();", "⋯ entrance").lacks("inner();").keys("z").sees("{ inner(); }")
-	u.keys("M").sees("{ inner(); }").keys("z q 2 end").isOn("entrance ⋯ inner +1").lacks("middle inlined")
+	u.keys("M").sees("{ inner(); }").keys("z q 2 down").isOn("entrance ⋯ inner +1").lacks("middle inlined")
 	u.keys("z").isOn("entrance inlined").sees("middle inlined").keys("down z").isOn("entrance ⋯ inner +1")
 	u.finds("middle").isOn("middle inlined").keys("Z Z").isOn("entrance ⋯ inner +1").keys("W").sees("middle")
+}
+
+func TestCopiesInSeveralFunctionsAreSummedAndOffered(t *testing.T) {
+	u := browse(t, inLibrary(t), func(o *Options) { o.Finder = new(source.Finder) })
+	u.keys("/").types("middle").isOn("100.00", "middle inlined").keys("enter").isIn("Copies of middle").isOn("75.00 work")
+	u.keys("down enter").isIn("middle inlined in more").isOn("hlt")
 }
