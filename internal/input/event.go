@@ -16,6 +16,7 @@ type Event struct {
 	Fields   perfdata.Fields // what its samples hold
 	Chains   bool            // they say who called
 	Branches BranchRecord
+	UserOnly bool // it was not sampled in the kernel
 	Dummy    bool // it counts nothing, and is there only to collect mappings and the like
 }
 

@@ -21,6 +21,8 @@ type Recording interface {
 	Scan(pass Pass, newVisitor func() func(*Sample)) error
 	// Objects returns the objects of one kind, sampled or not, in the order of their appearance.
 	Objects(Kind) []*Object
+	// Runs returns the runs of the recorded command in order, if they are known. A pipe tells of them only at its end.
+	Runs() []perfdata.Run
 	// Lost returns how many samples were dropped while recording.
 	Lost() uint64
 	// Notes says, a line each, what is missing from the samples so far. The lines do not name the recording.

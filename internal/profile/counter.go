@@ -110,6 +110,9 @@ func (c *counter) label(s *input.Sample) LabelsID {
 	if c.Labels&ByTime != 0 {
 		labels.Time = s.Time - s.Time%uint64(c.Quantum)
 	}
+	if c.Labels&ByRun != 0 {
+		labels.Run = runAt(c.commandRuns, s.Time)
+	}
 	if c.Labels&ByVariable != 0 && c.events[s.Event].RecordsMemory() {
 		labels.Variable = c.resolver.Variable(s)
 	}

@@ -51,9 +51,13 @@ func (b *Builder) merge(p *Profile) {
 		stacks[1+i] = b.Stack(Stack{locations[stack.Location], stacks[stack.Callers]})
 	}
 	labels := make([]LabelsID, len(p.Labels))
-	for i := range labels {
-		labels[i] = b.Labels(p.Labels[i])
+	for i, set := range p.Labels {
+		if set.Run != 0 {
+			set.Run += int32(len(b.CommandRuns))
+		}
+		labels[i] = b.Labels(set)
 	}
+	b.CommandRuns = append(b.CommandRuns, p.CommandRuns...)
 
 	for _, c := range p.Counts {
 		b.Add(Count{Key{locations[c.Location], stacks[c.Callers], labels[c.Labels], events[c.Event], c.Exact}, c.Sum})

@@ -42,12 +42,13 @@ type Profile struct {
 
 // Span is what a profile's recordings say of themselves.
 type Span struct {
-	Made       time.Time     // when the last of them ended; zero if that is unknown
-	Duration   time.Duration // of them all together
-	Quantum    time.Duration // the longest slice of time that labels stand for
-	VectorSize uint8         // the least of the recordings' [input.Description.VectorSize]
-	Lost       uint64        // samples
-	Notes      []string      // what is missing or in doubt, a line each
+	Made        time.Time     // when the last of them ended; zero if that is unknown
+	Duration    time.Duration // of them all together
+	Quantum     time.Duration // the longest slice of time that labels stand for
+	VectorSize  uint8         // the least of the recordings' [input.Description.VectorSize]
+	Lost        uint64        // samples
+	Notes       []string      // what is missing or in doubt, a line each
+	CommandRuns []CommandRun  // in the order of the recordings
 }
 
 // The numbers of a profile's parts. Those of locations go in the order of their binaries and offsets. The others
@@ -99,6 +100,7 @@ type Labels struct {
 	Comm          string
 	PID, TID, CPU int32
 	Time          uint64 // the start of a slice, in nanoseconds
+	Run           int32  // one more than an index in [Span.CommandRuns]
 	Variable      resolve.Variable
 	// Latest is the time of the last sample that has the rest, which tells a thread's last name from its others.
 	Latest uint64

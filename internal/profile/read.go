@@ -37,15 +37,17 @@ const (
 	ByThread          // and by process
 	ByCPU
 	ByTime
+	ByRun
 	ByVariable // for the events of perf mem, which then keep their weights too
 )
 
 // reader is what the workers on one recording share.
 type reader struct {
 	Request
-	resolver *resolve.Resolver
-	events   []input.Event
-	counters []*counter
+	resolver    *resolve.Resolver
+	events      []input.Event
+	commandRuns []perfdata.Run // those that were known before the first sample
+	counters    []*counter
 }
 
 // Read sums the samples of a recording, and vets each binary that they reach before any is named. If no sample is
@@ -55,7 +57,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 	if request.Caller != "" && !d.HasChains() {
 		return nil, input.NoChains(d.Path)
 	}
-	r := &reader{Request: request.fit(d), resolver: resolver, events: d.Events}
+	r := &reader{Request: request.fit(d), resolver: resolver, events: d.Events, commandRuns: rec.Runs()}
 	err := rec.Scan(r.Pass, func() func(*input.Sample) {
 		c := r.newCounter()
 		r.counters = append(r.counters, c)
@@ -63,6 +65,10 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 	})
 	if err != nil {
 		return nil, err
+	}
+
+	if r.Labels&ByRun != 0 && len(rec.Runs()) > max(1, len(r.commandRuns)) {
+		return Read(rec, resolver, request) // in the form of a pipe, the runs come after their samples
 	}
 
 	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, Quantum: r.Quantum, VectorSize: d.VectorSize, Lost: rec.Lost()}}
@@ -76,6 +82,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 		}
 		*c = counter{} // so that its memory can serve the builder
 	}
+	b.CommandRuns = commandRuns(rec.Runs(), d.Events)
 	b.Notes = resolver.Notes(rec)
 	return b.Profile(), resolve.CheckCallers(filters...)
 }

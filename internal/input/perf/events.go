@@ -16,6 +16,7 @@ func eventsOf(h *perfdata.Header) []input.Event {
 			Fields:   attr.SampleType,
 			Chains:   attr.SampleType&(perfdata.FieldCallchain|perfdata.FieldStackUser) != 0 || stacksCalls(attr),
 			Branches: branchRecordOf(attr),
+			UserOnly: attr.Flags&perfdata.AttrExcludeKernel != 0,
 			Dummy:    attr.Dummy(),
 		}
 		if e.OffCPU() {

@@ -138,6 +138,9 @@ func (rec *Recording) Objects(kind input.Kind) []*input.Object {
 	return slices.DeleteFunc(slices.Clone(rec.objects), func(o *input.Object) bool { return o.Kind != kind })
 }
 
+// Runs implements [input.Recording].
+func (*Recording) Runs() []perfdata.Run { return nil }
+
 // Lost implements [input.Recording]. Go's runtime charges what it loses to a function of that name.
 func (*Recording) Lost() uint64 { return 0 }
 
