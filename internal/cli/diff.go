@@ -5,138 +5,210 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/hotasm/hotasm/internal/diff"
 	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/html"
 	"github.com/hotasm/hotasm/internal/view/json"
+	"github.com/hotasm/hotasm/internal/view/spell"
 	"github.com/hotasm/hotasm/internal/view/text"
 )
 
-// How many functions are aligned by default. A page has room for more.
-const alignedInText, alignedInPage = 3, 10
+// alignedInText is how many functions are aligned by default. A page has all that changed.
+const alignedInText = 3
+
+// exitSlower is the exit code of a comparison that fails --fail-above.
+const exitSlower = 3
 
 type diffFlags struct {
 	inputFlags
 	chainFlags
-	style                   text.DiffStyle
-	color                   colorMode
-	symbol, page            string
-	finder                  source.Finder
-	oldPrefix               string
-	rows, aligned           uint
-	withSource, printAsJSON bool
+	opts                  diff.Options
+	style                 text.DiffStyle
+	color                 colorMode
+	skid                  resolve.Skid
+	finder                source.Finder
+	page, oldPrefix       string
+	rows, aligned         uint
+	limit                 float64 // of --fail-above
+	withSource            bool
+	printAsJSON, markdown bool
 }
 
 func diffCommand() *cobra.Command {
-	var d diffFlags
+	d := diffFlags{limit: math.Inf(1)}
 	cmd := &cobra.Command{
-		Use:   "diff OLD NEW",
-		Short: "Compare two recordings, by function, source line and instruction",
-		Long: "Rank functions by how much their cost changed between two recordings of the same work, and show the two\n" +
-			"builds of those that changed most, line against line. Changes within sampling noise are marked with ~.",
-		Example: "  hotasm diff perf.data.old perf.data\n  hotasm diff -s parse_header before.data after.data\n  hotasm diff --html change.html before.data after.data",
-		Args:    cobra.ExactArgs(2),
-		RunE:    func(cmd *cobra.Command, paths []string) error { return d.run(cmd.Flags(), paths) },
+		Use:   "diff [OLD NEW | OLD... -- NEW...]",
+		Short: "Compare recordings, by function, source line and instruction",
+		Long: "Rank functions by how much their cost changed between recordings of the same work, and show the two\n" +
+			"builds of those that changed most, line against line. Changes within noise are marked with ~.\n" +
+			"With no arguments it compares perf.data.old with perf.data.",
+		Example: "  hotasm diff\n  hotasm diff -s parse_header before.data after.data\n  hotasm diff --html change.html before.data after.data\n" +
+			"  hotasm diff --fail-above 5 --markdown old-*.data -- new-*.data",
+		RunE: d.run,
 	}
 	flags := cmd.Flags()
 	d.inputFlags.register(flags, filterShorts{dsos: "d"})
 	d.chainFlags.register(flags)
-	flags.StringVarP(&d.symbol, "symbol", "s", "", "compare only this `function`, and show all of its lines")
-	flags.UintVar(&d.rows, "rows", 20, "list `N` functions in the text's table, or with 0, all")
-	flags.UintVar(&d.aligned, "top", alignedInText, "align the `N` functions that changed most; 10 with --html")
+	flags.StringVarP(&d.opts.Symbol, "symbol", "s", "", "compare only this `function`, and show all of its lines")
+	flags.BoolVar(&d.opts.Children, "children", false, "give each function and line the cost of what it called too")
+	flags.UintVar(&d.rows, "rows", 20, "list `N` functions in the table, or with 0, all")
+	flags.UintVar(&d.aligned, "top", alignedInText, "align the `N` functions that changed most; with --html, all that changed")
+	parsed(flags, &d.limit, "fail-above", "", "exit with 3 if the total grew beyond noise, and by more than this `percent`", parseLimit)
 	flags.BoolVar(&d.printAsJSON, "json", false, "print JSON")
+	flags.BoolVar(&d.markdown, "markdown", false, "print a Markdown table of the changes that are more than noise")
 	outputFlag(flags, &d.page, "html", "", "write one self-contained page to this `file`")
 	parsed(flags, &d.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
 	flags.BoolVarP(&d.style.FullPaths, "full-paths", "P", false, "show whole paths")
 	flags.BoolVar(&d.withSource, "source", true, "align by source line; --no-source aligns instructions alone")
+	parsed(flags, &d.skid, "skid", "", "for source lines, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
 	addSourceFlags(flags, &d.finder)
 	flags.StringVar(&d.oldPrefix, "old-prefix", "", "the old build's source is under this `directory`, whatever the age of its files")
-	cmd.MarkFlagsMutuallyExclusive("json", "html")
+	cmd.MarkFlagsMutuallyExclusive("json", "html", "markdown")
 	return cmd
 }
 
-func (d *diffFlags) run(flags *pflag.FlagSet, paths []string) error {
-	if paths[0] == "-" && paths[1] == "-" {
-		return usageError{errors.New("only one recording can come from standard input")}
+func parseLimit(text string) (float64, error) {
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+	if err != nil || percent < 0 || math.IsNaN(percent) {
+		return 0, errors.New("use a percentage such as 5 or 2.5")
 	}
-	before, err := d.side(paths[0], cmp.Or(d.oldPrefix, d.finder.Prefix))
+	return percent, nil
+}
+
+// sidesOf parts the arguments, of which some may have come before a --, into the old recordings and the new.
+func sidesOf(args []string, dash int) (before, after []string, err error) {
+	switch {
+	case len(args) == 0:
+		return []string{"perf.data.old"}, []string{"perf.data"}, nil
+	case slices.Contains(args[slices.Index(args, "-")+1:], "-"):
+		return nil, nil, errors.New("only one recording can come from standard input")
+	case len(args) == 2:
+		return args[:1], args[1:], nil
+	case dash > 0 && dash < len(args):
+		return args[:dash], args[dash:], nil
+	}
+	return nil, nil, errors.New("give an old and a new recording, or for several a side, put -- between the old and the new")
+}
+
+func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
+	oldPaths, newPaths, err := sidesOf(args, cmd.ArgsLenAtDash())
+	if err != nil {
+		return usageError{err}
+	}
+	result, err := d.compare(oldPaths, newPaths)
 	if err != nil {
 		return err
 	}
-	after, err := d.side(paths[1], d.finder.Prefix)
-	if err != nil {
-		return err
+	if d.page != "" && !cmd.Flags().Changed("top") {
+		d.aligned = html.MostAligned
 	}
-	before.Vouched = d.oldPrefix != ""
-	result, err := diff.Compare(before, after, d.symbol)
-	if err != nil {
-		return err
-	}
-	if d.page != "" && !flags.Changed("top") {
-		d.aligned = alignedInPage
-	}
-	if d.symbol != "" {
+	switch {
+	case d.markdown:
+	case d.opts.Symbol != "":
 		result.Align(result.Functions)
-	} else {
-		result.Align(result.Changed(int(min(d.aligned, uint(len(result.Functions))))))
+	default:
+		result.Align(result.Changed(int(min(d.aligned, math.MaxInt32))))
 	}
-	if err := d.write(result, paths); err != nil {
+	if err := d.write(result, slices.Concat(oldPaths, newPaths)); err != nil {
 		return err
 	}
 	d.warnAll(result.Notes())
-	if !slices.ContainsFunc(result.Functions, func(f *diff.Function) bool { return f.Reason == "" }) {
-		return fmt.Errorf("no function of %s and %s could be compared", paths[0], paths[1])
+	switch {
+	case result.Exceeds(d.limit):
+		return &failure{exitSlower, fmt.Errorf("the total changed by %s, which is above the limit of %g%%", spell.Relative(result.Total), d.limit)}
+	case math.IsInf(d.limit, 1) && !slices.ContainsFunc(result.Functions, func(f *diff.Function) bool { return f.Reason == "" }):
+		return fmt.Errorf("no function of %s and %s could be compared", result.Old.Name(), result.New.Name())
 	}
 	return nil
 }
 
-// side reads a recording whose source is under prefix.
-func (d *diffFlags) side(path, prefix string) (diff.Side, error) {
+func (d *diffFlags) compare(oldPaths, newPaths []string) (*diff.Diff, error) {
+	before, err := d.side(oldPaths, cmp.Or(d.oldPrefix, d.finder.Prefix))
+	if err != nil {
+		return nil, err
+	}
+	after, err := d.side(newPaths, d.finder.Prefix)
+	if err != nil {
+		return nil, err
+	}
+	before.Vouched = d.oldPrefix != ""
+	d.opts.Filtered = d.choosesRuns() || d.caller != "" || len(d.filter.CPUs)+len(d.filter.Comms)+len(d.dsos) > 0
+	return diff.Compare(before, after, d.opts)
+}
+
+// choosesRuns reports whether the filters can pick out some runs of a recording.
+func (d *diffFlags) choosesRuns() bool {
+	return len(d.filter.Times)+len(d.filter.PIDs)+len(d.filter.TIDs) > 0
+}
+
+// side reads recordings whose source is under prefix.
+func (d *diffFlags) side(paths []string, prefix string) (diff.Side, error) {
 	chain, err := d.chain()
 	if err != nil {
 		return diff.Side{}, err
 	}
-	opts := listing.Options{Chain: chain, Names: &d.names}
-	if d.withSource {
-		opts.Source = &source.Finder{Prefix: prefix, Moves: d.finder.Moves, OwnDirs: d.finder.OwnDirs}
-		// With --old-prefix alone, the new build's source is still where it was compiled.
-		if prefix != "" || d.oldPrefix == "" {
-			opts.Source.Strip = d.finder.Strip
-		}
-	}
-	var mapped []diff.Mapping
+	side := diff.Side{Paths: paths}
 	d.onRead = func(rec *opened) {
 		for _, object := range rec.Objects(input.File) {
-			mapped = append(mapped, diff.Mapping{Object: object, Resolver: rec.resolver})
+			side.Mapped = append(side.Mapped, diff.Mapping{Object: object, Resolver: rec.resolver})
 		}
+	}
+	var inspect func(input.Recording) error
+	if d.opts.Children {
+		inspect = needChains
 	}
 	request := explain.Request()
 	request.Opens = d.dsos.Include
-	p, err := d.read([]string{path}, request, nil)
+	request.Labels |= profile.ByRun
+	p, err := d.read(paths, request, inspect)
 	if err != nil {
 		return diff.Side{}, err
 	}
+	p = diff.LikeRuns(p, d.choosesRuns())
 	if p.Samples() == 0 {
-		return diff.Side{}, d.noSamples(path)
+		return diff.Side{}, d.noSamples(paths...)
 	}
-	return diff.Side{Name: path, Catalog: explain.Explain(listing.New(p, d.dsos, opts)).Catalog, Mapped: mapped}, nil
+	opts := listing.Options{Chain: chain, Names: &d.names, Source: d.sourceUnder(prefix), Skid: d.skid, Totals: d.opts.Children}
+	side.Catalog = explain.Explain(listing.New(p, d.dsos, opts)).Catalog
+	return side, nil
 }
 
-func (d *diffFlags) write(result *diff.Diff, paths []string) error {
+func (d *diffFlags) sourceUnder(prefix string) *source.Finder {
+	if !d.withSource {
+		return nil
+	}
+	finder := &source.Finder{Prefix: prefix, Moves: d.finder.Moves, OwnDirs: d.finder.OwnDirs}
+	// With --old-prefix alone, the new build's source is still where it was compiled.
+	if prefix != "" || d.oldPrefix == "" {
+		finder.Strip = d.finder.Strip
+	}
+	return finder
+}
+
+func (d *diffFlags) write(result *diff.Diff, inputs []string) error {
+	d.style.Color = d.color.enabled()
+	d.style.Whole = d.opts.Symbol != ""
+	d.style.Rows = int(d.rows)
+	d.style.Columns = terminalWidth()
 	switch {
 	case d.page != "":
-		return writeFile(d.page, pageFile, paths, func(w io.Writer) error { return html.WriteDiff(w, result) })
+		return writeFile(d.page, pageFile, inputs, func(w io.Writer) error { return html.WriteDiff(w, result) })
 	case d.printAsJSON:
 		return json.WriteDiff(d.progress, result)
+	case d.markdown:
+		return text.WriteDiffMarkdown(d.progress, result, d.style)
 	}
-	d.style.Color, d.style.Whole, d.style.Rows = d.color.enabled(), d.symbol != "", int(d.rows)
 	return text.WriteDiff(d.progress, result, d.style)
 }

@@ -18,19 +18,22 @@ import (
 
 // comparison is the JSON of diff, as docs/diff.md has it.
 type comparison struct {
+	Runs      [2]int
 	Total     change
 	Functions []changedFunction
 }
 
 type change struct {
 	Samples     [2]uint64
-	Change      int64
+	Period      [2]float64
+	Change      float64
 	Significant bool
 }
 
 type changedFunction struct {
 	change
 	Name, File, Reason string
+	Inlined            [2]bool
 	Sections           []struct{ Lines []changedLine }
 }
 
@@ -58,20 +61,26 @@ func compared(t *testing.T, args ...string) (c comparison) {
 	var total [2]uint64
 	for _, f := range c.Functions {
 		total = [2]uint64{total[0] + f.Samples[0], total[1] + f.Samples[1]}
-		var sum [2]uint64
+		var caused, recorded [2]uint64
 		for _, line := range f.lines() {
+			caused = [2]uint64{caused[0] + line.Samples[0], caused[1] + line.Samples[1]}
 			for _, row := range line.Instructions {
-				sum = [2]uint64{sum[0] + row.Old.Samples, sum[1] + row.New.Samples}
+				recorded = [2]uint64{recorded[0] + row.Old.Samples, recorded[1] + row.New.Samples}
 			}
 		}
-		if f.Sections != nil && sum != f.Samples {
-			t.Errorf("%s has %v samples, and its instructions %v", f.Name, f.Samples, sum)
+		// A sample can land outside the inlined copy that caused it.
+		if f.Sections != nil && (caused != f.Samples || recorded != f.Samples && !c.hasCopies()) {
+			t.Errorf("%s has %v samples, its lines %v and its instructions %v", f.Name, f.Samples, caused, recorded)
 		}
 	}
-	if !slices.Contains(args, "-s") && total != c.Total.Samples {
+	if !slices.Contains(args, "-s") && !slices.Contains(args, "--children") && total != c.Total.Samples {
 		t.Errorf("the functions have %v of %v samples", total, c.Total.Samples)
 	}
 	return c
+}
+
+func (c comparison) hasCopies() bool {
+	return slices.ContainsFunc(c.Functions, func(f changedFunction) bool { return f.Inlined != [2]bool{} })
 }
 
 func (f changedFunction) lines() (lines []changedLine) {
@@ -149,7 +158,7 @@ func TestDiffAfterRebuildInPlace(t *testing.T) {
 			if line := editedLine(t, f, 0); line.New.Line != 21 || strings.TrimSpace(line.New.Source) != shifting || line.Change >= 0 || !line.Significant {
 				t.Errorf("the edited line is %+v", line)
 			}
-			mustHold(t, hotasm(t, "diff", "--buildid-dir", e.cache, e.before, e.after).stdout, "18    21 ? new: "+shifting, "(prog, other.c)")
+			mustHold(t, hotasm(t, "diff", "--buildid-dir", e.cache, e.before, e.after).stdout, "18 21 ? new: "+shifting, "(prog, other.c)")
 
 			back := compared(t, "--buildid-dir", e.cache, e.after, e.before).Functions[0]
 			if line := editedLine(t, back, 1); line.New.Source != "" || strings.TrimSpace(line.Old.Source) != shifting || line.Change <= 0 {
@@ -334,7 +343,10 @@ func TestDiffErrors(t *testing.T) {
 		code int
 		want string
 	}{
-		{[]string{recording}, 2, "2 arg"},
+		{[]string{recording}, 2, "an old and a new"},
+		{[]string{recording, recording, recording}, 2, "put -- between"},
+		{[]string{"--fail-above", "much", recording, recording}, 2, "a percentage"},
+		{[]string{"--children", recording, recording}, 1, "record with -g"},
 		{[]string{"-", "-"}, 2, "standard input"},
 		{[]string{recording, "absent.data"}, 1, "absent.data"},
 		{[]string{recording, cycles}, 1, "record both with the same -e"},

@@ -9,6 +9,12 @@ import (
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
 
+// terminalWidth returns the number of columns of standard output, or zero if that is no terminal.
+func terminalWidth() int {
+	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
+	return max(width, 0)
+}
+
 // colorMode is the value of --stdio-color.
 type colorMode uint8
 

@@ -11,7 +11,6 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
 )
 
@@ -22,7 +21,11 @@ type Inst struct {
 	// LikelyCause is set if it probably caused many of the samples that were recorded just after it.
 	LikelyCause bool
 
-	cost profile.Cost
+	// Cost is what was recorded at it, and with children, under it.
+	Cost Amount
+
+	// caused is its part of the cost of its line.
+	caused Amount
 	// shape is its text without the addresses, which change in every build.
 	mnemonic, shape string
 }
@@ -55,73 +58,130 @@ type excerptKey struct {
 	decl       debuginfo.Line
 }
 
-// gather builds the parts of a function and sorts their instructions into source lines.
-func (s *Side) gather(whole *Function, parts []*listing.Entry) ([]*excerpt, error) {
-	if len(parts) == 0 && s.builds[whole.Image] == (build{}) {
-		if _, err := s.unsampled(filepath.Base(whole.Image)); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", s.Name, whole.Image, err)
+// code is what one build has of a row.
+type code struct {
+	excerpts []*excerpt
+	insts    []*Inst // in the order of the parts, and then of addresses
+	known    map[excerptKey]*excerpt
+}
+
+// gather builds the parts of a row and sorts their instructions into source lines.
+func (d *Diff) gather(s *Side, row *Function, parts []*listing.Entry) (*code, error) {
+	if len(parts) == 0 && s.builds[row.Image] == (build{}) {
+		if _, err := s.unsampled(filepath.Base(row.Image)); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", s.Name(), row.Image, err)
 		}
 	}
-	var excerpts []*excerpt
-	known := map[excerptKey]*excerpt{}
+	c := &code{known: map[excerptKey]*excerpt{}}
 	for _, e := range parts {
 		f, err := s.Catalog.Build(e)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", s.Name, e.Name(), err)
+			return nil, fmt.Errorf("%s: %s: %w", s.Name(), e.Name(), err)
 		}
-		for _, x := range append(f.Excerpts(0), withoutSource(f)...) {
-			key := excerptKey{name: x.Name, decl: x.Decl}
-			if x.File != nil {
-				key.path = x.File.Path
-			}
-			if known[key] == nil {
-				known[key] = &excerpt{excerptKey: key, file: x.File, inlined: x.Inlined}
-				excerpts = append(excerpts, known[key])
-			}
-			for _, line := range x.Lines {
-				known[key].add(line, s.insts(f, line.Insts))
-			}
+		places := placesOf(f)
+		for _, in := range d.instsOf(s, row, f) {
+			home, inlined := d.home(row, f.Frame(in.Index))
+			c.add(in, places[home], inlined)
 		}
 	}
-	return excerpts, nil
+	return c, nil
 }
 
-// withoutSource returns an excerpt of the instructions that belong to no line, if there are any.
-func withoutSource(f *listing.Function) []*listing.Excerpt {
-	line := new(listing.SourceLine)
-	for row := range f.Rows() {
-		if row.Kind == listing.InstRow && f.Frame(row.First) == nil {
-			line.Insts = append(line.Insts, row.First)
+// instsOf returns those of a function's instructions that count for a row.
+func (d *Diff) instsOf(s *Side, row *Function, f *listing.Function) []*Inst {
+	insts := make([]*Inst, len(f.Insts))
+	for i := range f.Insts {
+		if slices.Contains(d.rowsIn(s, f.Function, f.Insts[i].Addr), row) {
+			insts[i] = s.inst(f, i)
 		}
 	}
-	if line.Insts == nil {
-		return nil
+	for _, at := range s.spots[row] {
+		if i, inside := f.Index(at.Addr); inside && at.Image == f.Image {
+			if insts[i] == nil { // debug information can change its mind within a call
+				insts[i] = s.inst(f, i)
+			}
+			insts[i].Cost.add(at.under)
+			insts[i].caused.add(plus(at.caused, at.under))
+		}
 	}
-	return []*listing.Excerpt{{Lines: []*listing.SourceLine{line}}}
+	return slices.DeleteFunc(insts, func(in *Inst) bool { return in == nil })
 }
 
-func (x *excerpt) add(line *listing.SourceLine, insts []*Inst) {
+// home returns the line that code with some innermost frame is shown under, and whether that was inlined into the
+// row's function. It is the innermost of the user's own, or failing that, of the function's file. Library code would
+// scatter a change over lines that nobody edits. What counts for another row too is under the line that calls it.
+func (d *Diff) home(row *Function, frame *listing.Frame) (home *listing.Frame, inlined bool) {
+	if frame == nil {
+		return nil, false
+	}
+	base := frame
+	for ; base.Caller != nil; base = base.Caller {
+		adopter := d.adoptions.adopter(base.Scope)
+		if adopter == row {
+			break
+		}
+		if adopter != nil && d.Children {
+			frame = base.Caller
+		}
+	}
+	home = frame.OwnLine()
+	if home == nil || home.Depth < base.Depth {
+		for home = frame; home.File != base.File; {
+			home = home.Caller
+		}
+	}
+	return home, home != base
+}
+
+// place is a line of a function's source.
+type place struct {
+	*listing.Excerpt
+	line *listing.SourceLine
+}
+
+func placesOf(f *listing.Function) map[*listing.Frame]place {
+	places := map[*listing.Frame]place{nil: {new(listing.Excerpt), new(listing.SourceLine)}}
+	for _, x := range f.Excerpts(0) {
+		for _, line := range x.Lines {
+			for _, frame := range line.Frames {
+				places[frame] = place{x, line}
+			}
+		}
+	}
+	return places
+}
+
+func (c *code) add(in *Inst, at place, inlined bool) {
+	key := excerptKey{name: at.Name, decl: at.Decl}
+	if at.File != nil {
+		key.path = at.File.Path
+	}
+	if c.known[key] == nil {
+		c.known[key] = &excerpt{excerptKey: key, file: at.File, inlined: inlined}
+		c.excerpts = append(c.excerpts, c.known[key])
+	}
+	c.known[key].add(at.line, in)
+	c.insts = append(c.insts, in)
+}
+
+func (x *excerpt) add(line *listing.SourceLine, in *Inst) {
 	at, found := slices.BinarySearchFunc(x.lines, line.Number, func(s *Source, n debuginfo.Line) int { return cmp.Compare(s.Number, n) })
 	if !found {
 		x.lines = slices.Insert(x.lines, at, &Source{Number: line.Number, Text: line.Text, offset: int(line.Number) - int(x.decl)})
 	}
-	x.lines[at].insts = append(x.lines[at].insts, insts...)
+	x.lines[at].insts = append(x.lines[at].insts, in)
 }
 
-func (s *Side) insts(f *listing.Function, indexes []int) []*Inst {
-	insts := make([]*Inst, len(indexes))
-	for at, i := range indexes {
-		mnemonic, operands := f.Text(i)
-		in := &Inst{Function: f, Index: i, LikelyCause: f.LikelyCause(i, s.event), cost: s.cost(f.Stats(i).Costs), mnemonic: string(mnemonic)}
-		in.shape = in.mnemonic + " " + string(operands)
-		if ref := f.Insts[i].Ref; ref == disasm.Operand {
-			in.shape = withoutNumbers(in.shape) + stem(f.Target(i).Name)
-		} else if ref == disasm.Branch && !f.Target(i).Local {
-			in.shape += stem(f.Target(i).Name)
-		}
-		insts[at] = in
+func (s *Side) inst(f *listing.Function, i int) *Inst {
+	mnemonic, operands := f.Text(i)
+	in := &Inst{Function: f, Index: i, LikelyCause: f.LikelyCause(i, s.event), Cost: s.cost(f.Stats(i).Costs), mnemonic: string(mnemonic)}
+	in.shape = in.mnemonic + " " + string(operands)
+	if ref := f.Insts[i].Ref; ref == disasm.Operand {
+		in.shape = withoutNumbers(in.shape) + stem(f.Target(i).Name)
+	} else if ref == disasm.Branch && !f.Target(i).Local {
+		in.shape += stem(f.Target(i).Name)
 	}
-	return insts
+	return in
 }
 
 // withoutNumbers drops the displacement from an instruction that reaches a symbol from where it stands.

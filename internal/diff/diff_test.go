@@ -1,12 +1,9 @@
 package diff
 
 import (
-	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 func TestStem(t *testing.T) {
@@ -43,43 +40,6 @@ func FuzzStem(f *testing.F) {
 			t.Errorf("%q and its clone have different stems", symbol)
 		}
 	})
-}
-
-// poisson returns the samples that a run takes of a cost, if they come at random with a mean period.
-func poisson(r *rand.Rand, cost, period uint64) (c profile.Cost) {
-	for at := r.ExpFloat64(); at < float64(cost)/float64(period); at += r.ExpFloat64() {
-		c = plus(c, profile.Cost{Samples: 1, Period: period})
-	}
-	return c
-}
-
-func TestNoise(t *testing.T) {
-	const trials, oldPeriod = 4000, 1000
-	r := rand.New(rand.NewPCG(1, 2))
-	for _, c := range []struct {
-		before, after, newPeriod uint64
-		least, most              float64 // the share of trials that may be called significant
-	}{
-		{200_000, 200_000, 1000, 0.0005, 0.007}, // 0.27% lie beyond three deviations
-		{200_000, 200_000, 250, 0.0005, 0.007},
-		{3000, 3000, 4000, 0, 0.01},
-		{200_000, 100_000, 1000, 0.99, 1},
-		{200_000, 300_000, 250, 0.99, 1},
-	} {
-		d := Diff{Total: Change{Old: profile.Cost{Samples: 1, Period: oldPeriod}, New: profile.Cost{Samples: 1, Period: c.newPeriod}}}
-		var significant float64
-		for range trials {
-			if d.change(poisson(r, c.before, oldPeriod), poisson(r, c.after, c.newPeriod)).Significant() {
-				significant++
-			}
-		}
-		if share := significant / trials; share < c.least || share > c.most {
-			t.Errorf("%+v: %.2f%% of trials are significant", c, 100*share)
-		}
-	}
-	if c := new(Diff).change(profile.Cost{}, profile.Cost{}); c.Significant() || math.IsNaN(c.Noise) {
-		t.Errorf("nothing against nothing gives %+v", c)
-	}
 }
 
 func scoreNumbers(a, b *int) int32 {

@@ -9,7 +9,7 @@ import (
 // only in its modifiers or in being the other clock.
 func (d *Diff) chooseEvent() error {
 	var names [2][]string
-	for i, s := range []*Side{&d.Old, &d.New} {
+	for i, s := range d.sides() {
 		for _, e := range s.Catalog.Events {
 			if e.Total.Samples > 0 {
 				names[i] = append(names[i], e.Name)
@@ -39,7 +39,7 @@ func (d *Diff) chooseEvent() error {
 		return nil
 	}
 	return fmt.Errorf("%s has %s but %s has %s; record both with the same -e",
-		d.Old.Name, strings.Join(names[0], ", "), d.New.Name, strings.Join(names[1], ", "))
+		d.Old.Name(), strings.Join(names[0], ", "), d.New.Name(), strings.Join(names[1], ", "))
 }
 
 // unmodified drops modifiers such as :upp. What follows the colon of a tracepoint stays.

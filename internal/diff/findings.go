@@ -65,7 +65,7 @@ func (d *Diff) lists(finding *listing.Finding) bool {
 	holds := func(e *listing.Entry) bool {
 		return slices.ContainsFunc(finding.Spots(), func(s listing.Spot) bool { return s.Image == e.Image && e.Holds(s.Addr) })
 	}
-	return !d.selected || slices.ContainsFunc(d.Functions, func(f *Function) bool {
+	return d.Symbol == "" || slices.ContainsFunc(d.Functions, func(f *Function) bool {
 		return slices.ContainsFunc(f.OldParts, holds) || slices.ContainsFunc(f.NewParts, holds)
 	})
 }

@@ -2,11 +2,10 @@ package diff
 
 import (
 	"cmp"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // Section is the lines of a function, or of one that was inlined into it. A function's sections add up to it.
@@ -17,7 +16,7 @@ type Section struct {
 	Lines []*Line
 }
 
-// Line is a source line in both builds, with the instructions whose innermost line it is.
+// Line is a source line in both builds, with its instructions. Its cost is what they caused, wherever that was recorded.
 type Line struct {
 	OldSource, NewSource *Source // nil in a build that has no code from it
 	Match                Match
@@ -43,25 +42,24 @@ func (m Match) String() string { return [...]string{"unmatched", "same", "edited
 // Row is an instruction of one build, or of both if they differ only in addresses.
 type Row struct {
 	OldInst, NewInst *Inst
-	Change
 	// Minor is set in a long line for the rows that are far from its cost.
 	Minor bool
 }
 
 const (
 	minorShare = 50 // a line with less than one in so many of the function's cost is minor
-	shortLine  = 16 // rows, up to which a line has no minor ones
+	shortLine  = 8  // rows, up to which a line has no minor ones
 	rowContext = 2
 )
 
 // align fills in a function's sections, and returns warnings.
 func (d *Diff) align(f *Function) (notes []string) {
-	before, oldErr := d.Old.gather(f, f.OldParts)
-	after, newErr := d.New.gather(f, f.NewParts)
+	before, oldErr := d.gather(&d.Old, f, f.OldParts)
+	after, newErr := d.gather(&d.New, f, f.NewParts)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return []string{err.Error()} // with one build's code missing, all of the other's would seem new
 	}
-	pairs := pairUp(before, after,
+	pairs := pairUp(before.excerpts, after.excerpts,
 		func(x *excerpt) excerptKey { return excerptKey{x.name, filepath.Base(x.path), x.decl} },
 		func(x *excerpt) excerptKey { return excerptKey{name: x.name, path: filepath.Base(x.path)} },
 		func(x *excerpt) excerptKey { return excerptKey{name: x.name} })
@@ -70,12 +68,14 @@ func (d *Diff) align(f *Function) (notes []string) {
 		notes = append(notes, d.Old.settleText(p.before, p.after, oldBuild, newBuild), d.New.settleText(p.after, p.before, newBuild, oldBuild))
 		f.Sections = append(f.Sections, d.section(f, p))
 	}
+	f.Code = rowsOf(before.insts, after.insts)
+	markMinor(f.Code, f)
 	slices.SortStableFunc(f.Sections, func(a, b *Section) int {
-		rank := func(s *Section) uint64 {
+		rank := func(s *Section) float64 {
 			if !s.Inlined && s.File != "" {
-				return 1 << 63
+				return math.Inf(1)
 			}
-			return max(s.Old.Period, s.New.Period)
+			return s.larger()
 		}
 		return cmp.Compare(rank(b), rank(a))
 	})
@@ -146,19 +146,44 @@ func (d *Diff) line(f *Function, p pair[Source]) *Line {
 		line.Match = Edited
 	}
 	var none Source
-	for _, insts := range alignSequences(cmp.Or(p.before, &none).insts, cmp.Or(p.after, &none).insts, scoreInsts) {
-		row := Row{OldInst: insts.before, NewInst: insts.after, Change: d.change(costOf(insts.before), costOf(insts.after))}
-		line.Rows, line.Change = append(line.Rows, row), d.sum(line.Change, row.Change)
+	line.Rows = rowsOf(cmp.Or(p.before, &none).insts, cmp.Or(p.after, &none).insts)
+	var before, after Amount
+	for _, row := range line.Rows {
+		before.add(cmp.Or(row.OldInst, &noInst).caused)
+		after.add(cmp.Or(row.NewInst, &noInst).caused)
 	}
-	// A timer's sample can land on another line than its cause.
-	line.Minor = line.Match != Edited && minor(line.Change, f.Change, minorShare) && !slices.ContainsFunc(line.Rows, Row.LikelyCause)
+	line.Change = d.change(before, after)
+	line.Minor = line.Match != Edited && line.larger() <= f.larger()/minorShare
 	if len(line.Rows) > shortLine {
-		for i := range line.Rows {
-			near := line.Rows[max(0, i-rowContext):min(len(line.Rows), i+rowContext+1)]
-			line.Rows[i].Minor = !slices.ContainsFunc(near, func(r Row) bool { return !minor(r.Change, f.Change, 2*minorShare) })
-		}
+		markMinor(line.Rows, f)
 	}
 	return line
+}
+
+var noInst Inst
+
+func rowsOf(before, after []*Inst) (rows []Row) {
+	for _, insts := range alignSequences(before, after, scoreInsts) {
+		rows = append(rows, Row{OldInst: insts.before, NewInst: insts.after})
+	}
+	return rows
+}
+
+// markMinor marks the rows that are far from any of a function's cost.
+func markMinor(rows []Row, f *Function) {
+	costly := func(r Row) bool {
+		before, after := cmp.Or(r.OldInst, &noInst), cmp.Or(r.NewInst, &noInst)
+		return max(before.Cost.Period, before.caused.Period, after.Cost.Period, after.caused.Period) > f.larger()/(2*minorShare)
+	}
+	for i := range rows {
+		near := rows[max(0, i-rowContext):min(len(rows), i+rowContext+1)]
+		rows[i].Minor = !slices.ContainsFunc(near, costly)
+	}
+}
+
+// Costs returns what was recorded at the instruction in each build, and with children, under it.
+func (r Row) Costs() Change {
+	return Change{Old: cmp.Or(r.OldInst, &noInst).Cost, New: cmp.Or(r.NewInst, &noInst).Cost}
 }
 
 // LikelyCause reports whether the instruction is the likely cause of the samples after it, in either build.
@@ -166,23 +191,11 @@ func (r Row) LikelyCause() bool {
 	return r.OldInst != nil && r.OldInst.LikelyCause || r.NewInst != nil && r.NewInst.LikelyCause
 }
 
-// minor reports whether a part has less than one in share of the larger cost of the whole, in both builds.
-func minor(part, whole Change, share uint64) bool {
-	return max(part.Old.Period, part.New.Period) <= max(whole.Old.Period, whole.New.Period)/share
-}
-
 func scoreInsts(a, b *Inst) int32 {
 	if a.shape == b.shape {
 		return 1
 	}
 	return 0
-}
-
-func costOf(in *Inst) profile.Cost {
-	if in == nil {
-		return profile.Cost{}
-	}
-	return in.cost
 }
 
 // Minor returns how many of a function's lines are minor, and their change together.

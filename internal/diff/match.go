@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -31,7 +32,7 @@ type identity struct {
 // matchFunctions pairs the functions of the two recordings, by the most that they can be seen to have in common.
 func (d *Diff) matchFunctions() []*Function {
 	wanted := wantedOf(slices.Concat(d.Old.Catalog.Entries, d.New.Catalog.Entries))
-	sides := [2]*Side{&d.Old, &d.New}
+	sides := d.sides()
 	var censuses [2]census
 	parallel.Each(2, func(i int) { censuses[i] = sides[i].takeCensus(wanted, sides[1-i]) })
 	shared := map[string]bool{}
@@ -50,10 +51,10 @@ func (d *Diff) matchFunctions() []*Function {
 			continue
 		}
 		f := &Function{Name: one.name, Image: one.image, File: one.origin, OldParts: before.facing(after), NewParts: after.facing(before)}
-		d.weigh(f)
+		d.Old.host(f, f.OldParts)
+		d.New.host(f, f.NewParts)
 		functions = append(functions, f)
 	}
-	dropNeedlessFiles(functions)
 	return functions
 }
 
@@ -108,7 +109,7 @@ func (s *Side) families(c census, shared map[string]bool) []*family {
 	}
 	sampled := map[*listing.Entry]bool{}
 	for _, e := range s.Catalog.Entries {
-		if s.cost(e.Costs).Samples > 0 {
+		if s.ran(e) {
 			sampled[e] = true
 			f := familyOf(e)
 			f.parts = append(f.parts, e)
@@ -125,6 +126,11 @@ func (s *Side) families(c census, shared map[string]bool) []*family {
 		}
 	}
 	return families
+}
+
+// ran reports whether a function has samples of the event, or if totals were asked for, any under it.
+func (s *Side) ran(e *listing.Entry) bool {
+	return e.Costs.At(s.event).Samples+e.Total.At(s.event).Samples > 0
 }
 
 // nameOf returns the name of the function that a symbol is a part or a clone of.
@@ -196,14 +202,37 @@ func placeAmong(namesakes []image.Symbol, sym image.Symbol) (place int) {
 	return place
 }
 
-// dropNeedlessFiles keeps a function's file only if another of that name is listed.
-func dropNeedlessFiles(functions []*Function) {
-	counts := map[string]int{}
+// tellApart gives functions their titles, and keeps a function's file only if another of that name is listed.
+func tellApart(functions []*Function) {
+	type label struct{ title, image, file string }
+	labelOf := func(f *Function) label { return label{f.Title, filepath.Base(f.Image), filepath.Base(f.File)} }
+	names := map[string]int{}
 	for _, f := range functions {
-		counts[f.Name]++
+		f.Title = f.Name
+		names[f.Name]++
+	}
+	retitles := []func(*Function, image.Symbol) string{
+		func(f *Function, sym image.Symbol) string {
+			if base, _ := cutClone(sym.Name); base != f.Name && base != "" {
+				return image.DemangleFull(base)
+			}
+			return f.Name
+		},
+		func(f *Function, sym image.Symbol) string { return fmt.Sprintf("%s at %x", f.Name, sym.Addr) },
+	}
+	for _, retitle := range retitles {
+		sharers := map[label]int{}
+		for _, f := range functions {
+			sharers[labelOf(f)]++
+		}
+		for _, f := range functions {
+			if parts := slices.Concat(f.NewParts, f.OldParts); sharers[labelOf(f)] > 1 && len(parts) > 0 {
+				f.Title = retitle(f, parts[0].Symbol)
+			}
+		}
 	}
 	for _, f := range functions {
-		if counts[f.Name] == 1 {
+		if names[f.Name] == 1 {
 			f.File = ""
 		}
 	}

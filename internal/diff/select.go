@@ -7,48 +7,40 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
-// selectFunction keeps the functions that have a name. If there is but one, its inlined copies count for it.
-func (d *Diff) selectFunction(symbol string, blind map[string]*Function) error {
-	before, oldErr := d.Old.Catalog.Named(symbol)
-	after, newErr := d.New.Catalog.Named(symbol)
-	selected := slices.Concat(before.Entries, after.Entries)
-	for _, e := range selected {
-		if row := blind[filepath.Base(e.Image.Name)]; row != nil {
-			return fmt.Errorf("%s cannot be compared: %s", symbol, row.Reason)
+// selectFunctions returns the rows that [Options.Symbol] names. If there is but one, it adopts its inlined copies.
+func (d *Diff) selectFunctions() ([]*Function, error) {
+	before, oldErr := d.Old.Catalog.Named(d.Symbol)
+	after, newErr := d.New.Catalog.Named(d.Symbol)
+	named := slices.Concat(after.Entries, before.Entries)
+	for _, e := range named {
+		if row := d.wholes.blind[filepath.Base(e.Image.Name)]; row != nil {
+			return nil, fmt.Errorf("%s cannot be compared: %s", d.Symbol, row.Reason)
 		}
 	}
-	d.Functions = slices.DeleteFunc(d.Functions, func(f *Function) bool {
-		return f.Name != symbol && !slices.ContainsFunc(slices.Concat(f.OldParts, f.NewParts), func(e *listing.Entry) bool {
-			return slices.Contains(selected, e)
-		})
+	rows := slices.DeleteFunc(slices.Clone(d.Functions), func(f *Function) bool {
+		isNamed := func(e *listing.Entry) bool { return slices.Contains(named, e) }
+		return f.Name != d.Symbol && !slices.ContainsFunc(slices.Concat(f.OldParts, f.NewParts), isNamed)
 	})
-	// Where a function was inlined in one build only, its cost there is in the copies.
-	outOfLine := func(e *listing.Entry) bool { return e.Inlined == "" }
-	oldCopies := slices.DeleteFunc(slices.Clone(before.Entries), outOfLine)
-	newCopies := slices.DeleteFunc(slices.Clone(after.Entries), outOfLine)
-	if len(d.Functions) <= 1 && len(oldCopies)+len(newCopies) > 0 {
-		whole := &Function{Name: symbol, Image: slices.Concat(newCopies, oldCopies)[0].Image.Name}
-		if len(d.Functions) == 1 {
-			whole = d.Functions[0]
+	copies := slices.DeleteFunc(named, func(e *listing.Entry) bool { return e.Inlined == "" })
+	if len(rows) <= 1 && len(copies) > 0 {
+		if len(rows) == 0 {
+			rows = []*Function{{Name: d.Symbol, Image: copies[0].Image.Name}}
 		}
-		whole.OldParts, whole.NewParts = withCopies(whole.OldParts, oldCopies), withCopies(whole.NewParts, newCopies)
-		d.weigh(whole)
-		d.Functions = []*Function{whole}
+		d.adoptions.selected = rows[0]
+		d.adoptions.pattern = resolve.NewPattern(d.Symbol)
+		for _, e := range copies {
+			d.adoptions.images[e.Image] = true
+		}
 	}
-	if len(d.Functions) == 0 {
-		return cmp.Or(newErr, oldErr, fmt.Errorf("%s has no samples of %s", symbol, d.New.Event()))
+	if len(rows) == 0 {
+		return nil, cmp.Or(newErr, oldErr, d.notSampled())
 	}
-	return nil
+	return rows, nil
 }
 
-// withCopies adds the inlined copies that are not inside one of the parts already.
-func withCopies(parts, copies []*listing.Entry) []*listing.Entry {
-	for _, c := range copies {
-		if !slices.ContainsFunc(parts, func(e *listing.Entry) bool { return e.Image == c.Image && e.Symbol == c.Symbol }) {
-			parts = append(parts, c)
-		}
-	}
-	return parts
+func (d *Diff) notSampled() error {
+	return fmt.Errorf("%s has no samples of %s", d.Symbol, d.New.Event())
 }

@@ -27,7 +27,7 @@ func (s *Side) settleText(x, other *excerpt, own, others build) (note string) {
 	case x == nil || x.file == nil:
 		return ""
 	case !x.file.HasText() && x.file.Warning != "":
-		return s.Name + ": " + x.file.Warning
+		return s.Name() + ": " + x.file.Warning
 	case s.Vouched || x.file.Modified.IsZero():
 		return ""
 	}
@@ -49,7 +49,7 @@ func (s *Side) settleText(x, other *excerpt, own, others build) (note string) {
 	for _, line := range x.lines {
 		line.Text = ""
 	}
-	return fmt.Sprintf("%s: %s may have changed since this build, so its lines are shown without text", s.Name, x.file.Local)
+	return fmt.Sprintf("%s: %s may have changed since this build, so its lines are shown without text", s.Name(), x.file.Local)
 }
 
 // noteBuilds remembers each binary's build, before any functions are selected.

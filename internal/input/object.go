@@ -24,6 +24,9 @@ const (
 	Cut                   // stands for the callers that a chain lacks; an offset says why
 )
 
+// InKernel reports whether the code is the kernel's.
+func (k Kind) InKernel() bool { return k == Kernel || k == Module || k == Generated }
+
 // CutPath is the name of the object of the kind [Cut].
 const CutPath = "[incomplete]"
 

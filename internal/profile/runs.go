@@ -2,7 +2,6 @@ package profile
 
 import (
 	"slices"
-	"time"
 
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/perfdata"
@@ -38,37 +37,20 @@ func runAt(runs []perfdata.Run, time uint64) int32 {
 	return int32(max(later, 1))
 }
 
-// Usage is what some runs took together by the system's own accounts, whether or not it was sampled.
-type Usage struct {
-	Runs                  int
-	Elapsed, User, System time.Duration
-	// Unsampled is the system time of the runs in which the kernel was not sampled.
-	Unsampled time.Duration
-}
-
-// UsageOf sums some runs. The result is zero unless all of them were timed.
-func UsageOf(runs []CommandRun) (u Usage) {
-	for _, run := range runs {
-		if !run.Timed {
-			return Usage{}
-		}
-		u.Runs++
-		u.Elapsed += run.Elapsed()
-		u.User += run.User
-		u.System += run.System
-		if run.UserOnly {
-			u.Unsampled += run.System
+// KeepRuns returns a profile of some of the runs, whose samples must have been told apart [ByRun].
+func (p *Profile) KeepRuns(keep []bool) *Profile {
+	part := p.Filter(func(count *Count) bool { return keep[p.Labels[count.Labels].Run-1] })
+	part.CommandRuns = nil
+	numbers := make([]int32, 1+len(keep))
+	for i, run := range p.CommandRuns {
+		if keep[i] {
+			part.CommandRuns = append(part.CommandRuns, run)
+			numbers[1+i] = int32(len(part.CommandRuns))
 		}
 	}
-	return u
-}
-
-// Waited returns the time for which no processor can have been running the program.
-func (u Usage) Waited() time.Duration { return max(0, u.Elapsed-u.User-u.System) }
-
-// MostlyWaited reports whether the samples are of the lesser part of the elapsed time. The shortest of runs are
-// all start-up, and say nothing.
-func (u Usage) MostlyWaited() bool {
-	const least = 50 * time.Millisecond
-	return 2*u.Waited() > u.Elapsed && u.Waited() > least*time.Duration(u.Runs)
+	part.Labels = slices.Clone(p.Labels)
+	for i := range part.Labels {
+		part.Labels[i].Run = numbers[part.Labels[i].Run]
+	}
+	return part
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/hotasm/hotasm/internal/view/json"
 )
 
+// MostAligned is how many of the functions that changed a page has room for.
+const MostAligned = 300
+
 // WriteDiff writes a comparison's page, whose data is the JSON view.
 func WriteDiff(w io.Writer, d *diff.Diff) error {
 	head := page{

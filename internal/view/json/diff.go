@@ -1,13 +1,14 @@
 package json
 
 import (
+	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/hotasm/hotasm/internal/diff"
 	"github.com/hotasm/hotasm/internal/listing"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -23,7 +24,14 @@ func AppendDiff(dst []byte, d *diff.Diff) []byte {
 	if d.Timer {
 		unit = "ns"
 	}
-	dst = AppendList(append(dst, `{"schema":1,"recordings":`...), []string{d.Old.Name, d.New.Name}, AppendString)
+	dst = AppendList(append(dst, `{"schema":1,"recordings":`...), []string{d.Old.Name(), d.New.Name()}, AppendString)
+	dst = AppendList(append(dst, `,"runs":`...), []int{d.Old.Runs(), d.New.Runs()}, func(dst []byte, runs int) []byte {
+		return strconv.AppendInt(dst, int64(runs), 10)
+	})
+	if before, after := d.Old.Elapsed(), d.New.Elapsed(); before > 0 && after > 0 {
+		dst = fmt.Appendf(dst, `,"elapsed":[%d,%d]`, before, after)
+	}
+	dst = AppendFlag(dst, `,"children":`, d.Children)
 	dst = AppendString(append(dst, `,"event":`...), d.New.Event())
 	dst = AppendList(append(dst, `,"events":`...), []string{d.Old.Event(), d.New.Event()}, AppendString)
 	dst = AppendString(append(dst, `,"unit":`...), unit)
@@ -36,11 +44,19 @@ func AppendDiff(dst []byte, d *diff.Diff) []byte {
 	return append(dst, '}')
 }
 
+// appendMean appends a number after a prefix. That of a single run is whole.
+func appendMean(dst []byte, prefix string, mean float64) []byte {
+	if mean != math.Trunc(mean) {
+		mean = math.Round(100*mean) / 100
+	}
+	return strconv.AppendFloat(append(dst, prefix...), mean, 'f', -1, 64)
+}
+
 // appendChange appends the first members of an object.
 func appendChange(dst []byte, c diff.Change) []byte {
 	dst = spell.AppendDecimal(spell.AppendDecimal(dst, `"samples":[`, c.Old.Samples), ",", c.New.Samples)
-	dst = spell.AppendDecimal(spell.AppendDecimal(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
-	dst = strconv.AppendFloat(append(dst, `],"change":`...), c.Delta(), 'f', 0, 64)
+	dst = appendMean(appendMean(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
+	dst = appendMean(dst, `],"change":`, c.Delta())
 	if percent, ok := c.Percent(); ok {
 		dst = strconv.AppendFloat(append(dst, `,"percent":`...), percent, 'f', 4, 64)
 	}
@@ -52,6 +68,9 @@ func appendChangedFunction(dst []byte, f *diff.Function) []byte {
 	dst = AppendString(append(dst, "\n{\"name\":"...), f.Name)
 	dst = AppendKnown(AppendKnown(AppendKnown(dst, `,"image":`, f.Image), `,"file":`, f.File), `,"reason":`, f.Reason)
 	dst = appendChange(append(dst, ','), f.Change)
+	if f.OldInlined || f.NewInlined {
+		dst = AppendList(append(dst, `,"inlined":`...), []bool{f.OldInlined, f.NewInlined}, strconv.AppendBool)
+	}
 	if f.Reason == "" {
 		dst = AppendList(append(dst, `,"symbols":`...), [][]*listing.Entry{f.OldParts, f.NewParts}, func(dst []byte, parts []*listing.Entry) []byte {
 			return AppendList(dst, parts, func(dst []byte, e *listing.Entry) []byte { return AppendString(dst, spell.Title(e)) })
@@ -85,15 +104,14 @@ var sideKeys = [2]string{`,"old":{`, `,"new":{`}
 
 func appendChangedRow(dst []byte, row diff.Row) []byte {
 	from := len(dst)
-	costs := [2]profile.Cost{row.Old, row.New}
 	for side, in := range []*diff.Inst{row.OldInst, row.NewInst} {
 		if in == nil {
 			continue
 		}
 		dst = AppendAddress(append(append(dst, sideKeys[side]...), `"address":`...), in.Addr())
 		dst = AppendString(append(dst, `,"text":`...), spell.Asm{Labels: true}.Append(nil, in.Function, in.Index))
-		if costs[side].Samples > 0 {
-			dst = spell.AppendDecimal(spell.AppendDecimal(dst, `,"samples":`, costs[side].Samples), `,"period":`, costs[side].Period)
+		if in.Cost.Samples > 0 {
+			dst = appendMean(spell.AppendDecimal(dst, `,"samples":`, in.Cost.Samples), `,"period":`, in.Cost.Period)
 		}
 		dst = append(AppendFlag(dst, `,"likely_cause":`, in.LikelyCause), '}')
 	}

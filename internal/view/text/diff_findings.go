@@ -17,7 +17,7 @@ func (c *comparison) appendFindings(dst []byte) []byte {
 			word, color = "came", red
 		}
 		dst = c.appendCosts(dst, f.Change)
-		dst = c.paint(fmt.Appendf(dst, "%*s", diffCell, word), len(dst), color)
+		dst = c.paint(fmt.Appendf(dst, "%*s", c.cell, word), len(dst), color)
 		dst = fmt.Appendf(dst, "  %s  %s\n", spell.FindingKind(f.Finding), spell.FindingPlace(f.Finding, c.FullPaths))
 	}
 	return dst

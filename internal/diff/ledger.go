@@ -1,0 +1,155 @@
+package diff
+
+import (
+	"path/filepath"
+
+	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
+)
+
+// ledger says which rows one side's samples count for.
+type ledger struct {
+	// hosts has the row of each function's own code.
+	hosts map[functionKey]*Function
+	// spots has, for each row, the places that its cost is at.
+	spots map[*Function][]*spot
+	// direct has the cost of the samples whose innermost code of the user's is a row's, with [Options.Children].
+	direct map[*Function]float64
+}
+
+type functionKey struct {
+	image  *image.Image
+	symbol image.Symbol
+}
+
+func keyOf(f *resolve.Function) functionKey { return functionKey{f.Image, f.Symbol} }
+
+// host makes a row that of some functions' own code.
+func (l *ledger) host(row *Function, parts []*listing.Entry) {
+	if l.hosts == nil {
+		l.hosts = map[functionKey]*Function{}
+	}
+	for _, e := range parts {
+		l.hosts[keyOf(e.Function)] = row
+	}
+}
+
+// A spot is the cost of one row at one location.
+type spot struct {
+	row *Function
+	*resolve.Location
+	// caused is that of the instruction itself, and under that of what it called.
+	caused, under Amount
+}
+
+// wholes are the rows that stand for a binary, and not a function.
+type wholes struct {
+	kernel *Function
+	// unnamed take a binary's samples that are in no function, and blind take all. Both go by its file name.
+	unnamed, blind map[string]*Function
+}
+
+// rowOf returns the whole that takes a location's samples, or nil.
+func (w *wholes) rowOf(l *resolve.Location) *Function {
+	name := l.Binary.Path
+	if l.Binary.Image != nil {
+		name = l.Binary.Image.Name
+	}
+	switch {
+	case w.kernel != nil && l.Binary.Kind.InKernel():
+		return w.kernel
+	case l.Function == nil:
+		return w.unnamed[filepath.Base(name)]
+	}
+	return w.blind[filepath.Base(name)]
+}
+
+// charge gives each sample to its rows, and returns the total. Where a function is on a stack more than once, the
+// innermost place has the sample, so that its lines add up to it.
+func (d *Diff) charge(s *Side) (total Amount) {
+	p := s.blamed
+	s.spots = map[*Function][]*spot{}
+	s.direct = map[*Function]float64{}
+	spots := make([][]*spot, len(p.Locations()))
+	for id := range p.Reached() {
+		l := &p.Locations()[id]
+		for _, row := range d.rowsAt(s, l) {
+			at := &spot{row: row, Location: l}
+			spots[id] = append(spots[id], at)
+			s.spots[row] = append(s.spots[row], at)
+		}
+	}
+	own := d.ownRows(s, spots)
+	latest := map[*Function]*profile.Count{}
+	for i := range p.Counts {
+		count := &p.Counts[i]
+		amount := s.amountOf(count)
+		total.add(amount)
+		for _, at := range spots[count.Location] {
+			latest[at.row] = count
+			at.caused.add(amount)
+		}
+		if !d.Children {
+			continue
+		}
+		direct := own[count.Location]
+		for call := range p.Calls(count.Callers) {
+			for _, at := range spots[call] {
+				// The stray addresses of broken chains are in no function, and no callers.
+				if latest[at.row] != count && at.row.Reason == "" {
+					latest[at.row] = count
+					at.under.add(amount)
+				}
+			}
+			if direct == nil {
+				direct = own[call]
+			}
+		}
+		if direct == nil && spots[count.Location] != nil {
+			direct = spots[count.Location][0].row
+		}
+		s.direct[direct] += amount.Period
+	}
+	return total
+}
+
+// rowsAt returns the rows that a location counts for, the innermost first.
+func (d *Diff) rowsAt(s *Side, l *resolve.Location) []*Function {
+	if row := d.wholes.rowOf(l); row != nil {
+		return []*Function{row}
+	}
+	if l.Function == nil {
+		return nil
+	}
+	return d.rowsIn(s, l.Function, l.Addr)
+}
+
+// ownRows returns, by location, the innermost row there if that is the user's own code.
+func (d *Diff) ownRows(s *Side, spots [][]*spot) []*Function {
+	own := make([]*Function, len(spots))
+	if !d.Children || s.Catalog.Source == nil {
+		return own
+	}
+	for id, here := range spots {
+		if here == nil || here[0].row.Reason != "" {
+			continue
+		}
+		for _, line := range here[0].Lines() {
+			if s.Catalog.Source.Own(here[0].Image, line.File) {
+				own[id] = here[0].row
+			}
+		}
+	}
+	return own
+}
+
+// costOf returns all that a row was charged.
+func (s *Side) costOf(row *Function) (sum Amount) {
+	for _, at := range s.spots[row] {
+		sum.add(at.caused)
+		sum.add(at.under)
+	}
+	return sum
+}
