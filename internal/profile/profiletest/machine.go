@@ -56,6 +56,7 @@ func newRecording(samples []Sample) *recording {
 	return rec
 }
 
+func (rec *recording) Runs() []perfdata.Run               { return nil }
 func (rec *recording) Lost() uint64                       { return 0 }
 func (rec *recording) Notes() []string                    { return nil }
 func (rec *recording) Objects(input.Kind) []*input.Object { return nil }
