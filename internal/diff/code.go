@@ -18,6 +18,7 @@ import (
 type Inst struct {
 	Function *listing.Function
 	Index    int
+	Source   *Source // the line that it is shown under
 	// LikelyCause is set if it probably caused many of the samples that were recorded just after it.
 	LikelyCause bool
 
@@ -169,6 +170,7 @@ func (x *excerpt) add(line *listing.SourceLine, in *Inst) {
 	if !found {
 		x.lines = slices.Insert(x.lines, at, &Source{Number: line.Number, Text: line.Text, offset: int(line.Number) - int(x.decl)})
 	}
+	in.Source = x.lines[at]
 	x.lines[at].insts = append(x.lines[at].insts, in)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // family is the symbols that one function became in one build.
@@ -102,7 +103,7 @@ func (s *Side) families(c census, shared map[string]bool) []*family {
 			}
 		}
 		if known[id] == nil {
-			known[id] = &family{identity: id, name: s.nameOf(e), named: e.Symbol.Name != ""}
+			known[id] = &family{identity: id, name: s.nameOf(e.Function), named: e.Symbol.Name != ""}
 			families = append(families, known[id])
 		}
 		return known[id]
@@ -134,7 +135,7 @@ func (s *Side) ran(e *listing.Entry) bool {
 }
 
 // nameOf returns the name of the function that a symbol is a part or a clone of.
-func (s *Side) nameOf(e *listing.Entry) string {
+func (s *Side) nameOf(e *resolve.Function) string {
 	if e.Symbol.Name == "" {
 		return e.Name()
 	}

@@ -61,8 +61,10 @@ func (s *Side) cost(costs profile.Costs) Amount {
 
 // amountOf returns the cost of a count of the compared event.
 func (s *Side) amountOf(count *profile.Count) Amount {
-	return s.amount(count.Cost, int(s.Catalog.Labels[count.Labels].Run)-1)
+	return s.amount(count.Cost, s.runOf(count))
 }
+
+func (s *Side) runOf(count *profile.Count) int { return int(s.Catalog.Labels[count.Labels].Run) - 1 }
 
 // amount is a cost in one run. Where no periods were recorded, each sample counts as one.
 func (s *Side) amount(c profile.Cost, run int) Amount {

@@ -3,6 +3,15 @@
 type Child = Node | string | number | false | null | undefined | Child[];
 type Tag<Description> = Description extends `${infer Name}.${string}` ? Name : Description;
 
+// changes.js
+declare function amount(period: number): string;
+declare function withUnit(text: string): string;
+declare function verdictOf(change: Change): string;
+declare function deltaText(change: Change): string;
+declare function percentText(change: Change): string;
+declare function relativeText(change: Change): string;
+declare function periodCell(period: number): HTMLElement;
+
 // dom.js
 declare function $(id: string): HTMLElement;
 declare function el<D extends string>(description: D, ...children: Child[]):

@@ -14,12 +14,12 @@ import (
 
 // WriteDiff writes a comparison as one document.
 func WriteDiff(w io.Writer, d *diff.Diff) error {
-	_, err := w.Write(append(AppendDiff(nil, d), '\n'))
+	_, err := w.Write(append(appendDiff(nil, d), '\n'))
 	return err
 }
 
-// AppendDiff appends the document that docs/diff.md describes.
-func AppendDiff(dst []byte, d *diff.Diff) []byte {
+// appendDiff appends the document that docs/diff.md describes.
+func appendDiff(dst []byte, d *diff.Diff) []byte {
 	unit := "events"
 	if d.Timer {
 		unit = "ns"

@@ -11,11 +11,14 @@ function sourceCells(line, side) {
 
 function instructionCells(instruction, mark) {
   if (!instruction) return [el("td"), el("td"), el("td")];
-  const text = instruction.text.includes("<") ? shorten(instruction.text) : instruction.text;
   return [
     periodCell(instruction.period),
-    el("td.figure.faint", instruction.address.slice(2)),
-    titled(el("td.text.cut" + mark, colourInstruction(text), instruction.likely_cause && el("span.chip.cause", "◀ likely cause")), instruction.text),
+    el("td.figure.faint", instruction.address),
+    titled(el("td.text" + mark, el("div",
+      el("span.cut", colourInstruction(instruction.text)),
+      instruction.cause && el("span.chip.cause", "◀ likely cause"),
+      instruction.from?.line > 0 && el("span.from.faint.cut", `${instruction.from.line}  ${instruction.from.source ?? ""}`))),
+    [instruction.text, instruction.from?.source].filter(Boolean).join(" · ")),
   ];
 }
 
@@ -63,26 +66,30 @@ const lineRows = line => [
 ];
 
 function sectionRows(section) {
-  const title = [el("b", shorten(section.function ?? "")), el("span.faint", section.inlined && " inlined", " ", baseName(section.file ?? "no debug information"))];
+  const title = [el("b", section.function), el("span.faint", section.inlined && " inlined", " ", baseName(section.file ?? "no debug information"))];
   return [
     el("tr.section", Object.assign(el("td", title), { colSpan: 6 }), changeCell(section)),
     folded(section.lines, "line", lines => lines.map(lineRows)),
   ];
 }
 
-function alignedFunction(f) {
-  const digits = f.sections.flatMap(section => section.lines).flatMap(line => line.instructions)
-    .reduce((most, row) => Math.max(most, (row.new ?? row.old).address.length - 2), 5);
+function alignedFunction(f, byAddress, setOrder) {
+  const digits = f.code.reduce((most, row) => Math.max(most, (row.new ?? row.old).address.length), 5);
   const headings = ["Old", "New"].map(side => [el("th.figure", units.name), el("th"), el("th", side)]);
   const cold = section => section.lines.every(line => line.minor);
+  const orders = ["By line", "By address"].map((title, i) =>
+    Object.assign(el("button", title), { ariaPressed: String(Boolean(i) === byAddress), onclick: () => setOrder(Boolean(i)) }));
   return [
-    Object.assign(titled(el("h2", shorten(f.name)), f.name), { id: f.id }),
-    el("p", withUnit(amount(f.period[0])), " → ", withUnit(amount(f.period[1])), " · ",
-      el("b." + verdictOf(f), withUnit(deltaText(f)), relativeText(f)), el("span.faint", " · ", noiseText(f))),
-    el("div.wide", styled(el("table.aligned.code",
+    el("header",
+      titled(el("h2.cut", f.name), f.whole),
+      el("span", withUnit(amount(f.period[0])), " → ", withUnit(amount(f.period[1])), " · ",
+        el("b." + verdictOf(f), withUnit(deltaText(f)), relativeText(f)), el("span.faint", " · ", noiseText(f))),
+      el("span.grow"), orders, Object.assign(el("button", "↑ Functions"), { onclick: () => $("filter").scrollIntoView() })),
+    styled(el(byAddress ? "table.aligned.code.ordered" : "table.aligned.code",
       el("colgroup", [0, 1].map(() => [el("col.cost"), el("col.place"), el("col")]), el("col.change")),
-      el("tr", headings, el("th.figure", "Change")),
-      folded(f.sections.map(section => ({ ...section, minor: cold(section) })), "inlined function", sections => sections.map(sectionRows))),
-    { "--place-digits": digits })),
+      el("thead", el("tr", headings, el("th.figure", !byAddress && "Change"))),
+      el("tbody", byAddress ? folded(f.code, "instruction", instructionRows)
+        : folded(f.sections.map(section => ({ ...section, minor: cold(section) })), "inlined function", sections => sections.map(sectionRows)))),
+    { "--place-digits": digits }),
   ];
 }

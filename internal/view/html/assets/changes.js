@@ -5,7 +5,7 @@ const units = { name: "", scale: 1 };
 
 function chooseUnits(diff) {
   const largest = Math.max(...diff.total.period);
-  const [name, scale] = diff.unit === "ns" ? ["ms", 1e6]
+  const [name, scale] = diff.timer ? ["ms", 1e6]
     : [["G", 1e9], ["M", 1e6], ["k", 1e3]].find(([, scale]) => largest >= 100 * scale) ?? ["", 1];
   Object.assign(units, { name, scale });
 }
@@ -20,13 +20,15 @@ const verdictOf = change => !change.significant ? "noise" : change.change < 0 ? 
 
 const deltaText = change => (change.significant ? "" : "~ ") + signed(change.change, amount(change.change));
 
-const relativeText = change => change.percent === undefined ? "" : ` (${signed(change.percent, change.percent.toFixed(1))}%)`;
+const percentText = change => change.percent === undefined ? "" : signed(change.percent, change.percent.toFixed(1)) + "%";
 
-const noiseText = change => `sampling noise is ±${withUnit(amount(change.noise))}`;
+const relativeText = change => percentText(change) && ` (${percentText(change)})`;
+
+const noiseText = change => `noise is ±${withUnit(amount(change.noise))}`;
 
 const periodCell = period => el("td.figure", period > 0 && amount(period));
 
 function changeCell(change) {
-  const cell = el("td.figure." + verdictOf(change), change.samples.some(Boolean) && [deltaText(change), relativeText(change)]);
+  const cell = el("td.figure." + verdictOf(change), change.period.some(Boolean) && [deltaText(change), relativeText(change)]);
   return titled(cell, noiseText(change));
 }

@@ -1,42 +1,45 @@
 // A comparison's page: the verdict, the table of functions, and those that were aligned.
 
-const firstRows = 20;
-
-function functionRow(f, largest) {
-  const name = el("code", shorten(f.name));
-  return el("tr", f.period.map(periodCell), changeCell(f),
-    el("td", styled(el("div.swing." + verdictOf(f)), { "--swing": f.change / largest })),
-    titled(el("td", f.sections ? link(f.id, name) : name,
-      el("span.faint", " ", baseName(f.image), f.file && ", " + baseName(f.file), f.reason && " · " + f.reason)), f.name));
+function showFindings(findings) {
+  fill($("findings"), findings && [
+    el("h2", "Causes that came or went"),
+    el("table", findings.map(f => el("tr",
+      el("td.figure." + (f.came ? "worse" : "better"), f.came ? "came" : "went"),
+      el("td.figure", withUnit(amount(Math.abs(f.change)))),
+      el("td", el("b", f.kind), " ", el("code", f.place), el("div.faint", f.text))))),
+  ]);
 }
 
-function showFunctions(diff, all) {
-  const want = $("filter").value.toLowerCase();
-  const matching = diff.functions.filter(f => f.name.toLowerCase().includes(want));
-  const listed = all ? matching : matching.slice(0, firstRows), largest = Math.abs(diff.functions[0].change) || 1;
-  fill($("functions"),
-    el("table", el("tr", ["Old", "New", "Change"].map(title => el("th.figure", withUnit(title))), el("th"), el("th", "Function")),
-      listed.map(f => functionRow(f, largest))),
-    listed.length < matching.length && Object.assign(el("button", `Show all ${matching.length}`), { onclick: () => showFunctions(diff, true) }));
+async function openFunction(diff) {
+  const { hash } = location, chosen = diff.functions.find(f => f.id && "#" + f.id === hash);
+  const f = chosen ?? diff.functions.find(f => f.id && f.id === diff.first);
+  const code = f && await unpack("code-of-" + f.id);
+  if (!f || location.hash !== hash) return;
+  const show = byAddress => fill($("aligned"), alignedFunction({ ...f, ...code }, byAddress, order => {
+    diff.byAddress = order;
+    show(order).querySelector("[aria-pressed=true]").focus({ preventScroll: true });
+    $("aligned").scrollIntoView();
+  }));
+  show(Boolean(diff.byAddress));
+  if (chosen) $("aligned").scrollIntoView();
 }
 
-addEventListener("DOMContentLoaded", () => {
-  const diff = readData("diff"), { total } = diff, title = diff.recordings.map(baseName).join(" → ");
+addEventListener("DOMContentLoaded", async () => {
+  const diff = await unpack("diff"), { total } = diff, title = diff.recordings.map(baseName).join(" → ");
   chooseUnits(diff);
-  diff.functions.forEach((f, i) => f.id = "function-" + (i + 1));
-  const aligned = diff.functions.filter(f => f.sections);
-  const hasSource = aligned.some(f => f.sections.some(section => section.lines.some(line => line.old?.source || line.new?.source)));
 
   document.title = visible(title) + " · hotasm";
   fill($("title"), title);
-  fill($("contents"), hasSource && "contains source");
+  fill($("contents"), diff.hasSource && "contains source");
   fill($("verdict"), withUnit(amount(total.period[0])), " → ", withUnit(amount(total.period[1])),
     el("span." + verdictOf(total), relativeText(total), !total.significant && " within noise"));
-  fill($("totals"), `${[...new Set(diff.events)].join(" against ")}, from ${total.samples[0].toLocaleString("en")} and ${count(total.samples[1], "sample")}; ${noiseText(total)}. `,
-    "~ marks a change that is within it.");
+  fill($("totals"), el("p", `Old: ${diff.measured[0]}. New: ${diff.measured[1]}.`), el("p", `The total's ${noiseText(total)}. `, diff.legend.join(" ")));
   fill($("notes"), diff.notes?.map(note => el("p.warning", note)));
-  showFunctions(diff, false);
-  fill($("aligned"), aligned.map(alignedFunction));
-  $("filter").oninput = () => showFunctions(diff, false);
+  showFindings(diff.findings);
+  new ChangeTable(diff.functions);
   $("theme").onclick = toggleTheme;
+  addEventListener("hashchange", () => openFunction(diff));
+  $("functions").onclick = event => event.target.closest("a")?.hash === location.hash && $("aligned").scrollIntoView();
+  if ($("trees")) new ChangeFlame(await unpack("trees"), diff.functions);
+  await openFunction(diff);
 });
