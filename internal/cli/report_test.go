@@ -161,5 +161,9 @@ func TestOwnLinesAreChargedWithWhatTheyCall(t *testing.T) {
 	if len(rows) != 2 || rows[0].Samples[0] != 2 || rows[0].Sym != "mix" || !strings.HasSuffix(rows[0].File, "workload.c") || rows[1].File != "" {
 		t.Errorf("got %+v", rows)
 	}
+	graphs := hotasm(t, "report", "-i", recording, "-s", "own", "-g", "folded,0,caller,count").stdout
+	if own, rest, _ := strings.Cut(graphs, "(none)"); strings.Count(own, "\n1 ") != 2 || strings.Count(rest, "\n1 ") != 1 {
+		t.Errorf("the chains are under the wrong rows:\n%s", graphs)
+	}
 	mustHold(t, hotasm(t, "report", "-i", recording, "-s", "own", "--own", t.TempDir()).stderr, "no sample has a line of your own")
 }

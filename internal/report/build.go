@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -73,7 +72,7 @@ func build(p *profile.Profile, q *Query, reach resolve.Reach) *Report {
 		b.addChildren()
 	}
 	if b.tags != nil {
-		b.addGraphs()
+		b.addGraphs(hits)
 	}
 	if q.Folded {
 		b.report.Stacks = b.fold(hits)
@@ -165,7 +164,7 @@ func (b *builder) addSelf() []hit {
 		row, column := b.row(h.Count, place)
 		row.Self[column].Add(h.Cost)
 		if b.tags != nil {
-			b.tags.sampled[h.Location] = calltree.Tag(place)
+			b.tags.sampled[h.Location] = b.tagOf(place)
 		}
 		b.report.Samples += h.Samples
 		if l := &b.locations[h.Location]; l.Function == nil && b.showsCode() {

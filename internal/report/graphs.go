@@ -39,19 +39,34 @@ func (r *rowTags) tag(id profile.LocationID, depth int) calltree.Tag {
 	return calltree.NoTag
 }
 
+// tagOf returns the tag of a place, which is the same whatever its own line.
+func (b *builder) tagOf(id placeID) calltree.Tag {
+	if !b.keys.has(1 << Own) {
+		return calltree.Tag(id)
+	}
+	place := *b.places[id]
+	place.Own = OwnLine{}
+	return calltree.Tag(b.number(&place))
+}
+
 // addGraphs gives each row the means to make its tree, of the first event of its table. The rows of one task share a
-// graph.
-func (b *builder) addGraphs() {
+// graph, but for those of own lines, which a location does not tell apart.
+func (b *builder) addGraphs(hits []hit) {
 	type owner struct {
 		table int32
 		task  taskID
+		own   OwnLine
 	}
 	counts := map[owner][]*profile.Count{}
-	for i := range b.profile.Counts {
-		count := &b.profile.Counts[i]
+	for _, h := range hits {
+		count := h.Count
 		slot, task := b.slots[count.Event], b.taskOf[count.Labels]
 		if slot.column == 0 && task != noTask && !b.hidden(count) {
-			counts[owner{slot.table, task}] = append(counts[owner{slot.table, task}], count)
+			key := owner{table: slot.table, task: task}
+			if h.place != nil {
+				key.own = h.place.Own
+			}
+			counts[key] = append(counts[key], count)
 		}
 	}
 
@@ -60,7 +75,7 @@ func (b *builder) addGraphs() {
 	graphs := map[owner]func() *calltree.Graph{}
 	upwards, children := b.Graphs.Upwards, b.report.Children
 	for _, e := range b.rows.Entries {
-		key := owner{e.Key.table, e.Key.task}
+		key := owner{e.Key.table, e.Key.task, e.Value.Own}
 		if graphs[key] == nil {
 			graphs[key] = sync.OnceValue(func() *calltree.Graph {
 				building.Lock()
@@ -68,8 +83,8 @@ func (b *builder) addGraphs() {
 				return builder.Of(counts[key])
 			})
 		}
-		graph := graphs[key]
-		e.Value.Tree = func() *calltree.Node { return graph().Around(calltree.Tag(e.Key.place), upwards, children) }
+		graph, tag := graphs[key], b.tagOf(e.Key.place)
+		e.Value.Tree = func() *calltree.Node { return graph().Around(tag, upwards, children) }
 	}
 }
 

@@ -68,7 +68,8 @@ func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(d
 func (q *Query) sumsSource(p *profile.Profile) bool {
 	keys := setOf(q.Keys)
 	inlinedRows := q.wantsChildren() && p.HasStacks && q.Inlined && keys.has(1<<Sym)
-	return (keys.has(lineKeys|1<<Own) || inlinedRows) && !keys.has(1<<SymOff)
+	inlinedFrames := q.Inlined && (q.Folded || q.Graphs != nil && q.Graphs.Detail != calltree.ByAddress)
+	return (keys.has(lineKeys|1<<Own) || inlinedRows || inlinedFrames) && !keys.has(1<<SymOff)
 }
 
 // followsCalls reports whether the answer takes in the callers of every sample, whatever rows are selected.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/input"
-	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -40,14 +39,15 @@ const maxDrawnDepth = 1000
 type grapher struct {
 	*GraphStyle
 	fullPaths bool
+	name      func(whole string) string
 	total     profile.Cost // of the event
 	dst       []byte
 	lines     int
 }
 
 // appendGraph appends the graph of a row. With skipFirst set, it leaves out a first frame that only repeats the row.
-func (l *layout) appendGraph(dst []byte, row *report.Row, skipFirst bool) []byte {
-	g := grapher{GraphStyle: &l.Graph, fullPaths: l.FullPaths, total: l.table.Events[0].Total, dst: dst}
+func (l *layout) appendGraph(dst []byte, row *report.Row, skipFirst bool, name func(whole string) string) []byte {
+	g := grapher{GraphStyle: &l.Graph, fullPaths: l.FullPaths, total: l.table.Events[0].Total, dst: dst, name: name}
 	if row.Total[0].Samples == 0 || g.Type != Fractal && !g.shows(row.Total[0], g.total) {
 		return dst
 	}
@@ -213,7 +213,7 @@ func (g *grapher) appendName(dst []byte, frame *calltree.Frame) []byte {
 	if l.Function == nil && !frame.Inlined {
 		return spell.AppendHex(append(dst, "0x"...), l.Addr)
 	}
-	dst = printable.Append(dst, frame.Name)
+	dst = append(dst, g.name(frame.Name)...)
 	switch {
 	case g.Detail < calltree.ByLine, l.Binary.Kind == input.Cut:
 	case frame.Pos.File != nil:

@@ -1,8 +1,11 @@
 package table
 
 import (
+	"bufio"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/hotasm/hotasm/internal/report"
 	"github.com/hotasm/hotasm/internal/short"
@@ -11,15 +14,51 @@ import (
 // Screen is the room that a report has on a terminal, where it is for people. Zero is no limit.
 type Screen struct{ Width, Height int }
 
-// topOf returns the rows of a table that fit in its share of the screen.
-func (s *Screen) topOf(t *report.Table, tables int) *report.Table {
+// share returns the room for the rows of one of several tables.
+func (s *Screen) share(tables int) *Screen {
 	const fewest, frame = 5, 10 // rows; lines around them
-	top := *t
-	if s.Height > 0 {
-		top.Shown = min(t.Shown, max(s.Height/tables-frame, fewest))
+	if s.Height == 0 {
+		return &Screen{s.Width, math.MaxInt}
 	}
+	return &Screen{s.Width, max(s.Height/max(tables, 1)-frame, fewest)}
+}
+
+// topOf returns the rows of a table that fit.
+func (s *Screen) topOf(t *report.Table) *report.Table {
+	top := *t
+	top.Shown = min(t.Shown, s.Height)
 	top.Rows = t.Rows[:top.Shown]
 	return &top
+}
+
+// writeScreenOfGraphs writes rows with their graphs, less the lines that only space those out, until the screen is full.
+// It returns how many rows it began.
+func (l *layout) writeScreenOfGraphs(out *bufio.Writer, skipFirst bool) (rows int) {
+	draw := func(name func(string) string) (lines []string) {
+		for rows = 0; rows < l.table.Shown && len(lines) < l.Screen.Height; rows++ {
+			text := l.appendGraph(l.appendRow(nil, rows), l.table.Rows[rows], skipFirst, name)
+			isSpacer := func(line string) bool { return strings.Trim(line, "| ") == "" }
+			lines = append(lines, slices.DeleteFunc(strings.Split(string(text), "\n"), isSpacer)...)
+		}
+		return lines
+	}
+	var wholes []string
+	draw(func(whole string) string {
+		wholes = append(wholes, whole)
+		return "name"
+	})
+	lines := draw(short.New(wholes).Of)
+	if len(lines) > l.Screen.Height {
+		lines = append(lines[:l.Screen.Height-1], "# The graph goes on; --tui browses it.")
+	}
+	for _, line := range lines {
+		if name := strings.TrimLeft(line, "|-%. 0123456789"); l.Screen.Width > 0 {
+			lead := line[:len(line)-len(name)]
+			line = short.Fit(lead+short.Fit(name, max(l.Screen.Width-len(lead), 1)), l.Screen.Width)
+		}
+		fmt.Fprintln(out, line)
+	}
+	return rows
 }
 
 // appendRest says what the screen had no room for.

@@ -49,10 +49,13 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 		}
 		fmt.Fprintf(out, "%s#\n# Total Lost Samples: %d\n#\n", style.Fixed, r.Lost)
 	}
+	if style.Screen != nil {
+		style.Screen = style.Screen.share(len(r.Tables))
+	}
 	for _, whole := range r.Tables {
 		t := whole
 		if style.Screen != nil {
-			t = style.Screen.topOf(whole, len(r.Tables))
+			t = style.Screen.topOf(whole)
 			t.Rows = withShortNames(t.Rows)
 		}
 		l := newLayout(r, t, &style)
@@ -60,8 +63,8 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 			writeTotals(out, r, t)
 			l.writeHeadings(out)
 		}
-		l.writeRows(out)
-		out.Write(appendRest(nil, whole, t.Shown))
+		written := l.writeRows(out)
+		out.Write(appendRest(nil, whole, written))
 		if !style.Bare && style.Screen == nil {
 			out.WriteString("\n\n")
 		}
@@ -177,21 +180,29 @@ func (l *layout) writeHeadings(out *bufio.Writer) {
 
 // writeRows draws several rows' graphs at a time, since nearly all the work is theirs.
 //
+// writeRows returns how many rows it wrote.
+//
 //nolint:errcheck // the buffer keeps its first error for Flush
-func (l *layout) writeRows(out *bufio.Writer) {
+func (l *layout) writeRows(out *bufio.Writer) int {
 	rows := l.table.Rows[:l.table.Shown]
 	if len(rows) == 0 || rows[0].Tree == nil {
 		for i := range rows {
 			out.Write(l.appendRow(out.AvailableBuffer(), i))
 		}
-		return
+		return len(rows)
 	}
 	// As in perf, a graph does not repeat the function that leads a row.
 	first := l.columns[slices.IndexFunc(l.columns, func(c column) bool { return c.IsKey() })]
-	draw := func(i int) []byte { return l.appendGraph(l.appendRow(nil, i), rows[i], first.Column == report.Sym) }
+	if l.Screen != nil {
+		return l.writeScreenOfGraphs(out, first.Column == report.Sym)
+	}
+	draw := func(i int) []byte {
+		return l.appendGraph(l.appendRow(nil, i), rows[i], first.Column == report.Sym, printable.String)
+	}
 	for text := range parallel.Ordered(parallel.UpTo(len(rows)), draw) {
 		out.Write(text)
 	}
+	return len(rows)
 }
 
 func (l *layout) appendGap(dst []byte) []byte {
