@@ -141,8 +141,11 @@ func (r *reportFlags) screen(notes []string, misses []profile.Miss) *table.Scree
 		return nil
 	}
 	width, height, _ := term.GetSize(int(os.Stdout.Fd()))
-	if r.opts.Limit > 0 || width == 0 {
+	if r.opts.Limit > 0 || width == 0 || height == 0 {
 		return &table.Screen{Width: width}
+	}
+	if r.quiet {
+		return &table.Screen{Width: width, Height: height}
 	}
 	var warnings strings.Builder
 	for _, note := range notes {

@@ -149,16 +149,16 @@ func TestReportShowsAGroupSideBySide(t *testing.T) {
 
 func TestOwnLinesAreChargedWithWhatTheyCall(t *testing.T) {
 	// The workload's source is the user's own in the first report, and nobody's in the second.
-	const base, inMix = 0x555555554000, 0x13f2
+	const base, call, afterCall = 0x555555554000, 0x15a3, 0x15a8
 	program := testenv.Recording("x86_64", "symfs", "opt", "demo", "workload")
 	const user, elsewhere = 1<<64 - 512, 0x7f0000001000
 	recording := synthesize(t, program, base, perfdata.Attr{Type: perfdata.PMURaw, SampleType: perfdata.FieldCallchain}, []perfdata.Sample{
-		{IP: base + inMix, Callchain: []uint64{user, base + inMix}},
-		{IP: elsewhere, Callchain: []uint64{user, elsewhere, elsewhere + 64, base + inMix}},
+		{IP: base + call, Callchain: []uint64{user, base + call}},
+		{IP: elsewhere, Callchain: []uint64{user, elsewhere, elsewhere + 64, base + afterCall}},
 		{IP: elsewhere, Callchain: []uint64{user, elsewhere}},
 	})
 	rows := reported(t, "-i", recording, "-s", "own").Rows
-	if len(rows) != 2 || rows[0].Samples[0] != 2 || rows[0].Sym != "mix" || !strings.HasSuffix(rows[0].File, "workload.c") || rows[1].File != "" {
+	if len(rows) != 2 || rows[0].Samples[0] != 2 || rows[0].Sym != "call_libc" || !strings.HasSuffix(rows[0].File, "workload.c") || rows[1].File != "" {
 		t.Errorf("got %+v", rows)
 	}
 	graphs := hotasm(t, "report", "-i", recording, "-s", "own", "-g", "folded,0,caller,count").stdout
