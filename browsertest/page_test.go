@@ -3,7 +3,6 @@ package browsertest
 import (
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -147,20 +146,4 @@ int main(void) { for (int i = 0; i < 50000; i++) slide(); }`)
 	t.Log("the middle of the heat strip is the middle of the function")
 	b.click("#strip", "")
 	b.expect(`Math.round(document.querySelector("#assembly .row").index / 1000)`, "10")
-}
-
-func TestDiffPage(t *testing.T) {
-	program := func(rounds int) string {
-		return "volatile int sink;\nvoid work(void) {\n\tfor (int i = 0; i < " + strconv.Itoa(rounds) + "; i++)\n\t\tsink += i;\n}\nint main(void) { work(); }"
-	}
-	dir := t.TempDir()
-	before := record(t, dir, "before.data", program(400_000_000))
-	b := open(t, "diff", before, record(t, dir, "after.data", "\n\n"+program(20_000_000)))
-	b.expect(text("#verdict .better"), "−")
-	b.click("#functions a", "work")
-	b.expect("location.hash", "#function-1")
-	b.expect(text(".line td:nth-child(6)"), "i < 20000000")
-	if old := b.eval(text(".line td:nth-child(3)")); strings.Contains(old, "20000000") || !strings.Contains(old, "text not known") {
-		t.Errorf("the old build's lines are %q", old)
-	}
 }

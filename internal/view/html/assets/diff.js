@@ -39,7 +39,7 @@ addEventListener("DOMContentLoaded", async () => {
   new ChangeTable(diff.functions);
   $("theme").onclick = toggleTheme;
   addEventListener("hashchange", () => openFunction(diff));
-  $("functions").onclick = event => event.target.closest("a")?.hash === location.hash && $("aligned").scrollIntoView();
+  addEventListener("click", event => event.target.closest("a")?.hash === location.hash && $("aligned").scrollIntoView());
   if ($("trees")) new ChangeFlame(await unpack("trees"), diff.functions);
   await openFunction(diff);
 });
