@@ -4,33 +4,22 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/pflag"
 
+	"github.com/hotasm/hotasm/internal/input/pprof"
 	"github.com/hotasm/hotasm/internal/output"
 )
 
 // What the views write. Only a file that hotasm itself could have made is replaced.
 var (
 	pageFile    = output.Kind{Name: "a page that hotasm wrote", Is: isPage}
-	pprofFile   = output.Kind{Name: "a profile that hotasm exported", Is: isExport, Binary: true}
+	pprofFile   = output.Kind{Name: "a profile that hotasm exported", Is: pprof.IsExport, Binary: true}
 	listingFile = output.Kind{Name: "a listing", Is: isListing, NoLinks: true}
 )
 
 func isPage(content io.Reader) bool {
 	start := output.Start(content)
 	return strings.HasPrefix(start, "<!doctype html>") && strings.Contains(start, "<title>hotasm</title>")
-}
-
-// isExport looks for a sample type at the start. The profiles of Go's runtime, which are recordings, start otherwise.
-func isExport(content io.Reader) bool {
-	const sampleTypeTag, nameTag = 1<<3 | 2, 1 << 3
-	message, err := gzip.NewReader(content)
-	if err != nil {
-		return false
-	}
-	start := output.Start(message)
-	return len(start) > 2 && start[0] == sampleTypeTag && start[2] == nameTag
 }
 
 func isListing(content io.Reader) bool {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
@@ -71,6 +73,20 @@ func TestEveryOutputKeepsTheSameRules(t *testing.T) {
 				t.Errorf("it left %q", hidden)
 			}
 		})
+	}
+}
+
+// go tool pprof writes what it fetches or merges with the library that the export uses.
+func TestExportSparesOtherProfiles(t *testing.T) {
+	saved := profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}}}
+	var content bytes.Buffer
+	if err := saved.Write(&content); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "cpu.pb.gz")
+	elftest.Write(t, path, content.Bytes())
+	if r := finish(t, command(t, fixture("x86_64", "--pprof", path)...)); r.code != 1 || !bytes.Equal(elftest.Read(t, path), content.Bytes()) {
+		t.Errorf("it was replaced: %+v", r)
 	}
 }
 

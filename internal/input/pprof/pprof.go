@@ -82,6 +82,18 @@ func Read(path string, r io.Reader) (*Recording, error) {
 	return rec, nil
 }
 
+// IsExport reports whether hotasm wrote a profile, which can then be written again. Its default type is the one after
+// the count of samples, and unlike a profiler's it has no time.
+func IsExport(r io.Reader) bool {
+	data, err := unpack(bufio.NewReader(r))
+	if err != nil {
+		return false
+	}
+	p, err := pprof.ParseUncompressed(data)
+	return err == nil && p.TimeNanos == 0 && len(p.SampleType) > 1 &&
+		p.SampleType[0].Type == "samples" && p.SampleType[1].Type == p.DefaultSampleType
+}
+
 // unpack bounds the size of the message, which the library would not.
 func unpack(file *bufio.Reader) ([]byte, error) {
 	const gzipMagic = "\x1f\x8b"
