@@ -23,14 +23,19 @@ type found struct {
 	image  *image.Image
 }
 
-func (l *Loader) file(object *input.Object) (*image.Image, error) {
-	key := build{path: object.Path, id: object.BuildID, presumed: object.Presumed}
-	want := locate.Want{Path: object.Path, BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.recorded.Made}
+// want gathers what the recording says of a file.
+func (l *Loader) want(object *input.Object) locate.Want {
+	want := locate.Want{Path: locate.Undeleted(object.Path), BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.recorded.Made}
 	if l.rec != nil {
-		key.contested = l.rec.Contested(object)
 		want.PIDs = l.rec.Mappers(object)
 		want.Mappings = l.rec.Mappings(object)
 	}
+	return want
+}
+
+func (l *Loader) file(object *input.Object) (*image.Image, error) {
+	key := build{path: object.Path, id: object.BuildID, contested: l.rec != nil && l.rec.Contested(object), presumed: object.Presumed}
+	want := l.want(object)
 	if known, ok := l.builds.Load(key); ok && known.(found).binary.Serves(want.Mappings) {
 		return known.(found).image, nil
 	}

@@ -70,6 +70,29 @@ func (f *Finder) Open(path string) (*Binary, error) {
 	return f.Adopt(file, realPath(path)), nil
 }
 
+// StandFor holds a binary that the user named to what a recording says of the one that ran, and puts it to use.
+func (b *Binary) StandFor(want Want) (err error) {
+	switch {
+	case want.BuildID != "":
+		b.digest = want.BuildID
+		err = b.place(b.File, want.Mappings)
+	case !b.finder.opts.TrustFiles:
+		b.Unproven = true
+		b.Guessed = true
+		err = want.judgeLayout(b.File)
+	}
+	if err == nil {
+		b.finder.noteELF(b.File, want.Path, want.BuildID, ELF)
+	}
+	return err
+}
+
+// place works out where a file of the recorded build has the code that was mapped.
+func (b *Binary) place(file *elf.File, mappings []Mapping) (err error) {
+	b.shift, err = fit(file, mappings, true)
+	return cmp.Or(runnable(file), err)
+}
+
 // Adopt gives a binary that is already open the means to find its debug files. The path is where it is installed.
 func (f *Finder) Adopt(file *elf.File, path string) *Binary {
 	return &Binary{File: file, finder: f, recorded: path, roots: func() []string { return nil }}
@@ -130,12 +153,11 @@ func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) 
 
 func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 	f, id := b.finder, want.BuildID
-	s := f.search(id, func(file *elf.File) (err error) {
+	s := f.search(id, func(file *elf.File) error {
 		if !file.Is(id) {
 			return anotherBuild(file)
 		}
-		b.shift, err = fit(file, want.Mappings, true)
-		return cmp.Or(runnable(file), err)
+		return b.place(file, want.Mappings)
 	})
 	s.try(f.InSymfs(want.Path), onHost(want.Path))
 	s.guess(want.Also...)
