@@ -12,8 +12,8 @@ type Process interface {
 	SplitChain(chain []PC, rest *Thread) []PC
 	// Registers reads the thread's registers, and reports whether its PC is among them. It needs FieldRegsUser.
 	Registers(regs *unwind.Registers) (arch disasm.Arch, hasPC bool)
-	// UserSite places an address of the process.
-	UserSite(addr uint64) Site
+	// UserSite places an address of the process, and reports whether that is mapped as code.
+	UserSite(addr uint64) (site Site, isCode bool)
 	// Cut returns the recording's object of the kind [Cut].
 	Cut() *Object
 }

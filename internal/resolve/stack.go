@@ -128,10 +128,7 @@ type process struct {
 	thread   *input.Thread
 }
 
-func (p *process) Place(addr uint64) (input.Site, bool) {
-	site := p.UserSite(addr)
-	return site, site.Object.Kind != input.Unmapped
-}
+func (p *process) Place(addr uint64) (input.Site, bool) { return p.UserSite(addr) }
 
 func (p *process) IsMainThread() bool { return p.thread.Main }
 

@@ -11,7 +11,7 @@ type Place interface {
 
 // Process is the address space of a sample.
 type Process[P Place] interface {
-	// Place reports false for an address that is not mapped.
+	// Place reports false for an address that is not mapped as code.
 	Place(addr uint64) (P, bool)
 	// Code returns the code that holds a place, and the place's address in it. It returns nil if that is missing.
 	Code(P) (Code, disasm.Addr)

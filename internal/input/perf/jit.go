@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,52 @@ type dump struct {
 	err       error
 	objects   []atomic.Pointer[input.Object] // by code
 	ambiguous *input.Object
+}
+
+// lineage is the dumps that describe a process's code: its own, and then those of the ancestors that it was forked from.
+type lineage struct {
+	dump *dump
+	// until is the time of the fork. What the ancestor compiled later is not in this process's memory.
+	until     uint64
+	inherited *lineage
+	depth     int
+}
+
+const (
+	ownDump = math.MaxUint64 // as [lineage.until]
+	// maxLineage bounds the dumps that an address is looked for in.
+	maxLineage = 16
+)
+
+// with gives the process a dump of its own, in place of any that it had.
+func (l *lineage) with(d *dump) *lineage {
+	if l != nil && l.until == ownDump {
+		l = l.inherited
+	}
+	if l == nil || l.depth == maxLineage {
+		return &lineage{dump: d, until: ownDump, depth: 1}
+	}
+	return &lineage{dump: d, until: ownDump, inherited: l, depth: l.depth + 1}
+}
+
+// forked returns the lineage of a child.
+func (l *lineage) forked(time uint64) *lineage {
+	if l == nil || l.until != ownDump {
+		return l
+	}
+	child := *l
+	child.until = time
+	return &child
+}
+
+// site places an address of anonymous memory, if one of the dumps has code for it.
+func (l *lineage) site(rec *Recording, addr, time uint64) (input.Site, bool) {
+	for ; l != nil; l = l.inherited {
+		if site, ok := l.dump.site(rec, addr, min(time, l.until)); ok {
+			return site, true
+		}
+	}
+	return input.Site{}, false
 }
 
 // dumpOf returns the dump that a process has announced. The caller holds the lock.
@@ -109,7 +156,6 @@ func (rec *Recording) clockFor(file *jit.Dump) func(uint64) uint64 {
 	return nil
 }
 
-// site places an address of anonymous memory, if the dump has code for it.
 func (d *dump) site(rec *Recording, addr, time uint64) (input.Site, bool) {
 	if d.load(rec); d.index == nil {
 		return input.Site{}, false

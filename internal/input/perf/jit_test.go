@@ -70,6 +70,27 @@ func TestJITClocks(t *testing.T) {
 	}
 }
 
+func TestForkedChildrenInheritCode(t *testing.T) {
+	h := header(0)
+	h.Events[0].Attr.Flags |= perfdata.AttrUseClockID
+	h.Events[0].Attr.ClockID = perfdata.ClockMonotonic
+	own := jittest.New(jittest.Header{})
+	own.Load(50, 0x1000, "own", make([]byte, 8))
+	rec := made(t, h, func(r recorder) {
+		r.at(1, mmap(1, page, page, page, "//anon"))
+		r.at(2, mmap(1, 0x9000, page, 0, compiled(t, jittest.Header{}, 1)))
+		r.at(15, &perfdata.Fork{PID: 2, TID: 2, ParentPID: 1, ParentTID: 1})
+		r.sample(25, 1, 0x1001)
+		r.sample(26, 2, 0x1002)
+		r.at(27, mmap(2, 0xa000, page, 0, own.Save(t)))
+		r.at(28, &perfdata.Fork{PID: 3, TID: 3, ParentPID: 2, ParentTID: 2})
+		r.sample(45, 2, 0x1003)
+		r.sample(55, 2, 0x1004)
+		r.sample(56, 3, 0x1005)
+	})
+	expect(t, collect(t, rec, input.Pass{}, function), "new 1001", "old 1002", "old 1003", "own 1004", "old 1005")
+}
+
 func TestFindingDumps(t *testing.T) {
 	path := compiled(t, jittest.Header{}, 1)
 	for _, c := range []struct {

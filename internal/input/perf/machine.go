@@ -29,7 +29,7 @@ type process struct {
 	began   uint64 // 0 if that was before the recording
 	space   *space
 	program *input.Object // the first file that it mapped as code, which it cannot unload
-	dump    *dump         // nil unless it has announced one
+	dumps   *lineage      // nil unless it or an ancestor has announced one
 }
 
 // processID tells apart the programs that have had one pid.
@@ -104,6 +104,7 @@ func (m *machine) fork(now moment, f *perfdata.Fork) {
 		child.began = now.time
 		child.space = parent.space
 		child.program = parent.program
+		child.dumps = parent.dumps.forked(now.time)
 	}
 	m.processes.set(f.PID, now, child)
 }
@@ -115,7 +116,7 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 	object, offset := m.rec.objects.userMapping(mm, p.id)
 	switch {
 	case object.Kind == input.File && jit.IsDump(object.Path):
-		p.dump = m.rec.dumpOf(p.id, object)
+		p.dumps = p.dumps.with(m.rec.dumpOf(p.id, object))
 	case object.Kind == input.File && p.program == nil && !mm.Data:
 		p.program = object
 	case object.PerfMap != "" && m.rec.objects.lives[p.id] == nil:

@@ -93,7 +93,7 @@ func isCopy(m *mapping) bool {
 // compiles reports whether a process shows signs of a JIT compiler.
 func (m *machine) compiles(p *process, memory *input.Object) bool {
 	_, err := os.Stat(cmp.Or(locate.New(locate.Options{Symfs: m.rec.symfs}).InSymfs(memory.PerfMap), memory.PerfMap))
-	return p.dump != nil || err == nil
+	return p.dumps != nil || err == nil
 }
 
 // addText notes how a file was mapped before a part of it was moved.

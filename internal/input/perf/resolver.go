@@ -65,22 +65,8 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) input.Sit
 	object := r.rec.objects.unmapped
 	switch mode {
 	case perfdata.ModeUser, perfdata.ModeUnknown:
-		p := &r.processes[uint32(pid)%cacheSize]
-		if p.pid != pid || !p.covers(r.now.time) {
-			*p = cachedProcess{pid: pid, spell: recall(r, &r.machine.processes, pid)}
-		}
-		m := &r.recent[uint8(addr>>16^addr>>24)]
-		if m.in != p.state.space || m.mapping == nil || !m.holds(addr) {
-			if m.in, m.mapping = p.state.space, p.state.space.find(addr); m.mapping == nil {
-				break
-			}
-		}
-		if d := p.state.dump; d != nil && m.object.Kind == input.Anonymous {
-			if site, ok := d.site(r.rec, addr, r.now.time); ok {
-				return site
-			}
-		}
-		return m.site(addr)
+		site, _ := r.userSite(pid, addr)
+		return site
 	case perfdata.ModeKernel:
 		if !r.kernel.covers(r.now.time) {
 			r.kernel = recall(r, &r.machine.kernel, 0)
@@ -94,6 +80,29 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) input.Sit
 		object = r.rec.objects.guest
 	}
 	return input.Site{Object: object, Offset: image.Offset(addr)}
+}
+
+// userSite places an address of a process, and reports whether that holds code.
+func (r *resolver) userSite(pid int32, addr uint64) (site input.Site, isCode bool) {
+	p := &r.processes[uint32(pid)%cacheSize]
+	if p.pid != pid || !p.covers(r.now.time) {
+		*p = cachedProcess{pid: pid, spell: recall(r, &r.machine.processes, pid)}
+	}
+	m := &r.recent[uint8(addr>>16^addr>>24)]
+	if m.in != p.state.space || m.mapping == nil || !m.holds(addr) {
+		m.in = p.state.space
+		m.mapping = m.in.find(addr)
+	}
+	if m.mapping == nil {
+		return input.Site{Object: r.rec.objects.unmapped, Offset: image.Offset(addr)}, false
+	}
+	if dumps := p.state.dumps; dumps != nil && m.object.Kind == input.Anonymous {
+		// A compiler may make its code writable, and not executable, while that is on the stack.
+		if site, ok := dumps.site(r.rec, addr, r.now.time); ok {
+			return site, true
+		}
+	}
+	return m.site(addr), m.code
 }
 
 func (r *resolver) comm(tid int32) string {

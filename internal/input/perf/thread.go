@@ -12,8 +12,8 @@ import (
 )
 
 // UserSite implements [input.Process].
-func (w *worker) UserSite(addr uint64) input.Site {
-	return w.resolver.site(perfdata.ModeUser, w.sample.PID, addr)
+func (w *worker) UserSite(addr uint64) (site input.Site, isCode bool) {
+	return w.resolver.userSite(w.sample.PID, addr)
 }
 
 // Cut implements [input.Process].

@@ -2,13 +2,40 @@ package perf_test
 
 import (
 	"maps"
+	"slices"
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/unwind"
 	"github.com/hotasm/hotasm/perfdata"
 )
+
+// perf records the mappings of data too, under -d and --call-graph dwarf. A stack is full of pointers into those.
+func TestNoCallerIsInData(t *testing.T) {
+	rec := made(t, header(0), func(r recorder) {
+		r.at(1, mmap(1, page, page, 0, "/program"))
+		r.at(1, mmap(1, 2*page, page, 0, "//anon"))
+		for i, path := range []string{"/program", "//anon", "[stack]"} {
+			data := mmap(1, uint64(3+i)*page, page, page, path)
+			data.Data = true
+			r.at(1, data)
+		}
+		r.sample(2, 1, page)
+	})
+	got := collect(t, rec, input.Pass{}, func(s *input.Sample) (code []uint64) {
+		for n := range uint64(7) {
+			if _, isCode := s.Context.(input.Process).UserSite(n * page); isCode {
+				code = append(code, n)
+			}
+		}
+		return code
+	})
+	if !slices.Equal(got[0], []uint64{1, 2}) {
+		t.Errorf("the pages %v hold code", got[0])
+	}
+}
 
 // No recording in testdata has these. The numbers are those of the kernel's asm/perf_regs.h and of each ABI.
 func TestReadRegisters(t *testing.T) {
