@@ -158,6 +158,28 @@ func TestLiveDumps(t *testing.T) {
 	}
 }
 
+const indirect = `#define KEEP __attribute__((noipa))
+volatile long sink;
+KEEP void leaf(void) { for (int i = 0; i < 100000000; i++) sink++; }
+KEEP void between(void) { leaf(); sink++; }
+void (*volatile pointer)(void) = between;
+int main(void) { pointer(); return sink == 0; }
+`
+
+func TestSkippedFrameIsMarked(t *testing.T) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("needs Linux on x86-64")
+	}
+	program := filepath.Join(t.TempDir(), "program")
+	elftest.Write(t, program+".c", []byte(indirect))
+	testenv.Run(t, "gcc", "-O2", "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer", "-o", program, program+".c")
+	chains := chainsOf(t, "-i", perfRecord(t, "-g", program))
+	chains = slices.DeleteFunc(chains, func(c string) bool { return !strings.HasPrefix(c, "leaf") })
+	if chains = slices.Compact(chains); len(chains) != 1 || !strings.HasPrefix(chains[0], "leaf [skipped frame] main") {
+		t.Errorf("main did not call leaf, but the chains are %q", chains)
+	}
+}
+
 func TestDamagedDumpsAndRules(t *testing.T) {
 	for _, arch := range []string{"arm64", "armhf", "ppc64le"} {
 		t.Run(arch, func(t *testing.T) {

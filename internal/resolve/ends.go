@@ -30,12 +30,19 @@ var cuts = [...]struct{ root, why string }{
 const jitCut = "compiled code in %s keeps no frame pointer; run java -XX:+PreserveFramePointer, " +
 	"or python -X perf_jit (3.13 and later) under --call-graph dwarf"
 
-// cutImage has a function of one byte for each root, at the offset of its [unwind.End].
+// gapName stands for a caller that frame pointers passed over, so that the one before it is not taken to have made the call.
+const (
+	gapName   = "[skipped frame]"
+	gapOffset = image.Offset(len(cuts))
+)
+
+// cutImage has a function of one byte for each root, at the offset of its [unwind.End], and one for gaps.
 func cutImage(object *input.Object) *image.Image {
 	var roots []image.Symbol
 	for end := unwind.Complete + 1; int(end) < len(cuts); end++ {
 		roots = append(roots, image.Symbol{Name: cuts[end].root, Addr: disasm.Addr(end), Size: 1})
 	}
+	roots = append(roots, image.Symbol{Name: gapName, Addr: disasm.Addr(gapOffset), Size: 1})
 	return &image.Image{
 		Name: object.Path, Layout: image.Shifted(0), Symbols: image.TableOf(roots...), Debug: image.NoDebug{},
 		Text: image.NoText{Reason: errors.New("it is no code, but stands for the callers that some call chains lack")},
@@ -135,7 +142,8 @@ func (r *Resolver) chainNotes() (notes []string) {
 		}
 	}
 	if skips > 0 {
-		notes = append(notes, share(skips)+" may lack the caller of a function that had no frame of its own; --call-graph dwarf would record it")
+		notes = append(notes, share(skips)+" may lack the caller of a function that had no frame of its own, as those with "+gapName+
+			" do; --call-graph dwarf would record it")
 	}
 	return notes
 }

@@ -31,7 +31,7 @@ func (r *Resolver) NewWalker() *Walker {
 type Stack struct {
 	// Chain is never empty, and has the innermost frame first. That is the sampled one, unless the chain was recorded
 	// for the process alone and the sample is in the kernel. A chain that stops short of its root ends with a frame of
-	// the kind [input.Cut], whose function's name says why.
+	// the kind [input.Cut], whose function's name says why. Another such frame stands for a caller that was skipped.
 	Chain []input.PC
 	// Callers is the part of the chain above the sampled instruction.
 	Callers []input.PC
@@ -78,10 +78,14 @@ func (w *Walker) finish(chain []input.PC, start int) []input.PC {
 		return chain
 	}
 	if w.ends.count(chain[start:], end) {
-		root := input.Site{Object: w.process.Cut(), Offset: image.Offset(end)}
-		chain = append(chain, input.PC{Site: root, Mode: perfdata.ModeUser, Role: input.Call})
+		chain = append(chain, w.lacking(image.Offset(end)))
 	}
 	return chain
+}
+
+// lacking returns a frame of [cutImage].
+func (w *Walker) lacking(offset image.Offset) input.PC {
+	return input.PC{Site: input.Site{Object: w.process.Cut(), Offset: offset}, Mode: perfdata.ModeUser, Role: input.Call}
 }
 
 // appendUser unwinds the thread's stack dump, or repairs what its frame pointers led to.
@@ -96,7 +100,10 @@ func (w *Walker) appendUser(chain []input.PC) ([]input.PC, unwind.End) {
 	} else {
 		found = w.unwinder.Repair(t.Linked, &t.Registers)
 	}
-	for _, f := range found.Frames {
+	for i, f := range found.Frames {
+		if i == 1 && found.Gap {
+			chain = append(chain, w.lacking(gapOffset))
+		}
 		pc := input.PC{Site: f.Place, Addr: f.Addr, Mode: perfdata.ModeUser}
 		switch f.Role {
 		case unwind.Interrupted:

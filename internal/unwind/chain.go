@@ -4,8 +4,10 @@ package unwind
 type Chain[P Place] struct {
 	Frames []Frame[P] // from the interrupted instruction outwards
 	End    End
-	// Skips is set if frame pointers passed over a caller that could not be put back.
+	// Skips is set if frame pointers may have passed over a caller of the first frame that could not be put back.
 	Skips bool
+	// Gap is set if they did: the second frame is not the caller of the first.
+	Gap bool
 }
 
 // Frame is an entry of a chain.

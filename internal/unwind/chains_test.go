@@ -173,7 +173,7 @@ func TestRepairOnX86(t *testing.T) {
 		t.Errorf("one of two calls was chosen: %+v", c.Frames[1])
 	}
 	c = p.repair(nil, leaf, p.at("main", 4), inStart)
-	if p.check(t, c, "leaf main _start", unwind.Complete); !c.Skips {
+	if p.check(t, c, "leaf main _start", unwind.Complete); !c.Skips || !c.Gap {
 		t.Error("an indirect call proves nothing, but the chain is not marked")
 	}
 

@@ -24,22 +24,24 @@ func (u *Unwinder[P]) Repair(recorded []uint64, regs *Registers) Chain[P] {
 			s, fp = caller, u.framePointerAt(caller)
 		}
 	}
-	end, skips := u.follow(s, fp, rest)
-	return Chain[P]{Frames: u.frames, End: end, Skips: skips}
+	end, least := u.follow(s, fp, rest)
+	return Chain[P]{Frames: u.frames, End: end, Skips: least != proved, Gap: least == unproved}
 }
 
-// follow adds those of the return addresses that are callers of the last frame, which is at s.
-func (u *Unwinder[P]) follow(s *site, fp framePointer, addrs []uint64) (end End, skips bool) {
+// follow adds those of the return addresses that are callers of the last frame, which is at s. It also returns the
+// weakest proof of a frame that they hide.
+func (u *Unwinder[P]) follow(s *site, fp framePointer, addrs []uint64) (end End, least proof) {
+	least = proved
 	unwound := false
 	for i := 0; i < len(addrs) && !s.isRoot(); i++ {
 		frame, caller := u.locate(addrs[i], Return)
 		switch {
 		case !fp.isElsewhere():
 			if caller == nil || s.rule != nil && !u.believes(caller, s, min(s.rule.trust, likely)) {
-				return endAt(s, fp, addrs[i]), skips
+				return endAt(s, fp, addrs[i]), least
 			}
 		case caller == nil || !u.believes(caller, s, likely):
-			return NoFramePointer, skips
+			return NoFramePointer, least
 		case unwound:
 		default:
 			found := u.putBack(s, fp, caller, addrs[i:])
@@ -47,17 +49,19 @@ func (u *Unwinder[P]) follow(s *site, fp framePointer, addrs []uint64) (end End,
 			// A leaf or a prologue hides one caller, as a tail call does. Other code may hide any number.
 			hidesOne := fp == fpUntouched && s.interrupted && u.framePointerAt(caller) == fpKept
 			if found == unproved && !unwound && !hidesOne {
-				return NoFramePointer, skips
+				return NoFramePointer, least
 			}
-			skips = skips || found != proved && !unwound
+			if !unwound {
+				least = min(least, found)
+			}
 		}
 		u.frames = append(u.frames, frame)
 		s, fp = caller, u.framePointerAt(caller)
 	}
 	if fp.isElsewhere() && !s.isRoot() {
-		return NoFramePointer, skips
+		return NoFramePointer, least
 	}
-	return Complete, skips
+	return Complete, least
 }
 
 // endAt returns why a chain ends whose last frame, at s, is followed by a value that is no return address.
