@@ -147,7 +147,7 @@ func (r *recording) collect(ctx context.Context) error {
 		interrupt()
 	})
 
-	began := readClock(r.opts.clock()).Time
+	began := r.mark()
 	err := r.switchOn()
 	others.Go(func() { writeErr = r.journal.run(c, interrupt) })
 	if err == nil {
@@ -187,8 +187,22 @@ func (r *recording) switchOn() error {
 	return err
 }
 
+// outset is the start of a run.
+type outset struct {
+	time  uint64
+	meter *meter // nil unless running processes are sampled
+}
+
+func (r *recording) mark() outset {
+	o := outset{time: readClock(r.opts.clock()).Time}
+	if r.opts.attaches() {
+		o.meter = newMeter(r.target.roots, r.target.threads)
+	}
+	return o
+}
+
 // conduct makes the runs. They go on whatever the command's status, unless a signal ended it.
-func (r *recording) conduct(ctx context.Context, start uint64) error {
+func (r *recording) conduct(ctx context.Context, start outset) error {
 	rewind := r.opts.rewinder()
 	repeats := max(r.opts.Repeat, 1)
 	for n := 1; ; n++ {
@@ -208,16 +222,12 @@ func (r *recording) conduct(ctx context.Context, start uint64) error {
 			return r.sampler.disable()
 		}
 		rewind()
-		start = readClock(r.opts.clock()).Time
+		start = r.mark()
 	}
 }
 
-func (r *recording) once(ctx context.Context, start uint64, last bool) (run perfdata.Run, err error) {
-	run = perfdata.Run{Start: start, Status: perfdata.Unfinished, Timed: !r.opts.systemWide()}
-	var times *meter
-	if r.opts.attaches() {
-		times = newMeter(r.target.roots, r.target.threads)
-	}
+func (r *recording) once(ctx context.Context, start outset, last bool) (run perfdata.Run, err error) {
+	run = perfdata.Run{Start: start.time, Status: perfdata.Unfinished, Timed: !r.opts.systemWide()}
 	var command *child
 	if len(r.opts.Command) > 0 {
 		command, err = r.opts.start()
@@ -226,15 +236,15 @@ func (r *recording) once(ctx context.Context, start uint64, last bool) (run perf
 		}
 		r.result.children = append(r.result.children, command)
 	}
-	err = r.await(ctx, command, times)
+	err = r.await(ctx, command, start.meter)
 	if last || r.opts.Delay > 0 {
 		err = cmp.Or(err, r.sampler.disable())
 	}
 	run.End = readClock(r.opts.clock()).Time
 
 	var used usage
-	if times != nil {
-		used = times.used()
+	if start.meter != nil {
+		used = start.meter.used()
 	} else if run.Timed {
 		used = command.used()
 	}
