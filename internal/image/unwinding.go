@@ -47,7 +47,7 @@ func unversioned(name string) string {
 }
 
 func (u unwinding) Find(name string) (disasm.Addr, bool) {
-	for _, sym := range u.image.Functions() {
+	for _, sym := range u.image.NamedFunctions() {
 		if unversioned(sym.Name) == name {
 			return sym.Addr, true
 		}
