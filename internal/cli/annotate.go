@@ -86,6 +86,9 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
+	if a.page.path != "" {
+		tightenHeap()
+	}
 	var inspect func(input.Recording) error
 	if a.children {
 		inspect = needChains

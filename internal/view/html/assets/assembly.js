@@ -19,7 +19,7 @@ function layOutAssembly(index, listing) {
   const events = listing.columns = eventColumns(index), several = events.length > 1;
   const names = events.map(event => index.events[event].name);
   styled($("assembly-pane"), {
-    "--cost-width": several ? "11ch" : listing.hasUnder ? "9ch" : "8ch",
+    "--cost-width": several ? "11ch" : "7.5ch",
     "--cost-columns": events.length + (listing.hasUnder ? 1 : 0),
     "--address-digits": addressOf(listing, listing.text.length - 1).length,
     "--loop-depth": (listing.loops ?? []).reduce((deepest, loop) => Math.min(deepestStripe, Math.max(deepest, loop.depth)), 0),
@@ -27,7 +27,7 @@ function layOutAssembly(index, listing) {
   });
   fill($("columns"),
     names.map(name => titled(el("span.cost.cut", several ? name : view.counts ? "n" : "%"), `${name}, ${index.measure}`)),
-    listing.hasUnder && titled(el("span.cost.cut", "callees"), `${index.events[view.event].name} under the call`),
+    listing.hasUnder && titled(el("span.cost.cut", "calls"), `${index.events[view.event].name} under the call`),
     el("span.flow"), "Assembly");
 }
 

@@ -12,7 +12,7 @@ function callList(index, title, targets, more = 0) {
   const unlisted = more + Math.max(0, sampled.length - most);
   return el("section", el("h2", title),
     sampled.slice(0, most).map(target => el("div.call",
-      el("span.figure", figureText(target.cost)), el("code.cut.ending", el("bdi", targetLink(index, target))), el("span.faint.cut", target.where))),
+      el("span.figure", figureText(target.cost)), el(hasScope(target.name) ? "code.cut.ending" : "code.cut", el("bdi", targetLink(index, target))), el("span.faint.cut", target.where))),
     sampled.length === 0 && el("div.faint", "none in any sample"),
     unlisted > 0 && el("div.faint", `and ${count(unlisted, "colder call")}`));
 }

@@ -10,6 +10,12 @@
 
 /** @typedef {{node: CallNode, left: number, width: number}} FlameBox Places run from 0 to 1. */
 
+/**
+ * hasScope reports whether a name starts with a namespace or a type, and so says most at its end.
+ * @param {string} name
+ */
+const hasScope = name => /::|\)\./.test(name);
+
 class FlameGraph {
   static rowHeight = 18;
   /** In pixels: what is narrower is not drawn, or has no name on it. */
@@ -157,7 +163,8 @@ class FlameGraph {
     this.drawn.clear();
     fill(this.boxes, this.rows.slice(first, end).map((row, i) => row.map(({ node, left, width }) => {
       const frame = this.frameOf(node);
-      const box = el(frame.inlined ? "div.box.ending.inlined" : "div.box.ending", width * clientWidth >= FlameGraph.narrowest.name && el("bdi", frame.name));
+      const box = el(frame.inlined ? "div.box.inlined" : "div.box", width * clientWidth >= FlameGraph.narrowest.name && el("bdi", frame.name));
+      box.classList.toggle("ending", hasScope(frame.name));
       this.drawn.set(box, node);
       return styled(titled(box, frame.whole ?? frame.name), {
         top: (first + i) * FlameGraph.rowHeight + "px",

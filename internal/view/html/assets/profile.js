@@ -125,6 +125,7 @@ class ProfilePage {
   showOverview(change) {
     change();
     if (this.sheet) this.go(this.function ? fragment(this.function, this.listing.offset[this.assembly.selected]) : "");
+    else for (const list of [this.assembly, this.source]) list.select(list.selected);
   }
 
   // show draws a function's listing. chosen is that function, or one that was inlined into it.
