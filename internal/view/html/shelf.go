@@ -46,7 +46,7 @@ func (w *writer) writeListings(out io.Writer, room int) (*shelf, error) {
 	s := &shelf{copies: map[inlinedCopy]uint64{}}
 	left := room
 	for rest := w.entries; len(rest) > 0; {
-		round := nextRound(rest)
+		round := nextRound(rest, room)
 		rest = rest[len(round):]
 		spare := left - room/2
 		before := len(s.entries)
@@ -67,9 +67,9 @@ func (w *writer) writeListings(out io.Writer, room int) (*shelf, error) {
 	return s, nil
 }
 
-// nextRound returns enough entries to keep the workers busy.
-func nextRound(entries []*listing.Entry) []*listing.Entry {
-	const roundCode = 256 << 10
+// nextRound returns enough entries to keep the workers busy, but too few to take much of the room.
+func nextRound(entries []*listing.Entry, room int) []*listing.Entry {
+	roundCode := uint64(max(0, min(256<<10, room/32)))
 	var code uint64
 	for i, e := range entries {
 		if code += e.Symbol.Size; code >= roundCode {

@@ -10,11 +10,13 @@ function showDetail(index, listing, row, showLine) {
     target && !extra.indirect && !index.byID.has(target.id) && whyAbsent(target),
     ...remarksOf(index, listing, row).map(({ kind, text, wrap = words => words }) => el("span." + kind, wrap(text))),
   ].filter(Boolean);
+  const [ownLine, ...otherLines] = frameRows(listing, linesOf(listing, row), showLine) ?? [];
   fill($("detail"),
     extra.gap ? el("div.instruction", `${count(extra.gap, "instruction")} left out, from ${addressOf(listing, row)} on`)
       : el("div.code.instruction", el("span.faint", addressOf(listing, row), " "), instructionText(index, listing, row)),
+    ownLine,
     el("div.remarks", remarks.length > 0 ? remarks.map((remark, i) => [i > 0 && " · ", remark]) : "no samples"),
-    frameRows(listing, linesOf(listing, row), showLine));
+    otherLines);
 }
 
 // frameRows puts the user's own line first, and folds each run of library frames into a row that opens.
