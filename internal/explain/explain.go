@@ -82,7 +82,7 @@ func (t *translation) finding(f *findings.Finding) *listing.Finding {
 	origin := t.of[f.Origin.Function]
 	if origin.entry != nil {
 		out.Origin = listing.Spot{Image: origin.entry.Image, Addr: cmp.Or(f.Origin.Addr, origin.entry.Symbol.Addr)}
-		if line := t.line(f.Origin); line.File != nil {
+		if line := t.frame(f.Origin); line.File != nil {
 			out.Source = t.catalog.Source.Open(origin.entry.Image, line.File, origin.spans).Line(line.Line)
 		}
 	}

@@ -138,8 +138,8 @@ func (t *translation) callee(img *image.Image, in *disasm.Inst) *findings.Functi
 	return &t.function(img, sym).Function
 }
 
-// line returns the innermost frame at a place that is the user's own, or else the innermost of all.
-func (t *translation) line(p findings.Place) resolve.Frame {
+// frame returns the innermost frame at a place that is the user's own, or else the innermost of all.
+func (t *translation) frame(p findings.Place) resolve.Frame {
 	f := t.of[p.Function]
 	if f.entry == nil || t.catalog.Source == nil || f.Kernel {
 		return resolve.Frame{}
@@ -166,30 +166,34 @@ func (t *translation) line(p findings.Place) resolve.Frame {
 	}
 }
 
-// source implements [findings.Profile.Source].
-func (t *translation) source(p findings.Place) (findings.Line, bool) {
-	f, frame := t.of[p.Function], t.line(p)
+// lineAt implements [findings.Profile.Line].
+func (t *translation) lineAt(p findings.Place) findings.Line {
+	f, frame := t.of[p.Function], t.frame(p)
 	if frame.File == nil {
-		return findings.Line{}, f.entry != nil && len(f.spans) == 0 && looksOwn(&f.Function)
+		return findings.Line{}
 	}
-	line := findings.Line{Function: f.entry.NameOf(frame), File: frame.File.Path, Number: int(frame.Line)}
-	if !frame.Inlined() {
-		line.Function = f.Name
+	line := findings.Line{Function: f.Name, File: frame.File.Path, Number: int(frame.Line)}
+	if frame.Inlined() {
+		line.Function = f.entry.NameOf(frame)
 	}
-	return line, t.catalog.Source.Own(f.entry.Image, frame.File)
+	return line
 }
 
-// looksOwn guesses from names alone whether a function that has no source is the user's.
-func looksOwn(f *findings.Function) bool {
-	for _, prefix := range [...]string{"/usr/lib", "/lib", "["} {
-		if strings.HasPrefix(f.Image, prefix) {
-			return false
-		}
+// isOwn implements [findings.Profile.Own]. The system's libraries are told by their paths, since their debug
+// information is slow to read. Code with no source is told by its name.
+func (t *translation) isOwn(p findings.Place) bool {
+	f, finder := t.of[p.Function], t.catalog.Source
+	installed := hasAnyPrefix(f.Image, "/usr/lib", "/lib", "[")
+	if f.entry == nil || f.Kernel || installed && (finder == nil || len(finder.OwnDirs) == 0) {
+		return false
 	}
-	for _, prefix := range [...]string{"_", "runtime.", "sync.", "internal/", "syscall.", "std::", "core::", "alloc::"} {
-		if strings.HasPrefix(f.Name, prefix) {
-			return false
-		}
+	if frame := t.frame(p); frame.File != nil {
+		return finder.Own(f.entry.Image, frame.File)
 	}
-	return !f.Kernel && !strings.HasSuffix(f.Name, "@plt")
+	library := hasAnyPrefix(f.Name, "_", "runtime.", "sync.", "internal/", "syscall.", "std::", "core::", "alloc::")
+	return len(f.spans) == 0 && !installed && !library && !strings.HasSuffix(f.Name, "@plt")
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

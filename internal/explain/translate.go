@@ -46,7 +46,8 @@ func newTranslation(c *listing.Catalog, event int) *translation {
 	}
 	e := &c.Events[event]
 	t.Faults = e.Trigger == input.Software && strings.Contains(e.Name, "faults")
-	t.Interval, t.VectorSize, t.Source = t.interval(), c.VectorSize, t.source
+	t.Interval, t.VectorSize = t.interval(), c.VectorSize
+	t.Line, t.Own = t.lineAt, t.isOwn
 	for _, branch := range c.Branches {
 		from := t.locations[branch.From].Function
 		t.branches[from] = append(t.branches[from], branch)

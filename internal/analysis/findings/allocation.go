@@ -14,16 +14,8 @@ func (allocation) kind() Kind { return "allocation" }
 
 func (allocation) find(s *search) {
 	var allocating charges
-	var collecting []int
-	for n := range s.Samples {
-		sample := &s.Samples[n]
-		entry := outermost(&sample.Stack, allocates)
-		if entry == nil {
-			if outermost(&sample.Stack, collects) != nil {
-				collecting = append(collecting, n)
-			}
-			continue
-		}
+	for _, n := range s.samplesWhere(func(sample *Sample) bool { return outermost(&sample.Stack, allocates) != nil }) {
+		entry := outermost(&s.Samples[n].Stack, allocates)
 		name := plainName(entry.Function.Name)
 		key, ok := s.callerOf(entry, func(callee string) bool { return isAllocator(callee) && frees(callee) == frees(name) })
 		if !ok {
@@ -36,7 +28,7 @@ func (allocation) find(s *search) {
 		return fmt.Sprintf("The time is in %s and what that calls.", name),
 			"Allocate less often: reuse a buffer, reserve its size beforehand, or keep the value on the stack."
 	})
-	reportCollector(s, collecting)
+	reportCollector(s, s.samplesWhere(func(sample *Sample) bool { return outermost(&sample.Stack, collects) != nil }))
 }
 
 // reportCollector charges a collector's own threads, which have no caller, to the line that allocates most.
@@ -55,7 +47,7 @@ func reportCollector(s *search, samples []int) {
 	}
 	var most uint64
 	for _, g := range s.groups {
-		if g.Weight > most && s.isOwn(g.Origin) {
+		if g.Weight > most && s.Own(g.Origin) {
 			most = g.Weight
 			c.at, c.evidence, c.confidence = g.Origin, g.Evidence, Likely
 			c.text = "The time is in the garbage collector, and this is the line that spends most on allocating."

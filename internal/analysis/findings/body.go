@@ -20,8 +20,8 @@ type body struct {
 	effects []disasm.Effects
 	// recorded holds the samples at each instruction, and blamed those that it caused.
 	recorded, blamed [][]int
-	runs []bool // by block: whether a usual pass goes through it
-	callSites        []int // nil until they are needed
+	runs             []bool // by block: whether a usual pass goes through it
+	callSites        []int  // nil until they are needed
 	sp, frame        disasm.Reg
 }
 

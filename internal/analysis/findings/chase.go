@@ -18,6 +18,11 @@ const firstLevel = 32 << 10
 func (pointerChase) find(s *search) {
 	const minLoopShare = 0.4
 	for _, r := range s.regions {
+		// An interpreter's loop carries many values through much code, and has no one access that stands out.
+		const minAccessShare = 0.1
+		if !slices.ContainsFunc(r.running, func(i int) bool { return r.touchesData(i) && r.share(i) >= minAccessShare }) {
+			continue
+		}
 		for _, start := range r.pass.carried() {
 			links, accesses := r.chase(start)
 			if len(links) == 0 || r.share(accesses...) < minLoopShare {
@@ -31,11 +36,13 @@ func (pointerChase) find(s *search) {
 				continue // it is a chain of hits
 			}
 			c := r.claim(Certain, slices.Concat(accesses[:1], links, accesses[1:])...)
-			c.text = fmt.Sprintf("Each pass gets its address from the last pass's load%s, so the loads cannot overlap.", of(r.variable(link)))
-			if measured {
-				c.text += fmt.Sprintf(" The addresses spread over about %s.", size(bytes))
+			c.words = func() (text, advice string) {
+				text = fmt.Sprintf("Each pass gets its address from the last pass's load%s, so the loads cannot overlap.", of(r.variable(link)))
+				if measured {
+					text += fmt.Sprintf(" The addresses spread over about %s.", size(bytes))
+				}
+				return text, "Keep the items in an array in the order of their use, or follow several chains at once."
 			}
-			c.advice = "Keep the items in an array in the order of their use, or follow several chains at once."
 			s.report(c)
 		}
 	}
@@ -105,6 +112,9 @@ func (r *region) nodes(hottest, link int) []sighting {
 // reach returns the most bytes that instruction i can range over, by its index or by the variable that it is in.
 func (r *region) reach(i int) int64 {
 	bytes := r.pass.span(*r.pass.values[i].pointer)
+	if bytes <= firstLevel || !r.search.matters(r.blamed[i], minShare) {
+		return bytes // types are not worth reading
+	}
 	if global := r.Access(i).Global; global != nil && global.Type.Size > 0 {
 		bytes = min(bytes, int64(min(global.Type.Size, unbounded)))
 	}

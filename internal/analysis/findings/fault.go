@@ -7,11 +7,8 @@ func (pageFault) kind() Kind { return "page-fault" }
 
 func (pageFault) find(s *search) {
 	var faults charges
-	for n := range s.Samples {
+	for _, n := range s.samplesWhere(func(sample *Sample) bool { return s.Faults || inFault(sample) }) {
 		sample := &s.Samples[n]
-		if s.taken[n] || !s.Faults && !inFault(sample) {
-			continue
-		}
 		at := Place{Function: sample.Function}
 		if user := userFrame(&sample.Stack); user != nil {
 			at = user.Place

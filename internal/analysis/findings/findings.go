@@ -67,6 +67,9 @@ func Explain(p *Profile) []Finding {
 	var found []Finding
 	for _, g := range s.groups {
 		if g.Count >= minSamples && float64(g.Weight) >= minShare*float64(s.weight) {
+			if g.words != nil {
+				g.Text, g.Advice = g.words()
+			}
 			found = append(found, g.Finding)
 		}
 	}

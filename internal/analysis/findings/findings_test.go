@@ -35,7 +35,8 @@ func newProgram(arch disasm.Arch, text []byte) *program {
 	}}
 	p.function = &Function{Name: "f", Load: func() *Code { return p.Code }}
 	p.Interval = 250 * time.Microsecond
-	p.Source = func(Place) (Line, bool) { return Line{}, true }
+	p.Line = func(Place) Line { return Line{} }
+	p.Own = func(Place) bool { return true }
 	return p
 }
 

@@ -17,8 +17,9 @@ type Profile struct {
 	Interval time.Duration
 	// VectorSize is the bytes in a vector that the processor is known to have, or zero.
 	VectorSize uint8
-	// Source returns the line that stands for a place, and whether it is the user's own.
-	Source func(Place) (line Line, own bool)
+	// Line returns the line that stands for a place, and Own whether that is the user's own code.
+	Line func(Place) Line
+	Own  func(Place) bool
 }
 
 // Sample is the samples that were recorded with one stack.
@@ -51,7 +52,7 @@ type Line struct {
 type Function struct {
 	Name, Image string
 	Kernel      bool
-	// Load returns nil if there is no code. It is called at most once.
+	// Load returns nil if there is no code. It is called at most once, perhaps while others are.
 	Load func() *Code
 
 	role role

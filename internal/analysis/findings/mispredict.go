@@ -42,8 +42,18 @@ func (mispredict) find(s *search) {
 
 // landing returns the samples at the start of a block: before its first instruction has finished, or just after.
 func (b *body) landing(block int) []int {
-	first, end := b.firstOf(block), b.Graph.Blocks[block].End
-	samples := slices.Concat(b.recorded[b.Graph.Blocks[block].First:min(first+2, end)]...)
+	blocks := b.Graph.Blocks
+	runsOn := func(block int) bool { // it is one instruction, whose samples land in the next block
+		return blocks[block].End-blocks[block].First == 1 && b.Insts[blocks[block].First].Flow == disasm.Next && block+1 < len(blocks)
+	}
+	from, to := blocks[block].First, min(b.firstOf(block)+2, blocks[block].End)
+	if runsOn(block) {
+		to++
+	}
+	if block > 0 && runsOn(block-1) && b.runs[block-1] {
+		from++
+	}
+	samples := slices.Concat(b.recorded[from:to]...)
 	return slices.DeleteFunc(samples, func(n int) bool { return b.search.taken[n] })
 }
 

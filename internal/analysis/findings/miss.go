@@ -28,7 +28,7 @@ func (cacheMiss) find(s *search) {
 	for _, r := range s.regions {
 		for _, i := range r.where(r.touchesData) {
 			_, m := r.pointer(i)
-			if m.pace != irregular || r.cost(i) < minSamples || r.isExplained(i) {
+			if m.pace != irregular || r.cost(i) < minSamples || !s.matters(r.blamed[i], minClaimShare) || r.isExplained(i) {
 				continue
 			}
 			confidence, proof, ok := r.misses(i)
@@ -36,8 +36,10 @@ func (cacheMiss) find(s *search) {
 				continue
 			}
 			c := r.claim(confidence, i)
-			c.text = fmt.Sprintf("This %s%s has a computed address, and waits for memory. %s", verb(&r.effects[i]), of(r.variable(i)), proof)
-			c.advice = "Make the data smaller, visit it in order, or prefetch the address some passes ahead."
+			c.words = func() (text, advice string) {
+				return fmt.Sprintf("This %s%s has a computed address, and waits for memory. %s", verb(&r.effects[i]), of(r.variable(i)), proof),
+					"Make the data smaller, visit it in order, or prefetch the address some passes ahead."
+			}
 			s.report(c)
 		}
 	}
@@ -56,13 +58,13 @@ func (r *region) misses(i int) (confidence Confidence, proof string, ok bool) {
 	}
 	bytes, measured := footprint(seen)
 	switch {
-	case stall < attestedStall, !measured && r.reach(i) <= secondLevel, measured && (bytes <= secondLevel || r.inOrder(seen)):
+	case stall < attestedStall, measured && (bytes <= secondLevel || r.inOrder(seen)):
 		return "", "", false
 	case measured:
 		ok = bytes >= beyondSecond || stall >= plainStall && r.isQuick(i)
 		return Likely, fmt.Sprintf("The addresses spread over about %s.", size(bytes)), ok
 	}
-	ok = stall >= plainStall && r.isQuick(i) && r.effects[i].Access&disasm.Read != 0
+	ok = stall >= plainStall && r.isQuick(i) && r.effects[i].Access&disasm.Read != 0 && r.reach(i) > secondLevel
 	return Likely, fmt.Sprintf("It holds %.0f times the samples of an instruction near it.", stall), ok
 }
 

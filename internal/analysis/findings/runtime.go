@@ -15,6 +15,20 @@ type charge struct {
 	guessed bool
 }
 
+// samplesWhere returns the samples that are not taken and pass a test, or none if they are too few for a finding.
+func (s *search) samplesWhere(test func(*Sample) bool) []int {
+	var samples []int
+	for n := range s.Samples {
+		if !s.taken[n] && test(&s.Samples[n]) {
+			samples = append(samples, n)
+		}
+	}
+	if !s.matters(samples, minShare) {
+		return nil
+	}
+	return samples
+}
+
 // charges sums samples by their charge, in the order in which those first came.
 type charges struct {
 	order   []charge
@@ -34,6 +48,9 @@ func (c *charges) add(key charge, sample int) {
 // report makes a claim of each charge, in the words that describe gives it.
 func (c *charges) report(s *search, describe func(what string) (text, advice string)) {
 	for _, key := range c.order {
+		if !s.matters(c.samples[key], minClaimShare) {
+			continue
+		}
 		cl := claim{samples: c.samples[key], at: key.at, confidence: Certain}
 		if key.guessed {
 			cl.confidence = Likely
@@ -137,7 +154,7 @@ func (s *search) likeliestCall(suspects []*body, test func(name string) bool) (b
 		}
 		depth := -1
 		for _, i := range b.calls() {
-			if b.Graph.Depth(i) > depth && test(b.calleeName(i)) && s.isOwn(b.place(i)) {
+			if b.Graph.Depth(i) > depth && test(b.calleeName(i)) && s.Own(b.place(i)) {
 				best, depth = b.place(i), b.Graph.Depth(i)
 			}
 		}

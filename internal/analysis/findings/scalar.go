@@ -50,7 +50,7 @@ func (scalar) find(s *search) {
 	}
 }
 
-func (r *region) isOwnCode() bool { return r.search.isOwn(r.place(r.running[0])) }
+func (r *region) isOwnCode() bool { return r.search.Own(r.place(r.running[0])) }
 
 // isUniform reports whether every pass does the same simple work, for a number of passes known at the start.
 func (r *region) isUniform() bool {

@@ -3,6 +3,8 @@ package findings
 import (
 	"cmp"
 	"slices"
+
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // search is the state of one call of Explain.
@@ -25,6 +27,7 @@ type search struct {
 type group struct {
 	Finding
 	largest uint64
+	words   func() (text, advice string)
 }
 
 type groupKey struct {
@@ -40,16 +43,19 @@ type claim struct {
 	evidence     []Place
 	confidence   Confidence
 	text, advice string
+	// words takes their place where they need types, which are costly to read and mostly not needed in the end.
+	words func() (text, advice string)
 	// at is the place to charge. If it is not the user's own, each sample's callers are tried.
 	at Place
 	// scope, if set, makes one finding of all the claims that have it.
 	scope string
 }
 
-// Functions and loops below these shares are not read, unless a hotter one leads there.
+// What is below these shares of the whole is not worth reading code and debug information for. Several claims at
+// one line can add up to a finding.
 const (
-	minFunctionShare = 0.002
-	minRegionShare   = 0.004
+	minRegionShare = 0.005
+	minClaimShare  = 0.002
 )
 
 func newSearch(p *Profile) *search {
@@ -71,12 +77,15 @@ func newSearch(p *Profile) *search {
 		s.weight += sample.Weight
 	}
 	slices.SortStableFunc(sampled, func(a, b *body) int { return cmp.Compare(b.weight, a.weight) })
-	for _, b := range sampled {
-		if float64(b.weight) >= minFunctionShare*float64(s.weight) && b.load() {
-			s.hot = append(s.hot, b)
-			s.regions = append(s.regions, b.hotRegions()...)
+	s.hot = slices.DeleteFunc(sampled, func(b *body) bool { return float64(b.weight) < minRegionShare*float64(s.weight) })
+	regions := make([][]*region, len(s.hot))
+	parallel.Each(len(s.hot), func(n int) {
+		if s.hot[n].load() {
+			regions[n] = s.hot[n].hotRegions()
 		}
-	}
+	})
+	s.hot = slices.DeleteFunc(s.hot, func(b *body) bool { return b.Code == nil })
+	s.regions = slices.Concat(regions...)
 	slices.SortStableFunc(s.regions, func(a, b *region) int { return cmp.Compare(b.count, a.count) })
 	return s
 }
@@ -107,11 +116,6 @@ func (s *search) instruction(p Place) (*body, int, bool) {
 	return b, i, ok
 }
 
-func (s *search) isOwn(p Place) bool {
-	_, own := s.Source(p)
-	return own
-}
-
 // ownFrame returns the innermost frame of a stack that is the user's own, or nil.
 func (s *search) ownFrame(stack *Stack) *Stack {
 	var passed []*Stack
@@ -122,7 +126,7 @@ func (s *search) ownFrame(stack *Stack) *Stack {
 			break
 		}
 		passed = append(passed, stack)
-		if s.isOwn(stack.Place) {
+		if s.Own(stack.Place) {
 			own = stack
 			break
 		}
@@ -133,9 +137,22 @@ func (s *search) ownFrame(stack *Stack) *Stack {
 	return own
 }
 
+// matters reports whether some samples are a share of the whole.
+func (s *search) matters(samples []int, share float64) bool {
+	var weight uint64
+	for _, n := range samples {
+		weight += s.Samples[n].Weight
+	}
+	return len(samples) > 0 && float64(weight) >= share*float64(s.weight)
+}
+
 // report takes those samples of a claim that no rule has taken yet.
 func (s *search) report(c claim) {
-	own := s.isOwn(c.at)
+	c.samples = slices.DeleteFunc(slices.Clone(c.samples), func(n int) bool { return s.taken[n] })
+	if !s.matters(c.samples, minClaimShare) {
+		return
+	}
+	own := s.Own(c.at)
 	var origins []Place
 	byOrigin := map[Place][]int{}
 	for _, n := range c.samples {
@@ -155,12 +172,14 @@ func (s *search) report(c claim) {
 		byOrigin[origin] = append(byOrigin[origin], n)
 	}
 	for _, origin := range origins {
-		s.add(c, origin, byOrigin[origin])
+		if s.matters(byOrigin[origin], minClaimShare) {
+			s.add(c, origin, byOrigin[origin])
+		}
 	}
 }
 
 func (s *search) add(c claim, origin Place, samples []int) {
-	line, _ := s.Source(origin)
+	line := s.Line(origin)
 	key := groupKey{kind: s.kind}
 	switch {
 	case c.scope != "":
@@ -183,10 +202,10 @@ func (s *search) add(c claim, origin Place, samples []int) {
 	}
 	g.Weight += weight
 	g.Samples = append(g.Samples, samples...)
-	if weight > g.largest || g.Text == "" {
+	if weight > g.largest || g.Confidence == "" {
 		g.largest = weight
 		g.Origin, g.Line = origin, line
 		g.Confidence, g.Evidence = c.confidence, c.evidence
-		g.Text, g.Advice = c.text, c.advice
+		g.Text, g.Advice, g.words = c.text, c.advice, c.words
 	}
 }

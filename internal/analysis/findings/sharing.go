@@ -142,6 +142,8 @@ func (s *search) sharing(line []touch) (use lineUse) {
 			written[t.value] = true
 		}
 	}
+	// One snapshot shows the address of every copy of an instruction in a loop that was unrolled.
+	line = slices.CompactFunc(slices.Clone(line), func(a, b touch) bool { return a.Snapshot == b.Snapshot && a.value == b.value })
 	var recent []int32
 	for n := 1; n < len(line); n++ {
 		a, b := line[n-1], line[n]

@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -30,25 +31,29 @@ func (stride) find(s *search) {
 		insts = r.hottestFirst(insts)
 		hottest := wide[slices.IndexFunc(wide, func(st stream) bool { return slices.Contains(st.insts, insts[0]) })]
 		c := r.claim(Likely, insts...)
-		c.text, c.advice = r.describeStride(&hottest, insts[0])
+		c.words = func() (text, advice string) { return r.describeStride(&hottest, insts[0]) }
 		s.report(c)
 	}
 }
 
 // isSparse reports whether a stream skips most of the memory that it brings into the cache, and is too long to stay.
 func (r *region) isSparse(st *stream) bool {
+	if st.known && st.step == 0 {
+		return false
+	}
+	if st.known {
+		if element, used := st.element(); element < cacheLine || 2*used > element || used > cacheLine/2 {
+			return false
+		}
+	} else if r.Graph.Loops[r.loop].Parent < 0 || r.calls() || slices.ContainsFunc(r.running, r.branchesOnData) {
+		return false // only a counted loop within another is likely to be going down a column
+	}
 	first := r.hottestFirst(st.insts)[0]
-	if st.known && st.step == 0 || r.reach(first) <= 2*firstLevel {
-		return false
+	bytes, measured := footprint(r.addresses(first))
+	if !measured {
+		bytes = r.reach(first)
 	}
-	if bytes, ok := footprint(r.addresses(first)); ok && bytes <= 2*firstLevel {
-		return false
-	}
-	if !st.known { // only a counted loop within another is likely to be going down a column
-		return r.Graph.Loops[r.loop].Parent >= 0 && !r.calls() && !slices.ContainsFunc(r.running, r.branchesOnData)
-	}
-	element, used := st.element()
-	return element >= cacheLine && 2*used <= element && used <= cacheLine/2
+	return bytes > 2*firstLevel
 }
 
 func (r *region) describeStride(st *stream, i int) (text, advice string) {
@@ -63,8 +68,15 @@ func (r *region) describeStride(st *stream, i int) (text, advice string) {
 	}
 	element, used := st.element()
 	if access.Type != nil && access.Type.Kind == debuginfo.Struct && int64(access.Type.Size) == element {
+		var fields []string
+		for _, inst := range st.insts {
+			other := r.Access(inst)
+			if field := other.Field(); field != "" && !slices.Contains(fields, field) {
+				fields = append(fields, field)
+			}
+		}
 		return fmt.Sprintf("The loop uses %d of the %s of each %s (%s), so most of each cache line is fetched for nothing.",
-				used, counted(element, "byte"), access.Name(), access.Field()),
+				used, counted(element, "byte"), access.Name(), strings.Join(fields, ", ")),
 			"Keep the fields that this loop uses in an array of their own."
 	}
 	direction := "from"

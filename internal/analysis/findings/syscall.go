@@ -14,15 +14,9 @@ func (systemCall) kind() Kind { return "system-call" }
 
 func (systemCall) find(s *search) {
 	var calls charges
-	for n := range s.Samples {
+	for _, n := range s.samplesWhere(s.inSystemCall) {
 		sample := &s.Samples[n]
-		if s.taken[n] {
-			continue
-		}
 		user := userFrame(&sample.Stack)
-		if !s.followsSystemCall(sample, user) && (!sample.Function.Kernel || outermost(&sample.Stack, handlesSystemCall) == nil) {
-			continue
-		}
 		var name string
 		for frame := &sample.Stack; frame != user; frame = frame.Caller {
 			name = cmp.Or(systemCallName(frame.Function.Name), name)
@@ -31,7 +25,7 @@ func (systemCall) find(s *search) {
 		if user != nil {
 			key.at = user.Place
 		}
-		if user != nil && !s.isOwn(user.Place) {
+		if user != nil && !s.Own(user.Place) {
 			wrapper := plainName(user.Function.Name)
 			if caller, ok := s.callerOf(user, func(callee string) bool { return callee != "" && strings.HasSuffix(wrapper, callee) }); ok {
 				key = caller
@@ -48,14 +42,18 @@ func (systemCall) find(s *search) {
 	})
 }
 
-// followsSystemCall reports whether a frame is just after the instruction that enters the kernel. This needs none
-// of the kernel's symbols.
-func (s *search) followsSystemCall(sample *Sample, user *Stack) bool {
+// inSystemCall goes by the kernel's names or, since those may be unknown, by the instruction that entered it.
+func (s *search) inSystemCall(sample *Sample) bool {
+	if sample.Function.Kernel && outermost(&sample.Stack, handlesSystemCall) != nil {
+		return true
+	}
+	user := userFrame(&sample.Stack)
 	if user == nil {
 		return false
 	}
-	if b := s.bodies[user.Function]; !sample.Function.Kernel && !b.loaded {
-		return false // too cold to be worth reading
+	// A function that is too cold to have been read is worth reading only for want of names.
+	if b := s.bodies[user.Function]; (b == nil || !b.loaded) && (!sample.Function.Kernel || sample.Function.Name != "") {
+		return false
 	}
 	b, i, ok := s.instruction(user.Place)
 	return ok && (b.effects[i].Class == disasm.SystemCall || i > 0 && b.effects[i-1].Class == disasm.SystemCall)
