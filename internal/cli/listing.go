@@ -55,6 +55,9 @@ func (l *listingFlags) options(names *resolve.Names) (listing.Options, error) {
 
 // write prints the profile as text or JSON, and returns how many functions that took in.
 func (l *listingFlags) write(w io.Writer, p *listing.Catalog) (int, error) {
+	opts := p.Options
+	opts.PlainFrames = !l.style.LineSums
+	p = p.With(opts)
 	if l.json {
 		return json.Write(w, p, json.Options{Frames: l.style.Source, LineSums: l.style.LineSums})
 	}

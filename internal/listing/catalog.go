@@ -30,6 +30,8 @@ type Options struct {
 	Types bool
 	// Totals works out [Entry.Total] and [Stats.Under], if the profile has stacks.
 	Totals bool
+	// PlainFrames leaves frames without costs, which spares a view that shows none the blaming of samples.
+	PlainFrames bool
 	// Children ranks functions with what they called, and asks the views to show [Stats.Under].
 	Children bool
 }

@@ -106,12 +106,18 @@ func (f *Function) addFrames(spans []debuginfo.Span) {
 			last, frame = span, tree.frame(resolve.FrameOf(span))
 		}
 		f.frameOf[i] = frame
-		if costs := f.Blamed(i); costs != nil {
-			for line := frame; line != nil; line = line.Caller {
-				line.Costs.Add(costs)
-			}
-		}
 	})
+	if !f.catalog.PlainFrames {
+		f.addFrameCosts()
+	}
+}
+
+func (f *Function) addFrameCosts() {
+	for i, frame := range f.frameOf {
+		for costs := f.Blamed(i); costs != nil && frame != nil; frame = frame.Caller {
+			frame.Costs.Add(costs)
+		}
+	}
 	f.addUnder(func(call int, add func(*profile.Costs)) {
 		for line := f.Frame(call); line != nil; line = line.Caller {
 			add(&line.Under)

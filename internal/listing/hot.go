@@ -9,8 +9,10 @@ import (
 
 // These keep a whole profile to a few screens.
 const (
-	// HotRows bounds the rows of all the hot functions together, and HotTitleRows is what a view may add to each.
-	HotRows, HotTitleRows = 264, 4
+	// HotRows bounds the rows of all the hot functions together.
+	HotRows = 264
+	// HotTitleRows is what a view may add to each function.
+	HotTitleRows = 4
 
 	hotFunctions = 10  // at most, in a profile
 	hotCover     = 90  // percent of a profile, or of a function, after which nothing more is needed

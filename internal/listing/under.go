@@ -17,7 +17,7 @@ func (f *Function) callSets() iter.Seq2[[]int, profile.Costs] {
 		for _, count := range f.nested {
 			calls = calls[:0]
 			for id := range f.profile.Calls(count.Callers) {
-				if locations[id].Function != f.Entry.Function {
+				if locations[id].Function != f.Function {
 					continue
 				}
 				if i, ok := f.Index(locations[id].Addr); ok && f.Stats(i).Under != nil && !slices.Contains(calls, i) {

@@ -182,7 +182,7 @@ func opensArguments(before, rest string) bool {
 	if strings.HasSuffix(before, "::") {
 		return rest[0] == '<' && !strings.HasPrefix(rest, "<impl ") && !strings.HasSuffix(before, "py::")
 	}
-	return before != "" && !strings.Contains(" .<&*(", before[len(before)-1:])
+	return before != "" && !strings.ContainsAny(before[len(before)-1:], " .<&*(")
 }
 
 // wordLength returns the length of the word that starts a text, or zero if that starts with punctuation.

@@ -78,10 +78,10 @@ func appendConstant(dst []byte, c listing.Constant) []byte {
 
 // appendData words a type and a field as perf does.
 func appendData(dst []byte, access *datatype.Access) []byte {
-	switch {
-	case access.Miss == datatype.StackOperation:
+	switch access.Miss {
+	case datatype.StackOperation:
 		return append(dst, "(stack operation)"...)
-	case access.Miss == datatype.StackCanary:
+	case datatype.StackCanary:
 		return append(dst, "(stack canary)"...)
 	}
 	dst = printable.Append(dst, access.Name())

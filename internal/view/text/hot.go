@@ -20,7 +20,8 @@ import (
 
 // The limits of [WriteHot], for any profile.
 const (
-	HotLines, HotColumns = 300, 160
+	HotLines   = 300
+	HotColumns = 160
 
 	hotEvents       = 4
 	hotNameWidth    = 72
