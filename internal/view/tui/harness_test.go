@@ -46,9 +46,9 @@ func readFixture(t testing.TB, arch, event string) *profile.Profile {
 	return read(t, testenv.Recording(arch, "perf.data"), testenv.Recording(arch, "symfs"), event)
 }
 
-func fixture(t testing.TB, arch string) *listing.Catalog {
+func fixture(t testing.TB) *listing.Catalog {
 	t.Helper()
-	return catalogOf(readFixture(t, arch, ""))
+	return catalogOf(readFixture(t, "x86_64", ""))
 }
 
 func stacksFixture(t testing.TB, arch string) *listing.Catalog {

@@ -15,7 +15,7 @@ import (
 
 // The figures here are perf's, from report.txt and script.txt.gz beside the recording.
 
-func workload(t testing.TB) *user { return browse(t, fixture(t, "x86_64")) }
+func workload(t testing.TB) *user { return browse(t, fixture(t)) }
 
 func workloadProgram() string { return testenv.Recording("x86_64", "symfs", "opt", "demo", "workload") }
 
@@ -96,7 +96,7 @@ func TestSwitches(t *testing.T) {
 }
 
 func TestSourceComesLateAndCursorStays(t *testing.T) {
-	u := browse(t, fixture(t, "x86_64"), func(o *Options) { o.Source = false }).keys("enter tab").lacks("n->flags", "workload.c")
+	u := browse(t, fixture(t), func(o *Options) { o.Source = false }).keys("enter tab").lacks("n->flags", "workload.c")
 	u.keys("s").sees("n->flags").isOn("testb").keys("M").isOn("test", "rdi+0x14").keys("s").isOn("rdi+0x14")
 }
 
@@ -114,7 +114,7 @@ func TestSourcePane(t *testing.T) {
 }
 
 func TestInlinedCopies(t *testing.T) {
-	p := testenv.Must(fixture(t, "x86_64").Named("rotate"))
+	p := testenv.Must(fixture(t).Named("rotate"))
 	u := browse(t, p, func(o *Options) { o.Direct = true }).isIn("rotate inlined in hash_loop").isOn("lea").sees("rol").lacks("imul")
 	if u.keys("home").isOn("instructions").keys("enter").sees("imul").keys("q q").quits != 1 {
 		t.Error("leaving the function that was asked for should quit")

@@ -109,7 +109,7 @@ func TestBinaryChangesWhileOpen(t *testing.T) {
 }
 
 func TestNoColor(t *testing.T) {
-	u := browse(t, fixture(t, "x86_64"), func(o *Options) { o.Color = false }).keys("enter T v")
+	u := browse(t, fixture(t), func(o *Options) { o.Color = false }).keys("enter T v")
 	if color := regexp.MustCompile(`[\[;][349][0-9][;m]`).FindString(strings.ReplaceAll(u.draw(), endsInk, "")); color != "" {
 		t.Errorf("the screen has the colour %q", color)
 	}
