@@ -6,7 +6,6 @@
 package html
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -47,12 +46,4 @@ func join(names ...string) string {
 func hash(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
-}
-
-// appendData appends JSON as an element that the browser does not parse until the script asks for it. Only a "<"
-// could end the element early, and JSON has those only in strings, where they can be escaped.
-func appendData(dst []byte, id string, json []byte) []byte {
-	dst = append(dst, `<script type="application/json" id="`+id+`">`...)
-	dst = append(dst, bytes.ReplaceAll(json, []byte("<"), []byte(`\u003c`))...)
-	return append(dst, "</script>\n"...)
 }

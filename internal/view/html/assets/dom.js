@@ -2,8 +2,6 @@
 
 const $ = id => document.getElementById(id);
 
-const readData = id => JSON.parse($(id).textContent);
-
 // visible spells out the characters that could hide or reorder their neighbours.
 const visible = text => text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
   c => "\\u" + c.codePointAt(0).toString(16).padStart(4, "0"));
@@ -38,19 +36,3 @@ const link = (fragment, ...children) => Object.assign(el("a", children), { href:
 const baseName = path => path.slice(path.lastIndexOf("/") + 1);
 
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-
-const clip = (text, length) => text.length > length ? text.slice(0, length) + "…" : text;
-
-// shorten leaves the template arguments out of a long name, but for the start of those that end it, which may be
-// all that tells it from its siblings.
-function shorten(name) {
-  if (name.length < 48) return name;
-  let short = "", depth = 0, opened = 0;
-  for (const { 0: token, index } of name.matchAll(/operator(?:<=>|<<?=?|>>?=?|->)|->|\w+<|::<|[<>]|\w+|[^]/g)) {
-    const opens = token.endsWith("<") && !token.startsWith("operator");
-    if (depth === 0) [short, opened] = [short + token, index + token.length];
-    if (opens && (depth > 0 || token !== "<")) depth++;
-    else if (token === ">" && depth > 0 && --depth === 0) short += index + 1 < name.length ? "…>" : clip(name.slice(opened, index), 40) + ">";
-  }
-  return depth === 0 ? short : name;
-}
