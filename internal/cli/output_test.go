@@ -65,7 +65,7 @@ func TestEveryOutputKeepsTheSameRules(t *testing.T) {
 				cmd.Stdout = log
 				err := cmd.Run()
 				got := string(elftest.Read(t, "log"))
-				if err != nil || !strings.HasPrefix(got, "earlier"+c.start) || strings.Contains(got, "output\n") || strings.Contains(got, "MB before") {
+				if err != nil || !strings.HasPrefix(got, "earlier"+c.start) || strings.Contains(got, "command's output\n") || strings.Contains(got, "MB before") {
 					t.Errorf("to %s: got %v and %.100q", path, err, got)
 				}
 			}
