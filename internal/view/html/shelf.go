@@ -92,7 +92,7 @@ func (w *writer) pack(round []*listing.Entry, spare int) []packedListing {
 	firstID := w.ids[startOf(round[0].Function)]
 	_, _ = w.catalog.Render(io.Discard, round, func(dst []byte, f *listing.Function) []byte { // Discard cannot fail
 		const leastBytes = 8 // that an instruction takes
-		p := packedListing{id: w.ids[startOf(f.Entry.Function)]}
+		p := packedListing{id: w.ids[startOf(f.Function)]}
 		list := func(trimmed bool) {
 			l := w.listing(f)
 			l.Trimmed = trimmed

@@ -58,7 +58,7 @@ func unnamedIn(b *resolve.Binary) target { return unnamed("code in " + resolve.S
 func (w *writer) destinations(f *listing.Function, i int) (targets []target) {
 	const most = 20
 	if _, local := f.Graph().Target(i); local && f.Insts[i].Flow == disasm.Jump {
-		return []target{w.target(f.Entry.Function, f.Insts[i].Target)}
+		return []target{w.target(f.Function, f.Insts[i].Target)}
 	}
 	all := f.Destinations(i)
 	var sum profile.Cost
