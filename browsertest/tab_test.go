@@ -75,7 +75,13 @@ func (b tab) resize(width, height int) {
 // visit loads the page afresh, with a fragment, and waits until it has unpacked its data.
 func (b tab) visit(fragment string) {
 	b.Helper()
-	for _, url := range []string{"about:blank", b.url + fragment} {
+	urls := []string{b.url + fragment}
+	if b.eval("location.protocol") == "file:" {
+		// The page updates its address after a pause, which must not fall in the midst of leaving it.
+		b.eval("history.replaceState = () => {}")
+		urls = []string{"about:blank", b.url + fragment}
+	}
+	for _, url := range urls {
 		b.call("browsingContext.navigate", object{"url": url, "wait": "complete"}, nil)
 	}
 	b.settle()
