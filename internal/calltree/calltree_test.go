@@ -60,16 +60,6 @@ func TestPlaceIsTheHottestInstructionOrTheCall(t *testing.T) {
 	}
 }
 
-func TestCallsCountRecursionOnce(t *testing.T) {
-	var got []string
-	for _, call := range graphOf("main;run;run;run 2", "main;parse").Calls() {
-		got = append(got, fmt.Sprint(call.Caller.Name, ">", call.Callee.Name, " ", call.Cost.Samples))
-	}
-	if want := []string{"main>run 2", "run>run 2", "main>parse 1"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestNodesAreTheSamplesAlongTheirPaths(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		g := calltree.New(profiletest.Read(profiletest.Everything, profiletest.Draw(t)...), 0, calltree.Options{Inlined: true})

@@ -1,7 +1,6 @@
 package calltree
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -150,44 +149,6 @@ func (g *Graph) FrameOf(f *resolve.Function) *Frame {
 		return nil
 	}
 	return g.Frames[at]
-}
-
-// Call is the samples that were taken while one frame was calling another.
-type Call struct {
-	Caller, Callee *Frame
-	Cost           profile.Cost
-}
-
-// Calls returns every pair of caller and callee, hottest first. With recursion a sample counts for a pair once.
-func (g *Graph) Calls() []Call {
-	type sum struct {
-		profile.Cost
-		open int32 // how many such calls are in progress
-	}
-	var sums intern.Table[[2]frameID, sum]
-	at := func(v vertexID) *sum {
-		pair := [2]frameID{g.edge(g.edge(v).parent).frame, g.edge(v).frame}
-		if g.edge(v).parent == 0 {
-			return new(sum)
-		}
-		return sums.At(intern.Hash(uint64(pair[0]), uint64(pair[1])), pair)
-	}
-	g.depthFirst(func(v vertexID) {
-		s := at(v)
-		if s.open == 0 {
-			s.Add(g.vertex(v).total)
-		}
-		s.open++
-	}, func(v vertexID) { at(v).open-- })
-
-	calls := make([]Call, len(sums.Entries))
-	for i, e := range sums.Entries {
-		calls[i] = Call{g.Frames[e.Key[0]], g.Frames[e.Key[1]], e.Value.Cost}
-	}
-	slices.SortFunc(calls, func(a, b Call) int {
-		return cmp.Or(a.Cost.Hotter(b.Cost), cmp.Compare(a.Caller.id, b.Caller.id), cmp.Compare(a.Callee.id, b.Callee.id))
-	})
-	return calls
 }
 
 // Path is some frames, of which each calls the next.

@@ -36,8 +36,11 @@ func (n *Node) Place() *resolve.Location {
 
 // Call returns the call that leads to a node from its parent, in a tree that goes down. The parent must have a frame.
 func (n *Node) Call() *resolve.Location {
-	c := slices.MinFunc(n.cursors, func(a, b cursor) int { return a.cost.Hotter(b.cost) })
-	return &n.tree.profile.Locations()[n.tree.places().calling[c.at].location]
+	calling := n.tree.places().calling
+	c := slices.MinFunc(n.cursors, func(a, b cursor) int {
+		return cmp.Or(a.cost.Hotter(b.cost), cmp.Compare(calling[a.at].location, calling[b.at].location))
+	})
+	return &n.tree.profile.Locations()[calling[c.at].location]
 }
 
 func (p places) of(c cursor) place {

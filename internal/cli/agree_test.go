@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -176,6 +178,25 @@ func TestGoProfile(t *testing.T) {
 	}
 	if !maps.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
+	}
+
+	// With no build id, only the profile's names can tell another build.
+	theirs.Mapping[0].BuildID = ""
+	for _, renamed := range []bool{false, true} {
+		if renamed {
+			for _, f := range theirs.Function {
+				f.SystemName = "other"
+			}
+		}
+		var data bytes.Buffer
+		if err := errors.Join(theirs.Write(&data), os.WriteFile(recorded, data.Bytes(), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		self, _ := byFunction(t, "-i", recorded, "--binary", moved)
+		named := slices.ContainsFunc(slices.Collect(maps.Keys(self)), func(name string) bool { return strings.HasPrefix(name, "main.Sum") })
+		if named == renamed {
+			t.Errorf("with other names %t, report has %v", renamed, self)
+		}
 	}
 
 	// This is what go tool pprof does with several profiles.

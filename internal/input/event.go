@@ -11,6 +11,7 @@ import (
 // Event is one of the things that were sampled.
 type Event struct {
 	Name     string // as perf prints it
+	Unit     string // of its periods, if the recording says
 	Group    Group  // zero for an event on its own
 	Trigger  Trigger
 	Fields   perfdata.Fields // what its samples hold

@@ -99,6 +99,9 @@ func (l *Loader) open(object *input.Object) (*image.Image, error) {
 	case input.Guest:
 		return nil, errors.New("the samples are in a virtual machine or its hypervisor, whose code the recording does not describe; record inside the guest")
 	case input.Unmapped:
+		if l.rec == nil {
+			return nil, errors.New("the profile has no mapping for these addresses; make it with a profiler that records its binaries")
+		}
 		return nil, errors.New("no recorded mapping holds these addresses; if records were lost, record again with a larger buffer (-m)")
 	}
 	return nil, fmt.Errorf("%s is a kind of code that cannot be read", object.Path)

@@ -97,7 +97,7 @@ func (r Request) fit(d *input.Description) Request {
 		const guess = 20 * time.Second // for a recording that does not say how long it is
 		r.Quantum = time.Millisecond
 		// By doubling, the slices of a shorter recording fit into those of a longer.
-		for 2*r.Quantum*time.Duration(r.Slices) <= cmp.Or(d.Duration, guess) {
+		for r.Quantum <= cmp.Or(d.Duration, guess)/time.Duration(2*r.Slices) {
 			r.Quantum *= 2
 		}
 	}

@@ -15,7 +15,6 @@ type builder struct {
 	profile   *profile.Profile
 	locations []resolve.Location
 	keys      columnSet
-	reach     resolve.Reach
 
 	report   Report
 	misses   profile.Misses
@@ -46,18 +45,23 @@ func Build(p *profile.Profile, q *Query) (*Report, error) {
 	if q.sumsSource(p) {
 		p = p.Blamed(q.Skid)
 	}
-	r := build(p, q, resolve.BySymbol)
-	if r.HasRows() || len(q.Symbols) == 0 {
+	symbols := q.Symbols
+	if len(symbols) > 1 && !q.hasInlinedRows(p) { // one name may be a symbol and another only inlined
+		symbols = symbols.Widen(p.Functions())
+	}
+	r := build(p, *q, symbols)
+	if r.HasRows() || len(symbols) == 0 {
 		return r, nil
 	}
-	if r = build(p, q, resolve.BySource); r.HasRows() {
+	if r = build(p, *q, symbols.Widen(nil)); r.HasRows() {
 		return r, nil
 	}
 	return r, q.Symbols.Check(p.Functions())
 }
 
-func build(p *profile.Profile, q *Query, reach resolve.Reach) *Report {
-	b := &builder{Query: q, profile: p, locations: p.Locations(), keys: setOf(q.Keys), reach: reach, placeIDs: map[Place]placeID{}}
+func build(p *profile.Profile, q Query, symbols resolve.Patterns) *Report {
+	q.Symbols = symbols
+	b := &builder{Query: &q, profile: p, locations: p.Locations(), keys: setOf(q.Keys), placeIDs: map[Place]placeID{}}
 	b.report = Report{Keys: q.Keys, Children: q.wantsChildren() && p.HasStacks, Skid: q.Skid, Lost: p.Lost}
 	b.tasks, b.taskOf = q.sortTasks(p.Labels)
 	b.makeTables()

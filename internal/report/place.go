@@ -65,9 +65,9 @@ func (p *placer) moveTo(id profile.LocationID) bool {
 		p.dso = resolve.ShortName(l.Binary.Object)
 		p.kept = p.DSOs.Include(l.Binary.Object)
 	}
-	if last == nil || l.Function != last.Function || p.reach == resolve.BySource {
+	if last == nil || l.Function != last.Function || p.Symbols.Wide() {
 		p.selected = p.kept && (p.SymbolPart == "" || strings.Contains(l.Name(), p.SymbolPart)) &&
-			(len(p.Symbols) == 0 || p.Symbols.Hold(l, p.reach))
+			(len(p.Symbols) == 0 || p.Symbols.Hold(l))
 	}
 	if p.kept && (p.inlined || p.keys.has(lineKeys)) {
 		p.lines = l.Lines()

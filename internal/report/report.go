@@ -64,12 +64,15 @@ func (q *Query) Request() profile.Request {
 // own lines, which have been charged with the libraries that they called.
 func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(dataKeys|1<<Own) }
 
+func (q *Query) hasInlinedRows(p *profile.Profile) bool {
+	return q.wantsChildren() && p.HasStacks && q.Inlined && slices.Contains(q.Keys, Sym)
+}
+
 // sumsSource reports whether rows stand for source, whose figures follow the cause. Those of an instruction do not.
 func (q *Query) sumsSource(p *profile.Profile) bool {
 	keys := setOf(q.Keys)
-	inlinedRows := q.wantsChildren() && p.HasStacks && q.Inlined && keys.has(1<<Sym)
 	inlinedFrames := q.Inlined && (q.Folded || q.Graphs != nil && q.Graphs.Detail != calltree.ByAddress)
-	return (keys.has(lineKeys|1<<Own) || inlinedRows || inlinedFrames) && !keys.has(1<<SymOff)
+	return (keys.has(lineKeys|1<<Own) || q.hasInlinedRows(p) || inlinedFrames) && !keys.has(1<<SymOff)
 }
 
 // followsCalls reports whether the answer takes in the callers of every sample, whatever rows are selected.

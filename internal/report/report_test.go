@@ -46,6 +46,7 @@ func TestRows(t *testing.T) {
 		"step 4/4":                 {Symbols: resolve.ParsePatterns("mix")},
 		"mix 0/4":                  {Symbols: resolve.ParsePatterns("mix"), Children: true, Inlined: true},
 		"step 4/4, spin<long> 2/2": {Limit: 20},
+		"step 4/4, run 1/1":        {Symbols: resolve.ParsePatterns("mix,run")},
 	} {
 		if got := rows(t, q, samples...); got != want {
 			t.Errorf("got %s, want %s", got, want)

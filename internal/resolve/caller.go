@@ -16,33 +16,45 @@ type CallerFilter struct {
 	pattern  Pattern
 	locator  Locator
 	inside   intern.Table[input.Site, bool]
+	evidence map[*input.Object]*Evidence // in unproven binaries, which the samples that are kept may never reach
 }
 
 // NewCallerFilter returns a filter for the resolver's recording.
 func (r *Resolver) NewCallerFilter(pattern Pattern) *CallerFilter {
-	return &CallerFilter{resolver: r, pattern: pattern}
+	pattern.bySource = true
+	return &CallerFilter{resolver: r, pattern: pattern, evidence: map[*input.Object]*Evidence{}}
 }
 
 // Keeps reports whether a sample, or one of its callers, is in the function or an inlined copy of it.
 func (c *CallerFilter) Keeps(s *input.Sample, stack Stack) bool {
-	return c.holds(s.Site) || slices.ContainsFunc(stack.Callers, func(pc input.PC) bool { return c.holds(pc.Instruction()) })
+	return c.holds(s.Site, Executed) ||
+		slices.ContainsFunc(stack.Callers, func(pc input.PC) bool { return c.holds(pc.Instruction(), ProofOf(pc.Role)) })
 }
 
-func (c *CallerFilter) holds(site input.Site) bool {
+func (c *CallerFilter) holds(site input.Site, proof Proof) bool {
 	known := len(c.inside.Entries)
 	inside := c.inside.At(site.Hash(0), site)
 	if len(c.inside.Entries) > known {
 		l := c.locator.Code(c.resolver.Binary(site.Object), site.Offset)
-		*inside = c.pattern.Holds(&l, BySource)
+		*inside = c.pattern.Holds(&l)
+		if l.Binary.Unproven() {
+			c.evidence[site.Object] = cmp.Or(c.evidence[site.Object], new(Evidence))
+			c.evidence[site.Object].Add(site.Offset, proof)
+		}
 	}
 	return *inside
 }
 
-// CheckCallers is for when the filters of a recording have seen every sample and its binaries have been vetted. It
-// returns a [NotFoundError] if they kept none, and another error if they went by the names of a wrong build.
+// CheckCallers is for when the filters of a recording have seen every sample. It returns a [NotFoundError] if they
+// kept none, and another error if they went by the names of a wrong build.
 func CheckCallers(filters ...*CallerFilter) error {
 	var seen []*Function
 	found := false
+	for _, c := range filters {
+		for object, evidence := range c.evidence {
+			c.resolver.Vet(object, *evidence)
+		}
+	}
 	for _, c := range filters {
 		for _, e := range c.inside.Entries {
 			if !e.Value {

@@ -18,6 +18,8 @@ type Pattern struct {
 	path string
 	// word is an identifier that the linker's name must hold, which spares demangling nearly all of them.
 	word string
+	// bySource has debug information searched too, which takes in inlined copies and names with no path at all.
+	bySource bool
 }
 
 // NewPattern returns the pattern for a name.
@@ -35,22 +37,13 @@ func NewPattern(name string) Pattern {
 
 func (p Pattern) String() string { return p.name }
 
-// Reach says where a name is looked for.
-type Reach uint8
-
-// The reaches.
-const (
-	BySymbol Reach = iota
-	BySource       // in debug information too, which takes in inlined copies and names with no path at all
-)
-
 // Holds reports whether a location is in a function of that name.
-func (p Pattern) Holds(l *Location, reach Reach) bool {
+func (p Pattern) Holds(l *Location) bool {
 	if l.Function == nil {
 		return false
 	}
 	return p.Names(l.Function) ||
-		reach == BySource && slices.ContainsFunc(l.Lines(), func(line Line) bool { return p.NamesScope(line.Scope) })
+		p.bySource && slices.ContainsFunc(l.Lines(), func(line Line) bool { return p.NamesScope(line.Scope) })
 }
 
 // Names reports whether the pattern is one of the names of a function's symbol.
@@ -176,6 +169,20 @@ func ParsePatterns(list string) (patterns Patterns) {
 }
 
 // Hold reports whether a location is in a function of one of the names.
-func (ps Patterns) Hold(l *Location, reach Reach) bool {
-	return slices.ContainsFunc(ps, func(p Pattern) bool { return p.Holds(l, reach) })
+func (ps Patterns) Hold(l *Location) bool {
+	return slices.ContainsFunc(ps, func(p Pattern) bool { return p.Holds(l) })
+}
+
+// Widen returns the patterns, with those that name none of some functions made to search debug information too.
+func (ps Patterns) Widen(functions []*Function) Patterns {
+	wide := slices.Clone(ps)
+	for i, p := range ps {
+		wide[i].bySource = !slices.ContainsFunc(functions, p.Names)
+	}
+	return wide
+}
+
+// Wide reports whether the patterns can hold a part of a function and not the rest.
+func (ps Patterns) Wide() bool {
+	return slices.ContainsFunc(ps, func(p Pattern) bool { return p.bySource })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -43,7 +44,8 @@ type trial struct {
 	binary atomic.Pointer[Binary]
 
 	executed, returns, branches score
-	stray                       bool // some sampled address was in no function
+	names                       score // of the functions, in a recording that has them
+	stray                       bool  // some sampled address was in no function
 }
 
 // score counts the places that were tested, those that were not what the recording says, and those that were and in
@@ -65,7 +67,7 @@ func (t *trial) disproved(img *image.Image) bool {
 		many                           = 16
 	)
 	switch {
-	case t.executed.failed(fewWrong), t.stray && t.executed.tested == 0:
+	case t.executed.failed(fewWrong), t.names.failed(someWrong), t.stray && t.executed.tested == 0:
 		return true
 	case t.executed.telling >= conclusive:
 		return false
@@ -92,6 +94,7 @@ func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 	if !b.Unproven() {
 		return b
 	}
+	t.names = testNames(b)
 	t.stray = test(b, evidence[Executed], &t.executed, startsInstruction, hasSeveralLengths) || t.stray
 	if t.executed.telling < conclusive {
 		if w, ok := r.images.(Witnesses); ok {
@@ -183,6 +186,23 @@ func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing
 		}
 	}
 	return stray
+}
+
+// testNames scores the names that the recording has for places in a binary. A symbol may add a suffix, such as .abi0.
+func testNames(b *Binary) (s score) {
+	var locator Locator
+	for i := 0; i < len(b.Names); i += 1 + len(b.Names)/maxTested {
+		name := b.Names[i]
+		f := locator.Code(b, name.Offset).Function
+		if f == nil || f.Symbol.Name == "" {
+			continue
+		}
+		s.tested++
+		if !strings.HasPrefix(f.Name(), name.Function) && !NewPattern(name.Function).Names(f) {
+			s.wrong++
+		}
+	}
+	return s
 }
 
 // hasSeveralLengths reports whether an aligned address can miss the starts of the instructions. On arm64 none can.

@@ -20,7 +20,6 @@ type filler struct {
 	*Options
 	resolver *resolve.Resolver
 	view     View
-	reach    resolve.Reach // of Symbols
 	// doubted holds the spots that rest on an unproven image, which later samples may show to be another build.
 	doubted map[*input.Object][]*Spot
 	texts   sync.Map // of functionKey to image.Text
@@ -108,7 +107,7 @@ func (f *filler) fillSpots(spots []*Spot) {
 			}
 			code.add(f, s, s.Fields.Has(BrStackDisasm))
 		default:
-			s.stops = f.StopAt.Hold(&s.Location, resolve.BySymbol)
+			s.stops = f.StopAt.Hold(&s.Location)
 		}
 	}
 	code.finish(f)
@@ -142,7 +141,7 @@ func (f *filler) selects(s *Spot) bool {
 	if !f.DSOs.Include(s.site.Object) {
 		return false
 	}
-	if len(f.Symbols) == 0 || f.Symbols.Hold(&s.Location, f.reach) {
+	if len(f.Symbols) == 0 || f.Symbols.Hold(&s.Location) {
 		return true
 	}
 	if s.Function != nil {

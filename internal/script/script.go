@@ -103,11 +103,18 @@ type Result struct {
 // Write lists a recording. If it is the names of functions that leave nothing to list, the error is a
 // [resolve.NotFoundError].
 func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view View, opts Options) (Result, error) {
+	if len(opts.Symbols) > 1 && rec.Rereadable() { // one name may be a symbol and another only inlined
+		p, err := profile.Read(rec, resolver, profile.Request{Pass: opts.Pass})
+		if err != nil {
+			return Result{}, err
+		}
+		opts.Symbols = opts.Symbols.Widen(p.Functions())
+	}
 	opts.Pass.Fields = opts.needs()
 	out := &writer{filler: filler{Options: &opts, resolver: resolver, view: view}, w: w}
 	err := out.replay(rec)
 	if err == nil && out.listed == 0 && len(opts.Symbols) > 0 && rec.Rereadable() {
-		out.reach = resolve.BySource // nothing has been written, so there is time for a second look
+		opts.Symbols = opts.Symbols.Widen(nil) // nothing has been written, so there is time for a second look
 		err = out.replay(rec)
 	}
 	if err == nil && out.listed == 0 {

@@ -33,14 +33,21 @@ func eventsOf(p *pprof.Profile) (events []input.Event, values []valueIndexes) {
 			i++
 			at.period = i
 		}
-		event := input.Event{Name: p.SampleType[i].Type, Trigger: triggerOf(p, p.SampleType[i]), Chains: chains}
-		if at.count < 0 && event.Name == "cpu" && len(events) > 0 {
+		event := input.Event{Name: p.SampleType[i].Type, Unit: p.SampleType[i].Unit, Trigger: triggerOf(p, p.SampleType[i]), Chains: chains}
+		if at.count < 0 && event.Name == "cpu" && repeats(p, i, values) {
 			continue // our export repeats its clock under Go's name
 		}
 		events = append(events, event)
 		values = append(values, at)
 	}
 	return events, values
+}
+
+// repeats reports whether the values at an index are the periods of an earlier event.
+func repeats(p *pprof.Profile, index int, earlier []valueIndexes) bool {
+	return slices.ContainsFunc(earlier, func(at valueIndexes) bool {
+		return !slices.ContainsFunc(p.Sample, func(s *pprof.Sample) bool { return s.Value[index] != s.Value[at.period] })
+	})
 }
 
 func countsNext(t *pprof.ValueType) bool {
@@ -50,7 +57,7 @@ func countsNext(t *pprof.ValueType) bool {
 // triggerOf knows the period types of the profiles that a runtime keeps of its own calls.
 func triggerOf(p *pprof.Profile, t *pprof.ValueType) input.Trigger {
 	switch {
-	case p.PeriodType != nil && slices.Contains([]string{"space", "contentions", "goroutine", "threadcreate"}, p.PeriodType.Type), t.Unit == "bytes":
+	case p.PeriodType != nil && slices.Contains([]string{"space", "contentions", "delay", "goroutine", "threadcreate"}, p.PeriodType.Type), t.Unit == "bytes":
 		return input.Runtime
 	case t.Unit == "nanoseconds":
 		return input.Timer

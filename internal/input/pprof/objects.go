@@ -20,6 +20,7 @@ func (rec *Recording) placeLocations() {
 	rec.nowhere.Object = &input.Object{Kind: input.Unmapped, Path: "[unknown]"}
 	rec.sites = make(map[*pprof.Location]input.Site, len(p.Location))
 	objects := map[objectKey]*input.Object{}
+	madeUp := map[string]image.Offset{} // by function
 	for _, m := range p.Mapping {
 		key := objectKey{m.File, m.BuildID}
 		if objects[key] == nil {
@@ -34,13 +35,13 @@ func (rec *Recording) placeLocations() {
 		if m := l.Mapping; m != nil {
 			site = input.Site{Object: objects[objectKey{m.File, m.BuildID}], Offset: image.Offset(l.Address - m.Start + m.Offset)}
 		}
-		if l.Address == 0 && len(l.Line) > 0 {
-			// The profile was converted from a format with no addresses, so each location needs one made up.
-			site = input.Site{Object: rec.nowhere.Object, Offset: image.Offset(l.ID)}
-		}
 		if last := len(l.Line) - 1; last >= 0 && l.Line[last].Function != nil {
-			f := l.Line[last].Function
-			site.Object.Names = append(site.Object.Names, input.Name{Offset: site.Offset, Function: cmp.Or(f.SystemName, f.Name)})
+			name := cmp.Or(l.Line[last].Function.SystemName, l.Line[last].Function.Name)
+			if l.Address == 0 { // the profile was converted from a format with no addresses
+				madeUp[name] = cmp.Or(madeUp[name], image.Offset(len(madeUp)+1))
+				site = input.Site{Object: rec.nowhere.Object, Offset: madeUp[name]}
+			}
+			site.Object.Names = append(site.Object.Names, input.Name{Offset: site.Offset, Function: name})
 		}
 		rec.sites[l] = site
 	}

@@ -65,8 +65,8 @@ func Read(path string, r io.Reader) (*Recording, error) {
 	if err != nil || len(p.SampleType) == 0 {
 		return nil, ErrNotProfile
 	}
-	if slices.ContainsFunc(p.Sample, func(s *pprof.Sample) bool { return slices.Min(s.Value) < 0 }) {
-		return nil, errors.New("it is the difference of two profiles; give those to hotasm diff")
+	if err := checkValues(p); err != nil {
+		return nil, err
 	}
 	rec := &Recording{profile: p}
 	rec.Path = path
@@ -80,6 +80,22 @@ func Read(path string, r io.Reader) (*Recording, error) {
 	rec.Events, rec.values = eventsOf(p)
 	rec.placeLocations()
 	return rec, nil
+}
+
+// checkValues makes sure that sums are neither negative nor too large to hold.
+func checkValues(p *pprof.Profile) error {
+	sums := make([]int64, len(p.SampleType))
+	for _, s := range p.Sample {
+		for i, value := range s.Value {
+			if value < 0 {
+				return errors.New("it is the difference of two profiles; give those to hotasm diff")
+			}
+			if sums[i] += value; sums[i] < 0 {
+				return errors.New("its values add up to more than 63 bits hold, so it is damaged; make it again")
+			}
+		}
+	}
+	return nil
 }
 
 // IsExport reports whether hotasm wrote a profile, which can then be written again. Its default type is the one after

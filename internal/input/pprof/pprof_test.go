@@ -75,6 +75,10 @@ func TestKindsOfProfile(t *testing.T) {
 		},
 		"mutex":      {made("contentions", "contentions/count delay/nanoseconds", 3, 9), []string{sample("delay", input.Runtime, 3, 9)}},
 		"goroutines": {made("goroutine", "goroutine/count", 5), []string{sample("goroutine", input.Runtime, 5, 5)}},
+		"wall time and CPU": {
+			made("wall", "wall/nanoseconds cpu/nanoseconds", 90, 20),
+			[]string{sample("wall", input.Timer, 1, 90), sample("cpu", input.Timer, 1, 20)},
+		},
 		"our own": {
 			made("cpu", "samples/count cycles/count clock_samples/count clock/nanoseconds cpu/nanoseconds", 1, 900, 2, 20, 20),
 			[]string{sample("cycles", input.Hardware, 1, 900), sample("clock", input.Timer, 2, 20)},
@@ -100,6 +104,14 @@ func TestRefusals(t *testing.T) {
 		if _, err := Read("x", bytes.NewReader(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestSumsThatOverflowAreRefused(t *testing.T) {
+	large := &pprof.Sample{Value: []int64{1 << 62}}
+	p := &pprof.Profile{SampleType: []*pprof.ValueType{{}}, Sample: []*pprof.Sample{large, large}}
+	if err := checkValues(p); err == nil {
+		t.Error("no error")
 	}
 }
 

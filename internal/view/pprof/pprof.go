@@ -64,6 +64,7 @@ func (e *exporter) addTypes() {
 		if event.Timer() {
 			period.Unit = "nanoseconds"
 		}
+		period.Unit = cmp.Or(event.Unit, period.Unit)
 		e.out.SampleType = append(e.out.SampleType, samples, period)
 	}
 	e.out.DefaultSampleType = events[0].Name

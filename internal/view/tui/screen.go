@@ -99,7 +99,7 @@ func (m *model) drawPreview(a area) []string {
 	}
 	why := "This code is in no known function; u says why."
 	if isCut(m.tree().cursor().last.Frame) {
-		why = "The chains under this root end before their outermost caller; Enter says why."
+		why = "Callers are missing from the chains here; Enter says why."
 	}
 	return append([]string{m.theme.bar.behind(blanks(a.width))}, note(below, why)...)
 }

@@ -91,7 +91,7 @@ func (m *model) showMisses() {
 // showCuts tells why some chains lack their callers.
 func (m *model) showCuts() {
 	m.sheet = &sheet{title: "Call chains that end early", write: func(width int) (lines []string) {
-		for _, text := range append([]string{"The chains under this root end before their outermost caller."}, m.catalog.Profile.Notes...) {
+		for _, text := range append([]string{"Callers are missing from the chains here."}, m.catalog.Profile.Notes...) {
 			lines = appendParagraph(append(lines, ""), text, width)
 		}
 		return lines
