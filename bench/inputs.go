@@ -30,6 +30,13 @@ var inputs = map[string]string{
 		record + `-g -c 20000 ./calls 42`,
 	"go.data": `(cd "$REPO" && go build -o "$OLDPWD/gofmt" cmd/gofmt) && ` +
 		record + `./gofmt -l "$(go env GOROOT)/src/cmd/compile/internal/ssa" "$(go env GOROOT)/src/net"`,
+	"compiler.data": `(cd "$REPO" && go build -o "$OLDPWD/compile" cmd/compile) && printf '%s\n' '#!/bin/sh' ` +
+		`'case $1 in */compile) shift; exec "${0%/*}/compile" "$@";; esac; exec "$@"' >toolexec && chmod +x toolexec && ` +
+		record + `-g -F 20000 go build -a -toolexec "$PWD/toolexec" go/types`,
+	"compiler.pprof": `(cd "$REPO" && go build -o "$OLDPWD/compile" cmd/compile) && ` +
+		`go list -export -deps -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}' go/types >importcfg && ` +
+		`./compile -p go/types -std -importcfg importcfg -o /dev/null -cpuprofile "$OUT" ` +
+		`$(go list -f '{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}' go/types)`,
 	"rust.data":        `rustc -O -g -o words "$REPO/bench/programs/words.rs" && ` + record + `./words`,
 	"python.addresses": `nm /usr/bin/python3.11d | awk '$2 ~ /[tT]/ {print "0x" substr($1, 1, 15) "f"}' >"$OUT"`,
 }

@@ -39,8 +39,19 @@ var jobs = []job{
 		peer: "$SAMPLY import --save-only -o samply.json dumps.data",
 		ours: "report --folded --no-inline -i dumps.data",
 	},
+	perfJob("report -g: frame pointers of Go's compiler", "compiler.data", "report --stdio -g --no-inline -i compiler.data", 20),
+	perfJob("report: Go's compiler by dso,sym", "compiler.data", "report --stdio -g none --no-children -i compiler.data --sort dso,sym", 4),
+	perfJob("annotate: one function of Go's compiler", "compiler.data", "annotate --stdio --no-source -i compiler.data -s runtime.mallocgc", 8),
+	{
+		name: "annotate: a pprof profile of Go's compiler, against go tool pprof", input: "compiler.pprof", goal: 10,
+		peer: `go tool pprof -disasm runtime.mallocgc$ compile compiler.pprof`,
+		ours: "annotate --stdio -s runtime.mallocgc -i compiler.pprof",
+	},
+	{name: "report: python3.11d by srcline, following the cause", input: "python.data", ours: "report --stdio -i python.data --sort srcline"},
+	{name: "annotate --hot: python3.11d", input: "python.data", ours: "annotate --hot -i python.data"},
+	{name: "explain: python3.11d", input: "python.data", ours: "explain -i python.data"},
 	checked(sameRows, "-n", perfJob("report: python3.11d by dso,sym", "python.data", "report --stdio -i python.data --sort dso,sym", 3)),
-	checked(sameRows, "-n", perfJob("report: python3.11d by srcline", "python.data", "report --stdio -i python.data --sort srcline", 3)),
+	checked(sameRows, "-n", unblamed(perfJob("report: python3.11d by srcline", "python.data", "report --stdio -i python.data --sort srcline", 3))),
 	{
 		name: "addr2line: python3.11d, against llvm-addr2line", input: "python.addresses", goal: 5, check: sameLines,
 		peer: "llvm-addr2line-19 -f -i -e /usr/bin/python3.11d <python.addresses",
@@ -69,6 +80,12 @@ func checked(check func(peer, ours string) (string, error), flags string, j job)
 func annotateJob(name, input, flags string, goal float64) job {
 	j := perfJob("annotate: "+name, input, "annotate --stdio -i "+input+" "+flags, goal)
 	j.check, j.checkFlags = sameCounts, "-n"
+	return j
+}
+
+// unblamed has hotasm leave samples on the lines where they were recorded, as perf does.
+func unblamed(j job) job {
+	j.ours += " --skid=0"
 	return j
 }
 
