@@ -96,7 +96,7 @@ func (f *Function) seenUnder(in *disasm.Inst) (seen []Destination) {
 		if callee.Function != nil {
 			d, _ = c.beyond(callee.Image, callee.Function.Symbol.Addr)
 		}
-		if d.Entry != nil && (d.Entry.Function == f.Entry.Function && in.Flow == disasm.Jump || isStub(d.Entry.Symbol.Name)) {
+		if d.Entry != nil && (d.Entry.Function == f.Function && in.Flow == disasm.Jump || isStub(d.Entry.Symbol.Name)) {
 			return
 		}
 		at := slices.IndexFunc(seen, func(other Destination) bool { return other.Entry == d.Entry && other.Binary == d.Binary })
@@ -106,7 +106,7 @@ func (f *Function) seenUnder(in *disasm.Inst) (seen []Destination) {
 		seen[at].Costs.Add(costs)
 	}
 	holds := func(id profile.LocationID) bool { return locations[id].Addr-in.Addr < in.End()-in.Addr }
-	for _, call := range c.calls().from[f.Entry.Function] {
+	for _, call := range c.calls().from[f.Function] {
 		if holds(call.At) {
 			add(&locations[call.Callee], call.Costs)
 		}
@@ -134,14 +134,14 @@ func (c *Catalog) beyond(img *image.Image, addr disasm.Addr) (d Destination, for
 	sym, _ := img.Symbol(addr)
 	forwards = d.Entry == nil || isStub(sym.Name)
 
-	var real []*Entry
+	var actual []*Entry
 	if name, _, _ := strings.Cut(sym.Name, "@"); forwards && name != "" {
-		real = c.calls().named[name]
+		actual = c.calls().named[name]
 	} else if d.Entry != nil && addr == sym.Addr {
-		real = c.wrapped(d.Entry)
+		actual = c.wrapped(d.Entry)
 	}
-	if len(real) == 1 {
-		d = Destination{Entry: real[0], Addr: real[0].Symbol.Addr}
+	if len(actual) == 1 {
+		d = Destination{Entry: actual[0], Addr: actual[0].Symbol.Addr}
 	}
 	return d, forwards
 }

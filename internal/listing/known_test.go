@@ -117,7 +117,7 @@ func TestSlowLoadsInARow(t *testing.T) {
 
 	blamed := f.profile.Blamed(resolve.SkidAuto)
 	for i, count := range blamed.Counts {
-		if l := blamed.Locations()[count.Location]; l.Addr != loads[i].Addr || l.Function != f.Entry.Function {
+		if l := blamed.Locations()[count.Location]; l.Addr != loads[i].Addr || l.Function != f.Function {
 			t.Errorf("the profile blames %x, want %x", l.Addr, loads[i].Addr)
 		}
 	}

@@ -51,13 +51,17 @@ type Span struct {
 	CommandRuns []CommandRun  // in the order of the recordings
 }
 
-// The numbers of a profile's parts. Those of locations go in the order of their binaries and offsets. The others
-// depend on how the work was shared out, so no output may follow their order.
+// The numbers of a profile's parts, but for those of events and locations, depend on how the work was shared out. No
+// output may follow their order.
 type (
-	EventID    int32
+	// EventID numbers an event.
+	EventID int32
+	// LocationID numbers a location, in the order of binaries and offsets.
 	LocationID int32
-	StackID    int32 // zero for no stack; a stack comes after that of its caller
-	LabelsID   int32
+	// StackID is zero for no stack. A stack comes after that of its caller.
+	StackID int32
+	// LabelsID numbers a set of labels.
+	LabelsID int32
 )
 
 // Count is samples that are alike in all that was asked for.

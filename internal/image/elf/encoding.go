@@ -138,13 +138,13 @@ func (c *cursor) next(n int) uint64 {
 
 func (c *cursor) nextWord() uint64 { return c.next(c.wordSize()) }
 
-// uleb reads an unsigned LEB128 integer, and tells how many bits it was given.
-func (c *cursor) uleb() (v uint64, bits int) {
+// uleb reads an unsigned LEB128 integer.
+func (c *cursor) uleb() uint64 {
 	v, n := binary.Uvarint(c.rest)
 	if n <= 0 {
 		c.rest, c.short = nil, true
-		return 0, 64
+		return 0
 	}
 	c.rest = c.rest[n:]
-	return v, min(7*n, 64)
+	return v
 }

@@ -153,8 +153,8 @@ func (t *goTable) appendRuns(runs []run, offset uint32, i int) []run {
 	}
 	c := cursor{rest: tail(t.values, uint64(offset))}
 	for r, limit, first := (run{t.entry(i), -1}), t.entry(i+1), true; r.end < limit; first = false {
-		change, _ := c.uleb()
-		length, _ := c.uleb()
+		change := c.uleb()
+		length := c.uleb()
 		if change == 0 && !first || length == 0 || length > uint64(limit-r.end) {
 			break
 		}

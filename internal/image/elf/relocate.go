@@ -186,7 +186,7 @@ func (p *place) riscv(kind elf.R_RISCV, highParts map[disasm.Addr]uint64) {
 // changeULEB sets a LEB128 integer to keep times its value, plus v, in the bytes that it already has.
 func (p *place) changeULEB(keep, v uint64) {
 	c := cursor{rest: p.bytes}
-	old, _ := c.uleb()
+	old := c.uleb()
 	if c.short {
 		return
 	}

@@ -49,11 +49,11 @@ func samplesOf(rec *Recording) (lines []string, err error) {
 	err = rec.Scan(input.Pass{}, func() func(*input.Sample) {
 		return func(s *input.Sample) {
 			e := rec.Events[s.Event]
-			line := fmt.Sprintf("%s(%d) %s %d of %d at", e.Name, e.Trigger, s.Comm(), s.Count, s.Period)
+			line := fmt.Appendf(nil, "%s(%d) %s %d of %d at", e.Name, e.Trigger, s.Comm(), s.Count, s.Period)
 			for _, pc := range s.AppendChain(nil) {
-				line += fmt.Sprintf(" %s+%x", pc.Object.Path, pc.Instruction().Offset)
+				line = fmt.Appendf(line, " %s+%x", pc.Object.Path, pc.Instruction().Offset)
 			}
-			lines = append(lines, line)
+			lines = append(lines, string(line))
 		}
 	})
 	return lines, err
