@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/profile/profiletest"
 	"github.com/hotasm/hotasm/internal/testenv"
@@ -57,6 +58,18 @@ func TestPlaceIsTheHottestInstructionOrTheCall(t *testing.T) {
 	caller := g.Callers(frame(g, "memcpy")).Children()[0]
 	if run.Place().Within() != 1 || caller.Place().Name() != "run" || caller.Place().Within() != 8 {
 		t.Errorf("run opens at %d, and as a caller at %d", run.Place().Within(), caller.Place().Within())
+	}
+}
+
+func TestInlinedFramesFollowTheCause(t *testing.T) {
+	p := profiletest.Read(profiletest.Everything, profiletest.Of("main;step+2 3")...)
+	before := p.Locations()[p.Counts[0].Location].Addr - 1 // in mix
+	g := calltree.New(p, 0, calltree.Options{Inlined: true, Causes: []disasm.Addr{before}})
+	if got := draw(g.TopDown()); got != "main:3(step:3(mix:3))" {
+		t.Errorf("got %s", got)
+	}
+	if place := g.BottomUp().Children()[0].Place(); place.Within() != 2 {
+		t.Errorf("mix opens at %d", place.Within())
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
@@ -46,9 +47,20 @@ const (
 type Options struct {
 	Inlined bool // inlined functions are frames
 	Detail  Detail
+	// Causes, if set, is from [profile.Profile.Causes]. A sample then counts for the inlined functions at its cause, and
+	// keeps its own place. It does not go with Tag.
+	Causes []disasm.Addr
 	// Tag, if set, gives what a frame counts as for [Graph.Around], by its location and its depth among the inline
 	// frames there. With a depth of [Sampled] it gives what a sample at the location counts as.
 	Tag func(id profile.LocationID, depth int) Tag
+}
+
+// WithInlined returns the options for a profile's tree of functions and, if they are wanted, of inlined ones.
+func WithInlined(p *profile.Profile, wanted bool, skid resolve.Skid) Options {
+	if !wanted {
+		return Options{}
+	}
+	return Options{Inlined: true, Causes: p.Causes(skid)}
 }
 
 // Tag is a caller's number, from zero, for something that frames belong to, such as a row of a table.
@@ -66,6 +78,12 @@ type step struct {
 	tag, own Tag
 }
 
+// stepTable holds the steps of a profile's locations and, numbered after those, of its samples' causes.
+type stepTable struct {
+	steps  [][]step
+	causes map[causeKey]profile.LocationID
+}
+
 // frameKey holds what tells frames apart. Each level of detail uses only some of it.
 type frameKey struct {
 	function *resolve.Function
@@ -78,7 +96,7 @@ type frameKey struct {
 
 // findSteps fills in the frames and the steps of every location that a stack reaches.
 func (b *Builder) findSteps(opts Options) {
-	locations := b.profile.Locations()
+	locations := b.withCauses(opts.Causes)
 	reached := slices.Collect(b.profile.Reached())
 	lines := make([][]resolve.Line, len(locations))
 	parallel.InParts(profile.ByBinary(b.profile, reached, func(id profile.LocationID) profile.LocationID { return id }), func(ids []profile.LocationID) {
@@ -89,6 +107,11 @@ func (b *Builder) findSteps(opts Options) {
 			}
 		}
 	})
+
+	for id := len(b.profile.Locations()); id < len(locations); id++ {
+		reached = append(reached, profile.LocationID(id))
+		lines[id] = locations[id].Lines()
+	}
 
 	ids := map[frameKey]frameID{}
 	b.steps = make([][]step, len(locations))
@@ -114,6 +137,41 @@ func (b *Builder) findSteps(opts Options) {
 			b.steps[id] = append(b.steps[id], s)
 		}
 	}
+}
+
+// causeKey is all that the cause of a count depends on.
+type causeKey struct {
+	location profile.LocationID
+	event    profile.EventID
+	exact    bool
+}
+
+func causeKeyOf(c *profile.Count) causeKey { return causeKey{c.Location, c.Event, c.Exact} }
+
+// withCauses returns the profile's locations, followed by the causes of the samples that did not land on them.
+func (b *Builder) withCauses(causes []disasm.Addr) []resolve.Location {
+	locations := slices.Clip(b.profile.Locations())
+	b.causes = map[causeKey]profile.LocationID{}
+	for i, addr := range causes {
+		key := causeKeyOf(&b.profile.Counts[i])
+		l := locations[key.location]
+		if _, known := b.causes[key]; known || addr == l.Addr {
+			continue
+		}
+		l.Offset += image.Offset(addr - l.Addr)
+		l.Addr = addr
+		b.causes[key] = profile.LocationID(len(locations))
+		locations = append(locations, l)
+	}
+	return locations
+}
+
+// sampledSteps returns the steps that a count takes under its callers.
+func (t *stepTable) sampledSteps(count *profile.Count) []step {
+	if cause, moved := t.causes[causeKeyOf(count)]; moved {
+		return t.steps[cause]
+	}
+	return t.steps[count.Location]
 }
 
 func innermost(lines []resolve.Line) resolve.Line {

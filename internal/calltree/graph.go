@@ -13,7 +13,7 @@ import (
 type Builder struct {
 	profile *profile.Profile
 	frames  []*Frame
-	steps   [][]step // by location
+	stepTable
 
 	// ends holds, by stack, where that ends in the graph that is being built, if that is the one noted with it.
 	ends []struct {
@@ -33,11 +33,11 @@ func NewBuilder(p *profile.Profile, opts Options) *Builder {
 // Graph is each distinct path of frames that some samples have, as a tree whose vertex 0 is above all roots. It never
 // changes, and is safe for concurrent use.
 type Graph struct {
-	// Frames lists every frame, in the order of their locations.
+	// Frames lists every frame, in an order that depends on the profile alone.
 	Frames []*Frame
 
-	profile  *profile.Profile
-	steps    [][]step
+	profile *profile.Profile
+	stepTable
 	counts   []*profile.Count
 	leaves   []vertexID // by count
 	vertices []intern.Entry[edge, vertex]
@@ -78,11 +78,11 @@ func (b *Builder) OfEvent(event int) *Graph {
 
 // Of returns the graph of some of the profile's counts.
 func (b *Builder) Of(counts []*profile.Count) *Graph {
-	g := &Graph{Frames: b.frames, profile: b.profile, steps: b.steps, counts: counts, leaves: make([]vertexID, len(counts))}
+	g := &Graph{Frames: b.frames, profile: b.profile, stepTable: b.stepTable, counts: counts, leaves: make([]vertexID, len(counts))}
 	var table intern.Table[edge, vertex]
 	table.Number(0, edge{parent: -1, step: step{tag: NoTag, own: NoTag}})
-	descend := func(v vertexID, location profile.LocationID) vertexID {
-		for _, s := range b.steps[location] {
+	descend := func(v vertexID, steps []step) vertexID {
+		for _, s := range steps {
 			v = vertexID(table.Number(intern.Hash(intern.Pair(v, s.frame), intern.Pair(s.tag, s.own)), edge{v, s}))
 		}
 		return v
@@ -97,10 +97,10 @@ func (b *Builder) Of(counts []*profile.Count) *Graph {
 		}
 		v := b.ends[id].vertex
 		for _, id := range slices.Backward(unknown) {
-			v = descend(v, b.profile.Stack(id).Location)
+			v = descend(v, b.steps[b.profile.Stack(id).Location])
 			b.ends[id].graph, b.ends[id].vertex = g, v
 		}
-		g.leaves[i] = descend(v, count.Location)
+		g.leaves[i] = descend(v, b.sampledSteps(count))
 		table.Entries[g.leaves[i]].Value.self.Add(count.Cost)
 	}
 	g.vertices = table.Entries

@@ -66,10 +66,10 @@ func (g *Graph) findPlaces() places {
 		cost   profile.Cost
 	}
 	stacks := make([]visit, g.profile.Stacks()+1)
-	pass := func(v vertexID, at profile.Stack, cost profile.Cost) {
-		for depth := range g.steps[at.Location] {
+	pass := func(v vertexID, at profile.Stack, steps []step, cost profile.Cost) {
+		for depth := range steps {
 			add(&within, key{v, at.Location}, cost)
-			if depth < len(g.steps[at.Location])-1 {
+			if depth < len(steps)-1 {
 				add(&calling, key{v, at.Location}, cost)
 			} else if at.Callers != 0 {
 				add(&calling, key{v, g.profile.Stack(at.Callers).Location}, cost)
@@ -80,11 +80,12 @@ func (g *Graph) findPlaces() places {
 		stacks[at.Callers].cost.Add(cost)
 	}
 	for i, count := range g.counts {
-		pass(g.leaves[i], profile.Stack{Location: count.Location, Callers: count.Callers}, count.Cost)
+		pass(g.leaves[i], profile.Stack{Location: count.Location, Callers: count.Callers}, g.sampledSteps(count), count.Cost)
 	}
 	for id := profile.StackID(g.profile.Stacks()); id > 0; id-- {
 		if s := stacks[id]; s.cost.Samples > 0 {
-			pass(s.vertex, g.profile.Stack(id), s.cost)
+			at := g.profile.Stack(id)
+			pass(s.vertex, at, g.steps[at.Location], s.cost)
 		}
 	}
 

@@ -36,7 +36,7 @@ func (p *Profile) Blamed(skid resolve.Skid) *Profile {
 		return p
 	}
 	old := p.Locations()
-	causes := p.causes(skid)
+	causes := p.Causes(skid)
 
 	// A cause is in its sample's function, so sorting the places of each function keeps the order of locations.
 	type place struct {
@@ -80,8 +80,8 @@ func (p *Profile) Blamed(skid resolve.Skid) *Profile {
 	return &blamed
 }
 
-// causes returns the address to blame for each count.
-func (p *Profile) causes(skid resolve.Skid) []disasm.Addr {
+// Causes returns the address to blame for each count.
+func (p *Profile) Causes(skid resolve.Skid) []disasm.Addr {
 	type stretch struct{ first, end int }
 	var functions []stretch
 	for first := 0; first < len(p.Counts); {

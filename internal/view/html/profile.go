@@ -51,7 +51,7 @@ type cost [][2]float64
 // Write writes a profile's page, and returns how many functions are on it.
 func Write(out io.Writer, c *listing.Catalog, opts Options) (int, error) {
 	w := &writer{Options: opts, catalog: c}
-	graphs := calltree.NewBuilder(c.Profile, calltree.Options{Inlined: c.Source != nil})
+	graphs := calltree.NewBuilder(c.Profile, calltree.WithInlined(c.Profile, c.Source != nil, c.Skid))
 	w.findNames(graphs)
 	wanted := w.byPriority(c.Covering(opts.Cover))
 	summaries := packWithin(w.room(summaryShare), "", len(wanted), func(n int) []summary {

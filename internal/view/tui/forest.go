@@ -3,8 +3,8 @@ package tui
 import (
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/parallel"
-	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -38,8 +38,9 @@ type trees struct {
 	wanted func(*tree)
 }
 
-func newForest(p *profile.Profile, key forestKey, finder *source.Finder) *forest {
-	f := &forest{Graph: calltree.New(p, key.event, calltree.Options{Inlined: key.inlined}), library: map[*calltree.Frame]bool{}}
+func newForest(c *listing.Catalog, key forestKey, finder *source.Finder) *forest {
+	graph := calltree.New(c.Profile, key.event, calltree.WithInlined(c.Profile, key.inlined, c.Skid))
+	f := &forest{Graph: graph, library: map[*calltree.Frame]bool{}}
 	var functions []*resolve.Function
 	var others []string
 	anyOwn := false
@@ -87,9 +88,9 @@ func (m *model) settleTree() {
 	key := m.treeKey()
 	if _, asked := m.trees.built[key]; !asked {
 		m.trees.built[key] = nil
-		p, forests, finder := m.catalog.Profile, &m.trees.forests, m.Finder
+		catalog, forests, finder := m.catalog, &m.trees.forests, m.Finder
 		inBackground(m, func() *tree {
-			return newTree(forests.Get(key.forestKey, func() *forest { return newForest(p, key.forestKey, finder) }), key.upwards)
+			return newTree(forests.Get(key.forestKey, func() *forest { return newForest(catalog, key.forestKey, finder) }), key.upwards)
 		}, func(t *tree) { m.trees.built[key] = t })
 	}
 	t := m.tree()
