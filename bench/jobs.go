@@ -44,8 +44,8 @@ var jobs = []job{
 	perfJob("annotate: one function of Go's compiler", "compiler.data", "annotate --stdio --no-source -i compiler.data -s runtime.mallocgc", 8),
 	{
 		name: "annotate: a pprof profile of Go's compiler, against go tool pprof", input: "compiler.pprof", goal: 10,
-		peer: `go tool pprof -disasm runtime.mallocgc$ compile compiler.pprof`,
-		ours: "annotate --stdio -s runtime.mallocgc -i compiler.pprof",
+		peer: `go tool pprof -disasm runtime.tryDeferToSpanScan compile compiler.pprof`,
+		ours: "annotate --stdio -s runtime.tryDeferToSpanScan -i compiler.pprof",
 	},
 	{name: "report: python3.11d by srcline, following the cause", input: "python.data", ours: "report --stdio -i python.data --sort srcline"},
 	{name: "annotate --hot: python3.11d", input: "python.data", ours: "annotate --hot -i python.data"},

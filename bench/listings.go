@@ -21,9 +21,13 @@ func equalLines(peer, ours string, reduce func(string) string) (string, error) {
 	return fmt.Sprintf("%d lines", len(want)-1), nil
 }
 
-// sameSamples compares the output of script up to the text of instructions, which each disassembler spells its way.
+var callChain = regexp.MustCompile(`(?m)(^\t.*\n)(?:\t.*\n)+`)
+
+// sameSamples compares the output of script but for the text of instructions, which each disassembler spells its way,
+// and the callers, which hotasm repairs.
 func sameSamples(peer, ours string) (string, error) {
-	return equalLines(peer, ours, func(line string) string {
+	innermost := func(text string) string { return callChain.ReplaceAllString(text, "$1") }
+	return equalLines(innermost(peer), innermost(ours), func(line string) string {
 		line, _, _ = strings.Cut(line, "\t\t")
 		return line
 	})
