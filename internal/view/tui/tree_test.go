@@ -47,7 +47,8 @@ func TestTreesAreBuiltInTheBackgroundWhenAskedFor(t *testing.T) {
 }
 
 func TestTopDownRemembersThePath(t *testing.T) {
-	u := stacks(t).keys("2").finds("outer").isOn("55 12", "outer").keys("right right").isOn("43 4", "wrapped inlined")
+	// The four samples in wrapped's own code were caused by outer, and three in outer's by wrapped.
+	u := stacks(t).keys("2").finds("outer").isOn("55 13", "outer").keys("right right").isOn("42 3", "wrapped inlined")
 	u.keys("right right").isOn("39 39", "leaf").sees("main › outer › wrapped › leaf")
 	u.keys("left left left").isOn("main").keys("right right right").isOn("39 39", "leaf")
 	u.keys("enter").isIn("leaf").keys("<").isIn("outer").isOn("39", "call leaf").sees("calls 70.9%")
