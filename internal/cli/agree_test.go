@@ -138,11 +138,12 @@ func TestCallGraphsAreThoseOfPerf(t *testing.T) {
 	if err := os.WriteFile(kallsyms, []byte(names), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	flags := append(inWorkload(t, perfdata.Attr{SamplePeriod: 1, SampleType: perfdata.FieldCallchain}, samples...)[:2], "--kallsyms", kallsyms)
+	flags := inWorkload(t, perfdata.Attr{SamplePeriod: 1, SampleType: perfdata.FieldCallchain}, samples...)
+	flags = append(flags[:2], "--kallsyms", kallsyms)
 	for _, style := range []string{"-g", "-g graph,10,callee", "--no-children -g graph,0", "-g fractal,20,caller", "--no-children -g flat,count", "-g folded,0,count"} {
 		args := slices.Concat(strings.Fields("report --stdio -q -s sym "+style), flags)
-		// Debian 12's perf pads its lines, and ends with blank ones.
-		trim := func(text string) string { return regexp.MustCompile(` *\n+`).ReplaceAllString(text, "\n") }
+		// Debian 12's perf pads its lines, ends with blank ones, and in some runs calls the remainder inlined.
+		trim := func(text string) string { return regexp.MustCompile(`( \(inlined\))? *\n+`).ReplaceAllString(text, "\n") }
 		if got, want := trim(hotasm(t, args...).stdout), trim(testenv.Run(t, "perf", args...)); got != want || !strings.Contains(got, "middle") {
 			t.Errorf("%s: got\n%s\nwant\n%s", style, got, want)
 		}
