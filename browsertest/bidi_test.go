@@ -56,7 +56,7 @@ func (b *browser) start(t *testing.T) {
 		capabilities["goog:chromeOptions"] = object{"binary": tool(t, "chromium", "chromium-browser", "google-chrome"), "args": args}
 		port = b.listen(t, `successfully on port (\d+)`, tool(t, "chromedriver"), "--port=0")
 	}
-	socket, _, err := websocket.Dial(t.Context(), "ws://127.0.0.1:"+port+"/session", nil) //nolint:bodyclose // Dial does
+	socket, _, err := websocket.Dial(t.Context(), "ws://127.0.0.1:"+port+"/session", nil)
 	must(t, err)
 	socket.SetReadLimit(-1)
 	b.socket = socket

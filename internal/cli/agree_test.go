@@ -143,7 +143,9 @@ func TestCallGraphsAreThoseOfPerf(t *testing.T) {
 	for _, style := range []string{"-g", "-g graph,10,callee", "--no-children -g graph,0", "-g fractal,20,caller", "--no-children -g flat,count", "-g folded,0,count"} {
 		args := slices.Concat(strings.Fields("report --stdio -q -s sym "+style), flags)
 		// Debian 12's perf pads its lines, ends with blank ones, and in some runs calls the remainder inlined.
-		trim := func(text string) string { return regexp.MustCompile(`( \(inlined\))? *\n+`).ReplaceAllString(text, "\n") }
+		trim := func(text string) string {
+			return regexp.MustCompile(`( \(inlined\))? *\n+`).ReplaceAllString(text, "\n")
+		}
 		if got, want := trim(hotasm(t, args...).stdout), trim(testenv.Run(t, "perf", args...)); got != want || !strings.Contains(got, "middle") {
 			t.Errorf("%s: got\n%s\nwant\n%s", style, got, want)
 		}
