@@ -63,15 +63,11 @@ func (s *Stream) Consumed() int64 { return s.consumed }
 // Next fills b with the next records, reusing its memory. After the last it returns [io.EOF]. Damage is no error.
 // On a pipe it waits for no more than one record.
 func (s *Stream) Next(b *Block) error {
-	size := blockSize
-	if s.size > 0 && s.inflater == nil {
-		size = int(min(blockSize, s.size-s.consumed+int64(len(s.rest))+1))
-	}
-	if cap(b.Data) < size {
-		b.Data = make([]byte, size)
-	}
 	*b = Block{Data: b.Data[:0], Samples: b.Samples[:0], Others: b.Others[:0], Earliest: math.MaxUint64, order: s.r.order()}
 	for {
+		if size := s.room(); cap(b.Data) < size {
+			b.Data = make([]byte, size)
+		}
 		b.Data = append(b.Data[:0], s.rest...)
 		buf := b.Data
 		if !s.atEnd && len(buf) < cap(buf) {
@@ -103,6 +99,14 @@ func (s *Stream) Next(b *Block) error {
 			return io.EOF
 		}
 	}
+}
+
+// room returns the size for a block. What is left of a small file needs less, unless it turns out to be compressed.
+func (s *Stream) room() int {
+	if s.size == 0 || s.inflater != nil {
+		return blockSize
+	}
+	return int(min(blockSize, s.size-s.consumed+int64(len(s.rest))+1))
 }
 
 // index lists the records at the start of buf, and returns where they end: at a record that is incomplete, damaged

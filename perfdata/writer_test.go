@@ -235,3 +235,12 @@ func TestRecordTooLong(t *testing.T) {
 		t.Error("wrote a record whose size does not fit its header")
 	}
 }
+
+func TestRecordLargerThanItsCompressedFile(t *testing.T) {
+	s := fullSample()
+	s.Stack = make([]byte, 8<<10)
+	path := form{zstd: true}.write(t, fullHeader(), func(w *perfdata.Writer) { w.WriteSample(s) })
+	if got := open(t, path).samples; len(got) != 1 || len(got[0].Stack) != len(s.Stack) {
+		t.Errorf("got %d samples", len(got))
+	}
+}
