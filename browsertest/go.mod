@@ -9,7 +9,7 @@ require (
 
 require (
 	github.com/klauspost/compress v1.20.5 // indirect
-	github.com/ulikunitz/xz v0.5.17 // indirect
+	github.com/ulikunitz/xz v0.5.18 // indirect
 )
 
 replace github.com/hotasm/hotasm => ..

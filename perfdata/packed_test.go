@@ -68,3 +68,10 @@ func TestTarballIsExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestHugeDictionaryIsRefused(t *testing.T) {
+	const xzHeaders = "\xfd\x37\x7a\x58\x5a\x00\x00\x04\xe6\xd6\xb4\x46\x02\x00\x21\x01\x28\x00\x00\x00\xe6\xa0\x11\xb3" // which ask for 4 GiB
+	if _, err := perfdata.NewReader(strings.NewReader(xzHeaders)); !strings.Contains(fmt.Sprint(err), "dictionary") {
+		t.Errorf("got %v", err)
+	}
+}

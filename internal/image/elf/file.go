@@ -55,16 +55,15 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := unpack(m.Data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	f, err := Parse(path, data)
+	f := &File{Path: path, Info: m.Info, mapping: m}
+	err = f.guard(func() (err error) {
+		f.data, err = unpack(m.Data, maxUnpacked)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	f.mapping, f.Info = m, m.Info
-	return f, nil
+	return parse(f)
 }
 
 func readOrMap(path string) (*mapped.File, error) {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 
 	"github.com/hotasm/hotasm/internal/mapped"
 )
@@ -23,8 +22,6 @@ const (
 	maxRatio = 100
 	// anyRatio is the size up to which the ratio does not matter.
 	anyRatio = 16 << 20
-	// maxMiniDebugInfo is ten times the symbols of the largest libraries.
-	maxMiniDebugInfo = 1 << 30
 )
 
 func inflateLimit(packed []byte) uint64 {
@@ -127,22 +124,4 @@ func inflateZstd(packed []byte, size uint64) ([]byte, error) {
 	defer d.Close()
 	// The decoder's assembly code is no place to meet a file that was cut short, so it gets a copy.
 	return d.DecodeAll(bytes.Clone(packed), make([]byte, 0, size))
-}
-
-// miniDebugInfo returns the file of extra symbols that Fedora and its kin keep in .gnu_debugdata, or nil.
-func (f *File) miniDebugInfo() *File {
-	packed := f.raw(f.section(".gnu_debugdata"))
-	if len(packed) == 0 {
-		return nil
-	}
-	r, err := xz.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil
-	}
-	data, err := io.ReadAll(io.LimitReader(r, int64(min(maxMiniDebugInfo, inflateLimit(packed)))))
-	if err != nil {
-		return nil
-	}
-	mini, _ := Parse(f.Path, data)
-	return mini
 }

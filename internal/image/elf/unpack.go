@@ -9,41 +9,41 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
-
-	"github.com/hotasm/hotasm/internal/mapped"
 )
 
-// maxUnpacked is above the largest kernel module with its DWARF, amdgpu's 600 MB.
-const maxUnpacked = 2 << 30
+const (
+	// maxUnpacked is above the largest kernel module with its DWARF, amdgpu's 600 MB.
+	maxUnpacked = 2 << 30
+	// maxMiniDebugInfo is ten times the symbols of the largest libraries.
+	maxMiniDebugInfo = 1 << 30
+	// maxWindow is the most history that zstd keeps at its highest level. The xz library has the same limit.
+	maxWindow = 128 << 20
+)
 
-// unpack returns the contents of a file that is compressed in one of the ways that the kernel loads modules.
-// Any other file is returned as it is.
-func unpack(file []byte) ([]byte, error) {
-	var packed []byte
-	err := mapped.Guard(func() error {
-		for _, magic := range [...]string{"\x1f\x8b", "\xfd7zXZ\x00", "\x28\xb5\x2f\xfd"} {
-			if bytes.HasPrefix(file, []byte(magic)) {
-				packed = bytes.Clone(file) // decoders use assembly code, which Guard cannot cover
-			}
+type decompressor func(io.Reader) (io.Reader, error)
+
+// decompressorFor knows the ways in which the kernel loads modules compressed. It returns nil for any other file.
+func decompressorFor(file []byte) decompressor {
+	switch {
+	case bytes.HasPrefix(file, []byte("\x1f\x8b")):
+		return func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+	case bytes.HasPrefix(file, []byte("\xfd7zXZ\x00")):
+		return func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }
+	case bytes.HasPrefix(file, []byte("\x28\xb5\x2f\xfd")):
+		return func(r io.Reader) (io.Reader, error) {
+			return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		}
-		return nil
-	})
-	if packed == nil {
-		return file, err
 	}
-	var r io.Reader
-	switch packed[0] {
-	case 0x1f:
-		r, err = gzip.NewReader(bytes.NewReader(packed))
-	case 0xfd:
-		r, err = xz.NewReader(bytes.NewReader(packed))
-	default:
-		var d *zstd.Decoder
-		if d, err = zstd.NewReader(bytes.NewReader(packed), zstd.WithDecoderConcurrency(1)); err == nil {
-			defer d.Close()
-		}
-		r = d
+	return nil
+}
+
+// unpack returns an ELF file that is compressed as a whole, and any other file as it is. It must run under a guard.
+func unpack(file []byte, most uint64) ([]byte, error) {
+	decompress := decompressorFor(file)
+	if decompress == nil {
+		return file, nil
 	}
+	r, err := decompress(bytes.NewReader(bytes.Clone(file))) // decoders use assembly code, which no guard covers
 	var data bytes.Buffer
 	if err == nil {
 		_, err = io.CopyN(&data, r, int64(len(elf.ELFMAG)))
@@ -51,7 +51,7 @@ func unpack(file []byte) ([]byte, error) {
 	if err == nil && data.String() != elf.ELFMAG {
 		return nil, ErrNotELF
 	}
-	limit := int64(min(maxUnpacked, inflateLimit(packed)))
+	limit := int64(min(most, inflateLimit(file)))
 	if err == nil {
 		_, err = data.ReadFrom(io.LimitReader(r, limit))
 	}
@@ -62,4 +62,11 @@ func unpack(file []byte) ([]byte, error) {
 		return nil, fmt.Errorf("it decompresses to more than %d bytes, which no real binary of its size does", limit)
 	}
 	return data.Bytes(), nil
+}
+
+// miniDebugInfo returns the file of extra symbols that Fedora and its kin keep in .gnu_debugdata, or nil.
+func (f *File) miniDebugInfo() *File {
+	data, _ := unpack(f.raw(f.section(".gnu_debugdata")), maxMiniDebugInfo) // what is left of a failure is no ELF file
+	mini, _ := Parse(f.Path, data)
+	return mini
 }
