@@ -66,6 +66,18 @@ fn main() {
 	compare(t, object, "_R", Rust, "llvm-cxxfilt-19")
 }
 
+func TestRereadingIsBounded(t *testing.T) {
+	name := func(references int) string {
+		return "_RICs" + strings.Repeat("Z", 20_000) + "_0" + strings.Repeat("B0_", references) + "E"
+	}
+	if _, ok := Rust(name(3)); !ok {
+		t.Error("a few references were refused")
+	}
+	if _, ok := Rust(name(3000)); ok {
+		t.Error("60 MB were read for one name")
+	}
+}
+
 func FuzzNames(f *testing.F) {
 	for _, seed := range []string{
 		"_RINvCs6GmmlP4bgsG_1r4wideKnn80000000000000000000000000000000_EB2_", "_RNvC1ru9gre_6ka8i", "_RINvC1a1fFG_RL0_hEuDNtC1a1Tp1XhEL_E",

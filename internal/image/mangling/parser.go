@@ -9,6 +9,8 @@ const (
 	MaxLength = 1 << 13
 	maxDepth  = 500
 	maxSteps  = 1 << 17
+	// bytesPerStep charges for reading a long stretch again, which may take few rules and write nothing.
+	bytesPerStep = 64
 )
 
 // parser is what the grammars share. After a failure it reads only zeros, so every loop over it ends.
@@ -134,6 +136,7 @@ func (p *parser) revisit(at int, read func()) {
 	resume := p.at
 	p.at = at
 	read()
+	p.steps += (p.at - at) / bytesPerStep
 	p.at = resume
 }
 
