@@ -26,12 +26,10 @@ func (t *Table) JoinLabels(inner func(run []Symbol) []bool) {
 			e.Size, e.outer = 0, int32(head)
 		}
 	}
-	for first, next := 0, 0; first < len(t.entries); first = next {
-		lead := &t.entries[first]
-		for next < len(t.entries) && t.entries[next].Addr == lead.Addr {
-			next++
-		}
-		aliases := t.entries[first:next]
+	var aliases []Entry
+	for first := 0; first < len(t.entries); first += len(aliases) {
+		aliases = t.aliases(first)
+		lead := &aliases[0]
 		sizeless := lead.Size > 0 && lead.Kind >= Label && !slices.ContainsFunc(aliases, func(e Entry) bool { return e.rank&rankSized != 0 })
 		local := sizeless && lead.Kind == Label && !slices.ContainsFunc(aliases, func(e Entry) bool { return e.Kind == Boundary || e.Binding != Local })
 		if !local {

@@ -176,7 +176,7 @@ func (t *Table) symbol(i int) (Symbol, bool) {
 	}
 	name := t.best[i].Load()
 	if name == nil {
-		if i+1 == len(t.entries) || t.entries[i+1].Addr != t.entries[i].Addr {
+		if len(t.aliases(i)) == 1 {
 			name = new(t.name(t.entries[i].Name))
 		} else {
 			name = new(t.choose(i))
@@ -194,6 +194,15 @@ func (t *Table) choose(lead int) string {
 	return t.Choose(t.entries[lead].Addr, names)
 }
 
+// aliases returns the entries at the address of a leading one.
+func (t *Table) aliases(lead int) []Entry {
+	end := lead + 1
+	for end < len(t.entries) && t.entries[end].Addr == t.entries[lead].Addr {
+		end++
+	}
+	return t.entries[lead:end]
+}
+
 // names returns the names at the address of a leading entry, the best first.
 func (t *Table) names(lead int) []string {
 	type alias struct {
@@ -201,10 +210,7 @@ func (t *Table) names(lead int) []string {
 		rank uint8
 	}
 	aliases := make([]alias, 0, 8)
-	for _, e := range t.entries[lead:] {
-		if e.Addr != t.entries[lead].Addr {
-			break
-		}
+	for _, e := range t.aliases(lead) {
 		if e.rank > 0 {
 			aliases = append(aliases, alias{t.name(e.Name), e.rank})
 		}
@@ -247,6 +253,12 @@ func (t *Table) Aliases(s Symbol) []string {
 	names := slices.DeleteFunc(t.names(i), func(name string) bool { return name == s.Name })
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// IsStatic reports whether all of a function's symbols are local.
+func (t *Table) IsStatic(s Symbol) bool {
+	i := t.find(s.Addr, Label)
+	return i >= 0 && !slices.ContainsFunc(t.aliases(i), func(e Entry) bool { return e.Kind != Boundary && e.Binding != Local })
 }
 
 // Gap narrows [start, end) to the stretch around addr that no function covers. No function may hold addr.

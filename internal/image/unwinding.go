@@ -33,6 +33,10 @@ func (u unwinding) Names(b unwind.Bounds) []string {
 		return nil
 	}
 	sym, _ := u.image.Function(b.Start)
+	// PowerPC's stubs have local symbols.
+	if table, ok := u.image.Symbols.(interface{ IsStatic(Symbol) bool }); ok && table.IsStatic(sym) && !strings.HasSuffix(sym.Name, "@plt") {
+		return nil
+	}
 	names := append([]string{sym.Name}, u.image.Aliases(sym)...)
 	for i, name := range names {
 		names[i] = unversioned(name)

@@ -27,7 +27,7 @@ type Code interface {
 	Unproven() bool
 	// Bounds returns those of the function that holds an address.
 	Bounds(disasm.Addr) (Bounds, bool)
-	// Names returns what a function is called, or what a stub leads to, without any version.
+	// Names returns what other binaries can call a function, or what a stub leads to, without any version.
 	Names(Bounds) []string
 	// Find returns the address of the function of a name.
 	Find(name string) (disasm.Addr, bool)

@@ -1,7 +1,6 @@
 package elf
 
 import (
-	"bytes"
 	"debug/elf"
 	"sort"
 
@@ -11,9 +10,6 @@ import (
 // marks returns the changes of mode in code, starting with the mode of its first byte unless that is the usual.
 func (b *binaryImage) marks(code disasm.Code) []disasm.Mark {
 	machine := b.file.Arch.Machine
-	if machine == elf.EM_X86_64 && len(code.Bytes) > 0 && bytes.HasPrefix(code.Bytes[1:], []byte(x86Sigreturn)) {
-		return b.skipPadding(code.Addr)
-	}
 	if machine != elf.EM_ARM && machine != elf.EM_AARCH64 && machine != elf.EM_RISCV {
 		return nil
 	}
@@ -45,18 +41,6 @@ func (b *binaryImage) marks(code disasm.Code) []disasm.Mark {
 		marks = append(marks, mark)
 	}
 	return marks
-}
-
-// x86Sigreturn is the signal trampoline: mov $15,%rax; syscall.
-const x86Sigreturn = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"
-
-// skipPadding marks the byte before a signal trampoline as data. The trampoline's FDE starts there, for the sake of
-// unwinders that look up a return address less one, and so in stripped code does its function.
-func (b *binaryImage) skipPadding(addr disasm.Addr) []disasm.Mark {
-	if _, named := b.named().Function(addr); named {
-		return nil
-	}
-	return []disasm.Mark{{Addr: addr, Mode: disasm.Data}, {Addr: addr + 1}}
 }
 
 // armSample is how much of a function its mode is guessed from.

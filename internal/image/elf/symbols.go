@@ -72,6 +72,12 @@ func (b *binaryImage) delimit(addr disasm.Addr, s *section) (sym image.Symbol, e
 		start, end = b.stubs().Gap(addr, start, end)
 	}
 	from, to, framed := b.frames().around(addr)
+	if b.file.isPaddedSigreturn(span{from, to}) {
+		if addr == from {
+			return image.Symbol{Addr: addr, Size: 1}, false
+		}
+		from++
+	}
 	start, end = b.named().Gap(addr, max(start, from), min(end, to))
 	sym = image.Symbol{Addr: start, Size: uint64(end - start)}
 	// Arm's index has one entry for all the neighbours that unwind alike, or not at all.
@@ -87,6 +93,17 @@ func (b *binaryImage) delimit(addr disasm.Addr, s *section) (sym image.Symbol, e
 	}
 	sym, padding := b.infer(addr, span{start, min(end, present)})
 	return sym, !padding || sym.Size >= maxAlignment
+}
+
+// isPaddedSigreturn reports whether an FDE is that of x86-64's signal trampoline. It starts a byte early, for the
+// sake of unwinders that look up a return address less one.
+func (f *File) isPaddedSigreturn(fde span) bool {
+	const trampoline = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05" // mov $15,%rax; syscall
+	if f.Arch.Machine != elf.EM_X86_64 || fde.end-fde.start != disasm.Addr(1+len(trampoline)) {
+		return false
+	}
+	code, _ := f.Read(fde.start+1, fde.end)
+	return string(code) == trampoline
 }
 
 func (b *binaryImage) mayHoldStubs(s *section) bool {
@@ -135,3 +152,6 @@ func isPadding(gap image.Symbol) bool {
 
 // Aliases implements [image.Symbols].
 func (b *binaryImage) Aliases(sym image.Symbol) []string { return b.named().Aliases(sym) }
+
+// IsStatic serves [image.Image.Unwinding].
+func (b *binaryImage) IsStatic(sym image.Symbol) bool { return b.named().IsStatic(sym) }

@@ -286,7 +286,7 @@ func TestMarkAtEndOfSectionCutsNoCode(t *testing.T) {
 	}
 }
 
-func TestStrippedSignalTrampolineIsDecodedFromItsStart(t *testing.T) {
+func TestStrippedSignalTrampolineStartsAtItsCode(t *testing.T) {
 	path := elftest.Build(t, filepath.Join(t.TempDir(), "a"), "-static")
 	_, img := open(t, path)
 	if img.Arch != disasm.AMD64 {
@@ -294,8 +294,18 @@ func TestStrippedSignalTrampolineIsDecodedFromItsStart(t *testing.T) {
 	}
 	start := function(t, img, "__restore_rt").Addr
 	_, img = open(t, produce(t, "objcopy", "--strip-all", path))
-	f, _ := img.Function(start)
-	if l := decode(t, img, f); !l.Begins(start) || !l.Begins(start+7) {
-		t.Errorf("the trampoline at %#x became %+v", start, l.Insts)
+	if f, _ := img.Function(start + 7); f.Addr != start || f.Size != 9 || !slices.Contains(img.Functions(), f) {
+		t.Errorf("the trampoline at %#x became %+v", start, f)
+	}
+}
+
+func TestStubsLeadToNoStaticFunction(t *testing.T) {
+	_, img := open(t, elftest.Build(t, filepath.Join(t.TempDir(), "a")))
+	code := img.Unwinding()
+	for name, want := range map[string][]string{"hidden": nil, "main": {"main"}} {
+		bounds, _ := code.Bounds(function(t, img, name).Addr)
+		if got := code.Names(bounds); !slices.Equal(got, want) {
+			t.Errorf("%s can be called as %q", name, got)
+		}
 	}
 }
