@@ -1,9 +1,6 @@
 package perfdata
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // Run is one run of a recorded command, or the stretch for which running processes were followed.
 type Run struct {
@@ -25,18 +22,6 @@ const runSize = 40
 // Elapsed returns how long the run took by the clock.
 func (r Run) Elapsed() time.Duration { return time.Duration(r.End - r.Start) }
 
-// Total returns the run that some would make, one straight after another.
-func Total(runs []Run) Run {
-	total := Run{Timed: len(runs) > 0}
-	for _, r := range runs {
-		total.End += r.End - r.Start
-		total.User += r.User
-		total.System += r.System
-		total.Timed = total.Timed && r.Timed
-	}
-	return total
-}
-
 func (r *Run) code(c *codec) {
 	timed := bit(r.Timed)
 	u64(c, &r.Start)
@@ -46,11 +31,6 @@ func (r *Run) code(c *codec) {
 	u32(c, &r.Status)
 	u32(c, &timed)
 	r.Timed = timed&1 != 0
-}
-
-// SamplesKernel reports whether any event samples the kernel. If none does, the runs' system time has no samples.
-func (h *Header) SamplesKernel() bool {
-	return slices.ContainsFunc(h.Events, func(e *Event) bool { return !e.Attr.Dummy() && e.Attr.Flags&AttrExcludeKernel == 0 })
 }
 
 // Unwound reports whether the user part of the event's call chains was found by the recorder, from unwind tables,

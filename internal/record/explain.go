@@ -27,7 +27,7 @@ func (r *recording) explain() {
 	if slices.ContainsFunc(result.Runs, func(run perfdata.Run) bool { return run.Status != result.Runs[0].Status }) {
 		result.warn("the runs did not all end with the same status, so they may not have done the same work")
 	}
-	result.Notes = perf.Unsampled(result.Runs, h.SamplesKernel())
+	result.Notes = perf.Unsampled(result.Runs, perf.SamplesKernel(h))
 }
 
 const setIDs = "it is setuid or setgid, has file capabilities or cannot be read, and the kernel stops following such a " +
@@ -35,7 +35,7 @@ const setIDs = "it is setuid or setgid, has file capabilities or cannot be read,
 
 func (r *recording) whyNothing() string {
 	opts, h := r.opts, r.journal.header
-	total := perfdata.Total(r.result.Runs)
+	total := perf.Total(r.result.Runs)
 	busy := total.User + total.System
 	first := &h.Events[0].Attr
 	countsTime := first.Timer() || first.Type == perfdata.PMUHardware && first.Config == 0
@@ -51,11 +51,11 @@ func (r *recording) whyNothing() string {
 		return "nothing in the control group ran; it was idle, or its processes are in another"
 	case total.Timed && busy == 0:
 		return fmt.Sprintf("it was idle for all of the %s; record while it has work", total.Elapsed().Round(time.Millisecond))
-	case !countsTime && !h.SamplesKernel():
+	case !countsTime && !perf.SamplesKernel(h):
 		return fmt.Sprintf("too few %s occurred in user code, and the kernel is not sampled; lower -c, or run as root", events)
 	case !countsTime:
 		return fmt.Sprintf("too few %s occurred; lower -c", events)
-	case total.Timed && !h.SamplesKernel() && total.System > total.User:
+	case total.Timed && !perf.SamplesKernel(h) && total.System > total.User:
 		return fmt.Sprintf("it ran in the kernel (%s), which is not sampled; run as root", total.System.Round(time.Microsecond))
 	}
 	ran := cmp.Or(busy, total.Elapsed()).Round(time.Microsecond)

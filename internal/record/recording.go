@@ -124,7 +124,7 @@ func (r *recording) begin(file *output.File) {
 	if opts.CallGraph.Method == Unwound || opts.CallGraph.Method == StackDumps { // to learn which binaries are needed
 		j.chains = newChains(perf.ArchOf(h), opts.CallGraph.Size, j.binaries)
 	}
-	if h.SamplesKernel() {
+	if perf.SamplesKernel(h) {
 		j.system = newSystem(j, opts.root)
 	}
 	r.journal = j

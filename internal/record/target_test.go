@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -117,7 +118,7 @@ func TestKernelIsSampledAndNamedWhereAllowed(t *testing.T) {
 		result := record(t, opts, 0)
 		file := readBack(t, opts.Output)
 		said := strings.Join(slices.Concat(result.Notes, result.Warnings), "\n")
-		if !file.SamplesKernel() {
+		if !perf.SamplesKernel(file.Header) {
 			if run := file.Runs[0]; result.Events[0] != "cpu-clock:u" || run.System < run.User || !strings.Contains(said, "in the kernel") {
 				t.Errorf("got %+v", result)
 			}

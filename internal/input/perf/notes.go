@@ -107,7 +107,7 @@ func (rec *Recording) Notes() []string {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	f := &rec.facts
-	notes := append(rec.reader.Damage(), Unsampled(f.runs, rec.Header.SamplesKernel())...)
+	notes := append(rec.reader.Damage(), Unsampled(f.runs, SamplesKernel(rec.Header))...)
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))

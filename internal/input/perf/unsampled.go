@@ -2,6 +2,7 @@ package perf
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hotasm/hotasm/perfdata"
@@ -13,7 +14,7 @@ func Unsampled(runs []perfdata.Run, kernelSampled bool) (notes []string) {
 		leastSystem  = 20 * time.Millisecond // the kernel parts user from system time by its ticks
 		leastWaiting = 200 * time.Millisecond
 	)
-	total := perfdata.Total(runs)
+	total := Total(runs)
 	busy, elapsed := total.User+total.System, total.Elapsed()
 	if !total.Timed {
 		return nil
@@ -28,4 +29,23 @@ func Unsampled(runs []perfdata.Run, kernelSampled bool) (notes []string) {
 			busy.Seconds(), elapsed.Seconds()))
 	}
 	return notes
+}
+
+// Total returns the run that some would make, one straight after another.
+func Total(runs []perfdata.Run) perfdata.Run {
+	total := perfdata.Run{Timed: len(runs) > 0}
+	for _, r := range runs {
+		total.End += r.End - r.Start
+		total.User += r.User
+		total.System += r.System
+		total.Timed = total.Timed && r.Timed
+	}
+	return total
+}
+
+// SamplesKernel reports whether any event samples the kernel. If none does, the runs' system time has no samples.
+func SamplesKernel(h *perfdata.Header) bool {
+	return slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool {
+		return !e.Attr.Dummy() && e.Attr.Flags&perfdata.AttrExcludeKernel == 0
+	})
 }
