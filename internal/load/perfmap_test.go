@@ -29,12 +29,13 @@ func TestAgeOfPerfMap(t *testing.T) {
 	}{
 		{dead, false, 0, ""},
 		{dead, false, -3 * day, "before the process began"},
-		{dead, false, day, "after the process ended"},
+		{dead, false, day, "long after"},
 		{dead, true, -3 * day, ""},
 		{dead, true, -31 * day, "before the process began"},
 		{dead, true, day, ""},
 		{live, true, day, ""},
-		{live, true, 11 * day, "after the process ended"},
+		{dead, true, 2 * day, "long after"},
+		{live, true, 11 * day, "long after"},
 	} {
 		perfMap, path := fmt.Sprintf("/tmp/perf-%d.map", c.pid), filepath.Join(t.TempDir(), "perf.data")
 		if err := os.WriteFile(perfMap, []byte("1000 10 named\n"), 0o600); err != nil {

@@ -24,6 +24,9 @@ func (l *life) exit(time uint64, e *perfdata.Exit) {
 	l.ended = l.ended || e.PID == e.TID
 }
 
+// maxOutlasting is how long a process that is gone is taken to have run after the recording, if it saw no exit.
+const maxOutlasting = 24 * time.Hour
+
 // Life bounds the time in which a process ran. Either end is zero if it is unknown.
 type Life struct{ Began, Ended time.Time }
 
@@ -51,6 +54,8 @@ func (rec *Recording) Life(anonymous *input.Object) (bounds Life) {
 	}
 	// It outlasted the recording. Whatever has its pid now is either that process or a later one.
 	switch started := startOf(anonymous.PID); {
+	case started.IsZero():
+		return Life{bounds.Began, bounds.Ended.Add(maxOutlasting)}
 	case started.After(bounds.Ended):
 		return Life{bounds.Began, started}
 	case l.began == 0 && started.After(bounds.Began):
