@@ -102,7 +102,7 @@ func (in *inputFlags) open(path string) (*opened, error) {
 	case err != nil:
 		return nil, err
 	}
-	pass := input.Pass{Filter: in.filter, Symfs: files.Symfs}
+	pass := input.Pass{Filter: in.filter, Files: files.Search()}
 	if in.progress != nil {
 		files.Progress = in.progress.update
 		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }

@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
+	"github.com/hotasm/hotasm/internal/image/jit/jittest"
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // elsewhere runs hotasm with a cache directory of its own.
@@ -74,4 +78,30 @@ func TestPackOverwritesNothingElse(t *testing.T) {
 	if r.code != 1 || string(elftest.Read(t, precious)) != "precious" {
 		t.Errorf("the exit code is %d, and the file holds %.20q", r.code, elftest.Read(t, precious))
 	}
+}
+
+func TestArchiveTakesMissingJITFilesFromSymfs(t *testing.T) {
+	dump := jittest.New(jittest.Header{})
+	dump.Load(1, 0x1000, "from_the_dump", []byte{0x90, 0xc3})
+	symfs := filepath.Dir(dump.Save(t))
+	const pid = 1 << 30 // which no process has
+	elftest.Write(t, fmt.Sprintf("%s/perf-%d.map", symfs, pid), []byte("1800 10 from_the_map\n"))
+
+	var data bytes.Buffer
+	w := perfdata.NewPipeWriter(&data, &perfdata.Header{Arch: "x86_64", Events: []*perfdata.Event{{
+		Attr: perfdata.Attr{SampleType: perfdata.FieldIP | perfdata.FieldTID, SamplePeriod: 1},
+	}}})
+	for start, path := range map[uint64]string{0x1000: "//anon", 0x9000: "/gone/jit-1.dump"} {
+		w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: pid, TID: pid, Start: start, Size: 0x1000, Path: path}, perfdata.Origin{})
+	}
+	for _, ip := range []uint64{0x1000, 0x1800} {
+		w.WriteSample(&perfdata.Sample{Mode: perfdata.ModeUser, PID: pid, TID: pid, IP: ip})
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	recording := filepath.Join(t.TempDir(), "perf.data")
+	elftest.Write(t, recording, data.Bytes())
+	hotasm(t, "pack", "-o", recording+".tar.zst", recording)
+	mustHold(t, elsewhere(t, "report", "--symfs", symfs+",flat", "-i", recording+".tar.zst").stdout, "from_the_dump", "from_the_map")
 }

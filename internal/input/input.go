@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -62,8 +63,8 @@ type Pass struct {
 	Filter Filter
 	// Fields are those of a sample, after the fixed ones, that must be decoded.
 	Fields perfdata.Fields
-	// Symfs is a directory to look under for jitdump files, in place of the root.
-	Symfs string
+	// Files says where to look for jitdumps and perf maps.
+	Files locate.Options
 	// Progress, if set, is told now and then how many bytes have been read, by one goroutine at a time. The total is
 	// 0 for a pipe.
 	Progress func(done, total int64)

@@ -59,7 +59,7 @@ func (l *Loader) anonymous(object *input.Object) (*image.Image, error) {
 		unlisted = fmt.Errorf("%w, and %s", unlisted, remedy)
 	}
 	life := l.rec.Life(object)
-	path := l.finder.InSymfs(object.PerfMap)
+	path := l.finder.Copy(object.PerfMap)
 	if path == "" && life.Ended.IsZero() {
 		path = locate.PerfMapOf(int(object.PID))
 	}
@@ -93,11 +93,11 @@ func checkAge(file *mapped.File, life perf.Life, remedy string) error {
 	case written.Before(life.Began.Add(-slack)):
 		when = "before the process began"
 	case !life.Ended.IsZero() && written.After(life.Ended.Add(slack)):
-		when = "after the process ended"
+		when = "long after the process was last seen"
 	default:
 		return nil
 	}
-	return fmt.Errorf("%s was last written %s, so it is another process's; %s, or if it is a copy of the right map, pass --trust-files",
+	return fmt.Errorf("%s was last written %s, so it is taken for another process's; %s, or if it is a copy of the right map, pass --trust-files",
 		file.Path, when, remedy)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/load"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -34,7 +35,7 @@ func jitSites(t *testing.T, path, symfs string) (all []jitSite) {
 	}
 	defer rec.Close()
 	var sites []input.Site
-	err = rec.Replay(input.Pass{Symfs: symfs}, nil, func(s *input.Sample) error {
+	err = rec.Replay(input.Pass{Files: locate.Options{Symfs: symfs}}, nil, func(s *input.Sample) error {
 		sites = append(sites, s.Site)
 		return nil
 	})

@@ -30,11 +30,12 @@ type Options struct {
 	Kernel     kernel.Options
 }
 
-func (o *Options) finder() *locate.Finder {
-	return locate.New(locate.Options{
+// Search returns the options that concern finding files.
+func (o *Options) Search() locate.Options {
+	return locate.Options{
 		Symfs: o.Symfs, DebugDirs: o.DebugDirs, BuildIDDir: o.BuildIDDir, TrustFiles: o.TrustFiles,
 		Foreign: o.Foreign, Offered: []string{o.Kernel.Vmlinux}, Progress: o.Progress, Observe: o.Observe,
-	})
+	}
 }
 
 // Loader opens the images of one recording. It is safe for concurrent use.
@@ -58,7 +59,7 @@ type loaded struct {
 
 // New returns a loader, which opens nothing until it is asked.
 func New(rec input.Recording, opts Options) *Loader {
-	l := &Loader{recorded: rec.Describe(), opts: opts, finder: opts.finder()}
+	l := &Loader{recorded: rec.Describe(), opts: opts, finder: locate.New(opts.Search())}
 	l.rec, _ = rec.(*perf.Recording)
 	l.kernel = sync.OnceValue(l.openKernel)
 	return l
@@ -111,7 +112,7 @@ func buildID(object *input.Object) elf.BuildID { return elf.NewBuildID([]byte(ob
 
 // OpenFile returns the image of an ELF file that the user named, with its debug files.
 func OpenFile(path string, opts Options) (*image.Image, error) {
-	binary, err := opts.finder().Open(path)
+	binary, err := locate.New(opts.Search()).Open(path)
 	if err != nil {
 		return nil, err
 	}

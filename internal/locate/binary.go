@@ -167,9 +167,7 @@ func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 		// The second is usually a file with no code, but it is all that a kernel's debug package has.
 		s.guess(byBuildID(dir, id, ""), byBuildID(dir, id, ".debug"))
 	}
-	for _, dir := range f.opts.DebugDirs {
-		s.guess(under(dir, want.Path), under(dir, filepath.Base(want.Path)))
-	}
+	s.guess(f.inUserDirs(want.Path)...)
 	s.ask(f.servers, id, executable)
 	if filepath.Ext(want.Path) == ".ko" {
 		s.ask(f.servers, id, debugInfo) // servers count no relocatable object as an executable
@@ -189,15 +187,9 @@ func (b *Binary) findBuild(want *Want) (*elf.File, error) {
 func (b *Binary) findUnidentified(want *Want) (*elf.File, error) {
 	f := b.finder
 	s := f.search("", want.judgeLayout)
-	switch {
-	case f.opts.Foreign:
-		s.try(f.InSymfs(want.Path))
-		for _, dir := range f.opts.DebugDirs {
-			s.try(under(dir, want.Path), under(dir, filepath.Base(want.Path)))
-		}
-	case f.symfs != "":
-		s.try(f.InSymfs(want.Path))
-	default:
+	if f.opts.Foreign || f.symfs != "" {
+		s.try(f.copies(want.Path)...)
+	} else {
 		s.accept = func(file *elf.File) error { return cmp.Or(want.judge(file), want.judgeLayout(file)) }
 		s.try(onHost(want.Path))
 		if want.Inode != 0 { // nothing else tells the process from a later one with its pid

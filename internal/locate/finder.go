@@ -89,6 +89,30 @@ func (f *Finder) InSymfs(path string) string {
 	return under(f.symfs, path)
 }
 
+// copies returns where a file that only its path identifies may have been put. An archive takes the place of the
+// symfs directory, and the user's own is then among the debug directories.
+func (f *Finder) copies(path string) []string {
+	paths := []string{f.InSymfs(path)}
+	if f.opts.Foreign {
+		paths = append(paths, f.inUserDirs(path)...)
+	}
+	return paths
+}
+
+// inUserDirs returns a path under each of [Options.DebugDirs], whole and by its base name.
+func (f *Finder) inUserDirs(path string) (paths []string) {
+	for _, dir := range f.opts.DebugDirs {
+		paths = append(paths, under(dir, path), under(dir, filepath.Base(path)))
+	}
+	return paths
+}
+
+// Copy returns what to read in place of a recorded file that has no build id, such as a jitdump, or "" if the
+// recorded path stands. The copy may not exist.
+func (f *Finder) Copy(path string) string {
+	return cmp.Or(keptCopy("", f.copies(path)), f.InSymfs(path))
+}
+
 // offLimits reports whether a path is one that a foreign recording must not be able to reach.
 func (f *Finder) offLimits(path string) bool {
 	if !f.opts.Foreign {

@@ -1,7 +1,6 @@
 package perf
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,7 +20,6 @@ import (
 type dump struct {
 	marker *input.Object // the mapping of the file, by which the process announced it
 	pid    int32
-	symfs  string
 
 	once      sync.Once
 	file      *jit.Dump
@@ -85,7 +83,7 @@ func (rec *Recording) dumpOf(owner processID, marker *input.Object) *dump {
 	if rec.dumps == nil {
 		rec.dumps = make(map[processID]*dump)
 	}
-	rec.dumps[owner] = &dump{marker: marker, pid: owner.pid, symfs: rec.symfs}
+	rec.dumps[owner] = &dump{marker: marker, pid: owner.pid}
 	return rec.dumps[owner]
 }
 
@@ -105,7 +103,7 @@ func (rec *Recording) Unlisted(anonymous *input.Object) error {
 
 func (d *dump) load(rec *Recording) {
 	d.once.Do(func() {
-		if d.file, d.err = d.open(); d.err != nil {
+		if d.file, d.err = d.open(rec.finder); d.err != nil {
 			return
 		}
 		d.file.Assume(rec.Arch)
@@ -119,23 +117,31 @@ func (d *dump) load(rec *Recording) {
 	})
 }
 
-func (d *dump) open() (*jit.Dump, error) {
+func (d *dump) open(finder *locate.Finder) (*jit.Dump, error) {
 	path := locate.Undeleted(d.marker.Path)
-	path = cmp.Or(locate.New(locate.Options{Symfs: d.symfs}).InSymfs(path), path)
+	if copied := finder.Copy(path); copied != "" {
+		return openDump(copied)
+	}
 	recorded := func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && locate.SameInode(info, d.marker.Inode.Number)
 	}
 	// Only the inode tells a container that still runs from a later process with its pid.
-	if inside := fmt.Sprintf("/proc/%d/root%s", d.pid, path); d.symfs == "" && d.marker.Inode.Number != 0 && !recorded(path) && recorded(inside) {
+	inside := fmt.Sprintf("/proc/%d/root%s", d.pid, path)
+	if d.marker.Inode.Number != 0 && !recorded(path) && recorded(inside) {
 		path = inside
 	}
-	file, err := jit.Open(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("the jitdump %s does not exist; put a copy under --symfs DIR", path)
-	case err == nil && d.symfs == "" && !locate.SameInode(file.File.Info, d.marker.Inode.Number):
+	file, err := openDump(path)
+	if err == nil && !locate.SameInode(file.File.Info, d.marker.Inode.Number) {
 		return nil, fmt.Errorf("%s is not the jitdump that was recorded; if it is a copy of that, put it under --symfs DIR", path)
+	}
+	return file, err
+}
+
+func openDump(path string) (*jit.Dump, error) {
+	file, err := jit.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the jitdump %s does not exist; put a copy under --symfs DIR", path)
 	}
 	return file, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image/jit/jittest"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -105,7 +106,7 @@ func TestFindingDumps(t *testing.T) {
 		marker := mmap(1, 0x9000, page, 0, c.recorded)
 		marker.Inode.Number = 1
 		rec := runCompiled(t, true, marker)
-		got := collect(t, rec, input.Pass{Symfs: c.symfs}, function)[0]
+		got := collect(t, rec, input.Pass{Files: locate.Options{Symfs: c.symfs}}, function)[0]
 		if err := rec.Unlisted(rec.Objects(input.Anonymous)[0]); got != c.first || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%+v: got %s; %v", c, got, err)
 		}

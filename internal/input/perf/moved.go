@@ -92,7 +92,7 @@ func isCopy(m *mapping) bool {
 
 // compiles reports whether a process shows signs of a JIT compiler.
 func (m *machine) compiles(p *process, memory *input.Object) bool {
-	_, err := os.Stat(cmp.Or(locate.New(locate.Options{Symfs: m.rec.symfs}).InSymfs(memory.PerfMap), memory.PerfMap))
+	_, err := os.Stat(cmp.Or(m.rec.finder.Copy(memory.PerfMap), memory.PerfMap))
 	return p.dumps != nil || err == nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -68,7 +69,7 @@ func TestMovedText(t *testing.T) {
 		if c.perfMap {
 			testenv.Must(os.Create(filepath.Join(symfs, "perf-1.map"))).Close()
 		}
-		got := collect(t, rec, input.Pass{Symfs: symfs + ",flat"}, func(s *input.Sample) string {
+		got := collect(t, rec, input.Pass{Files: locate.Options{Symfs: symfs + ",flat"}}, func(s *input.Sample) string {
 			object := s.Site.Object
 			switch {
 			case object.Kind != input.File:

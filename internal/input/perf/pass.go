@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -21,7 +22,7 @@ func newPass(rec *Recording, opts input.Pass) (*pass, error) {
 	if rec.spent && !rec.reader.Rereadable() {
 		return nil, fmt.Errorf("%s: a pipe can be read only once; save it to a file", rec.Path)
 	}
-	rec.symfs = opts.Symfs
+	rec.finder = locate.New(opts.Files)
 	p := &pass{source: newSource(rec, opts.Progress), fields: opts.Fields}
 	if rec.Has(perfdata.FieldRead) {
 		p.fields |= perfdata.FieldRead

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -22,9 +23,9 @@ type Recording struct {
 	KcoreDir string           // from perf record --kcore, or ""
 
 	reader *perfdata.Reader
-	timed  bool   // samples and the other records all have times
-	spent  bool   // a pass has started
-	symfs  string // that pass's
+	timed  bool           // samples and the other records all have times
+	spent  bool           // a pass has started
+	finder *locate.Finder // that pass's
 
 	witnesses parallel.Memo[*input.Object, *witnesses]
 	latest    atomic.Uint64 // the time of the last sample that has been read

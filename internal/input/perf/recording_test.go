@@ -13,6 +13,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
@@ -264,7 +265,7 @@ func FuzzRecording(f *testing.F) {
 			return
 		}
 		rec, replayed, counted := perf.New("fuzz", r), uint64(0), uint64(0)
-		opts := input.Pass{Symfs: os.DevNull, Fields: perfdata.AllFields}
+		opts := input.Pass{Files: locate.Options{Symfs: os.DevNull}, Fields: perfdata.AllFields}
 		defer rec.Close()
 		errReplay := rec.Replay(opts, nil, func(s *input.Sample) error {
 			for _, f := range s.AppendChain(nil) {
