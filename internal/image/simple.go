@@ -2,6 +2,7 @@ package image
 
 import (
 	"fmt"
+	"sort"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -47,3 +48,24 @@ func (NoDebug) DWARF() *debuginfo.Data { return nil }
 
 // Source implements [Debug].
 func (NoDebug) Source(*debuginfo.File, bool) string { return "" }
+
+// Lines is the [Debug] of code that has only a table of lines.
+type Lines struct {
+	NoDebug
+	// Table returns all the spans, in address order and without overlaps. It is called for every look-up.
+	Table func() ([]debuginfo.Span, error)
+}
+
+// Spans implements [Debug].
+func (l Lines) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err error) {
+	all, err := l.Table()
+	first := sort.Search(len(all), func(i int) bool { return all[i].End > start })
+	for _, span := range all[first:] {
+		span.Start, span.End = max(span.Start, start), min(span.End, end)
+		if span.Start >= span.End {
+			break
+		}
+		spans = append(spans, span)
+	}
+	return spans, err
+}

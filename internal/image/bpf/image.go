@@ -56,7 +56,7 @@ func (p *Program) Image(arch disasm.Arch, kernel image.Namer) *image.Image {
 		Layout:  image.Shifted(0),
 		Symbols: image.Linked{Symbols: aliased{p.table()}, Outside: kernel},
 		Text:    text{p, arch},
-		Debug:   p.source(),
+		Debug:   image.Lines{Table: p.source().table},
 	}
 }
 

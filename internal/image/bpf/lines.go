@@ -6,18 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/cilium/ebpf/btf"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/image"
 )
 
-// source is what a program's BTF says of its code. It implements [image.Debug].
+// source is what a program's BTF says of its code.
 type source struct {
-	image.NoDebug
 	names map[uint32]string // of functions, by type id
 	spans []debuginfo.Span  // in address order
 	err   error
@@ -113,16 +110,4 @@ func position(files map[string]*debuginfo.File, l line) debuginfo.Pos {
 	return pos
 }
 
-// Spans implements [image.Debug].
-func (s *source) Spans(start, end disasm.Addr) ([]debuginfo.Span, error) {
-	var spans []debuginfo.Span
-	first := sort.Search(len(s.spans), func(i int) bool { return s.spans[i].End > start })
-	for _, span := range s.spans[first:] {
-		if span.Start >= end {
-			break
-		}
-		span.Start, span.End = max(span.Start, start), min(span.End, end)
-		spans = append(spans, span)
-	}
-	return spans, s.err
-}
+func (s *source) table() ([]debuginfo.Span, error) { return s.spans, s.err }

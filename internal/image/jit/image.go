@@ -3,6 +3,7 @@ package jit
 import (
 	"bytes"
 	"fmt"
+	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -24,7 +25,7 @@ func (c *Code) Image(name string) (*image.Image, error) {
 		Name: name, File: d.File.Path, Arch: d.Arch, Built: d.File.Info.ModTime(),
 		Layout: image.Shifted(0), Symbols: image.TableOf(symbol),
 		Text:  image.Memory{Arch: d.Arch, Addr: symbol.Addr, Bytes: text},
-		Debug: lines{code: c, script: scriptOf(symbol.Name)},
+		Debug: image.Lines{Table: sync.OnceValues(lines{code: c, script: scriptOf(symbol.Name)}.spans)},
 		Rules: c.rules(),
 	}
 	if len(text) == 0 {

@@ -117,6 +117,25 @@ func TestImage(t *testing.T) {
 	}
 }
 
+// This takes minutes if each look-up reads the table.
+func TestEveryLineOfALargeFunction(t *testing.T) {
+	const start, size = 0x1000, 50_000
+	var table []jittest.Line
+	for i := range uint32(size) {
+		table = append(table, jittest.Line{Addr: start + uint64(i), Line: 1 + i, File: "a.js"})
+	}
+	d := jittest.New(jittest.Header{})
+	d.Lines(start, table...)
+	d.Load(1, start, "f", make([]byte, size))
+	img := testenv.Must(testenv.Must(parsed(d.Bytes)).Codes[0].Image("f"))
+	for _, want := range table {
+		spans, err := img.Spans(disasm.Addr(want.Addr), disasm.Addr(want.Addr+1))
+		if err != nil || len(spans) != 1 || uint32(spans[0].Line) != want.Line {
+			t.Fatalf("%v: got %v, %v", want, spans, err)
+		}
+	}
+}
+
 func TestLinesOfV8(t *testing.T) {
 	w := jittest.New(jittest.Header{V8: true})
 	w.Lines(0x100, jittest.Line{Addr: 0x140, Line: 1, File: "\x03\x00\x00\x7f\x00"}, jittest.Line{Addr: 0x142, Line: 2, File: "\x03\x00other script"},

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
-	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/mapped"
 )
 
@@ -24,17 +23,15 @@ const (
 	sameFile = "\xff"
 )
 
-// lines is the [image.Debug] of one code.
+// lines reads the line table of one code.
 type lines struct {
-	image.NoDebug
 	code   *Code
 	script string // for V8, the function's own
 }
 
-// Spans implements [image.Debug]. Each entry of the table holds up to the next.
-func (l lines) Spans(start, end disasm.Addr) ([]debuginfo.Span, error) {
-	var all, spans []debuginfo.Span
-	err := mapped.Guard(func() (err error) {
+// spans returns the whole table, each of whose entries holds up to the next.
+func (l lines) spans() (all []debuginfo.Span, err error) {
+	err = mapped.Guard(func() (err error) {
 		all, err = l.entries()
 		return err
 	})
@@ -42,16 +39,12 @@ func (l lines) Spans(start, end disasm.Addr) ([]debuginfo.Span, error) {
 		err = fmt.Errorf("%s: %w", l.code.dump.File.Path, err)
 	}
 	slices.SortStableFunc(all, func(a, b debuginfo.Span) int { return cmp.Compare(a.Start, b.Start) })
-	end = min(end, disasm.Addr(l.code.Addr+l.code.Size))
-	for i, span := range all {
-		if span.Start, span.End = max(span.Start, start), end; i+1 < len(all) {
-			span.End = min(end, all[i+1].Start)
-		}
-		if span.Start < span.End && span.File != nil {
-			spans = append(spans, span)
-		}
+	end := disasm.Addr(l.code.Addr + l.code.Size)
+	for i := range slices.Backward(all) {
+		all[i].End = end
+		end = all[i].Start
 	}
-	return spans, err
+	return slices.DeleteFunc(all, func(s debuginfo.Span) bool { return s.Start == s.End || s.File == nil }), err
 }
 
 // entries reads the table, leaving the ends of the spans open.

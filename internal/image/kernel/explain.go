@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 )
@@ -34,16 +33,10 @@ func (a absent) Error() string { return string(a) }
 // explainLines has an image, whose code is from kcore, say why it has no lines, if a file was turned down.
 func explainLines(img *image.Image, noFile error) {
 	if noFile != nil && !errors.As(noFile, new(absent)) {
-		img.Debug = noLines{reason: fmt.Errorf("no source lines for %s: %w", img.Name, noFile)}
+		reason := fmt.Errorf("no source lines for %s: %w", img.Name, noFile)
+		img.Debug = image.Lines{Table: func() ([]debuginfo.Span, error) { return nil, reason }}
 	}
 }
-
-type noLines struct {
-	image.NoDebug
-	reason error
-}
-
-func (n noLines) Spans(_, _ disasm.Addr) ([]debuginfo.Span, error) { return nil, n.reason }
 
 // debugPackage names the package with a release's vmlinux and modules, going by how distributions spell releases.
 func debugPackage(release string) string {
