@@ -55,17 +55,19 @@ func flatten[T any](list []interval[T]) intervals[T] {
 	slices.SortFunc(starts, func(a, b start) int { return cmp.Or(cmp.Compare(a.addr, b.addr), a.index-b.index) })
 
 	flat := make(intervals[T], 0, len(list)+len(list)/4)
-	var open []int // the indexes of those that have started, ascending
+	var open maxHeap // the indexes of those that have started
 	var at uint64
 	previous := -1
 	paintTo := func(limit uint64) {
-		for len(open) > 0 && at < limit {
-			top := open[len(open)-1]
+		for len(open) > 0 {
+			top := open[0]
 			end := min(list[top].end, limit)
 			switch {
-			case end <= at:
-				open = open[:len(open)-1]
+			case list[top].end <= at:
+				open.pop()
 				continue
+			case at == limit:
+				return
 			case top == previous:
 				flat[len(flat)-1].end = end
 			default:
@@ -77,11 +79,36 @@ func flatten[T any](list []interval[T]) intervals[T] {
 	}
 	for _, s := range starts {
 		paintTo(s.addr)
-		i, _ := slices.BinarySearch(open, s.index)
-		open = slices.Insert(open, i, s.index)
+		open.push(s.index)
 	}
 	paintTo(^uint64(0))
 	return flat
+}
+
+// maxHeap has its greatest number first. Package container/heap would allocate for each.
+type maxHeap []int
+
+func (h *maxHeap) push(n int) {
+	*h = append(*h, n)
+	s := *h
+	for i := len(s) - 1; i > 0 && s[(i-1)/2] < n; i = (i - 1) / 2 {
+		s[i], s[(i-1)/2] = s[(i-1)/2], n
+	}
+}
+
+func (h *maxHeap) pop() {
+	s, last := *h, len(*h)-1
+	s[0] = s[last]
+	*h = s[:last]
+	for i, child := 0, 1; child < last; i, child = child, 2*child+1 {
+		if child+1 < last && s[child+1] > s[child] {
+			child++
+		}
+		if s[i] > s[child] {
+			return
+		}
+		s[i], s[child] = s[child], s[i]
+	}
 }
 
 // overlapping returns the intervals that share an address with e.
