@@ -36,18 +36,13 @@ func all(opts Options) []disasm.Backend {
 	}
 }
 
-// allNames returns every backend's name, in the default order.
-func allNames() []string {
-	var names []string
-	for _, backend := range all(Options{}) {
-		names = append(names, backend.Name())
-	}
-	return names
-}
-
 // Chain returns the backends in the order asked for. It loads none of them.
 func Chain(opts Options) (disasm.Chain, error) {
-	known, names := all(opts), allNames()
+	known := all(opts)
+	var names []string
+	for _, backend := range known {
+		names = append(names, backend.Name())
+	}
 	order := slices.DeleteFunc(slices.Clone(opts.Order), func(name string) bool { return strings.TrimSpace(name) == "" })
 	if len(order) == 0 {
 		order = names

@@ -58,9 +58,10 @@ func (c Cache) Add(use Use) error {
 		return fmt.Errorf("cannot cache %s: it needs a build id and a cache directory", use.Path)
 	}
 	dir := filepath.Join(under(string(c), use.Path), string(use.ID))
-	if info, err := os.Stat(link); err == nil && !info.IsDir() {
-		return nil
-	} else if err == nil {
+	if info, err := os.Stat(link); err == nil {
+		if !info.IsDir() {
+			return nil // an old cache's link to the file
+		}
 		dir = link
 	}
 	target := filepath.Join(dir, string(use.Leaf))

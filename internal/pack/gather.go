@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/image"
-
 	"github.com/hotasm/hotasm/internal/image/elf"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
@@ -172,36 +171,36 @@ func (g *gatherer) observe(use locate.Use) {
 	if use.Leaf == locate.Debug {
 		m.Origin += " (debug information)"
 	}
-	m.write = func(w io.Writer) error { _, err := use.Content.WriteTo(w); return err }
-	switch file := use.Content.(type) {
+	content := use.Content
+	switch file := content.(type) {
 	case *elf.File:
 		m.Size = file.Size()
 	case *mapped.File:
 		m.Size = int64(len(file.Data))
 	default: // a stream, whose size is known only once it has been read
 		var text bytes.Buffer
-		if _, err := use.Content.WriteTo(&text); err != nil {
+		if _, err := content.WriteTo(&text); err != nil {
 			g.gap("left out %s: %v", use.Path, err)
 			return
 		}
-		m.Size, m.write = int64(text.Len()), func(w io.Writer) error { _, err := w.Write(text.Bytes()); return err }
+		m.Size = int64(text.Len())
+		content = &text
+	}
+	m.write = func(w io.Writer) error {
+		_, err := content.WriteTo(w)
+		return err
 	}
 	g.add(m)
 }
 
 // addFile files a copy of the local file under its path on the recording machine.
 func (g *gatherer) addFile(path, local string) {
-	g.mu.Lock()
-	_, done := g.members[symfsMember(path)]
-	g.mu.Unlock()
-	if done {
+	m, err := fileMember(symfsMember(path), path, local)
+	if err != nil {
+		g.gap("left out %s: %v", path, err)
 		return
 	}
-	if m, err := fileMember(symfsMember(path), path, local); err != nil {
-		g.gap("left out %s: %v", path, err)
-	} else {
-		g.add(m)
-	}
+	g.add(m)
 }
 
 func (g *gatherer) add(m Member) {

@@ -38,7 +38,8 @@ func read(at place, want *debuginfo.File, img *image.Image) *File {
 	raw, info, err := readAll(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		return file
-	} else if err != nil {
+	}
+	if err != nil {
 		file.Warning = fmt.Sprintf("source withheld: %v", err)
 		return file
 	}

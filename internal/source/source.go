@@ -5,6 +5,7 @@ package source
 import (
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 )
@@ -47,10 +48,11 @@ func expandTabs(line string) string {
 	var b strings.Builder
 	for {
 		before, after, found := strings.Cut(line, "\t")
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			return b.String()
 		}
-		b.WriteString("        "[b.Len()%stop:])
+		b.WriteString("        "[utf8.RuneCountInString(before)%stop:])
 		line = after
 	}
 }

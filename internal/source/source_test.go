@@ -92,3 +92,9 @@ func TestKeptCopyComesFirst(t *testing.T) {
 		t.Errorf("the first line is %q", got)
 	}
 }
+
+func TestTabStopsCountCharacters(t *testing.T) {
+	if got, want := expandTabs("größe\t=\t1"), "größe   =       1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -59,14 +59,22 @@ func (s *snapshot) lists(sym image.Symbol) bool {
 	if err != nil {
 		return false
 	}
-	for _, owner := range generators {
-		if g := symbols.groups[owner]; g != nil {
-			if f, ok := g.Function(sym.Addr); ok && f.Addr == sym.Addr && f.Name == sym.Name {
-				return true
-			}
+	listed, ok := symbols.generated(sym.Addr)
+	return ok && listed.Addr == sym.Addr && listed.Name == sym.Name
+}
+
+// generated returns the function that holds an address, among those that the kernel made.
+func (k *kallsyms) generated(addr disasm.Addr) (nearest image.Symbol, found bool) {
+	for _, owner := range [...]string{"bpf", "__builtin__ftrace", "__builtin__kprobes"} {
+		g := k.groups[owner]
+		if g == nil {
+			continue
+		}
+		if sym, ok := g.Function(addr); ok && sym.Addr > nearest.Addr {
+			nearest, found = sym, true
 		}
 	}
-	return false
+	return nearest, found
 }
 
 // replay returns a symbol's bytes after the pokes, as far as the first that none of them wrote.

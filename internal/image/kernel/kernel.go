@@ -128,13 +128,13 @@ func (k *Kernel) Symbol(addr disasm.Addr) (image.Symbol, bool) {
 	} else if at < perCPUEnd && k.rec.Arch == disasm.AMD64 {
 		name = k.core().Symbol
 	} else {
-		name = running(k.core(), k.rec.Address)
+		name = loadedNames(k.core(), k.rec.Address)
 	}
 	return shift(name, addr-at)(addr)
 }
 
-// running names addresses of the running kernel from an image whose offsets count from one of them.
-func running(img *image.Image, start disasm.Addr) image.Namer {
+// loadedNames names addresses of the running kernel from an image whose offsets count from one of them.
+func loadedNames(img *image.Image, start disasm.Addr) image.Namer {
 	origin, _ := img.Address(0)
 	return shift(img.Symbol, start-origin)
 }

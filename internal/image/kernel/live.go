@@ -27,9 +27,6 @@ type Live struct {
 	slide   disasm.Addr // from the addresses of symbols to those of this boot
 }
 
-// generators are the owners in kallsyms of code that the kernel made.
-var generators = [...]string{"bpf", "__builtin__ftrace", "__builtin__kprobes"}
-
 // ReadLive reads the proc and sys directories under a root.
 func ReadLive(root string) (*Live, error) {
 	return readLive(root, filepath.Join(root, "proc/kallsyms"))
@@ -42,8 +39,7 @@ func RecallLive(root, saved string) (*Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, _ := readText(filepath.Join(root, "proc/kallsyms"), headSize)
-	start := lookup(head[:strings.LastIndexByte(head, '\n')+1], l.Text.Name)
+	start := lookupEarly(filepath.Join(root, "proc/kallsyms"), l.Text.Name)
 	if start == 0 {
 		return nil, errHidden
 	}
@@ -121,18 +117,7 @@ func (l *Live) Kallsyms() string { return l.symbols.text }
 
 // Generated returns the BPF function, trampoline or the like that holds an address. Its size reaches to the next
 // one, which may be well past its end.
-func (l *Live) Generated(addr disasm.Addr) (nearest image.Symbol, found bool) {
-	for _, owner := range generators {
-		g := l.symbols.groups[owner]
-		if g == nil {
-			continue
-		}
-		if sym, ok := g.Function(addr); ok && sym.Addr > nearest.Addr {
-			nearest, found = sym, true
-		}
-	}
-	return nearest, found
-}
+func (l *Live) Generated(addr disasm.Addr) (image.Symbol, bool) { return l.symbols.generated(addr) }
 
 // endMark is the letter of a line that only ends the symbol before it. nm has no such letter.
 const endMark = '-'

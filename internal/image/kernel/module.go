@@ -39,7 +39,7 @@ func (m *module) symbol(addr disasm.Addr) (image.Symbol, bool) {
 	if names := m.names(); names != nil {
 		return names.Symbol(addr)
 	}
-	return running(m.image(), m.Start)(addr)
+	return loadedNames(m.image(), m.Start)(addr)
 }
 
 // groupIn returns the module's symbols in a snapshot, if that has the module where the recording does.

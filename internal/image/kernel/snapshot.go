@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	stdelf "debug/elf"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -87,12 +86,12 @@ func (k *Kernel) listSnapshots() (all []*snapshot) {
 
 // runsUnder reports whether the running kernel is the recorded build.
 func (k *Kernel) runsUnder(root string) bool {
+	if k.rec.BuildID != "" {
+		return LiveBuildID(root, "").Matches(k.rec.BuildID)
+	}
 	read := func(path string) string {
 		text, _ := readText(filepath.Join(root, path), headSize)
 		return text
-	}
-	if id, _ := hex.DecodeString(string(k.rec.BuildID)); len(id) > 0 {
-		return strings.Contains(read("sys/kernel/notes"), "GNU\x00"+string(id))
 	}
 	return k.rec.Release != "" && read("proc/sys/kernel/osrelease") == k.rec.Release+"\n" &&
 		read("proc/sys/kernel/hostname") == k.rec.Hostname+"\n"
@@ -120,8 +119,7 @@ func (k *Kernel) newSnapshot(o origin, kallsymsPath, modulesPath, kcorePath stri
 		return memory, blame(err)
 	})
 	s.reference = sync.OnceValues(func() (disasm.Addr, error) {
-		head, _ := readText(kallsymsPath, headSize)
-		if addr := lookup(head[:strings.LastIndexByte(head, '\n')+1], k.reference()); addr != 0 {
+		if addr := lookupEarly(kallsymsPath, k.reference()); addr != 0 {
 			return addr, nil
 		}
 		symbols, err := s.kallsyms()
@@ -135,6 +133,12 @@ func (k *Kernel) newSnapshot(o origin, kallsymsPath, modulesPath, kcorePath stri
 	})
 	s.differs = sync.OnceValue(func() error { return k.compare(s) })
 	return s
+}
+
+// lookupEarly is [lookup] in the start of a file.
+func lookupEarly(path, name string) disasm.Addr {
+	head, _ := readText(path, headSize)
+	return lookup(head[:strings.LastIndexByte(head, '\n')+1], name)
 }
 
 func (k *Kernel) reference() string { return cmp.Or(k.rec.Reference, "_text") }
