@@ -191,7 +191,8 @@ func (t *TimeConv) code(c *codec, r *Record) {
 	u64(c, &t.Mask)
 	const hasZero, isNarrow = 0, 1
 	capabilities := [8]byte{hasZero: 1, isNarrow: byte(min(t.Mask, 1))}
-	if c.array(capabilities[:]); capabilities[isNarrow] == 0 {
+	c.array(capabilities[:])
+	if capabilities[isNarrow] == 0 {
 		t.Cycles, t.Mask = 0, 0
 	}
 }

@@ -135,7 +135,8 @@ func resize[T any](c *codec, list *[]T, n int) {
 func list[T any](c *codec, items *[]T, minItemSize int, item func(*T)) {
 	resize(c, items, c.count(4, len(*items), minItemSize))
 	for i := range *items {
-		if item(&(*items)[i]); c.short {
+		item(&(*items)[i])
+		if c.short {
 			*items = (*items)[:i]
 			return
 		}

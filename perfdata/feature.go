@@ -165,7 +165,8 @@ func (h *Header) codeBuildIDs(c *codec) {
 func (h *Header) addBuildID(r Record) bool {
 	var id FileID
 	c := h.reading(r.Data[recordHeaderSize:])
-	if id.code(c, &r); !c.short {
+	id.code(c, &r)
+	if !c.short {
 		h.BuildIDs = append(h.BuildIDs, id)
 	}
 	return !c.short
@@ -186,7 +187,8 @@ func (h *Header) codeEventNames(c *codec) {
 		e.Attr.code(c, attrSize)
 		ids := c.count(4, len(e.IDs), 8)
 		c.text(&e.Name)
-		if c.words(&e.IDs, ids); c.short {
+		c.words(&e.IDs, ids)
+		if c.short {
 			return
 		}
 		h.Events[i].Name = e.Name

@@ -34,7 +34,8 @@ type fileHeader struct {
 func (f *fileHeader) code(c *codec) {
 	number := uint64(magic)
 	u64(c, &number)
-	if u64(c, &f.size); f.size == pipeHeaderSize {
+	u64(c, &f.size)
+	if f.size == pipeHeaderSize {
 		return
 	}
 	u64(c, &f.attrSize)
@@ -63,7 +64,8 @@ func (h *Header) readMagic(start []byte) (pipe bool, err error) {
 	if len(start) < pipeHeaderSize {
 		return false, ErrNotRecording
 	}
-	if h.BigEndian = (order{}).u64(start) != magic; h.order().u64(start) != magic {
+	h.BigEndian = (order{}).u64(start) != magic
+	if h.order().u64(start) != magic {
 		return false, ErrNotRecording
 	}
 	return h.order().u64(start[8:]) == pipeHeaderSize, nil

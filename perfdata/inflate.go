@@ -109,7 +109,8 @@ func (f *inflater) Read(p []byte) (int, error) {
 func (f *inflater) readOuter() {
 	r := f.stream.r
 	record, _, err := r.readRecord(f.in, f.outer)
-	switch f.outer = record.Data; {
+	f.outer = record.Data
+	switch {
 	case errors.Is(err, errBadRecord):
 		f.fail(err)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF) && len(f.partial) > 0:
@@ -119,11 +120,13 @@ func (f *inflater) readOuter() {
 		f.err = err
 	case isCompressed(record.Type):
 		c := r.reading(record.Data[recordHeaderSize:])
-		if f.input = c.buf; record.Type == typeCompressed2 {
+		f.input = c.buf
+		if record.Type == typeCompressed2 {
 			f.input = c.span(c.count(8, 0, 1))
 		}
 		f.allowance += maxRatio * int64(len(f.input))
-		if f.busy = true; c.short {
+		f.busy = true
+		if c.short {
 			f.fail(ErrShortRecord)
 		}
 	default:
@@ -133,7 +136,8 @@ func (f *inflater) readOuter() {
 
 // split passes on the whole records of the decoder's output, so that a plain record never lands inside one.
 func (f *inflater) split(out []byte) {
-	if f.allowance -= int64(len(out)); f.allowance < 0 {
+	f.allowance -= int64(len(out))
+	if f.allowance < 0 {
 		f.fail(fmt.Errorf("they grow more than %d times", maxRatio))
 		return
 	}

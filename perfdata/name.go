@@ -43,7 +43,9 @@ func (a *Attr) baseName() string {
 		}
 		return "unknown-software"
 	case PMUCache:
-		cache, access, result := int(config&0xff), int(config>>8&0xff), config>>16
+		cache := int(config & 0xff)
+		access := int(config >> 8 & 0xff)
+		result := config >> 16
 		if cache < len(cacheNames) && access < len(cacheAccesses) && result < 2 {
 			return cacheNames[cache] + "-" + cacheAccesses[access][result]
 		}

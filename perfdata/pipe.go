@@ -26,7 +26,8 @@ func (r *Reader) readPrelude(src io.Reader) error {
 		if t := record.Type; t == TypeSample || t == typeFinishedInit || t == TypeAuxtrace || isCompressed(t) {
 			break
 		}
-		if r.describe(record); record.Type == typeEventUpdate || record.Type == typeEventType {
+		r.describe(record)
+		if record.Type == typeEventUpdate || record.Type == typeEventType {
 			names.add(r.reading(record.Data[recordHeaderSize:]), record.Type)
 		}
 		buf = record.Data
@@ -57,7 +58,8 @@ func (h *Header) readRecord(in *bufio.Reader, buf []byte) (r Record, payload int
 		return r, 0, err
 	}
 	r = h.record(buf)
-	if payload = h.payloadSize(r); payload > 0 {
+	payload = h.payloadSize(r)
+	if payload > 0 {
 		_, err = io.CopyN(io.Discard, in, payload)
 	}
 	return r, payload, err
@@ -103,7 +105,8 @@ func (r *Reader) describe(record Record) {
 		}
 	case t == typeAttr && !settled:
 		e := new(Event)
-		if (*attrBody)(e).code(c, &record); !c.short {
+		(*attrBody)(e).code(c, &record)
+		if !c.short {
 			r.Events = append(r.Events, e)
 		}
 	}
@@ -122,7 +125,8 @@ func (n renames) add(c *codec, t RecordType) {
 		names = n.byID
 	}
 	u64(c, &key)
-	if c.name(&name); t == typeEventType || kind == updateName {
+	c.name(&name)
+	if t == typeEventType || kind == updateName {
 		names[key] = name
 	}
 }
@@ -145,7 +149,8 @@ func (e *attrBody) code(c *codec, r *Record) {
 	if !c.writing && len(c.buf) >= 8 {
 		size = max(int(c.u32(c.buf[4:])), attrSizeFirst)
 	}
-	if e.Attr.code(c, size); !c.writing {
+	e.Attr.code(c, size)
+	if !c.writing {
 		ids = len(c.buf) / 8
 	}
 	c.words(&e.IDs, ids)

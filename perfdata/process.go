@@ -34,7 +34,8 @@ const (
 )
 
 func (m *Mmap) code(c *codec, r *Record) {
-	if r.is(c, TypeMmap2); m.Short {
+	r.is(c, TypeMmap2)
+	if m.Short {
 		r.is(c, TypeMmap)
 	}
 	r.mode(c, &m.Mode)
@@ -46,7 +47,8 @@ func (m *Mmap) code(c *codec, r *Record) {
 	u64(c, &m.Offset)
 	if !m.Short {
 		hasID := m.BuildID != "" && len(m.BuildID) != digestSize
-		if r.flag(c, miscMmapBuildID, &hasID); hasID {
+		r.flag(c, miscMmapBuildID, &hasID)
+		if hasID {
 			var id [4 + maxBuildID]byte
 			id[0] = byte(copy(id[4:], m.BuildID))
 			c.array(id[:])

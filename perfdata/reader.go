@@ -209,7 +209,8 @@ func (r *Reader) Records() iter.Seq2[Record, error] {
 			for ; err == nil; err = s.Next(&b) {
 				for at := 0; at < len(b.Data); {
 					record := b.Record(uint32(at))
-					if at += len(record.Data); !yield(record, nil) {
+					at += len(record.Data)
+					if !yield(record, nil) {
 						return
 					}
 				}

@@ -188,7 +188,8 @@ func (h *Header) Decode(r Record) (Body, Origin, error) {
 	body := newBody(r.Type)
 	if body != nil {
 		c := h.reading(content)
-		if body.code(c, &r); c.short {
+		body.code(c, &r)
+		if c.short {
 			return nil, origin, ErrShortRecord
 		}
 	}
@@ -200,7 +201,8 @@ func (h *Header) appendRecord(buf []byte, body Body, origin Origin) []byte {
 	c := &codec{order: h.order(), writing: true, buf: buf}
 	c.span(recordHeaderSize)
 	var r Record
-	if body.code(c, &r); r.Type < typeAttr && r.Type != TypeSample {
+	body.code(c, &r)
+	if r.Type < typeAttr && r.Type != TypeSample {
 		event := h.EventByID(origin.ID)
 		if event == nil {
 			event = h.Events[0]

@@ -11,7 +11,8 @@ func (s *Stream) recover(buf []byte) []byte {
 	at := 0
 	for ; at+recordHeaderSize <= len(buf); at++ {
 		found, undecided := s.r.startsRun(buf[at:], s.atEnd)
-		if s.lost = !found; found || undecided {
+		s.lost = !found
+		if found || undecided {
 			break
 		}
 	}

@@ -72,10 +72,12 @@ func (s *Stream) Next(b *Block) error {
 		buf := b.Data
 		if !s.atEnd && len(buf) < cap(buf) {
 			n, err := s.src.Read(buf[len(buf):cap(buf)])
-			if s.atEnd = errors.Is(err, io.EOF); err != nil && !s.atEnd {
+			s.atEnd = errors.Is(err, io.EOF)
+			if err != nil && !s.atEnd {
 				return err
 			}
-			if buf = buf[:len(buf)+n]; s.inflater == nil {
+			buf = buf[:len(buf)+n]
+			if s.inflater == nil {
 				s.consumed += int64(n)
 			}
 		}
@@ -141,7 +143,9 @@ func (s *Stream) index(b *Block, buf []byte) (end int) {
 // indexSamples lists a run of samples. Nearly every byte of a large recording passes through this loop.
 func (h *Header) indexSamples(b *Block, buf []byte, at int) int {
 	o, timeAt := b.order, h.timeAt
-	samples, earliest, latest := b.Samples, b.Earliest, b.Latest
+	samples := b.Samples
+	earliest := b.Earliest
+	latest := b.Latest
 	for len(buf)-at >= recordHeaderSize {
 		header := buf[at : at+recordHeaderSize]
 		size := int(o.u16(header[6:]))
@@ -175,7 +179,8 @@ func (s *Stream) keep(b *Block, rest []byte) (moved bool, err error) {
 	case s.lost || len(rest) < recordHeaderSize:
 		return false, err
 	case !s.r.plausible(rest):
-		if s.lost = true; s.skipped == 0 {
+		s.lost = true
+		if s.skipped == 0 {
 			s.firstSkip = s.offset
 		}
 		return true, err
@@ -207,7 +212,8 @@ func (s *Stream) finish() {
 	} else if len(s.rest) > 0 {
 		s.cutShort()
 	}
-	if s.rest = nil; s.skipped > 0 {
+	s.rest = nil
+	if s.skipped > 0 {
 		s.damaged(fmt.Sprintf("damaged: %d bytes were skipped, the first at offset %#x", s.skipped, s.firstSkip))
 	}
 }

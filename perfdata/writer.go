@@ -109,7 +109,8 @@ func (w *Writer) Write(body Body, origin Origin) error {
 	if w.err != nil {
 		return w.err
 	}
-	if w.buf = w.h.appendRecord(w.buf[:0], body, origin); len(w.buf) > maxRecordSize {
+	w.buf = w.h.appendRecord(w.buf[:0], body, origin)
+	if len(w.buf) > maxRecordSize {
 		w.err = fmt.Errorf("a record of %d bytes is too long for the format", len(w.buf))
 	}
 	if w.h.record(w.buf).Type < typeAttr {
@@ -141,7 +142,8 @@ func (w *Writer) WriteRaw(records []byte) error {
 	for len(records) > 0 && w.err == nil {
 		n := min(len(records), batch-w.unflushed)
 		_, w.err = w.encoder.Write(records[:n])
-		if records, w.unflushed = records[n:], w.unflushed+n; w.unflushed == batch {
+		records, w.unflushed = records[n:], w.unflushed+n
+		if w.unflushed == batch {
 			w.flushCompressed()
 		}
 	}
@@ -167,7 +169,8 @@ func (w *Writer) flushCompressed() {
 
 // Flush passes on the records written so far.
 func (w *Writer) Flush() error {
-	if w.flushCompressed(); w.err == nil {
+	w.flushCompressed()
+	if w.err == nil {
 		w.err = w.out.Flush()
 	}
 	return w.err

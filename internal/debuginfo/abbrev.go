@@ -130,7 +130,8 @@ func (p *abbrevParser) estimate() (abbrevs, attrs int) {
 
 func (p *abbrevParser) next() abbrev {
 	if cap(p.attrs)-len(p.attrs) < usualMostAttrs {
-		p.attrs, p.steps = make([]attrSpec, 0, p.batch), make([]skipStep, 0, p.batch/4)
+		p.attrs = make([]attrSpec, 0, p.batch)
+		p.steps = make([]skipStep, 0, p.batch/4)
 	}
 	firstAttr, firstStep := len(p.attrs), len(p.steps)
 	a := abbrev{tag: dwarf.Tag(p.uleb()), children: p.u8() != 0}

@@ -49,7 +49,10 @@ func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee) {
 	return callee
 }
 
-func (u *unit) isGo() bool { return u.root.attr(dwarf.AttrLanguage).n == 0x16 }
+func (u *unit) isGo() bool {
+	const langGo = 0x16
+	return u.root.attr(dwarf.AttrLanguage).n == langGo
+}
 
 func (e entry) readCallee() Callee {
 	_, noReturn := e.inherited(dwarf.AttrNoreturn)

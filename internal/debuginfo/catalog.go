@@ -51,7 +51,8 @@ func (u *unit) surveyStructs() (declared declarations, defined []definition) {
 		default:
 			defined = append(defined, definition{entry: c.entry, name: hash, size: c.attr(dwarf.AttrByteSize).n, line: c.attr(dwarf.AttrDeclLine).n})
 		}
-		if scopes = append(scopes[:c.depth], hash); isStruct && !nests {
+		scopes = append(scopes[:c.depth], hash)
+		if isStruct && !nests {
 			c.skipChildren()
 		}
 	}

@@ -62,7 +62,8 @@ func (e entry) withOrigins(visit func(entry) bool) (err error) {
 		}
 		ref := e.attr(dwarf.AttrAbstractOrigin)
 		if !ref.present() {
-			if ref = e.attr(dwarf.AttrSpecification); !ref.present() {
+			ref = e.attr(dwarf.AttrSpecification)
+			if !ref.present() {
 				return nil
 			}
 		}
@@ -136,7 +137,10 @@ func (c *cursor) advance(floor int) bool {
 			r.fail()
 			break
 		}
-		c.abbrev, c.offset, c.attrsAt, c.depth = a, offset, r.pos, c.open
+		c.abbrev = a
+		c.offset = offset
+		c.attrsAt = r.pos
+		c.depth = c.open
 		if len(a.steps) > 0 {
 			r.skipSteps(a.steps, c.unit.format)
 		}

@@ -151,7 +151,8 @@ func (r *reader) value(form form, f format) value {
 		return v
 	}
 	v.at = r.pos
-	if r.skip(v.n); r.failed {
+	r.skip(v.n)
+	if r.failed {
 		return value{}
 	}
 	return v

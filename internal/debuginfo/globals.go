@@ -20,7 +20,8 @@ type Static struct {
 func (s Static) compare(other Static) int {
 	if s.PerThread == other.PerThread {
 		return cmp.Compare(s.Addr, other.Addr)
-	} else if s.PerThread {
+	}
+	if s.PerThread {
 		return 1
 	}
 	return -1
@@ -57,9 +58,10 @@ func (e entry) symbolName() []byte {
 // add takes a variable's entry, which is outside all functions if outer is set.
 func (list *globals) add(e entry, outer bool) {
 	p := e.unit.wholePiece(e.attr(dwarf.AttrLocation))
-	// In split units gcc gives an address where the offset belongs.
 	block := &e.unit.object.data.ThreadBlock
-	if block.Offset != nil && (p.storage == perThread && uint64(p.offset) >= block.Size || outer && p.storage == nowhere && e.attr(dwarf.AttrDeclaration).n == 0) {
+	misplaced := p.storage == perThread && uint64(p.offset) >= block.Size // in split units gcc gives an address
+	unplaced := outer && p.storage == nowhere
+	if block.Offset != nil && (misplaced || unplaced && e.attr(dwarf.AttrDeclaration).n == 0) {
 		if offset, ok := block.Offset(string(e.symbolName())); ok {
 			p = piece{storage: perThread, offset: int64(offset)}
 		}

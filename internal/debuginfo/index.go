@@ -34,7 +34,10 @@ func (d *Data) readAranges() (unitIndex, error) {
 	for section.more() {
 		start := section.pos
 		r, offsetSize := section.record()
-		version, unit, addrSize, segmentSize := r.uint(2), r.uint(offsetSize), r.u8(), r.u8()
+		version := r.uint(2)
+		unit := r.uint(offsetSize)
+		addrSize := r.u8()
+		segmentSize := r.u8()
 		if r.failed || version != 2 || addrSize == 0 || addrSize > 8 || segmentSize != 0 {
 			continue
 		}

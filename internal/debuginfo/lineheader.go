@@ -64,7 +64,9 @@ func (u *unit) readLineHeader() (*lineHeader, error) {
 		r.skip(1) // operations in an instruction, which only VLIW machines use
 	}
 	r.skip(1) // whether rows start out as statements
-	h.lineBase, h.lineRange, h.opcodeBase = int8(r.u8()), r.u8(), r.u8()
+	h.lineBase = int8(r.u8())
+	h.lineRange = r.u8()
+	h.opcodeBase = r.u8()
 	h.operands = r.bytes(uint64(h.opcodeBase) - 1)
 	if version >= 5 {
 		h.dirs, h.files = h.readPaths(&r), h.readPaths(&r)

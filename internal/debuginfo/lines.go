@@ -88,7 +88,8 @@ func (m *lineMachine) next() bool {
 		case lineFixedAdvancePC:
 			m.addr += r.uint(2)
 		case lineExtended:
-			if m.extended(); m.ended {
+			m.extended()
+			if m.ended {
 				return true
 			}
 		default:
@@ -121,7 +122,8 @@ func (h *lineHeader) chunks() (intervals[lineChunk], error) {
 		for more := true; more && !m.ended; {
 			chunk := interval[lineChunk]{extent{m.addr, m.addr}, lineChunk{m.lineRow, m.r.pos}}
 			for rows := 0; rows < rowsPerChunk && !m.ended; rows++ {
-				if more = m.next(); !more || m.addr < chunk.end {
+				more = m.next()
+				if !more || m.addr < chunk.end {
 					break
 				}
 				chunk.end = m.addr

@@ -57,7 +57,8 @@ func (u *unit) eachPiece(expr []byte, visit func(piece)) {
 		op := r.u8()
 		switch {
 		case op == opPiece:
-			if p.size = r.uleb(); p.storage != nowhere {
+			p.size = r.uleb()
+			if p.storage != nowhere {
 				visit(p)
 			}
 			p = piece{from: p.from + p.size}
@@ -89,7 +90,9 @@ func (u *unit) startPiece(p *piece, op uint8, r *reader) bool {
 	case op-opReg0 < directRegisters:
 		p.storage, p.reg = computed, disasm.Reg(op-opReg0)
 	case op-opBreg0 < directRegisters:
-		p.storage, p.reg, p.offset = inMemory, disasm.Reg(op-opBreg0), r.sleb()
+		p.storage = inMemory
+		p.reg = disasm.Reg(op - opBreg0)
+		p.offset = r.sleb()
 	case op == opRegx: // no general-purpose register
 		r.uleb()
 	case op == opFbreg:

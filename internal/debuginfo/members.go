@@ -57,15 +57,18 @@ func (e entry) readMember() (m Member, ok bool) {
 		return m, false
 	}
 	v := e.attr(dwarf.AttrDataMemberLoc)
-	if m.Offset = v.n; v.isBlock() {
+	m.Offset = v.n
+	if v.isBlock() {
 		r := e.unit.object.data.reader(e.unit.block(v), 0)
 		op := r.u8()
-		if m.Offset = r.uleb(); op != opPlusUconst || r.more() {
+		m.Offset = r.uleb()
+		if op != opPlusUconst || r.more() {
 			return m, false
 		}
 	}
 	m.Name, _ = e.unit.string(e.attr(dwarf.AttrName))
-	m.Type, m.Base = e.typeOf(0).Definition(), e.tag == dwarf.TagInheritance
+	m.Type = e.typeOf(0).Definition()
+	m.Base = e.tag == dwarf.TagInheritance
 	m.Size = m.Type.Size
 	if size := uint64(uint16(e.attr(dwarf.AttrBitSize).n)); size != 0 {
 		first := 8*m.Offset + e.attr(dwarf.AttrDataBitOffset).n

@@ -86,7 +86,8 @@ func (u *unit) eachListed(v value, locations bool, visit func(extent, []byte)) e
 		var x extent
 		kind := uint8(listOffsets)
 		if !pairs {
-			if kind = r.u8(); !locations && kind >= listDefault {
+			kind = r.u8()
+			if !locations && kind >= listDefault {
 				kind++
 			}
 		}
@@ -108,21 +109,27 @@ func (u *unit) eachListed(v value, locations bool, visit func(extent, []byte)) e
 		case listIndexIndex:
 			x = extent{indexed(), indexed()}
 		case listIndexLength:
-			if x.start = indexed(); u.version < 5 {
+			x.start = indexed()
+			if u.version < 5 {
 				x.end = x.start + r.uint(4)
 			} else {
 				x.end = x.start + r.uleb()
 			}
 		case listOffsets:
-			if !pairs {
+			if pairs {
+				x = extent{r.uint(u.addrSize), r.uint(u.addrSize)}
+			} else {
 				x = extent{r.uleb(), r.uleb()}
-			} else if x = (extent{r.uint(u.addrSize), r.uint(u.addrSize)}); x.start == top {
+			}
+			if pairs && x.start == top {
 				base = x.end
 				continue
-			} else if x == (extent{}) && !r.failed {
+			}
+			if pairs && x == (extent{}) && !r.failed {
 				return nil
 			}
-			if x = (extent{base + x.start, base + x.end}); base >= top-1 {
+			x = extent{base + x.start, base + x.end}
+			if base >= top-1 {
 				x = extent{}
 			}
 		case listDefault:

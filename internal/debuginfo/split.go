@@ -38,7 +38,8 @@ func (u *unit) openSplit() (*unit, error) {
 	faults := firstError{err}
 	for _, start := range starts {
 		split, err := o.readUnit(unitKey{secInfo, start})
-		if faults.note(err); err == nil && split.typeOffset == 0 && split.id == u.id {
+		faults.note(err)
+		if err == nil && split.typeOffset == 0 && split.id == u.id {
 			split.skeleton = u
 			return split, nil
 		}

@@ -116,7 +116,8 @@ func (e entry) readType(depth int) *Type {
 	case dwarf.TagBaseType, dwarf.TagEnumerationType:
 		return newType(Scalar, size, e)
 	case dwarf.TagPtrToMemberType:
-		if size = uint64(e.unit.addrSize); e.typeOf(depth).Kind == Func {
+		size = uint64(e.unit.addrSize)
+		if e.typeOf(depth).Kind == Func {
 			size *= 2 // the function, and an adjustment of this
 		}
 		return newType(Scalar, size, e)
@@ -154,7 +155,7 @@ func (e entry) readTypedef(depth int) *Type {
 
 func (u *unit) isCPlusPlus() bool {
 	switch u.root.attr(dwarf.AttrLanguage).n {
-	case 0x04, 0x19, 0x1a, 0x21, 0x2a, 0x2b, 0x3a:
+	case 0x04, 0x19, 0x1a, 0x21, 0x2a, 0x2b, 0x3a: // DW_LANG_C_plus_plus and its versions
 		return true
 	}
 	return false

@@ -38,7 +38,8 @@ func (o *object) readTypeUnits() (map[uint64]*unit, error) {
 		faults.note(err)
 		for _, start := range starts {
 			u, err := o.unit(id, start)
-			if faults.note(err); err == nil && u.typeOffset != 0 {
+			faults.note(err)
+			if err == nil && u.typeOffset != 0 {
 				units[u.id] = u
 			}
 		}

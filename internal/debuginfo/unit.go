@@ -71,7 +71,9 @@ func (o *object) readUnit(key unitKey) (*unit, error) {
 	u := &unit{unitKey: key, object: o, bytes: r.data, format: format{version: uint8(version), offsetSize: offsetSize}}
 	var kind uint8
 	if version >= 5 {
-		kind, u.addrSize, u.abbrevOffset = r.u8(), r.u8(), r.uint(offsetSize)
+		kind = r.u8()
+		u.addrSize = r.u8()
+		u.abbrevOffset = r.uint(offsetSize)
 	} else {
 		u.abbrevOffset, u.addrSize = r.uint(offsetSize), r.u8()
 	}
@@ -104,7 +106,9 @@ func (u *unit) readBases() {
 		// A split unit has those sections to itself, so its tables follow the first header.
 		if u.version >= 5 {
 			lengthSize := 2*uint64(u.offsetSize) - 4
-			u.strOffsetsBase, u.rnglistsBase, u.locsBase = lengthSize+4, lengthSize+8, lengthSize+8
+			u.strOffsetsBase = lengthSize + 4
+			u.rnglistsBase = lengthSize + 8
+			u.locsBase = lengthSize + 8
 		}
 		return
 	}

@@ -125,17 +125,21 @@ func (l *Locals) addVariable(e, scope entry, base piece, x extent, depth int) {
 	v := e.attr(dwarf.AttrLocation)
 	add := func(valid extent, expr []byte) {
 		l.work++
-		if valid = valid.within(x); valid.start >= valid.end {
+		valid = valid.within(x)
+		if valid.start >= valid.end {
 			return
 		}
 		e.unit.eachPiece(expr, func(p piece) {
 			if p.storage == inFrame && l.FrameBase != disasm.NoReg {
-				p.storage, p.reg, p.offset = inMemory, base.reg, base.offset+p.offset
+				p.storage = inMemory
+				p.reg = base.reg
+				p.offset = base.offset + p.offset
 			}
 			if p.storage != computed && p.storage != inMemory {
 				return
 			}
-			if l.work++; t == nil {
+			l.work++
+			if t == nil {
 				t = e.typeOf(0)
 			}
 			l.Bindings = append(l.Bindings, Binding{

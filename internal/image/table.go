@@ -58,6 +58,7 @@ const (
 	// byte is listed. Assembly code nests two deep.
 	maxNesting = 32
 	rankSized  = 1 << 4
+	rankCode   = 1 << 5
 )
 
 // Table implements [Symbols] for any source. It takes linear time to build and reads no name until one is
@@ -103,7 +104,9 @@ func (t *Table) link() {
 		for ; next < len(all) && all[next].Addr == addr; next++ {
 			e := &all[next]
 			size, kind = max(size, e.Size), max(kind, e.Kind)
-			e.rank, e.Size, e.outer = e.preference(), 0, int32(first)
+			e.rank = e.preference()
+			e.Size = 0
+			e.outer = int32(first)
 		}
 		for open >= 0 && !all[open].holds(addr) {
 			open, depth = all[open].outer, depth-1
@@ -125,7 +128,8 @@ func (t *Table) link() {
 				size = ClampSize(uint64(all[next].Addr - addr))
 			}
 		}
-		lead.Size, open, depth = uint32(min(uint64(size), uint64(^addr))), int32(first), depth+1
+		lead.Size = uint32(min(uint64(size), uint64(^addr)))
+		open, depth = int32(first), depth+1
 	}
 }
 
@@ -150,7 +154,7 @@ func (e *Entry) preference() uint8 {
 		rank |= rankSized
 	}
 	if e.Kind >= Label {
-		rank |= 1 << 5
+		rank |= rankCode
 	}
 	return rank
 }

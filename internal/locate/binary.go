@@ -142,7 +142,8 @@ func (f *Finder) First(want Want, paths []string, accept func(*elf.File) error) 
 		}
 		return accept(file)
 	})
-	if s.try(paths...); s.found == nil {
+	s.try(paths...)
+	if s.found == nil {
 		return nil, s.reason
 	}
 	f.noteELF(s.found, want.Path, want.BuildID, ELF)

@@ -70,7 +70,8 @@ type meter struct {
 }
 
 func (m *meter) Write(b []byte) (int, error) {
-	if m.done += int64(len(b)); m.progress != nil {
+	m.done += int64(len(b))
+	if m.progress != nil {
 		m.progress(m.done, m.total)
 	}
 	return len(b), nil

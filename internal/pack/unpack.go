@@ -31,7 +31,8 @@ func (u Unpacked) Options(opts load.Options) load.Options {
 		dir, _ := locate.SplitSymfs(opts.Symfs)
 		opts.DebugDirs = append([]string{dir, filepath.Join(dir, "usr/lib/debug")}, opts.DebugDirs...)
 	}
-	opts.Symfs, opts.BuildIDDir = filepath.Join(string(u), symfsName), filepath.Join(string(u), cacheName)
+	opts.Symfs = filepath.Join(string(u), symfsName)
+	opts.BuildIDDir = filepath.Join(string(u), cacheName)
 	opts.Foreign = true
 	kallsyms := filepath.Join(string(u), kallsymsName)
 	if _, err := os.Stat(kallsyms); err == nil && opts.Kernel.Kallsyms == "" {
@@ -154,7 +155,8 @@ func (r *reader) unpackInto(dir *os.Root) error {
 		case header.Typeflag != tar.TypeReg:
 			return fmt.Errorf("its member %q is not a regular file", header.Name)
 		}
-		if room -= entryCost * int64(1+strings.Count(header.Name, "/")); header.Size > room {
+		room -= entryCost * int64(1+strings.Count(header.Name, "/"))
+		if header.Size > room {
 			return fmt.Errorf("it would grow more than %d times", maxExpansion)
 		}
 		room -= header.Size

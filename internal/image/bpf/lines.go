@@ -63,7 +63,8 @@ func (p *Program) readSource(d *description, load func(id uint32) (types, error)
 			if name := s.names[f.typeID]; scope == nil && name != "" {
 				scope = &debuginfo.Scope{Name: name, Decl: span.Pos}
 			}
-			if span.Scope = scope; span.End > span.Start {
+			span.Scope = scope
+			if span.End > span.Start {
 				s.spans = append(s.spans, span)
 			}
 		}

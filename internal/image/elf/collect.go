@@ -82,12 +82,14 @@ func (c *collector) collect() {
 	f := c.binary.file
 	source := f
 	if !f.HasSymbols() {
-		if source, _ = c.binary.debugFile(); source == nil || !source.HasSymbols() {
+		source, _ = c.binary.debugFile()
+		if source == nil || !source.HasSymbols() {
 			source = cmp.Or(f.miniDebugInfo(), f)
 		}
 	}
 	// The dynamic symbols are read as well: MiniDebugInfo leaves them out, and they have names with no version.
-	static, dynamic := source.symtab(source.sectionOfType(elf.SHT_SYMTAB)), f.symtab(f.sectionOfType(elf.SHT_DYNSYM))
+	static := source.symtab(source.sectionOfType(elf.SHT_SYMTAB))
+	dynamic := f.symtab(f.sectionOfType(elf.SHT_DYNSYM))
 	c.full = static.len() > 0
 	c.folded = c.full && c.binary.mayShowFolding(source)
 	c.entries = make([]image.Entry, 0, static.len()+dynamic.len()+len(f.placed)+64)
@@ -132,7 +134,8 @@ func (c *collector) walk(t *symtab, sparse bool) {
 		case elf.STT_FUNC, elf.STT_GNU_IFUNC:
 			if s.role == roleDescriptors {
 				e.Addr = f.pointerAt(addr)
-				if s = f.sectionAt(e.Addr); s == nil {
+				s = f.sectionAt(e.Addr)
+				if s == nil {
 					continue
 				}
 			}
@@ -140,7 +143,8 @@ func (c *collector) walk(t *symtab, sparse bool) {
 			if f.Arch.Machine == elf.EM_PPC64 && e.Binding == image.Local && bytes.HasSuffix(cstring(t.names, uint64(sym.name)), []byte("$thunk")) {
 				continue
 			}
-			if e.Kind = image.Func; elf.ST_TYPE(sym.info) == elf.STT_GNU_IFUNC {
+			e.Kind = image.Func
+			if elf.ST_TYPE(sym.info) == elf.STT_GNU_IFUNC {
 				c.indirect = append(c.indirect, e)
 			}
 		case elf.STT_NOTYPE:
@@ -210,7 +214,8 @@ func (c *collector) isMarker(sym *symbol, name []byte, addr disasm.Addr, s *sect
 			case 'd':
 				mode = disasm.Data
 			}
-			c.marks, c.mapping = append(c.marks, disasm.Mark{Addr: addr, Mode: mode}), true
+			c.marks = append(c.marks, disasm.Mark{Addr: addr, Mode: mode})
+			c.mapping = true
 		}
 		return true
 	}

@@ -26,7 +26,9 @@ func (f *File) sectionsFromSegments() {
 		f.sections = append(f.sections, section{addr: p.addr, offset: p.offset, size: p.size, align: p.align})
 		switch s := &f.sections[len(f.sections)-1]; p.kind {
 		case elf.PT_LOAD:
-			s.kind, s.flags, s.role = elf.SHT_PROGBITS, elf.SHF_ALLOC, roleData
+			s.kind = elf.SHT_PROGBITS
+			s.flags = elf.SHF_ALLOC
+			s.role = roleData
 			if p.flags&elf.PF_X != 0 {
 				s.role = roleCode
 			}

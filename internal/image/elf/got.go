@@ -139,7 +139,9 @@ const maxDynamicRelocations = 8
 func (b *binaryImage) readSlots() (slots []slot) {
 	f := b.file
 	try(func() {
-		symbols, indirect, tables := f.symtab(f.sectionOfType(elf.SHT_DYNSYM)), indirectKind(f.Arch.Machine), 0
+		symbols := f.symtab(f.sectionOfType(elf.SHT_DYNSYM))
+		indirect := indirectKind(f.Arch.Machine)
+		tables := 0
 		for _, s := range f.placed {
 			if !s.isRelocations() || tables == maxDynamicRelocations {
 				continue

@@ -25,7 +25,8 @@ func (f *File) readHeaders() error {
 	if len(f.data) < elf.EI_NIDENT || !bytes.HasPrefix(f.data, []byte(elf.ELFMAG)) {
 		return ErrNotELF
 	}
-	class, order := elf.Class(f.data[elf.EI_CLASS]), elf.Data(f.data[elf.EI_DATA])
+	class := elf.Class(f.data[elf.EI_CLASS])
+	order := elf.Data(f.data[elf.EI_DATA])
 	f.encoding = encoding{big: order == elf.ELFDATA2MSB, wide: class == elf.ELFCLASS64}
 	c := cursor{encoding: f.encoding, rest: f.data[elf.EI_NIDENT:]}
 	f.Type = elf.Type(c.next(2))
@@ -33,7 +34,11 @@ func (f *File) readHeaders() error {
 	c.take(4 + f.wordSize()) // version, entry point
 	segmentsAt, sectionsAt := c.nextWord(), c.nextWord()
 	c.take(4 + 2) // flags, header size
-	segmentSize, segments, sectionSize, sections, names := c.next(2), c.next(2), c.next(2), c.next(2), c.next(2)
+	segmentSize := c.next(2)
+	segments := c.next(2)
+	sectionSize := c.next(2)
+	sections := c.next(2)
+	names := c.next(2)
 	if c.short || !f.wide && class != elf.ELFCLASS32 || !f.big && order != elf.ELFDATA2LSB {
 		return errors.New("its ELF header is damaged; get a whole copy")
 	}
@@ -67,7 +72,8 @@ func (f *File) readSegments(table []byte, size, count uint64) {
 	}
 	f.segments = make([]segment, count)
 	for i := range f.segments {
-		p, c := &f.segments[i], cursor{encoding: f.encoding, rest: table[uint64(i)*size:]}
+		p := &f.segments[i]
+		c := cursor{encoding: f.encoding, rest: table[uint64(i)*size:]}
 		p.kind = elf.ProgType(c.next(4))
 		flags := c.next(f.pick(0, 4))
 		p.offset, p.addr = c.nextWord(), disasm.Addr(c.nextWord())
@@ -119,7 +125,13 @@ const maxSectionName = 256
 
 func (f *File) readSection(s *section, header []byte) {
 	c := cursor{encoding: f.encoding, rest: header}
-	s.nameAt, s.kind, s.flags = uint32(c.next(4)), elf.SectionType(c.next(4)), elf.SectionFlag(c.nextWord())
-	s.addr, s.offset, s.size = disasm.Addr(c.nextWord()), c.nextWord(), c.nextWord()
-	s.link, s.info, s.align = uint32(c.next(4)), uint32(c.next(4)), c.nextWord()
+	s.nameAt = uint32(c.next(4))
+	s.kind = elf.SectionType(c.next(4))
+	s.flags = elf.SectionFlag(c.nextWord())
+	s.addr = disasm.Addr(c.nextWord())
+	s.offset = c.nextWord()
+	s.size = c.nextWord()
+	s.link = uint32(c.next(4))
+	s.info = uint32(c.next(4))
+	s.align = c.nextWord()
 }

@@ -78,7 +78,9 @@ func (f *File) buildIDNote(notes []byte, align uint64) BuildID {
 		align = 4
 	}
 	for n := 0; n < maxNotes && len(notes) >= header; n++ {
-		nameSize, size, kind := uint64(f.u32(notes)), uint64(f.u32(notes[4:])), f.u32(notes[8:])
+		nameSize := uint64(f.u32(notes))
+		size := uint64(f.u32(notes[4:]))
+		kind := f.u32(notes[8:])
 		at := alignUp(header+nameSize, align)
 		if kind == gnuBuildID && size <= longest && string(slice(notes, header, nameSize)) == "GNU\x00" {
 			return NewBuildID(slice(notes, at, size))

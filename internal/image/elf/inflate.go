@@ -94,7 +94,8 @@ func (z *zlibStream) upTo(p packed, size uint64) ([]byte, error) {
 			return err
 		})
 	}
-	if size = min(size, p.size); z.err == nil && size > uint64(len(z.data)) {
+	size = min(size, p.size)
+	if z.err == nil && size > uint64(len(z.data)) {
 		z.err = mapped.Guard(func() error { return z.read(size) })
 	}
 	return slices.Clip(z.data), z.err
@@ -104,7 +105,8 @@ func (z *zlibStream) read(size uint64) error {
 	if _, err := io.ReadFull(z.reader, z.data[len(z.data):size]); err != nil {
 		return err
 	}
-	if z.data = z.data[:size]; len(z.data) < cap(z.data) {
+	z.data = z.data[:size]
+	if len(z.data) < cap(z.data) {
 		return nil
 	}
 	// The checksum is tested at the end of the stream.

@@ -110,7 +110,8 @@ func (p *place) patch(at, size, mask, v uint64) {
 // as for thread-local storage, are left as the assembler wrote them. There being no global offset table, a
 // reference through one leads to the symbol itself.
 func (f *File) relocate(s *section, data []byte) {
-	t, symbols := f.relocations(s.relocations), f.symtab(f.sectionNumber(s.relocations.link))
+	t := f.relocations(s.relocations)
+	symbols := f.symtab(f.sectionNumber(s.relocations.link))
 	var highParts map[disasm.Addr]uint64
 	if f.Arch.Machine == elf.EM_RISCV {
 		highParts = map[disasm.Addr]uint64{}

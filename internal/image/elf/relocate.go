@@ -204,10 +204,12 @@ func (p *place) data(machine elf.Machine, kind uint32) {
 	case elf.EM_BPF:
 		abs32, abs64 = kind == bpfAbs32, kind == bpfAbs64
 	case elf.EM_MIPS:
-		abs32, abs64 = elf.R_MIPS(kind&0xff) == elf.R_MIPS_32, elf.R_MIPS(kind&0xff) == elf.R_MIPS_64
+		abs32 = elf.R_MIPS(kind&0xff) == elf.R_MIPS_32
+		abs64 = elf.R_MIPS(kind&0xff) == elf.R_MIPS_64
 	case elf.EM_SPARC, elf.EM_SPARC32PLUS, elf.EM_SPARCV9:
 		kind := elf.R_SPARC(kind & 0xff)
-		abs32, abs64 = kind == elf.R_SPARC_32 || kind == elf.R_SPARC_UA32, kind == elf.R_SPARC_64 || kind == elf.R_SPARC_UA64
+		abs32 = kind == elf.R_SPARC_32 || kind == elf.R_SPARC_UA32
+		abs64 = kind == elf.R_SPARC_64 || kind == elf.R_SPARC_UA64
 	case elf.EM_LOONGARCH:
 		switch kind := elf.R_LARCH(kind); kind {
 		case elf.R_LARCH_ADD8, elf.R_LARCH_ADD16, elf.R_LARCH_ADD24, elf.R_LARCH_ADD32:

@@ -111,11 +111,13 @@ func (d *Dump) parse() error {
 	default:
 		return errors.New("not a jitdump file")
 	}
-	d.Arch.Machine, d.Arch.Class = elf.Machine(d.order.Uint32(data[12:])), elf.ELFCLASS64
+	d.Arch.Machine = elf.Machine(d.order.Uint32(data[12:]))
+	d.Arch.Class = elf.ELFCLASS64
 	if m := d.Arch.Machine; m == elf.EM_386 || m == elf.EM_ARM || m == elf.EM_PPC {
 		d.Arch.Class = elf.ELFCLASS32
 	}
-	d.v8, d.CounterTime = d.order.Uint32(data[16:]) == v8Mark, d.order.Uint64(data[32:])&flagCounter != 0
+	d.v8 = d.order.Uint32(data[16:]) == v8Mark
+	d.CounterTime = d.order.Uint64(data[32:])&flagCounter != 0
 
 	p := parser{Dump: d, byIndex: make(map[uint64]int32), lines: make(map[uint64][]byte)}
 	for at := max(headerSize, uint64(d.order.Uint32(data[8:]))); at < uint64(len(data)); {

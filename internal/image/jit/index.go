@@ -115,7 +115,8 @@ func (x *Index) Find(addr, time uint64) (code int, offset uint64) {
 		return NoCode, 0
 	}
 	found := int32(NoCode)
-	if leaf += len(x.bounds); x.only != nil {
+	leaf += len(x.bounds)
+	if x.only != nil {
 		found = x.only[leaf]
 	} else {
 		for node := leaf; node > 0; node /= 2 {

@@ -63,17 +63,20 @@ func (l lines) entries() (all []debuginfo.Span, err error) {
 		addr, inside := l.address(table)
 		pos := debuginfo.Pos{Line: debuginfo.Line(d.order.Uint32(table[8:])), Column: d.order.Uint32(table[12:])}
 		var name string
-		switch name, table = l.fileName(table[entrySize:], left == 1); name {
+		name, table = l.fileName(table[entrySize:], left == 1)
+		switch name {
 		case sameFile:
 		case "":
 			file = nil
 		default:
-			if file = files[name]; file == nil {
+			file = files[name]
+			if file == nil {
 				file = &debuginfo.File{Path: strings.TrimPrefix(name, "file://")}
 				files[name] = file
 			}
 		}
-		if pos.File = file; inside {
+		pos.File = file
+		if inside {
 			all = append(all, debuginfo.Span{Start: addr, Pos: pos})
 		}
 	}

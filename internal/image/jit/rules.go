@@ -15,7 +15,9 @@ func (d *Dump) ehFrame(body []byte) []byte {
 	if len(body) < fixed {
 		return nil
 	}
-	size, headerSize, data := d.order.Uint64(body), d.order.Uint64(body[8:]), body[fixed:]
+	size := d.order.Uint64(body)
+	headerSize := d.order.Uint64(body[8:])
+	data := body[fixed:]
 	if size > uint64(len(data)) || headerSize > size {
 		return nil
 	}

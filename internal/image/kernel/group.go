@@ -28,7 +28,8 @@ func (g *group) add(line uint32, addr disasm.Addr, kind image.Kind) {
 	g.lines = append(g.lines, line)
 	g.latest, g.unsorted = addr, g.unsorted || addr < g.latest
 	if kind == image.Func {
-		if g.high = max(g.high, addr); g.low == 0 || addr < g.low {
+		g.high = max(g.high, addr)
+		if g.low == 0 || addr < g.low {
 			g.low = addr
 		}
 	}

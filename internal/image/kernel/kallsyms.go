@@ -116,7 +116,8 @@ func lookup(text, name string) disasm.Addr {
 		if addr, n := parseAddress(line); len(line) > n+3 && strings.TrimSpace(line[n+3:]) == name {
 			return addr
 		}
-		if from = start + len(line); from >= len(text) {
+		from = start + len(line)
+		if from >= len(text) {
 			return 0
 		}
 	}

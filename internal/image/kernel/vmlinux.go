@@ -28,7 +28,8 @@ func (k *Kernel) openCore() *image.Image {
 	if !hasFile || k.opts.Kallsyms != "" {
 		var symbols *kallsyms
 		var moved disasm.Addr
-		if symbols, moved, noNames = k.names(); symbols != nil {
+		symbols, moved, noNames = k.names()
+		if symbols != nil {
 			img.Symbols = shifted{symbols: symbols.core, by: moved - slide}
 		}
 	}
@@ -120,7 +121,9 @@ func (k *Kernel) openVmlinux() (*image.Image, error) {
 		}
 	}
 	img := k.finder.Adopt(found.File, found.Path).Image(Name)
-	img.Kernel, img.Unproven, img.Layout = true, found.Unproven, image.Shifted(origin)
+	img.Kernel = true
+	img.Unproven = found.Unproven
+	img.Layout = image.Shifted(origin)
 	if k.rec.Address != 0 {
 		return img, nil
 	}
@@ -183,7 +186,8 @@ func (k *Kernel) place(file *elf.File) (disasm.Addr, error) {
 	}
 	if symbols, _, _ := k.names(); symbols != nil {
 		built, ok := file.Lookup("_etext")
-		start, end := lookup(symbols.text, k.reference()), lookup(symbols.text, "_etext")
+		start := lookup(symbols.text, k.reference())
+		end := lookup(symbols.text, "_etext")
 		if ok && end != 0 && built-origin != end-start {
 			return 0, fmt.Errorf("%s and kallsyms are of different builds: they have %d and %d bytes of code", file.Path, built-origin, end-start)
 		}
