@@ -74,11 +74,13 @@ func cutMiddle(text string, width int) string {
 
 // ending returns as much of the end of a text as fits in a width.
 func ending(text string, width int) string {
-	end := ansi.TruncateLeftWc(text, Width(text)-width, "")
-	if Width(end) > width { // the cut fell in a wide character
-		end = ansi.TruncateLeftWc(text, Width(text)-width+1, "")
+	// A cut that falls in a wide character leaves all of it.
+	for cut := Width(text) - width; cut <= len(text); cut++ {
+		if end := ansi.TruncateLeftWc(text, cut, ""); Width(end) <= width {
+			return end
+		}
 	}
-	return end
+	return ""
 }
 
 // Scope returns the start of a name that comes before its last segment, such as a method's class with the :: after it.

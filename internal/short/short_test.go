@@ -114,6 +114,7 @@ func TestAnyNames(t *testing.T) {
 
 func FuzzNames(f *testing.F) {
 	f.Add(cxxString+"::append", "<T as a::Trait>::method")
+	f.Add("0", "0.\xc1\xa0\x87鏽ែ000000") // a character of three columns
 	f.Fuzz(func(t *testing.T, a, b string) { check(t, []string{a, b, a + b}, 20) })
 }
 
