@@ -170,6 +170,7 @@ func (d *diffFlags) side(paths []string, prefix string) (diff.Side, error) {
 		inspect = needChains
 	}
 	request := explain.Request()
+	request.Stacks = d.opts.Children || d.page != "" // they can take ten times as long to read as the rest
 	request.Opens = d.dsos.Include
 	request.Labels |= profile.ByRun
 	p, err := d.read(paths, request, inspect)
@@ -181,7 +182,7 @@ func (d *diffFlags) side(paths []string, prefix string) (diff.Side, error) {
 		return diff.Side{}, d.noSamples(paths...)
 	}
 	opts := listing.Options{Chain: chain, Names: &d.names, Source: d.sourceUnder(prefix), Skid: d.skid, Totals: d.opts.Children}
-	side.Catalog = explain.Explain(listing.New(p, d.dsos, opts)).Catalog
+	side.Catalog = listing.New(p, d.dsos, opts)
 	return side, nil
 }
 
@@ -200,7 +201,7 @@ func (d *diffFlags) sourceUnder(prefix string) *source.Finder {
 func (d *diffFlags) write(result *diff.Diff, inputs []string) error {
 	d.style.Color = d.color.enabled()
 	d.style.Whole = d.opts.Symbol != ""
-	d.style.Rows = int(d.rows)
+	d.style.Rows = int(min(d.rows, math.MaxInt32))
 	d.style.Columns = terminalWidth()
 	switch {
 	case d.page != "":

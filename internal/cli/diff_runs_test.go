@@ -119,8 +119,20 @@ func TestDiffTakesInliningForNoChange(t *testing.T) {
 	mustHaveMostOf(t, "the call", f.line(t, "scramble(h)").change, f.change)
 }
 
+func TestDiffMatchesTheFindingsOfAClone(t *testing.T) {
+	called := recordCalls(t, "noinline", "1")
+	cloned := strings.TrimSuffix(recordCalls(t, "noinline", "1"), ".data")
+	testenv.Run(t, "objcopy", "--redefine-sym", "scramble=scramble.constprop.0", cloned)
+	// Twice the work is a change to explain.
+	hotasm(t, "record", "-e", "cpu-clock:u", "--buildid-dir", t.TempDir(), "-o", cloned+".twice", "--", "sh", "-c", "$0; $0", cloned)
+	mustHold(t, hotasm(t, "explain", "-i", cloned+".twice").stdout, "division  scramble.constprop.0")
+	if got := hotasm(t, "diff", called, cloned+".twice").stdout; strings.Contains(got, "division") {
+		t.Errorf("the same cause came or went:\n%s", got)
+	}
+}
+
 func TestDiffChargesTheUsersOwnLines(t *testing.T) {
-	before, after := recordCalls(t, "noinline", "1", "-g"), recordCalls(t, "noinline", "150", "-g")
+	before, after := recordCalls(t, "noinline", "20", "-g"), recordCalls(t, "noinline", "200", "-g")
 	if line := compared(t, before, after).function(t, "update").line(t, "library_inline("); !line.Significant || line.Change < 0 {
 		t.Errorf("the line that inlines the library is %+v", line)
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -94,7 +93,11 @@ func (in *inputFlags) excuse(err error) error {
 
 // noSamples explains why some recordings gave nothing to show.
 func (in *inputFlags) noSamples(paths ...string) error {
-	return cmp.Or(in.notFound, fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", strings.Join(paths, ", ")))
+	names := strings.Join(paths, ", ")
+	if in.notFound != nil {
+		return fmt.Errorf("%s: %w", names, in.notFound)
+	}
+	return fmt.Errorf("%s has no samples, or none that pass the filters; record for longer, or filter less", names)
 }
 
 // needChains refuses a recording that does not say who called.

@@ -96,13 +96,19 @@ func (d *Diff) instsOf(s *Side, row *Function, f *listing.Function) []*Inst {
 			insts[i] = s.inst(f, i)
 		}
 	}
+	for i, count := range f.Counts() {
+		cause := s.Catalog.Skid.Blame(&f.Body, i, s.Catalog.Events[count.Event].Trigger, count.Exact)
+		if int(count.Event) == s.event && insts[cause] != nil {
+			s.addCount(&insts[cause].caused, count)
+		}
+	}
 	for _, at := range s.spots[row] {
-		if i, inside := f.Index(at.Addr); inside && at.Image == f.Image {
+		if i, inside := f.Index(at.Addr); inside && at.Image == f.Image && at.under.Samples > 0 {
 			if insts[i] == nil { // debug information can change its mind within a call
 				insts[i] = s.inst(f, i)
 			}
 			insts[i].Cost.add(at.under)
-			insts[i].caused.add(plus(at.caused, at.under))
+			insts[i].caused.add(at.under)
 		}
 	}
 	return slices.DeleteFunc(insts, func(in *Inst) bool { return in == nil })
@@ -198,7 +204,8 @@ func words(text string) []string {
 // describe works out what a line is matched by.
 func (s *Source) describe() {
 	for _, in := range s.insts {
-		s.mnemonics, s.shapes = append(s.mnemonics, in.mnemonic), append(s.shapes, in.shape)
+		s.mnemonics = append(s.mnemonics, in.mnemonic)
+		s.shapes = append(s.shapes, in.shape)
 	}
 	s.words = words(s.Text)
 	slices.Sort(s.mnemonics)

@@ -63,6 +63,8 @@ type Function struct {
 	direct float64 // the size of the change, less what belongs to other functions of the user's
 }
 
+func (f *Function) parts() [2][]*listing.Entry { return [2][]*listing.Entry{f.OldParts, f.NewParts} }
+
 // Compare matches the functions of two sides, which both have samples.
 func Compare(before, after Side, opts Options) (*Diff, error) {
 	d := &Diff{Options: opts, Old: before, New: after}
@@ -73,15 +75,17 @@ func Compare(before, after Side, opts Options) (*Diff, error) {
 		return nil, err
 	}
 	sides := d.sides()
-	parallel.Each(2, func(i int) { sides[i].prepare() })
+	var notFound [2]error
+	parallel.Each(2, func(i int) { notFound[i] = sides[i].prepare(d.Symbol) })
 	d.wholes.kernel = d.settleKernel()
+	parallel.Each(2, func(i int) { sides[i].blame(sides[1-i]) })
 	d.noise = newNoise([2]int{d.Old.Runs(), d.New.Runs()}, [2]Amount{d.Old.sampled(), d.New.sampled()})
 	d.Functions = d.matchFunctions()
 	d.addMisses()
 	d.adoptions = adoptions{moved: map[sourceKey]*Function{}, images: map[*image.Image]bool{}}
 	d.findMoves()
 	if d.Symbol != "" {
-		selected, err := d.selectFunctions()
+		selected, err := d.selectFunctions(cmp.Or(notFound[1], notFound[0]))
 		if err != nil {
 			return nil, err
 		}
@@ -97,17 +101,22 @@ func Compare(before, after Side, opts Options) (*Diff, error) {
 
 func (d *Diff) sides() [2]*Side { return [2]*Side{&d.Old, &d.New} }
 
-// prepare keeps the compared event's samples, and moves each to its cause.
-func (s *Side) prepare() {
+// prepare keeps the compared event's samples, and finds what a symbol names, if there is one. The error is why that is nothing.
+func (s *Side) prepare(symbol string) error {
 	s.noteBuilds()
-	ofEvent := s.Catalog.Filter(func(count *profile.Count) bool { return int(count.Event) == s.event })
-	s.blamed = ofEvent.Blamed(s.Catalog.Skid)
+	s.compared = s.Catalog.Filter(func(count *profile.Count) bool { return int(count.Event) == s.event })
+	if symbol == "" {
+		return nil
+	}
+	named, err := s.Catalog.Named(symbol)
+	s.named = named.Entries
+	return err
 }
 
 // sampled returns the cost of all the samples that are compared.
 func (s *Side) sampled() Amount {
 	var costs profile.Costs
-	costs.AddAt(s.event, s.blamed.Events[s.event].Total)
+	costs.AddAt(s.event, s.compared.Events[s.event].Total)
 	return s.cost(costs)
 }
 
@@ -179,7 +188,7 @@ func (d *Diff) Changed(most int) []*Function {
 
 // hasCode reports whether both builds of a function can be shown, and if not, warns once for its binary.
 func (d *Diff) hasCode(f *Function) bool {
-	for i, parts := range [][]*listing.Entry{f.OldParts, f.NewParts} {
+	for i, parts := range f.parts() {
 		for _, e := range parts {
 			if err := e.Lack(); err != nil {
 				d.note(fmt.Sprintf("%s: %s: %v", d.sides()[i].Name(), e.Image.Name, err))

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/analysis/findings"
+	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
@@ -23,51 +25,61 @@ type Finding struct {
 // minFindingPercent is the least share of a finding that the other recording would not have missed by chance.
 const minFindingPercent = 3
 
-// Findings returns the causes that came and went, the largest first. Lines move between builds, so findings are
-// matched by kind and function.
+// findingKey is what a finding keeps from one build to the next, as its line does not.
+type findingKey struct {
+	kind     findings.Kind
+	function string
+}
+
+func findingKeyOf(f *listing.Finding) findingKey { return findingKey{f.Cause, stem(f.Function)} }
+
+// Findings returns the causes that came and went, the largest first. Where no cost changed by more than noise, there is
+// nothing to explain.
 func (d *Diff) Findings() []Finding {
-	type key struct {
-		kind     findings.Kind
-		function string
+	if !d.Total.Significant() && !slices.ContainsFunc(d.Functions, (*Function).Significant) {
+		return nil
 	}
-	var changed []Finding
-	for _, sides := range [...][2]*Side{{&d.Old, &d.New}, {&d.New, &d.Old}} {
-		side, other := sides[0], sides[1]
-		seen := map[key]bool{}
-		for _, f := range other.Catalog.Findings {
-			seen[key{f.Cause, f.Function}] = true
+	sides := d.sides()
+	var found [2]map[findingKey][]*listing.Finding
+	var ranked [2][]*listing.Finding
+	parallel.Each(2, func(i int) {
+		ranked[i] = explain.Explain(d.listed(i)).Findings
+		found[i] = map[findingKey][]*listing.Finding{}
+		for _, f := range ranked[i] {
+			found[i][findingKeyOf(f)] = append(found[i][findingKeyOf(f)], f)
 		}
-		for _, f := range side.Catalog.Findings {
-			k := key{f.Cause, f.Function}
-			if seen[k] || f.Percent < minFindingPercent || side.cost(f.Costs).Samples == 0 || !d.lists(f) || other.lacksCode(f.Binary) {
+	})
+	var changed []Finding
+	for i, s := range sides {
+		for _, f := range ranked[i] {
+			alike := found[i][findingKeyOf(f)]
+			if f != alike[0] || found[1-i][findingKeyOf(f)] != nil {
 				continue
 			}
-			seen[k] = true
-			var costs, none profile.Costs
-			for _, like := range side.Catalog.Findings {
-				if (key{like.Cause, like.Function}) == k {
-					costs.Add(like.Costs)
-				}
+			if f.Percent < minFindingPercent || s.cost(f.Costs).Samples == 0 || sides[1-i].lacksCode(f.Binary) {
+				continue
 			}
-			change := d.change(side.cost(costs), other.cost(none))
-			if side == &d.New {
-				change = d.change(other.cost(none), side.cost(costs))
+			var amounts [2]Amount
+			for _, like := range alike {
+				amounts[i].add(s.cost(like.Costs))
 			}
-			changed = append(changed, Finding{f, side == &d.New, change})
+			changed = append(changed, Finding{f, s == &d.New, d.change(amounts[0], amounts[1])})
 		}
 	}
 	slices.SortStableFunc(changed, func(a, b Finding) int { return cmp.Compare(math.Abs(b.Delta()), math.Abs(a.Delta())) })
 	return changed
 }
 
-// lists reports whether a finding is in one of the functions that are compared.
-func (d *Diff) lists(finding *listing.Finding) bool {
-	holds := func(e *listing.Entry) bool {
-		return slices.ContainsFunc(finding.Spots(), func(s listing.Spot) bool { return s.Image == e.Image && e.Holds(s.Addr) })
+// listed returns a side's catalog of the functions that are compared.
+func (d *Diff) listed(side int) *listing.Catalog {
+	c := *d.sides()[side].Catalog
+	if d.Symbol != "" {
+		c.Entries = nil
+		for _, f := range d.Functions {
+			c.Entries = append(c.Entries, f.parts()[side]...)
+		}
 	}
-	return d.Symbol == "" || slices.ContainsFunc(d.Functions, func(f *Function) bool {
-		return slices.ContainsFunc(f.OldParts, holds) || slices.ContainsFunc(f.NewParts, holds)
-	})
+	return &c
 }
 
 // lacksCode reports whether some of a side's samples in a binary could not have been explained.

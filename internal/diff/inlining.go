@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,11 +84,7 @@ type placement struct {
 func (d *Diff) findMoves() {
 	sides := d.sides()
 	var placements [2]map[sourceKey]*placement
-	var rebuilt [2]map[*image.Image]bool
-	parallel.Each(2, func(i int) {
-		rebuilt[i] = sides[i].rebuiltImages(sides[1-i])
-		placements[i] = d.placements(sides[i], rebuilt[i])
-	})
+	parallel.Each(2, func(i int) { placements[i] = d.placements(sides[i]) })
 	for key, before := range placements[0] {
 		after := placements[1][key]
 		if after == nil {
@@ -99,8 +96,8 @@ func (d *Diff) findMoves() {
 			d.adoptions.moved[key] = rows[0]
 		}
 	}
-	for i := range sides {
-		for img := range rebuilt[i] {
+	for _, s := range sides {
+		for img := range s.rebuilt {
 			d.adoptions.images[img] = len(d.adoptions.moved) > 0
 		}
 	}
@@ -114,14 +111,30 @@ func (d *Diff) hasMoved(before, after *placement) bool {
 	return called.Delta()*inlined.Delta() < 0 && plain(called) && plain(inlined)
 }
 
+// blame moves samples to their causes where a row may come to adopt inlined copies. Elsewhere a sample and its cause
+// are in one row, and decoding every function to tell them apart would take most of a comparison's time.
+func (s *Side) blame(other *Side) {
+	s.rebuilt = s.rebuiltImages(other)
+	images := maps.Clone(s.rebuilt)
+	for _, e := range s.named {
+		if e.Inlined != "" {
+			images[e.Image] = true
+		}
+	}
+	s.blamed = s.compared
+	if len(images) > 0 {
+		s.blamed = s.compared.BlamedIn(s.Catalog.Skid, func(f *resolve.Function) bool { return images[f.Image] && len(f.Spans()) > 0 })
+	}
+}
+
 // rebuiltImages returns the side's images that the other does not have in the same build.
 func (s *Side) rebuiltImages(other *Side) map[*image.Image]bool {
 	theirs := map[resolve.Build]bool{}
-	for _, b := range binariesOf(other.blamed) {
+	for _, b := range binariesOf(other.compared) {
 		theirs[b.Build()] = true
 	}
 	rebuilt := map[*image.Image]bool{}
-	for _, b := range binariesOf(s.blamed) {
+	for _, b := range binariesOf(s.compared) {
 		if b.Image != nil && !theirs[b.Build()] {
 			rebuilt[b.Image] = true
 		}
@@ -138,16 +151,19 @@ func binariesOf(p *profile.Profile) (binaries []*resolve.Binary) {
 	return binaries
 }
 
-// placements sums the samples in some images by the source functions that they are in, or with [Options.Children], under.
-func (d *Diff) placements(s *Side, images map[*image.Image]bool) map[sourceKey]*placement {
+// placements sums the samples in the rebuilt images by the source functions that they are in, or with [Options.Children], under.
+func (d *Diff) placements(s *Side) map[sourceKey]*placement {
 	p := s.blamed
 	placements := map[sourceKey]*placement{}
+	if len(s.rebuilt) == 0 {
+		return placements
+	}
 	var sums []*profile.Costs
 	numbers := map[*profile.Costs]int32{}
 	things := make([][]int32, len(p.Locations()))
 	for id := range p.Reached() {
 		l := &p.Locations()[id]
-		if l.Function == nil || !images[l.Image] || s.hosts[keyOf(l.Function)] == nil {
+		if l.Function == nil || !s.rebuilt[l.Image] || s.hosts[keyOf(l.Function)] == nil {
 			continue
 		}
 		for scope := scopeAt(l.Image, l.Addr); scope != nil; scope = scope.Caller {
@@ -180,10 +196,12 @@ func (d *Diff) placements(s *Side, images map[*image.Image]bool) map[sourceKey]*
 // Those are then the code to show, in place of a body that never ran.
 func (s *Side) withHosts(row *Function, parts []*listing.Entry) (all []*listing.Entry, inlined bool) {
 	var hosts []*listing.Entry
+	var last *resolve.Function
 	for _, at := range s.spots[row] {
-		if at.Function != nil && row.Reason == "" && s.hosts[keyOf(at.Function)] != row {
-			hosts = slices.Compact(append(hosts, s.Catalog.EntryAt(at.Image, at.Addr)))
+		if at.Function != last && row.Reason == "" && s.hosts[keyOf(at.Function)] != row {
+			hosts = append(hosts, s.Catalog.EntryAt(at.Image, at.Addr))
 		}
+		last = at.Function
 	}
 	if hosts == nil {
 		return parts, false

@@ -25,9 +25,9 @@ func (d *Diff) settleKernel() *Function {
 		return &Function{Name: Kernel, Reason: "system time, not sampled"}
 	}
 	for _, s := range d.sides() {
-		all := s.blamed
-		s.blamed = all.Filter(func(count *profile.Count) bool { return !inKernel(all, count.Location) })
-		if len(s.blamed.Counts) < len(all.Counts) {
+		all := s.compared
+		s.compared = all.Filter(func(count *profile.Count) bool { return !inKernel(all, count.Location) })
+		if len(s.compared.Counts) < len(all.Counts) {
 			d.note(s.Name() + ": its samples in the kernel are left out, since not every run sampled that")
 		}
 	}
@@ -42,7 +42,9 @@ func inKernel(p *profile.Profile, id profile.LocationID) bool {
 func (s *Side) systemTime() (sum Amount) {
 	for i, run := range s.Catalog.CommandRuns {
 		if run.UserOnly {
-			sum.add(s.measured(float64(run.System), float64(tick), i))
+			mean := float64(run.System) / float64(s.Runs())
+			sum.add(Amount{Period: mean, squares: mean * float64(tick)})
+			s.addToRun(&sum, float64(run.System), i)
 		}
 	}
 	return sum

@@ -40,8 +40,8 @@ func (l *ledger) host(row *Function, parts []*listing.Entry) {
 type spot struct {
 	row *Function
 	*resolve.Location
-	// caused is that of the instruction itself, and under that of what it called.
-	caused, under Amount
+	// own is that of the instruction itself, and under that of what it called.
+	own, under Amount
 }
 
 // wholes are the rows that stand for a binary, and not a function.
@@ -73,9 +73,15 @@ func (d *Diff) charge(s *Side) (total Amount) {
 	s.spots = map[*Function][]*spot{}
 	s.direct = map[*Function]float64{}
 	spots := make([][]*spot, len(p.Locations()))
+	var last *resolve.Location
+	var rows []*Function
 	for id := range p.Reached() {
 		l := &p.Locations()[id]
-		for _, row := range d.rowsAt(s, l) {
+		if last == nil || l.Function != last.Function || l.Binary != last.Binary || d.adoptions.images[l.Image] {
+			rows = d.rowsAt(s, l)
+		}
+		last = l
+		for _, row := range rows {
 			at := &spot{row: row, Location: l}
 			spots[id] = append(spots[id], at)
 			s.spots[row] = append(s.spots[row], at)
@@ -85,11 +91,10 @@ func (d *Diff) charge(s *Side) (total Amount) {
 	latest := map[*Function]*profile.Count{}
 	for i := range p.Counts {
 		count := &p.Counts[i]
-		amount := s.amountOf(count)
-		total.add(amount)
+		s.addCount(&total, count)
 		for _, at := range spots[count.Location] {
 			latest[at.row] = count
-			at.caused.add(amount)
+			s.addCount(&at.own, count)
 		}
 		if !d.Children {
 			continue
@@ -100,7 +105,7 @@ func (d *Diff) charge(s *Side) (total Amount) {
 				// The stray addresses of broken chains are in no function, and no callers.
 				if latest[at.row] != count && at.row.Reason == "" {
 					latest[at.row] = count
-					at.under.add(amount)
+					s.addCount(&at.under, count)
 				}
 			}
 			if direct == nil {
@@ -110,7 +115,7 @@ func (d *Diff) charge(s *Side) (total Amount) {
 		if direct == nil && spots[count.Location] != nil {
 			direct = spots[count.Location][0].row
 		}
-		s.direct[direct] += amount.Period
+		s.direct[direct] += s.mean(s.periodOf(count.Cost)).Period
 	}
 	return total
 }
@@ -148,7 +153,7 @@ func (d *Diff) ownRows(s *Side, spots [][]*spot) []*Function {
 // costOf returns all that a row was charged.
 func (s *Side) costOf(row *Function) (sum Amount) {
 	for _, at := range s.spots[row] {
-		sum.add(at.caused)
+		sum.add(at.own)
 		sum.add(at.under)
 	}
 	return sum

@@ -97,7 +97,8 @@ func (d *Diff) section(f *Function, p pair[excerpt]) *Section {
 	}
 	for _, sources := range alignSequences(before, after, scoreLines) {
 		line := d.line(f, sources)
-		section.Lines, section.Change = append(section.Lines, line), d.sum(section.Change, line.Change)
+		section.Lines = append(section.Lines, line)
+		section.Change = d.sum(section.Change, line.Change)
 	}
 	return section
 }
@@ -203,7 +204,8 @@ func (d *Diff) Minor(f *Function) (lines int, sum Change) {
 	for _, section := range f.Sections {
 		for _, line := range section.Lines {
 			if line.Minor {
-				lines, sum = lines+1, d.sum(sum, line.Change)
+				lines++
+				sum = d.sum(sum, line.Change)
 			}
 		}
 	}

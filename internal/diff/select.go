@@ -11,10 +11,8 @@ import (
 )
 
 // selectFunctions returns the rows that [Options.Symbol] names. If there is but one, it adopts its inlined copies.
-func (d *Diff) selectFunctions() ([]*Function, error) {
-	before, oldErr := d.Old.Catalog.Named(d.Symbol)
-	after, newErr := d.New.Catalog.Named(d.Symbol)
-	named := slices.Concat(after.Entries, before.Entries)
+func (d *Diff) selectFunctions(notFound error) ([]*Function, error) {
+	named := slices.Concat(d.New.named, d.Old.named)
 	for _, e := range named {
 		if row := d.wholes.blind[filepath.Base(e.Image.Name)]; row != nil {
 			return nil, fmt.Errorf("%s cannot be compared: %s", d.Symbol, row.Reason)
@@ -36,7 +34,7 @@ func (d *Diff) selectFunctions() ([]*Function, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return nil, cmp.Or(newErr, oldErr, d.notSampled())
+		return nil, cmp.Or(notFound, d.notSampled())
 	}
 	return rows, nil
 }

@@ -16,12 +16,14 @@ const maxCells = 8 << 20
 // A narrow band is tried first, so that the work follows the length times the size of the change.
 func alignSequences[T any](before, after []*T, score func(a, b *T) int32) []pair[T] {
 	n, m := len(before), len(after)
-	widest, uneven := max(maxCells/2/max(n, 1), m/max(n, 1)+1, 16), 2*max(n-m, m-n)
+	widest := max(maxCells/2/max(n, 1), m/max(n, 1)+1, 16)
+	uneven := 2 * max(n-m, m-n)
 	least := math.MaxInt32
 	perfect := func(items []*T) (sum int) {
 		for _, item := range items {
 			own := int(score(item, item))
-			sum, least = sum+own, min(least, own)
+			sum += own
+			least = min(least, own)
 		}
 		return sum
 	}

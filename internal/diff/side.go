@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 )
@@ -22,8 +23,11 @@ type Side struct {
 
 	event  int
 	builds map[string]build // by the name of the image
-	// blamed holds the samples that are compared, each at its cause.
-	blamed *profile.Profile
+	// compared holds the samples that are compared. In blamed, those whose row can depend on it are at their causes.
+	compared, blamed *profile.Profile
+	// rebuilt holds the images that the other side does not have in the same build, and named what [Options.Symbol] names.
+	rebuilt map[*image.Image]bool
+	named   []*listing.Entry
 	ledger
 }
 
@@ -53,41 +57,46 @@ func (s *Side) Elapsed() (sum time.Duration) {
 }
 
 // cost picks the compared event's cost from sums over all runs.
-func (s *Side) cost(costs profile.Costs) Amount {
-	a := s.amount(costs.At(s.event), 0)
-	a.runs = nil
-	return a
+func (s *Side) cost(costs profile.Costs) Amount { return s.mean(s.periodOf(costs.At(s.event))) }
+
+// periodOf gives each sample a period of one, where none were recorded.
+func (s *Side) periodOf(c profile.Cost) profile.Cost {
+	if s.Catalog.Events[s.event].Total.Period == 0 {
+		c.Period = c.Samples
+	}
+	return c
 }
 
-// amountOf returns the cost of a count of the compared event.
-func (s *Side) amountOf(count *profile.Count) Amount {
-	return s.amount(count.Cost, s.runOf(count))
+func (s *Side) mean(c profile.Cost) Amount {
+	if c.Samples == 0 {
+		return Amount{}
+	}
+	period := float64(c.Period) / float64(s.Runs())
+	return Amount{Samples: c.Samples, Period: period, squares: period * (float64(c.Period) / float64(c.Samples))}
 }
 
 func (s *Side) runOf(count *profile.Count) int { return int(s.Catalog.Labels[count.Labels].Run) - 1 }
 
-// amount is a cost in one run. Where no periods were recorded, each sample counts as one.
-func (s *Side) amount(c profile.Cost, run int) Amount {
-	if c.Samples == 0 {
-		return Amount{}
-	}
-	if s.Catalog.Events[s.event].Total.Period == 0 {
-		c.Period = c.Samples
-	}
-	a := s.measured(float64(c.Period), float64(c.Period)/float64(c.Samples), run)
-	a.Samples = c.Samples
-	return a
+// addCount adds a count of the compared event to a sum.
+func (s *Side) addCount(sum *Amount, count *profile.Count) {
+	s.addCost(sum, count.Cost, s.runOf(count))
 }
 
-// measured is a period in one run that was counted in steps of some weight.
-func (s *Side) measured(period, weight float64, run int) Amount {
-	a := Amount{Period: period / float64(s.Runs())}
-	a.squares = a.Period * weight
-	if s.Runs() > 1 {
-		a.runs = make([]float64, s.Runs())
-		a.runs[run] = period
+// addCost adds a cost in one run to a sum.
+func (s *Side) addCost(sum *Amount, c profile.Cost, run int) {
+	c = s.periodOf(c)
+	sum.add(s.mean(c))
+	s.addToRun(sum, float64(c.Period), run)
+}
+
+func (s *Side) addToRun(sum *Amount, period float64, run int) {
+	if s.Runs() == 1 {
+		return
 	}
-	return a
+	if sum.runs == nil {
+		sum.runs = make([]float64, s.Runs())
+	}
+	sum.runs[run] += period
 }
 
 // LikeRuns returns a profile without the runs that cannot have done the same work as the rest: those that ended in
@@ -119,5 +128,6 @@ func LikeRuns(p *profile.Profile, chosen bool) *profile.Profile {
 	}
 	part := p.KeepRuns(keep)
 	part.Notes = notes
+	part.Branches, part.Snapshots = p.Branches, p.Snapshots // or the causes that only they show would seem to be gone
 	return part
 }

@@ -25,18 +25,19 @@ type Calls struct {
 
 // Calls arranges the call chains, or returns nil unless both sides have them.
 func (d *Diff) Calls() *Calls {
-	if !d.Old.blamed.HasStacks || !d.New.blamed.HasStacks {
+	if !d.Old.compared.HasStacks || !d.New.compared.HasStacks {
 		return nil
 	}
 	c := &Calls{diff: d}
 	parallel.Each(2, func(i int) {
 		s := d.sides()[i]
+		blamed := s.compared.Blamed(s.Catalog.Skid)
 		runs := make([][]*profile.Count, s.Runs())
-		for n := range s.blamed.Counts {
-			count := &s.blamed.Counts[n]
+		for n := range blamed.Counts {
+			count := &blamed.Counts[n]
 			runs[s.runOf(count)] = append(runs[s.runOf(count)], count)
 		}
-		builder := calltree.NewBuilder(s.blamed, calltree.Options{Inlined: true, Detail: calltree.ByName})
+		builder := calltree.NewBuilder(blamed, calltree.Options{Inlined: true, Detail: calltree.ByName})
 		for _, counts := range runs {
 			c.graphs[i] = append(c.graphs[i], builder.Of(counts))
 		}
@@ -86,7 +87,7 @@ func (c *Calls) children(parents []branch, least float64) (nodes []*Node) {
 func (c *Calls) changeOf(branches []branch) Change {
 	var sums [2]Amount
 	for _, b := range branches {
-		sums[b.side].add(c.diff.sides()[b.side].amount(b.Total, b.run))
+		c.diff.sides()[b.side].addCost(&sums[b.side], b.Total, b.run)
 	}
 	return c.diff.change(sums[0], sums[1])
 }

@@ -31,12 +31,17 @@ func (p *Profile) AppendCauses(causes []disasm.Addr, counts []Count, skid resolv
 
 // Blamed returns the profile with each sample at its cause, for figures about source. It has the same functions and
 // stacks, other numbers for its locations, and no branches.
-func (p *Profile) Blamed(skid resolve.Skid) *Profile {
+func (p *Profile) Blamed(skid resolve.Skid) *Profile { return p.BlamedIn(skid, everywhere) }
+
+func everywhere(*resolve.Function) bool { return true }
+
+// BlamedIn is like [Profile.Blamed], but moves only the samples of some functions, and decodes no others.
+func (p *Profile) BlamedIn(skid resolve.Skid, wanted func(*resolve.Function) bool) *Profile {
 	if !slices.ContainsFunc(p.Events, func(e Event) bool { return skid.Shifts(e.Trigger) }) {
 		return p
 	}
 	old := p.Locations()
-	causes := p.Causes(skid)
+	causes := p.causesIn(skid, wanted)
 
 	// A cause is in its sample's function, so sorting the places of each function keeps the order of locations.
 	type place struct {
@@ -81,7 +86,9 @@ func (p *Profile) Blamed(skid resolve.Skid) *Profile {
 }
 
 // Causes returns the address to blame for each count.
-func (p *Profile) Causes(skid resolve.Skid) []disasm.Addr {
+func (p *Profile) Causes(skid resolve.Skid) []disasm.Addr { return p.causesIn(skid, everywhere) }
+
+func (p *Profile) causesIn(skid resolve.Skid, wanted func(*resolve.Function) bool) []disasm.Addr {
 	type stretch struct{ first, end int }
 	var functions []stretch
 	for first := 0; first < len(p.Counts); {
@@ -93,7 +100,11 @@ func (p *Profile) Causes(skid resolve.Skid) []disasm.Addr {
 	parallel.InParts([][]stretch{functions}, func(part []stretch) {
 		var body resolve.Body
 		for _, s := range part {
-			p.AppendCauses(causes[s.first:s.first], p.Counts[s.first:s.end], skid, &body)
+			here := skid
+			if f := p.Locations()[p.Counts[s.first].Location].Function; f == nil || !wanted(f) {
+				here = resolve.SkidNone
+			}
+			p.AppendCauses(causes[s.first:s.first], p.Counts[s.first:s.end], here, &body)
 		}
 	})
 	return causes

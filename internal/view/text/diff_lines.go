@@ -69,6 +69,9 @@ func spellSource(source *diff.Source) (number, text string) {
 
 // cut ends a text that starts at a column where the screen does.
 func (c *comparison) cut(text string, column int) string {
+	if len(text) <= c.room(column) {
+		return text
+	}
 	return ansi.TruncateWc(text, c.room(column), "…")
 }
 
