@@ -157,3 +157,14 @@ func TestLoopForLLVM(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONEscapesWhatATerminalWouldObey(t *testing.T) {
+	recording := sampled(t, nil, [][]string{{"f"}}, 10)
+	testenv.Run(t, "objcopy", "--redefine-sym", "f=f\u009b2J", libraryOf(t, recording))
+	for _, args := range [][]string{{"explain"}, {"annotate", "--hot"}, {"annotate"}, {"diff", recording}} {
+		got := hotasm(t, append(args, "--json", "--trust-files", recording)...).stdout
+		if mustHold(t, got, `f\u009b2J`); strings.Contains(got, "\u009b") {
+			t.Errorf("%v prints a control character", args)
+		}
+	}
+}

@@ -25,9 +25,7 @@ func appendDiff(dst []byte, d *diff.Diff) []byte {
 		unit = "ns"
 	}
 	dst = AppendList(append(dst, `{"schema":1,"recordings":`...), []string{d.Old.Name(), d.New.Name()}, AppendString)
-	dst = AppendList(append(dst, `,"runs":`...), []int{d.Old.Runs(), d.New.Runs()}, func(dst []byte, runs int) []byte {
-		return strconv.AppendInt(dst, int64(runs), 10)
-	})
+	dst = fmt.Appendf(dst, `,"runs":[%d,%d]`, d.Old.Runs(), d.New.Runs())
 	if before, after := d.Old.Elapsed(), d.New.Elapsed(); before > 0 && after > 0 {
 		dst = fmt.Appendf(dst, `,"elapsed":[%d,%d]`, before, after)
 	}

@@ -2,7 +2,7 @@ package json
 
 import (
 	"bytes"
-	stdjson "encoding/json"
+	"encoding/json"
 	"strconv"
 
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -15,19 +15,21 @@ import (
 func AppendString[S string | []byte](dst []byte, s S) []byte {
 	for i := range len(s) {
 		if c := s[i]; c-' ' > '~'-' ' || c == '"' || c == '\\' {
-			return appendEscaped(dst, string(s))
+			return appendValue(dst, "", string(s))
 		}
 	}
 	return append(append(append(dst, '"'), s...), '"')
 }
 
-func appendEscaped(dst []byte, s string) []byte {
-	var quoted bytes.Buffer
-	encoder := stdjson.NewEncoder(&quoted)
+// appendValue appends, after a key, a value that holds nothing which JSON lacks.
+func appendValue[T any](dst []byte, key string, value T) []byte {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
+	_ = encoder.Encode(value)
+	dst = append(dst, key...)
 	// JSON lets DEL and the C1 controls stand, but a terminal would act on them.
-	for _, r := range string(bytes.TrimSpace(quoted.Bytes())) {
+	for _, r := range string(bytes.TrimSpace(encoded.Bytes())) {
 		if r >= 0x7f && r < 0xa0 {
 			dst = strconv.AppendInt(append(dst, `\u00`...), int64(r), 16)
 		} else {

@@ -64,9 +64,8 @@ func WriteExplanation(w io.Writer, x *explain.Explanation) error {
 	for _, r := range x.Unexplained {
 		doc.Unexplained = append(doc.Unexplained, remainder{r.Function, r.Image, samplesByEvent(r.Costs, len(x.Events)), rounded(x.Share(r.Costs, x.Event))})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(doc)
+	_, err := w.Write(append(appendValue(nil, "", doc), '\n'))
+	return err
 }
 
 func newFinding(f *listing.Finding, events int) finding {

@@ -1,7 +1,6 @@
 package json
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/listing"
@@ -54,12 +53,6 @@ func (d *document) figuresOf(costs profile.Costs) figures {
 		f.Percent = append(f.Percent, rounded(d.catalog.Share(costs, event)))
 	}
 	return f
-}
-
-// appendValue appends a value that holds nothing which JSON lacks.
-func appendValue[T any](dst []byte, key string, value T) []byte {
-	text, _ := json.Marshal(value)
-	return append(append(dst, key...), text...)
 }
 
 func (d *document) appendOverview(dst []byte) []byte {
