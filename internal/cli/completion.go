@@ -99,12 +99,6 @@ func recorded(words func(*profile.Profile) []string) vocabulary {
 	}
 }
 
-// isStream reports whether reading a path would use it up.
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return path == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
-}
-
 func functionNames(p *profile.Profile) (names []string) {
 	for _, f := range p.Functions() {
 		names = append(names, f.Name())

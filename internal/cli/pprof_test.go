@@ -101,3 +101,18 @@ func TestPprofLeavesFilesWhole(t *testing.T) {
 		mustHold(t, r.stderr, reason)
 	}
 }
+
+func TestPprofThroughAPipe(t *testing.T) {
+	path, symfs := filepath.Join(t.TempDir(), "out.pb.gz"), testenv.Recording("x86_64", "symfs")
+	hotasm(t, fixture("x86_64", "--pprof", path)...)
+	want := hotasm(t, "report", "--symfs", symfs, "-i", path).stdout
+	mustHold(t, want, "hash_loop")
+	for _, line := range []string{`cat "$f" | "$@"`, `gzip -dc "$f" | "$@" -i -`, `cat "$f" | "$@" /dev/stdin`, `"$@" -i - <"$f"`} {
+		cmd := command(t, "report", "--symfs", symfs)
+		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", line, "sh"}, cmd.Args...)
+		cmd.Env = append(cmd.Env, "f="+path)
+		if got := finish(t, cmd); got.stdout != want {
+			t.Errorf("%s: %.500v", line, got)
+		}
+	}
+}
