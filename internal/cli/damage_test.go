@@ -2,11 +2,13 @@ package cli
 
 import (
 	"bytes"
+	"compress/gzip"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -15,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ulikunitz/xz"
 	"golang.org/x/sys/unix"
 
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
@@ -67,7 +70,8 @@ func survives(t *testing.T, args ...string) result {
 	return r
 }
 
-// readers are the ways to read a recording, DATA, and a binary, ELF, which the flags FILES find.
+// readers are the ways to read a recording, DATA, and a binary, ELF, which the flags FILES find. WHOLE is an undamaged
+// copy of the recording.
 var readers = []string{
 	"annotate -i DATA FILES --json",
 	"annotate -i DATA FILES SOURCE -l",
@@ -79,9 +83,17 @@ var readers = []string{
 	"annotate -i DATA FILES --pprof -",
 	"report -i DATA FILES --header --sort comm,dso,sym,srcline,inline",
 	"report -i DATA FILES --json --sort typeoff,symoff",
+	"report -i DATA FILES -g graph,0,srcline --sort own,sym",
+	"report -i DATA FILES --no-children -g fractal --sort time,sym",
+	"report -i DATA FILES --folded",
+	"explain -i DATA FILES -v",
+	"explain -i DATA FILES --json",
 	"script -i DATA FILES -F +srcline,+insn,+disasm,+symoff",
 	"script -i DATA FILES --json",
 	"diff FILES DATA DATA",
+	"diff FILES -s main DATA WHOLE",
+	"diff FILES --json --children DATA WHOLE",
+	"diff FILES --html - WHOLE DATA",
 	"disasm ELF",
 	"addr2line -e ELF -afiC 0x10c0 0x1290 0x13b0 0x13f0 0x1500 0x900 main+8",
 }
@@ -91,10 +103,16 @@ type scene struct{ root, recording, binary string }
 
 func newScene(t *testing.T, recording, program []byte) scene {
 	t.Helper()
+	return sceneOf(t, recording, "workload", program)
+}
+
+func sceneOf(t *testing.T, recording []byte, name string, program []byte) scene {
+	t.Helper()
 	root := t.TempDir()
-	s := scene{root, filepath.Join(root, "perf.data"), filepath.Join(root, "opt/demo/workload")}
+	s := scene{root, filepath.Join(root, "perf.data"), filepath.Join(root, "opt/demo", name)}
 	elftest.Write(t, s.binary, program)
 	elftest.Write(t, s.recording, recording)
+	elftest.Write(t, s.recording+".whole", recording)
 	return s
 }
 
@@ -109,6 +127,8 @@ func (s scene) args(reader string) (args []string) {
 		switch word {
 		case "DATA":
 			args = append(args, s.recording)
+		case "WHOLE":
+			args = append(args, s.recording+".whole")
 		case "ELF":
 			args = append(args, s.binary)
 		case "FILES":
@@ -181,6 +201,10 @@ func wrongBytes(random *rand.Rand, right byte) []byte {
 func thinned(t *testing.T, elem ...string) []byte {
 	t.Helper()
 	data := elftest.Read(t, testenv.Recording(elem...))
+	if strings.HasSuffix(elem[len(elem)-1], ".xz") {
+		data = testenv.Must(io.ReadAll(testenv.Must(xz.NewReader(bytes.NewReader(data)))))
+	}
+	step := min(len(data)/3000, 60) // samples with stack dumps are few and large
 	var order binary.ByteOrder = binary.LittleEndian
 	if data[0] != 'P' {
 		order = binary.BigEndian
@@ -194,7 +218,7 @@ func thinned(t *testing.T, elem ...string) []byte {
 	out := bytes.Clone(data[:start])
 	for rest, n := data[start:end], 0; len(rest) > 0; n++ {
 		size := order.Uint16(rest[6:])
-		if order.Uint32(rest) != sampleRecord || n%(len(data)/3000) == 0 {
+		if order.Uint32(rest) != sampleRecord || n%step == 0 {
 			out = append(out, rest[:size]...)
 		}
 		rest = rest[size:]
@@ -280,13 +304,50 @@ func TestDamagedBinaries(t *testing.T) {
 			default:
 				s = newScene(t, thinned(t, name, "perf.data"), workloadOf(t, name))
 			}
-			s.damage(t, "ELF", s.binary, partsOf(t, s.binary))
+			s.damage(t, "ELF", s.binary, partsOf(t, s.binary, ".debug_", ".symtab", ".text"))
 		})
 	}
 }
 
-// partsOf returns the offset and size of a binary's headers and sections. Those that say most are listed again.
-func partsOf(t *testing.T, path string) [][2]int {
+func TestDamagedStackDumps(t *testing.T) {
+	for _, arch := range sampledArchs {
+		t.Run(arch, func(t *testing.T) {
+			t.Parallel()
+			recording := thinned(t, "stacks", arch, "perf.data.xz")
+			program := elftest.Read(t, testenv.Recording("stacks", arch, "symfs/opt/demo/stacks"))
+			s := sceneOf(t, recording, "stacks", program)
+			mustHold(t, s.read(t, "report -i DATA FILES --folded").stdout, "main;")
+			s.damage(t, "DATA", s.recording, liveParts(recording))
+
+			s = sceneOf(t, recording, "stacks", program)
+			s.damage(t, "DATA", s.binary, partsOf(t, s.binary, ".eh_frame", ".debug_frame", ".ARM.ex"))
+		})
+	}
+}
+
+// liveParts returns the stretches of a recording that are not just the zeros which fill its dumps.
+func liveParts(recording []byte) (parts [][2]int) {
+	const size = 64
+	for at := 0; at+size <= len(recording); at += size {
+		if bytes.Count(recording[at:at+size], []byte{0}) < size {
+			parts = append(parts, [2]int{at, size})
+		}
+	}
+	return parts
+}
+
+func TestDamagedPprofProfiles(t *testing.T) {
+	s := newScene(t, everywhere(t, 61), workloadOf(t, "x86_64"))
+	packed := s.read(t, "annotate -i DATA FILES --pprof -").stdout
+	plain := testenv.Must(io.ReadAll(testenv.Must(gzip.NewReader(strings.NewReader(packed))))) // or a checksum would catch it all
+	s = newScene(t, plain, workloadOf(t, "x86_64"))
+	mustHold(t, s.read(t, "report -i DATA FILES --folded").stdout, "hash_loop")
+	s.damage(t, "DATA", s.recording, [][2]int{{0, len(plain)}})
+}
+
+// partsOf returns the offset and size of a binary's headers and sections. Those whose names start with
+// one of some prefixes are listed again.
+func partsOf(t *testing.T, path string, telling ...string) [][2]int {
 	t.Helper()
 	f, err := elf.Open(path)
 	if err != nil {
@@ -301,8 +362,8 @@ func partsOf(t *testing.T, path string) [][2]int {
 	parts := slices.Repeat([][2]int{{0, 700}, {int(info.Size()) - tableSize, tableSize}}, 4)
 	for _, s := range f.Sections {
 		times := 1
-		if strings.HasPrefix(s.Name, ".debug_") || s.Name == ".symtab" || s.Name == ".text" {
-			times = 4
+		if slices.ContainsFunc(telling, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) }) {
+			times = 6
 		}
 		if s.Type != elf.SHT_NOBITS && s.FileSize > 0 {
 			parts = append(parts, slices.Repeat([][2]int{{int(s.Offset), int(s.FileSize)}}, times)...)

@@ -281,3 +281,16 @@ func TestScriptAndReportFailures(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptKeepsEachOfSeveralSymbols(t *testing.T) {
+	recording := sampled(t, nil, [][]string{{"a", "b", "c"}}, 2, 3, 5)
+	for list, want := range map[string]string{"a,c": "aaccccc", "c,a": "aaccccc", "b,absent": "bbb"} {
+		var got strings.Builder
+		for _, s := range scriptSamples(t, "-i", recording, "-S", list) {
+			got.WriteString(s.Sym)
+		}
+		if got.String() != want {
+			t.Errorf("-S %s lists %q, want %q", list, &got, want)
+		}
+	}
+}

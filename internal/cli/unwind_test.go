@@ -1,18 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
-	"io"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/ulikunitz/xz"
 
 	"github.com/hotasm/hotasm/internal/image/elf/elftest"
 	"github.com/hotasm/hotasm/internal/testenv"
@@ -177,28 +172,5 @@ func TestSkippedFrameIsMarked(t *testing.T) {
 	chains = slices.DeleteFunc(chains, func(c string) bool { return !strings.HasPrefix(c, "leaf") })
 	if chains = slices.Compact(chains); len(chains) != 1 || !strings.HasPrefix(chains[0], "leaf [skipped frame] main") {
 		t.Errorf("main did not call leaf, but the chains are %q", chains)
-	}
-}
-
-func TestDamagedDumpsAndRules(t *testing.T) {
-	for _, arch := range []string{"arm64", "armhf", "ppc64le"} {
-		t.Run(arch, func(t *testing.T) {
-			t.Parallel()
-			packed := bytes.NewReader(elftest.Read(t, testenv.Recording("stacks", arch, "perf.data.xz")))
-			recording := testenv.Must(io.ReadAll(testenv.Must(xz.NewReader(packed))))
-			s := newScene(t, recording, nil)
-			s.binary = filepath.Join(filepath.Dir(s.binary), "stacks")
-			elftest.Write(t, s.binary, elftest.Read(t, testenv.Recording("stacks", arch, "symfs/opt/demo/stacks")))
-			s.damage(t, "DATA", s.recording, [][2]int{{0, 400}, {0, len(recording)}, {0, len(recording)}})
-
-			elftest.Write(t, s.recording, recording)
-			var tables [][2]int
-			for _, section := range testenv.Must(elf.NewFile(bytes.NewReader(elftest.Read(t, s.binary)))).Sections {
-				if strings.Contains(section.Name, "_frame") || strings.HasPrefix(section.Name, ".ARM.ex") {
-					tables = append(tables, [2]int{int(section.Offset), int(section.FileSize)})
-				}
-			}
-			s.damage(t, "DATA", s.binary, tables)
-		})
 	}
 }

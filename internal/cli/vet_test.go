@@ -33,7 +33,8 @@ func TestAnotherBuildWithNoBuildID(t *testing.T) {
 	file := testenv.Must(elf.Open(ran + "/program"))
 	start, _ := file.Lookup("_start")
 
-	record := func(fields perfdata.Fields) string {
+	// record samples each step, or with elsewhere added to its address, what the step calls.
+	record := func(fields perfdata.Fields, elsewhere uint64) string {
 		f := testenv.Must(os.Create(t.TempDir() + "/perf.data"))
 		defer f.Close()
 		attr := perfdata.Attr{SampleType: perfdata.FieldIP | perfdata.FieldTID | fields, SamplePeriod: 1, BranchSampleType: perfdata.BranchAny}
@@ -42,8 +43,8 @@ func TestAnotherBuildWithNoBuildID(t *testing.T) {
 		for i := range uint64(steps) {
 			step := uint64(start) + i*stepSize
 			w.WriteSample(&perfdata.Sample{
-				Mode: perfdata.ModeUser, PID: 1, TID: 1, IP: step,
-				Callchain: []uint64{perfdata.ContextUser, step, step + stepSize}, Branches: []perfdata.Branch{{From: step + callAt, To: uint64(start)}},
+				Mode: perfdata.ModeUser, PID: 1, TID: 1, IP: step + elsewhere,
+				Callchain: []uint64{perfdata.ContextUser, step + elsewhere, step + stepSize}, Branches: []perfdata.Branch{{From: step + callAt, To: uint64(start)}},
 			})
 		}
 		if err := w.Close(); err != nil {
@@ -52,7 +53,7 @@ func TestAnotherBuildWithNoBuildID(t *testing.T) {
 		return f.Name()
 	}
 	doubts := func(r result) bool { return strings.Contains(r.stderr, "--trust-files") }
-	plain, chains, branches := record(0), record(perfdata.FieldCallchain), record(perfdata.FieldBranchStack)
+	plain, chains, branches := record(0, 0), record(perfdata.FieldCallchain, 0), record(perfdata.FieldBranchStack, 0)
 
 	for name, c := range map[string]struct{ recording, symfs, message string }{
 		"no evidence":        {plain, ran, unconfirmed},
@@ -71,6 +72,41 @@ func TestAnotherBuildWithNoBuildID(t *testing.T) {
 			}
 			if r := hotasm(t, append(args, "--trust-files")...); !strings.Contains(r.stdout, "_start") || doubts(r) {
 				t.Errorf("%s, %v, trusted: %s", name, args[:2], r.stderr)
+			}
+		}
+	}
+
+	// A program that is reached only as a caller still chooses the samples by its names.
+	called := record(perfdata.FieldCallchain, 1<<32)
+	for _, args := range [][]string{{"report", "--no-children"}, {"script", "-G"}} {
+		args = append(args, "-i", called, "--caller", "_start", "--symfs")
+		hotasm(t, append(args, ran)...)
+		if r := finish(t, command(t, append(args, edited)...)); r.code != 1 || !strings.Contains(r.stderr, refused) {
+			t.Errorf("%v: exit code %d\n%s", args[:2], r.code, r.stderr)
+		}
+	}
+}
+
+func TestOrderOfBinaries(t *testing.T) {
+	noID := []string{"-Wl,--build-id=none"}
+	recording := sampled(t, noID, [][]string{{"recorded"}}, 10)
+	right := t.TempDir() + "/lib.so"
+	if err := os.Rename(libraryOf(t, recording), right); err != nil {
+		t.Fatal(err)
+	}
+	other := t.TempDir() + "/other.so"
+	elftest.Write(t, other, elftest.Read(t, libraryOf(t, sampled(t, noID, [][]string{{"stranger"}}, 1))))
+	workload := testenv.Recording("x86_64", "symfs/opt/demo/workload")
+	moved := t.TempDir() + "/moved"
+	elftest.Write(t, moved, elftest.Read(t, workload))
+	for name, c := range map[string]struct{ recording, binary, want string }{
+		"by name":     {recording, right, "recorded"},
+		"by build id": {testenv.Recording("x86_64", "perf.data"), moved, "hash_loop"},
+	} {
+		for _, order := range [][2]string{{c.binary, other}, {other, c.binary}} {
+			got := hotasm(t, "report", "-i", c.recording, "--binary", order[0], "--binary", order[1]).stdout
+			if !strings.Contains(got, c.want) || strings.Contains(got, "stranger") {
+				t.Errorf("%s, %v:\n%.1000s", name, order, got)
 			}
 		}
 	}
