@@ -81,19 +81,31 @@ func (t *translation) finding(f *findings.Finding) *listing.Finding {
 	out.Binary = f.Origin.Function.Image
 	origin := t.of[f.Origin.Function]
 	if origin.entry != nil {
-		out.Origin = listing.Spot{Image: origin.entry.Image, Addr: cmp.Or(f.Origin.Addr, origin.entry.Symbol.Addr)}
-		if line := t.frame(f.Origin); line.File != nil {
+		out.Origin = listing.Spot{Image: origin.entry.Image, Addr: origin.entry.Symbol.Addr}
+		if at, ok := t.instruction(f.Origin); ok {
+			out.Origin = at.Spot()
+		}
+		if f.Line.File != "" {
+			line := t.frame(f.Origin)
 			out.Source = t.catalog.Source.Open(origin.entry.Image, line.File, origin.spans).Line(line.Line)
 		}
 	}
 	for _, place := range f.Evidence {
-		if built := t.of[place.Function].build(t.catalog); built != nil {
-			if i, ok := built.Index(place.Addr); ok {
-				out.Evidence = append(out.Evidence, listing.Evidence{Function: built, Index: i})
-			}
+		if evidence, ok := t.instruction(place); ok {
+			out.Evidence = append(out.Evidence, evidence)
 		}
 	}
 	return out
+}
+
+// instruction returns the one that holds a place.
+func (t *translation) instruction(p findings.Place) (listing.Evidence, bool) {
+	built := t.of[p.Function].build(t.catalog)
+	if built == nil {
+		return listing.Evidence{}, false
+	}
+	i, ok := built.Index(p.Addr)
+	return listing.Evidence{Function: built, Index: i}, ok
 }
 
 func (t *translation) remainders(explained []bool) []Remainder {

@@ -100,18 +100,42 @@ func (t *translation) load(f *function) *findings.Code {
 	return code
 }
 
-// addMisses notes a count of a precise event that counts mispredictions or misses of a cache.
+// missed is what an event counts the misses of.
+type missed uint8
+
+const (
+	nothing missed = iota
+	branches
+	data
+)
+
+func missesOf(e *profile.Event) missed {
+	name := strings.ToLower(e.Name)
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+	}
+	switch {
+	case e.Trigger != input.Hardware:
+		return nothing
+	case has("branch-miss", "br_mis"):
+		return branches
+	case has("miss") && !has("icache", "l1i", "itlb", "frontend"):
+		return data
+	}
+	return nothing
+}
+
+// addMisses notes a precise count of mispredictions or of misses of a cache, as a share of all events of its sort.
 func (t *translation) addMisses(code *findings.Code, i int, count *profile.Count) {
-	e := &t.catalog.Events[count.Event]
-	if e.Trigger != input.Hardware || !count.Exact {
+	what := t.misses[count.Event]
+	if what == nothing || !count.Exact {
 		return
 	}
-	name := strings.ToLower(e.Name)
-	counters, share := code.Counters[i], float64(count.Samples)/float64(e.Total.Samples)
-	switch {
-	case strings.Contains(name, "branch-miss"), strings.Contains(name, "br_mis"):
+	counters := code.Counters[i]
+	share := float64(count.Samples) / float64(t.missTotals[what])
+	if what == branches {
 		counters.BranchMisses += share
-	case strings.Contains(name, "miss"):
+	} else {
 		counters.CacheMisses += share
 	}
 	code.Counters[i] = counters
@@ -183,7 +207,7 @@ func (t *translation) lineAt(p findings.Place) findings.Line {
 // information is slow to read. Code with no source is told by its name.
 func (t *translation) isOwn(p findings.Place) bool {
 	f, finder := t.of[p.Function], t.catalog.Source
-	installed := hasAnyPrefix(f.Image, "/usr/lib", "/lib", "[")
+	installed := hasAnyPrefix(f.Image, "/usr/lib", "/lib/", "/lib32/", "/lib64/", "[")
 	if f.entry == nil || f.Kernel || installed && (finder == nil || len(finder.OwnDirs) == 0) {
 		return false
 	}

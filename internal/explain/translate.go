@@ -29,6 +29,10 @@ type translation struct {
 	of        map[*findings.Function]*function
 	stacks    []findings.Stack // by StackID
 	branches  map[*resolve.Function][]profile.Branch
+	places    []findings.Place // by LocationID, once they have been asked for
+
+	misses     []missed // by event
+	missTotals [data + 1]uint64
 }
 
 // functionKey has an image and a symbol, or for code in no function only the name of a binary.
@@ -48,6 +52,12 @@ func newTranslation(c *listing.Catalog, event int) *translation {
 	t.Faults = e.Trigger == input.Software && strings.Contains(e.Name, "faults")
 	t.Interval, t.VectorSize = t.interval(), c.VectorSize
 	t.Line, t.Own = t.lineAt, t.isOwn
+	t.places = make([]findings.Place, len(t.locations))
+	for n := range c.Events {
+		what := missesOf(&c.Events[n])
+		t.misses = append(t.misses, what)
+		t.missTotals[what] += c.Events[n].Total.Samples
+	}
 	for _, branch := range c.Branches {
 		from := t.locations[branch.From].Function
 		t.branches[from] = append(t.branches[from], branch)
@@ -111,7 +121,13 @@ func (t *translation) isNearChosen(count *profile.Count) bool {
 }
 
 func (t *translation) place(id profile.LocationID) findings.Place {
-	l := &t.locations[id]
+	if t.places[id].Function == nil {
+		t.places[id] = t.locate(&t.locations[id])
+	}
+	return t.places[id]
+}
+
+func (t *translation) locate(l *resolve.Location) findings.Place {
 	if l.Function != nil {
 		return findings.Place{Function: &t.function(l.Image, l.Function.Symbol).Function, Addr: l.Addr}
 	}

@@ -6,16 +6,12 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// atomic finds time on locked instructions and fences.
-type atomic struct{}
-
-func (atomic) kind() Kind { return "atomic" }
-
-func (atomic) find(s *search) {
+// findAtomic finds time on locked instructions and fences.
+func findAtomic(s *search) {
 	for _, r := range s.regions {
 		for _, i := range r.running {
 			e := &r.effects[i]
-			if !e.Atomic && e.Class != disasm.Fence || r.cost(i) == 0 {
+			if !e.Atomic && e.Class != disasm.Fence || !r.matters(i) {
 				continue
 			}
 			c := r.claim(Certain, i)

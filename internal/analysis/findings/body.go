@@ -20,8 +20,8 @@ type body struct {
 	effects []disasm.Effects
 	// recorded holds the samples at each instruction, and blamed those that it caused.
 	recorded, blamed [][]int
-	runs             []bool // by block: whether a usual pass goes through it
-	callSites        []int  // nil until they are needed
+	costs            []float64 // how many samples each instruction caused
+	runs             []bool    // by block: whether a usual pass goes through it
 	sp, frame        disasm.Reg
 }
 
@@ -44,6 +44,7 @@ func (b *body) load() bool {
 	b.frame = b.framePointer()
 	b.recorded = make([][]int, len(b.Insts))
 	b.blamed = make([][]int, len(b.Insts))
+	b.costs = make([]float64, len(b.Insts))
 	for _, n := range b.samples {
 		sample := &b.search.Samples[n]
 		i, ok := b.Index(sample.Addr)
@@ -56,6 +57,7 @@ func (b *body) load() bool {
 		}
 		i = datatype.Fused(b.Listing, b.Graph, i)
 		b.blamed[i] = append(b.blamed[i], n)
+		b.costs[i] += float64(sample.Count)
 	}
 	return true
 }
@@ -99,7 +101,8 @@ func (b *body) before(i int) int {
 	ways, prev := 0, i
 	for _, p := range block.Preds {
 		if last := g.Blocks[p].End - 1; g.Depth(i) > 0 && g.LoopOf(last) == g.LoopOf(i) {
-			ways, prev = ways+1, last
+			ways++
+			prev = last
 		}
 	}
 	if ways != 1 || b.Insts[prev].Flow == disasm.Call {
@@ -120,10 +123,13 @@ func (b *body) countOf(samples []int) (count float64) {
 // cost returns how many samples some instructions caused.
 func (b *body) cost(insts ...int) (count float64) {
 	for _, i := range insts {
-		count += b.countOf(b.blamed[i])
+		count += b.costs[i]
 	}
 	return count
 }
+
+// matters reports whether instruction i caused enough samples for a claim.
+func (b *body) matters(i int) bool { return b.search.matters(b.blamed[i], minClaimShare) }
 
 // isExplained reports whether an earlier rule has taken the samples that instruction i caused.
 func (b *body) isExplained(i int) bool {

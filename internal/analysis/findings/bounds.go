@@ -8,12 +8,8 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// boundsCheck finds checks of an index that hold a real share of a loop.
-type boundsCheck struct{}
-
-func (boundsCheck) kind() Kind { return "bounds-check" }
-
-func (boundsCheck) find(s *search) {
+// findBoundsCheck finds checks of an index that hold a real share of a loop.
+func findBoundsCheck(s *search) {
 	const minLoopShare = 0.1
 	for _, r := range s.regions {
 		if !r.isLoop() {

@@ -2,16 +2,10 @@ package findings
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
 )
-
-// callOverhead finds loops whose calls cost more than what they call: tiny functions, PLT stubs and indirect calls.
-type callOverhead struct{}
-
-func (callOverhead) kind() Kind { return "call-overhead" }
 
 // site is a call instruction.
 type site struct {
@@ -19,27 +13,25 @@ type site struct {
 	inst int
 }
 
-func (callOverhead) find(s *search) {
+// findCallOverhead finds loops whose calls cost more than what they call: tiny functions, PLT stubs and indirect calls.
+func findCallOverhead(s *search) {
 	for _, callee := range s.hot {
 		if !callee.isTiny() {
 			continue
 		}
-		var sites []site
-		bySite := map[site][]int{}
 		guess := s.likelyCaller(callee)
-		for _, n := range callee.samples {
-			from := s.loopingCaller(s.Samples[n].Caller, callee, guess)
+		calls := map[Place]site{}
+		for at, samples := range split(s, callee.samples, callerPlace) {
+			if s.matters(samples, minClaimShare) { // no code is read for fewer
+				calls[at] = s.loopingCaller(at, callee, guess)
+			}
+		}
+		for from, samples := range split(s, callee.samples, func(sample *Sample) site { return calls[callerPlace(sample)] }) {
 			if from.body == nil {
 				continue
 			}
-			if bySite[from] == nil {
-				sites = append(sites, from)
-			}
-			bySite[from] = append(bySite[from], n)
-		}
-		for _, from := range sites {
 			c := from.claimCall()
-			c.samples = append(c.samples, bySite[from]...)
+			c.samples = append(c.samples, samples...)
 			c.text, c.advice = from.describeCall(callee)
 			s.report(c)
 		}
@@ -59,6 +51,8 @@ func (callOverhead) find(s *search) {
 		}
 	}
 }
+
+func callerPlace(sample *Sample) Place { return placeOf(sample.Caller) }
 
 const indirectAdvice = "Let the compiler see the callee: use a concrete type or a generic, or group the items by type."
 
@@ -89,13 +83,10 @@ func (c site) canCall(callee *body) bool {
 	return c.isIndirect() || c.calleeName(c.inst) == plainName(callee.Name) && callee.Name != "" || c.Callee(c.inst) == callee.Function
 }
 
-// loopingCaller returns the call in a loop that a frame stands for. Frame pointers skip the caller of a function
+// loopingCaller returns the call in a loop that a caller's place stands for. Frame pointers skip the caller of a function
 // that has no frame, so where the stack does not fit it falls back on a guess.
-func (s *search) loopingCaller(frame *Stack, callee *body, guess site) site {
-	if frame == nil {
-		return guess
-	}
-	b, i, ok := s.instruction(frame.Place)
+func (s *search) loopingCaller(at Place, callee *body, guess site) site {
+	b, i, ok := s.instruction(at)
 	switch {
 	case !ok:
 		return guess
@@ -128,11 +119,7 @@ func (s *search) likelyCaller(callee *body) (best site) {
 func (c site) claimCall() claim {
 	cl := c.claim(Likely, c.inst)
 	if next := c.inst + 1; next < len(c.Insts) {
-		for _, n := range c.recorded[next] {
-			if !slices.Contains(cl.samples, n) {
-				cl.samples = append(cl.samples, n)
-			}
-		}
+		cl.samples = append(cl.samples, c.recorded[next]...) // none of which is blamed on a call
 	}
 	return cl
 }

@@ -7,18 +7,14 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// dependencyChain finds loops that go at the pace of a chain of operations which each pass hands to the next.
-type dependencyChain struct{}
-
-func (dependencyChain) kind() Kind { return "dependency-chain" }
-
 // chain is the instructions that lead from a carried value to its next one, in order.
 type chain struct {
 	insts   []int
 	latency int
 }
 
-func (dependencyChain) find(s *search) {
+// findDependencyChain finds loops that go at the pace of a chain of operations which each pass hands to the next.
+func findDependencyChain(s *search) {
 	const (
 		minLatency   = 3
 		minLoopShare = 0.5
@@ -37,16 +33,7 @@ func (dependencyChain) find(s *search) {
 		if longest.latency < minLatency || 2*width*longest.latency < 3*len(r.running) {
 			continue
 		}
-		insts, separate := slices.Clone(longest.insts), 1
-		for _, other := range chains[1:] {
-			fresh := slices.DeleteFunc(slices.Clone(other.insts), func(i int) bool { return slices.Contains(insts, i) })
-			if 4*other.latency >= 3*longest.latency {
-				insts = append(insts, fresh...)
-				if len(fresh) == len(other.insts) {
-					separate++
-				}
-			}
-		}
+		insts, separate := critical(chains)
 		if separate > maxChains || r.share(insts...) < minLoopShare || slices.ContainsFunc(insts, r.hasOtherCause) {
 			continue
 		}
@@ -61,6 +48,27 @@ func (dependencyChain) find(s *search) {
 		}
 		s.report(c)
 	}
+}
+
+// critical returns the instructions of the chains that are about as slow as the first, and how many of those chains
+// share none with a slower one.
+func critical(chains []chain) (insts []int, separate int) {
+	seen := map[int]bool{}
+	for _, c := range chains {
+		if 4*c.latency < 3*chains[0].latency {
+			break
+		}
+		if !slices.ContainsFunc(c.insts, func(i int) bool { return seen[i] }) {
+			separate++
+		}
+		for _, i := range c.insts {
+			if !seen[i] {
+				seen[i] = true
+				insts = append(insts, i)
+			}
+		}
+	}
+	return insts, separate
 }
 
 // hasOtherCause reports whether the samples on a link of a chain may be there for another reason than its latency.
@@ -94,23 +102,23 @@ func (r *region) chains() []chain {
 		from    *value
 	}
 	var chains []chain
+	slowest := make([]step, len(r.pass.order)) // by value: the way there from the start, if there is one
 	for _, start := range r.pass.carried() {
-		reached := map[*value]step{start: {}}
-		for _, v := range r.pass.order {
-			for _, in := range v.operands() {
-				before, ok := reached[in]
-				if !ok {
+		clear(slowest)
+		for _, v := range r.pass.order[start.id+1:] {
+			for _, in := range v.operands {
+				if in != start && slowest[in.id].from == nil {
 					continue
 				}
-				latency := before.latency + r.latency(v, in)
-				if best, ok := reached[v]; !ok || latency > best.latency {
-					reached[v] = step{latency, in}
+				latency := slowest[in.id].latency + r.latency(v, in)
+				if best := &slowest[v.id]; best.from == nil || latency > best.latency {
+					*best = step{latency, in}
 				}
 			}
 		}
-		end := r.pass.ends.get(start.source)
-		c := chain{latency: reached[end].latency}
-		for v := end; reached[v].from != nil; v = reached[v].from {
+		end := r.pass.ends[start.source]
+		c := chain{latency: slowest[end.id].latency}
+		for v := end; slowest[v.id].from != nil; v = slowest[v.id].from {
 			if v.inst >= 0 {
 				c.insts = append(c.insts, v.inst)
 			}

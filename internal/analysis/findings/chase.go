@@ -7,15 +7,11 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// pointerChase finds loads whose address comes from the same load one pass earlier.
-type pointerChase struct{}
-
-func (pointerChase) kind() Kind { return "pointer-chase" }
-
 // firstLevel is the size of the smallest cache on most processors.
 const firstLevel = 32 << 10
 
-func (pointerChase) find(s *search) {
+// findPointerChase finds loads whose address comes from the same load one pass earlier.
+func findPointerChase(s *search) {
 	const minLoopShare = 0.4
 	for _, r := range s.regions {
 		// An interpreter's loop carries many values through much code, and has no one access that stands out.
@@ -51,27 +47,28 @@ func (pointerChase) find(s *search) {
 // chase returns the loads through which a carried value becomes that of the next pass, and every access that
 // waits for it.
 func (r *region) chase(start *value) (links, accesses []int) {
-	derived := map[*value]bool{start: true}
-	isDerived := func(v *value) bool { return derived[v] }
-	for _, v := range r.pass.order {
-		located := v.pointer != nil && slices.ContainsFunc(v.address, isDerived)
-		if located && r.Graph.LoopOf(v.inst) == r.loop {
+	derived := make([]bool, len(r.pass.order)) // by value
+	derived[start.id] = true
+	isDerived := func(v *value) bool { return derived[v.id] }
+	waits := func(v *value) bool { return v.pointer != nil && slices.ContainsFunc(v.address, isDerived) }
+	for _, v := range r.pass.order[start.id+1:] {
+		if waits(v) && r.Graph.LoopOf(v.inst) == r.loop {
 			accesses = append(accesses, v.inst)
 		}
 		if v.origin == joined || v.origin == computed && r.carriesPointer(v.inst) {
-			derived[v] = located && r.effects[v.inst].Op == disasm.Load || slices.ContainsFunc(v.inputs, isDerived)
+			derived[v.id] = waits(v) && r.effects[v.inst].Op == disasm.Load || slices.ContainsFunc(v.inputs, isDerived)
 		}
 	}
-	seen := map[*value]bool{}
-	for work := []*value{r.pass.ends.get(start.source)}; len(work) > 0; work = work[1:] {
+	seen := make([]bool, len(derived))
+	for work := []*value{r.pass.ends[start.source]}; len(work) > 0; work = work[1:] {
 		v := work[0]
-		if !derived[v] || seen[v] {
+		if !derived[v.id] || seen[v.id] {
 			continue
 		}
-		seen[v] = true
+		seen[v.id] = true
 		switch {
-		case v.pointer != nil && r.pass.values[v.inst] == v:
-			if e := &r.effects[v.inst]; e.Op == disasm.Load && e.Width >= 2 && slices.Contains(accesses, v.inst) {
+		case v.pointer != nil:
+			if e := &r.effects[v.inst]; e.Op == disasm.Load && e.Width >= 2 && waits(v) && r.Graph.LoopOf(v.inst) == r.loop {
 				links = append(links, v.inst)
 			}
 		case slices.Contains(v.sum.terms, term{start, 1}) && v != start && len(v.sum.terms) > 1:

@@ -6,16 +6,12 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// division finds time on divisions and square roots.
-type division struct{}
-
-func (division) kind() Kind { return "division" }
-
-func (division) find(s *search) {
+// findDivision finds time on divisions and square roots.
+func findDivision(s *search) {
 	for _, r := range s.regions {
 		for _, i := range r.running {
 			e := &r.effects[i]
-			if e.Class != disasm.Divide && e.Class != disasm.SquareRoot || r.cost(i) == 0 {
+			if e.Class != disasm.Divide && e.Class != disasm.SquareRoot || !r.matters(i) {
 				continue
 			}
 			c := r.claim(Certain, i)
@@ -45,13 +41,12 @@ func (r *region) describeDivision(i int) (text, advice string) {
 	}
 	advice = "Make it a constant, or work out a multiplier for it before the loop, as libdivide does."
 	n, known := majority(r.valuesAt(i, e.Divisor.Only()))
-	if !known {
+	unused := 64 - 8*int(e.Size)
+	n = n << unused >> unused
+	if !known || n <= 0 { // with its top bit set, its value depends on whether the division is signed
 		return text + " The divisor does not change in the loop.", advice
 	}
-	if e.Size == 4 {
-		n = int64(int32(n))
-	}
-	if n > 0 && n&(n-1) == 0 {
+	if n&(n-1) == 0 {
 		advice = "It is a power of two, so a shift or a mask can do the same."
 	}
 	return text + fmt.Sprintf(" The divisor does not change in the loop, and was mostly %s.", number(n)), advice

@@ -1,24 +1,17 @@
 package findings
 
-// pageFault finds time that the kernel spends giving memory to a line that touches it.
-type pageFault struct{}
-
-func (pageFault) kind() Kind { return "page-fault" }
-
-func (pageFault) find(s *search) {
-	var faults charges
-	for _, n := range s.samplesWhere(func(sample *Sample) bool { return s.Faults || inFault(sample) }) {
-		sample := &s.Samples[n]
-		at := Place{Function: sample.Function}
-		if user := userFrame(&sample.Stack); user != nil {
-			at = user.Place
-		}
-		faults.add(charge{at: at}, n)
+// findPageFault finds time that the kernel spends giving memory to a line that touches it.
+func findPageFault(s *search) {
+	const advice = "Reuse the memory in place of getting it afresh, or map it with huge pages or MAP_POPULATE."
+	const cost = "pages that are not mapped yet, and the kernel has to find and clear or fill each one."
+	samples := s.samplesWhere(func(sample *Sample) bool { return s.Faults || inFault(sample) })
+	if len(samples) == 0 {
+		return
 	}
-	faults.report(s, func(string) (text, advice string) {
-		return "This touches pages that are not mapped yet, and the kernel has to find and clear or fill each one.",
-			"Reuse the memory in place of getting it afresh, or map it with huge pages or MAP_POPULATE."
-	})
+	for at, faults := range split(s, samples, userPlace) {
+		s.chargeTo(at, claim{samples: faults, confidence: Certain, text: "This touches " + cost, advice: advice})
+	}
+	s.reportRest(heaviest(s, samples, functionOf), claim{samples: samples, text: "The program touches " + cost, advice: advice})
 }
 
 // inFault reports whether a fault is what took a sample's thread into the kernel.
@@ -26,7 +19,7 @@ func inFault(sample *Sample) bool {
 	if !sample.Function.Kernel {
 		return false
 	}
-	entry := outermost(&sample.Stack, handlesFault, handlesSystemCall)
+	entry := outermost(&sample.Stack, handlesFault|handlesSystemCall)
 	return entry != nil && roleOf(entry.Function) == handlesFault
 }
 

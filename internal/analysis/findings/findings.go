@@ -26,7 +26,8 @@ const (
 type Finding struct {
 	Kind       Kind
 	Confidence Confidence
-	// Origin is the innermost place in the user's own code, or else the first of the evidence.
+	// Origin is the innermost place in the user's own code, or else the first of the evidence. Its address may
+	// be any in an instruction, or zero for the function as a whole.
 	Origin Place
 	Line   Line
 	// Evidence is the instructions that show it, the most telling first.
@@ -37,18 +38,29 @@ type Finding struct {
 	Count, Weight uint64
 }
 
-// rule finds one kind of cause, and reports each case to the search.
-type rule interface {
-	kind() Kind
-	find(*search)
-}
-
-// rules are in the order in which they take samples: those that explain a stall before those that explain a
-// loop's steady pace.
-var rules = [...]rule{
-	allocation{}, pageFault{}, systemCall{},
-	falseSharing{}, atomic{}, pointerChase{}, stride{}, cacheMiss{},
-	unoptimised{}, division{}, callOverhead{}, mispredict{}, dependencyChain{}, boundsCheck{}, spill{}, scalar{},
+// rules each find one kind of cause, and report every case to the search. They are in the order in which they take
+// samples: those that explain a stall before those that explain a loop's steady pace.
+var rules = [...]struct {
+	kind Kind
+	find func(*search)
+}{
+	{"allocation", findAllocation},
+	{"allocation", findCollection},
+	{"page-fault", findPageFault},
+	{"system-call", findSystemCall},
+	{"false-sharing", findFalseSharing},
+	{"atomic", findAtomic},
+	{"pointer-chase", findPointerChase},
+	{"stride", findStride},
+	{"cache-miss", findCacheMiss},
+	{"unoptimised", findUnoptimised},
+	{"division", findDivision},
+	{"call-overhead", findCallOverhead},
+	{"mispredict", findMispredict},
+	{"dependency-chain", findDependencyChain},
+	{"bounds-check", findBoundsCheck},
+	{"spill", findSpill},
+	{"scalar", findScalar},
 }
 
 // What has fewer samples, or less of the whole, is noise.
@@ -61,12 +73,12 @@ const (
 func Explain(p *Profile) []Finding {
 	s := newSearch(p)
 	for _, r := range rules {
-		s.kind = r.kind()
+		s.kind = r.kind
 		r.find(s)
 	}
 	var found []Finding
 	for _, g := range s.groups {
-		if g.Count >= minSamples && float64(g.Weight) >= minShare*float64(s.weight) {
+		if s.isFinding(g) {
 			if g.words != nil {
 				g.Text, g.Advice = g.words()
 			}

@@ -144,6 +144,14 @@ func TestSpreadOfAddresses(t *testing.T) {
 	})
 }
 
+func TestDivisor(t *testing.T) {
+	for value, want := range map[uint64]string{0xffff_0000_0007: "was mostly 7.$", 0x9e37_79b9: "in the loop.$"} {
+		p := assemble(t, disasm.AMD64, "1: mov (%rdi),%eax; xor %edx,%edx; div %esi; add $4,%rdi @100; jmp 1b")
+		p.snapshots(3, func(_ uint64, s *Snapshot) { s.Regs[rsi] = value })
+		p.check(t, "^division.*"+want)
+	}
+}
+
 func TestSharing(t *testing.T) {
 	for name, c := range map[string]struct {
 		want         string

@@ -34,6 +34,8 @@ type Sample struct {
 type Stack struct {
 	Place
 	Caller *Stack
+
+	roles role
 }
 
 // Place is an address in a function.

@@ -9,28 +9,27 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// mispredict finds branches that the processor fails to foresee. The time shows where the branch lands, on
+// findMispredict finds branches that the processor fails to foresee. The time shows where the branch lands, on
 // instructions that cost nothing.
-type mispredict struct{}
-
-func (mispredict) kind() Kind { return "mispredict" }
-
-func (mispredict) find(s *search) {
+func findMispredict(s *search) {
 	for _, r := range s.regions {
 		for _, i := range r.running {
 			block := &r.Graph.Blocks[r.Graph.BlockOf(i)]
 			if r.Insts[i].Flow != disasm.Jump || len(block.Succs) < 2 {
 				continue
 			}
+			c := r.claim(Likely, i)
+			for _, next := range block.Succs {
+				c.samples = append(c.samples, r.landing(next)...)
+			}
+			if !s.matters(c.samples, minClaimShare) {
+				continue
+			}
 			confidence, text, ok := r.mispredicts(i)
 			if !ok {
 				continue
 			}
-			c := r.claim(confidence, i)
-			for _, next := range block.Succs {
-				c.samples = append(c.samples, r.landing(next)...)
-			}
-			c.text = text
+			c.confidence, c.text = confidence, text
 			c.advice = "Make the choice without a branch, by arithmetic or a conditional move, or sort the data so that like cases come together."
 			if !r.Insts[i].Conditional {
 				c.advice = "Group like cases together, or look the result up in a table in place of jumping."
@@ -99,7 +98,7 @@ func (r *region) branchesOnData(i int) bool {
 		return false
 	}
 	_, m := r.pointer(i)
-	return m.pace != fixed || slices.ContainsFunc(v.operands(), func(v *value) bool { return r.pass.motionOf(v).pace == irregular })
+	return m.pace != fixed || slices.ContainsFunc(v.operands, func(v *value) bool { return r.pass.motionOf(v).pace == irregular })
 }
 
 // gathers reports whether the places where a branch lands hold more samples than their instructions explain.
@@ -139,7 +138,8 @@ func (r *region) goesByRuns(i int) bool {
 		for _, s := range seen {
 			run++
 			if r.Graph.BlockOf(s.at) == side {
-				inside, run = inside+1, 0
+				inside++
+				run = 0
 			}
 			longest = max(longest, run)
 		}

@@ -7,11 +7,6 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// cacheMiss finds loads with a computed address that hold far more time than the instructions around them.
-type cacheMiss struct{}
-
-func (cacheMiss) kind() Kind { return "cache-miss" }
-
 const (
 	// Data within secondLevel stays in a core's own caches, and data beyond beyondSecond does not.
 	secondLevel  = 256 << 10
@@ -24,11 +19,12 @@ const (
 	missLatency = 60
 )
 
-func (cacheMiss) find(s *search) {
+// findCacheMiss finds loads with a computed address that hold far more time than the instructions around them.
+func findCacheMiss(s *search) {
 	for _, r := range s.regions {
 		for _, i := range r.where(r.touchesData) {
 			_, m := r.pointer(i)
-			if m.pace != irregular || r.cost(i) < minSamples || !s.matters(r.blamed[i], minClaimShare) || r.isExplained(i) {
+			if m.pace != irregular || r.cost(i) < minSamples || !r.matters(i) || r.isExplained(i) {
 				continue
 			}
 			confidence, proof, ok := r.misses(i)

@@ -53,7 +53,7 @@ func (p *pass) motionOfTerm(v *value) motion {
 
 func (p *pass) deriveMotion(v *value) motion {
 	switch {
-	case v.origin == initial && v.source.number == int(p.sp):
+	case v.origin == initial && v.source == location(p.sp):
 		return still
 	case v.origin == initial && p.isLoop():
 		return p.induction(v)
@@ -62,7 +62,7 @@ func (p *pass) deriveMotion(v *value) motion {
 	}
 	e := &p.effects[v.inst]
 	var moving []*value
-	for _, in := range v.operands() {
+	for _, in := range v.operands {
 		switch p.motionOf(in).pace {
 		case irregular:
 			return wandering
@@ -92,7 +92,7 @@ func (p *pass) induction(v *value) motion {
 	if !p.changes(v.source) {
 		return still
 	}
-	end := p.ends.get(v.source).sum
+	end := p.ends[v.source].sum
 	if !slices.Contains(end.terms, term{v, 1}) {
 		return p.follower(end)
 	}
@@ -116,7 +116,7 @@ func (p *pass) follower(end sum) motion {
 func (p *pass) amount(s sum) (int64, bool) {
 	total := s.constant
 	for _, t := range s.terms {
-		reg := disasm.Reg(t.source.number)
+		reg := disasm.Reg(t.source)
 		if t.origin != initial || reg >= firstVector || p.written.Has(reg) {
 			return 0, false
 		}

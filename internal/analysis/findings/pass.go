@@ -15,15 +15,13 @@ type pass struct {
 	written disasm.RegSet
 	values  map[int]*value // by instruction
 	order   []*value       // each after its operands
+	cells   map[cell]location
 	// starts holds the locations that the pass uses, and ends what they hold when it goes round.
-	starts    map[location]*value
-	locations []location
-	cells     int
-	ends      state
+	starts, ends state
 }
 
 func newPass(r *region) *pass {
-	p := &pass{region: r, values: map[int]*value{}, starts: map[location]*value{}}
+	p := &pass{region: r, cells: map[cell]location{}}
 	g, header := r.Graph, 0
 	if r.isLoop() {
 		header = g.Loops[r.loop].Header
@@ -35,22 +33,21 @@ func newPass(r *region) *pass {
 			p.written |= p.writes(i)
 		}
 	}
-	after := map[int]*state{}
+	p.values = make(map[int]*value, len(p.insts))
+	after := map[int][]*value{} // by block: as much of its last state as is in use
+	var now state
 	for _, b := range blocks {
-		now := new(state)
-		if b != header {
-			now = p.join(g.Blocks[b].Preds, after)
-		}
+		p.join(&now, g.Blocks[b].Preds, after)
 		if inner := g.LoopOf(g.Blocks[b].First); inner != r.loop && inner >= 0 && g.Loops[inner].Header == b {
-			p.forget(now, inner)
+			p.forget(&now, inner)
 		}
 		for i := g.Blocks[b].First; i < g.Blocks[b].End; i++ {
-			p.run(i, now)
+			p.run(i, &now)
 		}
-		after[b] = now
+		after[b] = slices.Clone(now[:firstCell+len(p.cells)])
 	}
 	if r.isLoop() {
-		p.ends = *p.join(g.Blocks[header].Preds, after)
+		p.join(&p.ends, g.Blocks[header].Preds, after)
 	}
 	return p
 }
@@ -65,7 +62,8 @@ func (p *pass) blocksFrom(header int) []int {
 		top := &stack[len(stack)-1]
 		succs := g.Blocks[top.block].Succs
 		if top.next == len(succs) {
-			order, stack = append(order, top.block), stack[:len(stack)-1]
+			order = append(order, top.block)
+			stack = stack[:len(stack)-1]
 			continue
 		}
 		next := succs[top.next]
@@ -97,71 +95,73 @@ func members[Set ~uint64](set Set) iter.Seq[int] {
 	}
 }
 
-func (p *pass) add(o origin, inst int) *value {
-	v := newValue(o, inst)
+func newValue(o origin, inst int) *value {
+	v := &value{origin: o, inst: inst}
+	v.self[0] = term{v, 1}
+	v.sum.terms = v.self[:]
+	return v
+}
+
+// add puts a value after those so far, which include its operands.
+func (p *pass) add(v *value) *value {
+	v.id = len(p.order)
 	p.order = append(p.order, v)
 	return v
 }
 
-func (p *pass) read(s *state, l location) *value {
-	if v := s.get(l); v != nil {
-		return v
+// read returns what a location holds in a state, or in the start of one.
+func (p *pass) read(s []*value, l location) *value {
+	if int(l) < len(s) && s[l] != nil {
+		return s[l]
 	}
 	if p.starts[l] == nil {
-		v := newValue(initial, -1)
-		v.source = l
-		p.starts[l] = v
-		p.locations = append(p.locations, l)
-		if l.number == inMemory {
-			p.cells++
-		}
+		p.starts[l] = p.add(newValue(initial, -1))
+		p.starts[l].source = l
 	}
 	return p.starts[l]
 }
 
-// join returns the state where the paths from some blocks meet.
-func (p *pass) join(preds []int, after map[int]*state) *state {
-	var paths []*state
+// join sets the state to that where the paths from some blocks meet.
+func (p *pass) join(now *state, preds []int, after map[int][]*value) {
+	var paths [][]*value
 	for _, b := range preds {
 		if after[b] != nil {
 			paths = append(paths, after[b])
 		}
 	}
-	now := new(state)
+	clear(now[:])
 	if len(paths) == 1 {
-		now.regs, now.cells = paths[0].regs, slices.Clone(paths[0].cells)
-		return now
+		copy(now[:], paths[0])
+		return
 	}
-	merge := func(l location) {
-		if now.get(l) != nil || !slices.ContainsFunc(paths, func(s *state) bool { return s.get(l) != nil }) {
-			return
+	var inputs []*value
+	for l := range location(firstCell + len(p.cells)) {
+		if !slices.ContainsFunc(paths, func(s []*value) bool { return int(l) < len(s) && s[l] != nil }) {
+			continue
 		}
-		var inputs []*value
+		inputs = inputs[:0]
 		for _, s := range paths {
 			if v := p.read(s, l); !slices.Contains(inputs, v) {
 				inputs = append(inputs, v)
 			}
 		}
-		v := inputs[0]
-		if len(inputs) > 1 {
-			first := v.sum
-			v = p.add(joined, -1)
-			v.inputs = inputs
-			if !slices.ContainsFunc(inputs, func(in *value) bool { return in.sum.constant != first.constant || !in.sum.parallels(first) }) {
-				v.sum = first
-			}
-		}
-		now.set(l, v)
+		now[l] = p.either(inputs)
 	}
-	for number := range registers {
-		merge(location{number: number})
+}
+
+// either returns the value that is one of some distinct ones.
+func (p *pass) either(inputs []*value) *value {
+	if len(inputs) == 1 {
+		return inputs[0]
 	}
-	for _, s := range paths {
-		for _, c := range s.cells {
-			merge(c.location)
-		}
+	v := p.add(newValue(joined, -1))
+	v.inputs = slices.Clone(inputs)
+	v.operands = v.inputs
+	first := inputs[0].sum
+	if !slices.ContainsFunc(inputs, func(in *value) bool { return !in.sum.equals(first) }) {
+		v.sum = first
 	}
-	return now
+	return v
 }
 
 // forget gives unknown values to what an inner loop changes.
@@ -173,26 +173,26 @@ func (p *pass) forget(now *state, inner int) {
 		vectors |= p.effects[i].VectorWrites
 	}
 	for r := range members(regs &^ disasm.RegSet(0).With(p.sp)) {
-		now.regs[r] = p.add(opaque, -1)
+		now[r] = p.add(newValue(opaque, -1))
 	}
 	for v := range members(vectors) {
-		now.regs[firstVector+v] = p.add(opaque, -1)
+		now[firstVector+v] = p.add(newValue(opaque, -1))
 	}
 }
 
 // changes reports whether the pass leaves a location other than it found it.
 func (p *pass) changes(l location) bool {
-	end := p.ends.get(l)
-	return end != nil && (end.sum.constant != 0 || !end.sum.parallels(p.starts[l].sum))
+	return p.ends[l] != nil && !p.ends[l].sum.equals(p.starts[l].sum)
 }
 
 // carried returns the values that a pass takes over from the one before, and changes for the next.
 func (p *pass) carried() []*value {
 	var all []*value
-	for _, l := range p.locations {
-		if p.changes(l) {
-			all = append(all, p.starts[l])
+	for _, v := range p.starts {
+		if v != nil && p.changes(v.source) {
+			all = append(all, v)
 		}
 	}
+	slices.SortFunc(all, func(a, b *value) int { return a.id - b.id })
 	return all
 }

@@ -31,9 +31,7 @@ func (b *body) hotRegions() []*region {
 		for i := block.First; i < block.End; i++ {
 			r.insts = append(r.insts, i)
 			r.count += b.cost(i)
-			for _, sample := range b.blamed[i] {
-				weights[loop+1] += b.search.Samples[sample].Weight
-			}
+			weights[loop+1] += b.search.weightOf(b.blamed[i])
 			if b.runs[n] && b.effects[i].Class != disasm.Nop {
 				r.running = append(r.running, i)
 			}

@@ -1,13 +1,17 @@
 package findings
 
-import "github.com/hotasm/hotasm/disasm"
+import (
+	"slices"
+
+	"github.com/hotasm/hotasm/disasm"
+)
 
 // run adds the value of instruction i, and applies it to a state.
 func (p *pass) run(i int, now *state) {
 	e := &p.effects[i]
 	if p.Insts[i].Flow == disasm.Call {
-		v := p.add(opaque, i)
-		now.regs[resultReg], now.regs[firstVector], now.regs[theFlags] = v, v, v
+		v := p.add(newValue(opaque, i))
+		now[resultReg], now[firstVector], now[theFlags] = v, v, v
 		return
 	}
 	v := newValue(computed, i)
@@ -15,7 +19,7 @@ func (p *pass) run(i int, now *state) {
 		if r == disasm.NoReg {
 			return sum{}
 		}
-		return p.read(now, location{number: int(r)}).sum
+		return p.read(now[:], location(r)).sum
 	}
 	address := sum{constant: e.Mem.Disp}.plus(reg(e.Mem.Base), 1).plus(reg(e.Mem.Index), int64(e.Mem.Scale))
 	slot, isCell := p.cellAt(i, address)
@@ -23,43 +27,47 @@ func (p *pass) run(i int, now *state) {
 	var memory *sum
 	switch {
 	case isCell && e.Access&disasm.Read != 0:
-		held := p.read(now, slot)
+		held := p.read(now[:], slot)
 		v.inputs = append(v.inputs, held)
 		memory = &held.sum
 		if e.Class == disasm.Divide {
 			v.divisor = held
 		}
 	case isCell:
-		p.read(now, slot)
+		p.read(now[:], slot)
 	case e.Access != 0:
-		v.pointer = &address
+		v.pointer = new(address)
 	}
 	if s, ok := sumOf(e, reg, address, operands, memory); ok && len(s.terms) <= maxTerms {
 		v.sum = s
 	}
-	p.values[i] = v
-	p.order = append(p.order, v)
+	v.operands = slices.Concat(v.inputs, v.address)
+	if v.flags != nil {
+		v.operands = append(v.operands, v.flags)
+	}
+	p.values[i] = p.add(v)
 
 	var stepped *value
 	if e.Step != 0 {
-		stepped = p.add(computed, i)
-		stepped.inputs = []*value{p.read(now, location{number: int(e.Mem.Base)})}
+		stepped = p.add(newValue(computed, i))
+		stepped.inputs = []*value{p.read(now[:], location(e.Mem.Base))}
+		stepped.operands = stepped.inputs
 		stepped.sum = reg(e.Mem.Base).plus(sum{constant: e.Step}, 1)
 	}
 	for r := range members(e.Writes) {
-		now.regs[r] = v
+		now[r] = v
 	}
 	if stepped != nil {
-		now.regs[e.Mem.Base] = stepped
+		now[e.Mem.Base] = stepped
 	}
 	for r := range members(e.VectorWrites) {
-		now.regs[firstVector+r] = v
+		now[firstVector+r] = v
 	}
 	if e.WritesFlags {
-		now.regs[theFlags] = v
+		now[theFlags] = v
 	}
 	if isCell && e.Access&disasm.Write != 0 {
-		now.set(slot, v)
+		now[slot] = v
 	}
 }
 
@@ -76,22 +84,22 @@ func (p *pass) readOperands(v *value, now *state) disasm.RegSet {
 	}
 	data = data.With(e.Src) & e.Reads
 	for r := range members(locating) {
-		v.address = append(v.address, p.read(now, location{number: r}))
+		v.address = append(v.address, p.read(now[:], location(r)))
 	}
 	for r := range members(data) {
-		v.inputs = append(v.inputs, p.read(now, location{number: r}))
+		v.inputs = append(v.inputs, p.read(now[:], location(r)))
 	}
 	for r := range members(e.VectorReads) {
-		v.inputs = append(v.inputs, p.read(now, location{number: firstVector + r}))
+		v.inputs = append(v.inputs, p.read(now[:], location(firstVector+r)))
 	}
 	for r := range members(e.Divisor) {
-		v.divisor = p.read(now, location{number: r})
+		v.divisor = p.read(now[:], location(r))
 	}
 	for r := range members(e.VectorDivisor) {
-		v.divisor = p.read(now, location{number: firstVector + r})
+		v.divisor = p.read(now[:], location(firstVector+r))
 	}
 	if e.ReadsFlags {
-		v.flags = p.read(now, location{number: theFlags})
+		v.flags = p.read(now[:], theFlags)
 	}
 	return data
 }
@@ -99,20 +107,23 @@ func (p *pass) readOperands(v *value, now *state) disasm.RegSet {
 // cellAt returns the cell that instruction i touches, if its address is the same in every pass.
 func (p *pass) cellAt(i int, address sum) (location, bool) {
 	e := &p.effects[i]
-	l := location{number: inMemory, offset: address.constant}
+	c := cell{offset: address.constant}
 	if e.Access == 0 || e.Atomic || e.Dst2 != disasm.NoReg || e.Src2 != disasm.NoReg && e.Op == disasm.Store || len(address.terms) > 1 {
-		return l, false
+		return 0, false
 	}
 	if len(address.terms) == 1 {
 		base := address.terms[0]
-		reg := disasm.Reg(base.source.number)
+		reg := disasm.Reg(base.source)
 		steady := reg == p.sp || p.isLoop() && reg < firstVector && !p.written.Has(reg)
 		if base.origin != initial || base.factor != 1 || !steady {
-			return l, false
+			return 0, false
 		}
-		l.base = base.value
+		c.base = base.value
 	}
-	return l, p.cells < maxCells || p.starts[l] != nil
+	if p.cells[c] == 0 && len(p.cells) < maxCells {
+		p.cells[c] = location(firstCell + len(p.cells))
+	}
+	return p.cells[c], p.cells[c] != 0
 }
 
 // sumOf returns an instruction's result as a sum, if it is one. Overflow of a narrow sum is taken not to happen.

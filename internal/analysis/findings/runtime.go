@@ -6,15 +6,6 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// charge is time that the program spends in the allocator or the kernel, on behalf of one place.
-type charge struct {
-	at Place
-	// what names the function or the call that was entered.
-	what string
-	// guessed is set if the stack does not show that the place led there.
-	guessed bool
-}
-
 // samplesWhere returns the samples that are not taken and pass a test, or none if they are too few for a finding.
 func (s *search) samplesWhere(test func(*Sample) bool) []int {
 	var samples []int
@@ -29,47 +20,37 @@ func (s *search) samplesWhere(test func(*Sample) bool) []int {
 	return samples
 }
 
-// charges sums samples by their charge, in the order in which those first came.
-type charges struct {
-	order   []charge
-	samples map[charge][]int
-}
-
-func (c *charges) add(key charge, sample int) {
-	if c.samples == nil {
-		c.samples = map[charge][]int{}
-	}
-	if c.samples[key] == nil {
-		c.order = append(c.order, key)
-	}
-	c.samples[key] = append(c.samples[key], sample)
-}
-
-// report makes a claim of each charge, in the words that describe gives it.
-func (c *charges) report(s *search, describe func(what string) (text, advice string)) {
-	for _, key := range c.order {
-		if !s.matters(c.samples[key], minClaimShare) {
-			continue
-		}
-		cl := claim{samples: c.samples[key], at: key.at, confidence: Certain}
-		if key.guessed {
-			cl.confidence = Likely
-		}
-		if b, i, ok := s.instruction(key.at); ok {
-			cl.at = b.place(i)
-			cl.evidence = []Place{cl.at}
-		}
-		cl.text, cl.advice = describe(key.what)
-		s.report(cl)
+// chargeTo charges the time that an allocator or the kernel spends on behalf of a place, if that is known.
+func (s *search) chargeTo(at Place, c claim) {
+	if at.Function != nil {
+		c.at, c.evidence = at, []Place{at}
+		s.charge(c)
 	}
 }
 
-// role is what a function's name says that it does for the rest of the program.
+const variousCallers = "[various callers]"
+
+// reportRest makes one finding, in a function, of those of a claim's samples that are on no line or on lines that are
+// each too cold to report.
+func (s *search) reportRest(in *Function, c claim) {
+	for _, g := range s.groups {
+		if g.Kind == s.kind && !s.isFinding(g) {
+			for _, n := range g.Samples {
+				s.taken[n] = false
+			}
+			g.Count = 0
+		}
+	}
+	c.label, c.scope, c.confidence = variousCallers, variousCallers, Certain
+	s.add(c, Place{Function: in}, c.samples)
+}
+
+// role is what a function's name says that it does for the rest of the program. Roles are bits, so that one value can
+// hold several. Zero is not decided yet.
 type role uint8
 
 const (
-	undecided role = iota
-	ordinary
+	ordinary role = 1 << iota
 	allocates
 	collects
 	handlesFault
@@ -77,7 +58,7 @@ const (
 )
 
 func roleOf(f *Function) role {
-	if f.role != undecided {
+	if f.role != 0 {
 		return f.role
 	}
 	switch {
@@ -85,7 +66,7 @@ func roleOf(f *Function) role {
 		f.role = handlesFault
 	case f.Kernel && isSystemCallHandler(f.Name):
 		f.role = handlesSystemCall
-	case !f.Kernel && isAllocator(plainName(f.Name)):
+	case !f.Kernel && allocatorName(f.Name) != "":
 		f.role = allocates
 	case !f.Kernel && isCollector(f.Name):
 		f.role = collects
@@ -95,37 +76,54 @@ func roleOf(f *Function) role {
 	return f.role
 }
 
+// rolesOf returns those of a frame and all its callers.
+func rolesOf(frame *Stack) role {
+	if frame == nil {
+		return 0
+	}
+	if frame.roles == 0 {
+		frame.roles = roleOf(frame.Function) | rolesOf(frame.Caller)
+	}
+	return frame.roles
+}
+
 // outermost returns the outermost frame of a stack that has one of some roles, or nil.
-func outermost(frame *Stack, roles ...role) (found *Stack) {
-	for ; frame != nil; frame = frame.Caller {
-		if slices.Contains(roles, roleOf(frame.Function)) {
-			found = frame
-		}
+func outermost(frame *Stack, roles role) (found *Stack) {
+	for ; rolesOf(frame)&roles != 0; frame = frame.Caller {
+		found = frame
 	}
 	return found
 }
 
-// callerOf returns the charge to the user's code that led to a frame, by a call of a function that passes a test.
-// Frame pointers skip the caller of a library function, and some samples have no stack. Then it takes the
-// likeliest such call of the skipped function, or of any hot one.
-func (s *search) callerOf(frame *Stack, test func(name string) bool) (c charge, ok bool) {
-	own := s.ownFrame(frame.Caller)
-	key := [2]Place{{Function: frame.Function}}
-	suspects := s.hot
-	if own != nil {
-		key[1] = own.Place
+// placeOf returns the place of a frame, or none if that is nil.
+func placeOf(frame *Stack) Place {
+	if frame == nil {
+		return Place{}
 	}
-	if known, ok := s.callers[key]; ok {
-		return known, known.at.Function != nil
+	return frame.Place
+}
+
+// callerOf returns the call that led to a function, given the innermost place of the user's own that the stack has,
+// if any. Frame pointers skip the caller of a library function, and some samples have no stack. Then it guesses at
+// a call, of a function that passes a test, in the skipped function or in a dominant one.
+func (s *search) callerOf(reached *Function, own Place, samples []int, test func(name string) bool) (Place, Confidence) {
+	if !s.matters(samples, minClaimShare) {
+		return own, Certain // no code is read for so few
 	}
-	if own != nil {
-		c.at, suspects = own.Place, s.skipped(own.Place, frame.Function, test)
+	suspects := s.dominant()
+	if own.Function != nil {
+		suspects = s.skipped(own, reached, test)
 	}
 	if call, ok := s.likeliestCall(suspects, test); ok {
-		c = charge{at: call, guessed: true}
+		return call, Likely
 	}
-	s.callers[key] = c
-	return c, c.at.Function != nil
+	return own, Certain
+}
+
+// dominant returns the functions that each have a tenth of their binary's own work. In a flatter profile the hottest
+// function is no likelier a caller than any other.
+func (s *search) dominant() []*body {
+	return slices.DeleteFunc(slices.Clone(s.hot), func(b *body) bool { return 10*b.weight < s.ordinary[b.Image] })
 }
 
 // skipped returns the functions that may be missing from a stack between a call and a function that it led to.
@@ -141,7 +139,7 @@ func (s *search) skipped(call Place, reached *Function, test func(name string) b
 		return []*body{s.body(callee)}
 	}
 	if (site{b, i}).isIndirect() && b.weight == 0 {
-		return s.hot
+		return s.dominant()
 	}
 	return nil
 }
@@ -149,12 +147,12 @@ func (s *search) skipped(call Place, reached *Function, test func(name string) b
 // likeliestCall returns, of the calls in the user's code of functions that pass a test, the first in the deepest loop.
 func (s *search) likeliestCall(suspects []*body, test func(name string) bool) (best Place, ok bool) {
 	for _, b := range suspects {
-		if b == nil {
+		if b == nil || roleOf(b.Function) != ordinary {
 			continue
 		}
 		depth := -1
-		for _, i := range b.calls() {
-			if b.Graph.Depth(i) > depth && test(b.calleeName(i)) && s.Own(b.place(i)) {
+		for i := range b.Insts {
+			if b.Insts[i].Flow == disasm.Call && b.Graph.Depth(i) > depth && test(b.calleeName(i)) && s.Own(b.place(i)) {
 				best, depth = b.place(i), b.Graph.Depth(i)
 			}
 		}
@@ -165,18 +163,9 @@ func (s *search) likeliestCall(suspects []*body, test func(name string) bool) (b
 	return Place{}, false
 }
 
-// calls returns the function's call instructions.
-func (b *body) calls() []int {
-	if b.callSites == nil {
-		b.callSites = []int{}
-		for i := range b.Insts {
-			if b.Insts[i].Flow == disasm.Call {
-				b.callSites = append(b.callSites, i)
-			}
-		}
-	}
-	return b.callSites
-}
+func functionOf(sample *Sample) *Function { return sample.Function }
+
+func userPlace(sample *Sample) Place { return placeOf(userFrame(&sample.Stack)) }
 
 // userFrame returns the innermost frame outside the kernel, or nil.
 func userFrame(frame *Stack) *Stack {

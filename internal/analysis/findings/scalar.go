@@ -7,23 +7,19 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// scalar finds simple loops over adjacent elements that use no vectors, or narrower ones than the processor has.
-type scalar struct{}
-
-func (scalar) kind() Kind { return "scalar" }
-
-func (scalar) find(s *search) {
+// findScalar finds simple loops over adjacent elements that use no vectors, or narrower ones than the processor has.
+func findScalar(s *search) {
 	const minLoopShare = 0.5
 	for _, r := range s.regions {
 		streams := r.streams()
-		if !r.isInnermost() || len(streams) == 0 || !r.isUniform() || slices.ContainsFunc(streams, r.resistsVectors) {
+		if len(streams) == 0 || !r.isInnermost() || !r.isUniform() || slices.ContainsFunc(streams, r.resistsVectors) {
 			continue
 		}
 		open := r.where(func(i int) bool { return !r.isExplained(i) })
 		if r.share(open...) < minLoopShare {
 			continue
 		}
-		var vector, element uint8
+		var vector uint8
 		var accesses []int
 		for _, st := range streams {
 			accesses = append(accesses, st.insts...)
@@ -34,7 +30,7 @@ func (scalar) find(s *search) {
 			}
 		}
 		accesses = r.hottestFirst(accesses)
-		element = r.effects[accesses[0]].Width
+		element := r.effects[accesses[0]].Width
 		c := r.claim(Likely, slices.Concat(accesses, r.hottestFirst(open))...)
 		switch {
 		case element < 16 && vector <= 16 && !r.effects[accesses[0]].Packed:
@@ -106,11 +102,10 @@ func (r *region) resistsVectors(st stream) bool {
 	if element, used := st.element(); used != element {
 		return true
 	}
-	for w, writer := range st.insts {
-		for n := range st.insts {
-			if r.effects[writer].Access&disasm.Write != 0 && st.offsets[w]-st.offsets[n] >= st.step {
-				return true
-			}
+	lowest := slices.Min(st.offsets)
+	for n, i := range st.insts {
+		if r.effects[i].Access&disasm.Write != 0 && st.offsets[n]-lowest >= st.step {
+			return true
 		}
 	}
 	return false

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -10,13 +11,13 @@ import (
 // search is the state of one call of Explain.
 type search struct {
 	*Profile
-	weight  uint64    // of all samples
-	regions []*region // the hot ones, hottest first
-	hot     []*body   // the functions that have any samples worth a look, hottest first
-	bodies  map[*Function]*body
-	taken   []bool // by sample
-	origins map[*Stack]*Stack
-	callers map[[2]Place]charge // by the function that was reached, and the user's frame above it
+	weight   uint64    // of all samples
+	regions  []*region // the hot ones, hottest first
+	hot      []*body   // the functions that have any samples worth a look, hottest first
+	bodies   map[*Function]*body
+	ordinary map[string]uint64 // by image: the weight outside allocators and the kernel
+	taken    []bool            // by sample
+	origins  map[*Stack]*Stack
 
 	kind   Kind // that is being looked for
 	groups []*group
@@ -47,6 +48,8 @@ type claim struct {
 	words func() (text, advice string)
 	// at is the place to charge. If it is not the user's own, each sample's callers are tried.
 	at Place
+	// label, if set, stands for the line.
+	label string
 	// scope, if set, makes one finding of all the claims that have it.
 	scope string
 }
@@ -60,8 +63,8 @@ const (
 
 func newSearch(p *Profile) *search {
 	s := &search{
-		Profile: p, bodies: map[*Function]*body{}, taken: make([]bool, len(p.Samples)),
-		origins: map[*Stack]*Stack{}, callers: map[[2]Place]charge{}, byKey: map[groupKey]*group{},
+		Profile: p, bodies: map[*Function]*body{}, ordinary: map[string]uint64{}, taken: make([]bool, len(p.Samples)),
+		origins: map[*Stack]*Stack{}, byKey: map[groupKey]*group{},
 	}
 	var sampled []*body
 	for n := range p.Samples {
@@ -77,6 +80,11 @@ func newSearch(p *Profile) *search {
 		s.weight += sample.Weight
 	}
 	slices.SortStableFunc(sampled, func(a, b *body) int { return cmp.Compare(b.weight, a.weight) })
+	for _, b := range sampled {
+		if roleOf(b.Function) == ordinary {
+			s.ordinary[b.Image] += b.weight
+		}
+	}
 	s.hot = slices.DeleteFunc(sampled, func(b *body) bool { return float64(b.weight) < minRegionShare*float64(s.weight) })
 	regions := make([][]*region, len(s.hot))
 	parallel.Each(len(s.hot), func(n int) {
@@ -139,53 +147,87 @@ func (s *search) ownFrame(stack *Stack) *Stack {
 
 // matters reports whether some samples are a share of the whole.
 func (s *search) matters(samples []int, share float64) bool {
-	var weight uint64
+	return len(samples) > 0 && float64(s.weightOf(samples)) >= share*float64(s.weight)
+}
+
+func (s *search) weightOf(samples []int) (weight uint64) {
 	for _, n := range samples {
 		weight += s.Samples[n].Weight
 	}
-	return len(samples) > 0 && float64(weight) >= share*float64(s.weight)
+	return weight
 }
 
-// report takes those samples of a claim that no rule has taken yet.
-func (s *search) report(c claim) {
-	c.samples = slices.DeleteFunc(slices.Clone(c.samples), func(n int) bool { return s.taken[n] })
-	if !s.matters(c.samples, minClaimShare) {
-		return
-	}
-	own := s.Own(c.at)
-	var origins []Place
-	byOrigin := map[Place][]int{}
-	for _, n := range c.samples {
-		if s.taken[n] {
-			continue
+func (s *search) isFinding(g *group) bool {
+	return g.Count >= minSamples && float64(g.Weight) >= minShare*float64(s.weight)
+}
+
+// split sorts samples by a key, in the order in which the keys first come.
+func split[K comparable](s *search, samples []int, keyOf func(*Sample) K) iter.Seq2[K, []int] {
+	return func(yield func(K, []int) bool) {
+		var keys []K
+		byKey := map[K][]int{}
+		for _, n := range samples {
+			key := keyOf(&s.Samples[n])
+			if byKey[key] == nil {
+				keys = append(keys, key)
+			}
+			byKey[key] = append(byKey[key], n)
 		}
-		s.taken[n] = true
-		origin := c.at
-		if !own {
-			if frame := s.ownFrame(s.Samples[n].Caller); frame != nil {
-				origin = frame.Place
+		for _, key := range keys {
+			if !yield(key, byKey[key]) {
+				return
 			}
 		}
-		if byOrigin[origin] == nil {
-			origins = append(origins, origin)
-		}
-		byOrigin[origin] = append(byOrigin[origin], n)
 	}
-	for _, origin := range origins {
-		if s.matters(byOrigin[origin], minClaimShare) {
-			s.add(c, origin, byOrigin[origin])
+}
+
+// heaviest returns the key that has the most of some samples.
+func heaviest[K comparable](s *search, samples []int, keyOf func(*Sample) K) (best K) {
+	var most uint64
+	for key, some := range split(s, samples, keyOf) {
+		if weight := s.weightOf(some); weight >= most {
+			best, most = key, weight
+		}
+	}
+	return best
+}
+
+// report takes what is left of a claim's samples, if that matters.
+func (s *search) report(c claim) {
+	c.samples = slices.DeleteFunc(slices.Clone(c.samples), func(n int) bool { return s.taken[n] })
+	if s.matters(c.samples, minClaimShare) {
+		s.charge(c)
+	}
+}
+
+// charge takes a claim's samples, and adds each to the finding at its line of the user's own code.
+func (s *search) charge(c claim) {
+	own := s.Own(c.at)
+	originOf := func(sample *Sample) Place {
+		if own {
+			return c.at
+		}
+		return cmp.Or(placeOf(s.ownFrame(sample.Caller)), c.at)
+	}
+	for origin, samples := range split(s, c.samples, originOf) {
+		if s.matters(samples, minClaimShare) || s.Own(origin) { // whose lines have been read already
+			s.add(c, origin, samples)
 		}
 	}
 }
 
+// add gives the finding at an origin those of some samples that no other has taken.
 func (s *search) add(c claim, origin Place, samples []int) {
-	line := s.Line(origin)
+	line := Line{Function: c.label}
+	if c.label == "" {
+		line = s.Line(origin)
+	}
 	key := groupKey{kind: s.kind}
 	switch {
 	case c.scope != "":
 		key.scope = c.scope
 	case line.Number != 0:
-		key.line = line
+		key.line = Line{File: line.File, Number: line.Number} // whichever instance of a template it is in
 	default:
 		key.place = origin
 	}
@@ -197,11 +239,14 @@ func (s *search) add(c claim, origin Place, samples []int) {
 	}
 	var weight uint64
 	for _, n := range samples {
-		weight += s.Samples[n].Weight
-		g.Count += s.Samples[n].Count
+		if !s.taken[n] {
+			s.taken[n] = true
+			weight += s.Samples[n].Weight
+			g.Count += s.Samples[n].Count
+			g.Samples = append(g.Samples, n)
+		}
 	}
 	g.Weight += weight
-	g.Samples = append(g.Samples, samples...)
 	if weight > g.largest || g.Confidence == "" {
 		g.largest = weight
 		g.Origin, g.Line = origin, line

@@ -9,11 +9,6 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// falseSharing finds threads that use different bytes of one cache line at the same time.
-type falseSharing struct{}
-
-func (falseSharing) kind() Kind { return "false-sharing" }
-
 // touch is a sighting of the address that an instruction used.
 type touch struct {
 	sighting
@@ -30,7 +25,8 @@ func (t touch) overlaps(other touch) bool {
 // minHandovers is how often two threads must be seen on a line together before that is more than chance.
 const minHandovers = 4
 
-func (falseSharing) find(s *search) {
+// findFalseSharing finds threads that use different bytes of one cache line at the same time.
+func findFalseSharing(s *search) {
 	const minLoopShare = 0.1
 	type access struct {
 		region *region

@@ -202,7 +202,7 @@ func footprint(seen []sighting) (bytes int64, ok bool) {
 // counter returns a register that moves by a known step in each pass, and that is used for nothing else.
 func (r *region) counter() (reg disasm.Reg, step int64, ok bool) {
 	for _, v := range r.pass.carried() {
-		reg = disasm.Reg(v.source.number)
+		reg = disasm.Reg(v.source)
 		m := r.pass.motionOf(v)
 		if reg >= firstVector || m.pace != regular || !m.known || m.step == 0 {
 			continue

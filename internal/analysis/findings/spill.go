@@ -7,12 +7,8 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// spill finds loops that have more values than registers, and keep the rest on the stack.
-type spill struct{}
-
-func (spill) kind() Kind { return "spill" }
-
-func (spill) find(s *search) {
+// findSpill finds loops that have more values than registers, and keep the rest on the stack.
+func findSpill(s *search) {
 	const minLoopShare, minAccesses = 0.25, 4
 	for _, r := range s.regions {
 		insts := r.where(r.touchesSlot)

@@ -25,7 +25,8 @@ func (r *region) streams() []stream {
 		}
 		if at < 0 {
 			m.step = max(m.step, -m.step)
-			at, all = len(all), append(all, stream{motion: m})
+			at = len(all)
+			all = append(all, stream{motion: m})
 		}
 		s := &all[at]
 		s.insts = append(s.insts, i)

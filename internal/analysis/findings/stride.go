@@ -9,12 +9,8 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 )
 
-// stride finds accesses that move on by a cache line or more in each pass, and use little of it.
-type stride struct{}
-
-func (stride) kind() Kind { return "stride" }
-
-func (stride) find(s *search) {
+// findStride finds accesses that move on by a cache line or more in each pass, and use little of it.
+func findStride(s *search) {
 	const minLoopShare = 0.25
 	for _, r := range s.regions {
 		var wide []stream

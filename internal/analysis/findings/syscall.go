@@ -7,39 +7,50 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// systemCall finds time in the kernel that a line asked for.
-type systemCall struct{}
-
-func (systemCall) kind() Kind { return "system-call" }
-
-func (systemCall) find(s *search) {
-	var calls charges
-	for _, n := range s.samplesWhere(s.inSystemCall) {
-		sample := &s.Samples[n]
-		user := userFrame(&sample.Stack)
-		var name string
-		for frame := &sample.Stack; frame != user; frame = frame.Caller {
-			name = cmp.Or(systemCallName(frame.Function.Name), name)
+// findSystemCall finds time in the kernel that a line asked for.
+func findSystemCall(s *search) {
+	const advice = "Make fewer calls that each do more, as by buffering."
+	// Without the kernel's names it goes by the instruction that entered the kernel, so that must be read.
+	unnamed := s.samplesWhere(func(sample *Sample) bool { return sample.Function.Kernel && sample.Function.Name == "" })
+	for at, samples := range split(s, unnamed, userPlace) {
+		if s.matters(samples, minClaimShare) {
+			s.body(at.Function)
 		}
-		key := charge{at: Place{Function: sample.Function}}
-		if user != nil {
-			key.at = user.Place
-		}
-		if user != nil && !s.Own(user.Place) {
-			wrapper := plainName(user.Function.Name)
-			if caller, ok := s.callerOf(user, func(callee string) bool { return callee != "" && strings.HasSuffix(wrapper, callee) }); ok {
-				key = caller
-			}
-		}
-		key.what = name
-		calls.add(key, n)
 	}
-	calls.report(s, func(name string) (text, advice string) {
-		if name != "" {
-			name = ", " + name
+	samples := s.samplesWhere(s.inSystemCall)
+	if len(samples) == 0 {
+		return
+	}
+	for call, inside := range split(s, samples, s.systemCallOf) {
+		c := claim{samples: inside, confidence: Certain, text: "The time is in the kernel, for a system call.", advice: advice}
+		if call.name != "" {
+			c.text = "The time is in the kernel, for a system call, " + call.name + "."
 		}
-		return "The time is in the kernel, for a system call" + name + ".", "Make fewer calls that each do more, as by buffering."
-	})
+		at := call.own
+		if call.entry != call.own {
+			wrapper := call.entry.Function
+			isWrapper := func(callee string) bool { return callee != "" && strings.HasSuffix(plainName(wrapper.Name), callee) }
+			at, c.confidence = s.callerOf(wrapper, call.own, inside, isWrapper)
+		}
+		s.chargeTo(cmp.Or(at, call.entry), c)
+	}
+	const text = "The time is in the kernel for system calls, and no one line is known to account for it."
+	s.reportRest(heaviest(s, samples, functionOf), claim{samples: samples, text: text, advice: advice})
+}
+
+// systemCall is what a stack shows of one: its name, the place that entered the kernel, and the user's own code.
+type systemCall struct {
+	name       string
+	entry, own Place
+}
+
+func (s *search) systemCallOf(sample *Sample) systemCall {
+	user := userFrame(&sample.Stack)
+	call := systemCall{entry: placeOf(user), own: placeOf(s.ownFrame(user))}
+	for frame := &sample.Stack; frame != user; frame = frame.Caller {
+		call.name = cmp.Or(systemCallName(frame.Function.Name), call.name)
+	}
+	return call
 }
 
 // inSystemCall goes by the kernel's names or, since those may be unknown, by the instruction that entered it.
@@ -47,15 +58,12 @@ func (s *search) inSystemCall(sample *Sample) bool {
 	if sample.Function.Kernel && outermost(&sample.Stack, handlesSystemCall) != nil {
 		return true
 	}
-	user := userFrame(&sample.Stack)
-	if user == nil {
+	at := userPlace(sample)
+	b := s.bodies[at.Function]
+	if b == nil || b.Code == nil { // it is too cold to have been read
 		return false
 	}
-	// A function that is too cold to have been read is worth reading only for want of names.
-	if b := s.bodies[user.Function]; (b == nil || !b.loaded) && (!sample.Function.Kernel || sample.Function.Name != "") {
-		return false
-	}
-	b, i, ok := s.instruction(user.Place)
+	i, ok := b.Index(at.Addr)
 	return ok && (b.effects[i].Class == disasm.SystemCall || i > 0 && b.effects[i-1].Class == disasm.SystemCall)
 }
 

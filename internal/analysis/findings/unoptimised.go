@@ -2,19 +2,16 @@ package findings
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/hotasm/hotasm/disasm"
 )
 
-// unoptimised finds code that keeps its variables in the frame, as compilers do at -O0.
-type unoptimised struct{}
-
-func (unoptimised) kind() Kind { return "unoptimised" }
-
-func (unoptimised) find(s *search) {
+// findUnoptimised finds code that keeps its variables in the frame, as compilers do at -O0.
+func findUnoptimised(s *search) {
 	for _, b := range s.hot {
 		share, ok := b.livesInFrame()
-		if !ok {
+		if !ok || !b.isClassified() {
 			continue
 		}
 		var slots []int
@@ -70,11 +67,8 @@ func (b *body) livesInFrame() (share float64, ok bool) {
 			inheriting++
 		}
 	}
-	spare := 0
-	for range members(used) {
-		spare++
-	}
+	hasSpare := bits.OnesCount64(uint64(used)) <= maxRegisters
 	share = float64(slotUses) / float64(len(b.Insts))
 	needless := reloads > 0 || len(b.Graph.Loops) > 0
-	return share, share >= minShare && slotUses >= minSlotUses && needless && spare <= maxRegisters && 6*inheriting <= len(b.Graph.Blocks)
+	return share, share >= minShare && slotUses >= minSlotUses && needless && hasSpare && 6*inheriting <= len(b.Graph.Blocks)
 }

@@ -5,15 +5,17 @@ import "slices"
 // value is what an instruction computes in one pass through a region, what a place holds when the pass starts, or
 // either of several where paths join.
 type value struct {
+	id     int      // counts the values of the pass
 	inst   int      // -1 unless an instruction computes it
 	source location // of a value that the pass starts with
 	origin origin
-	// inputs is the operands, address the registers that locate a memory operand, and flags the condition.
-	inputs, address []*value
-	flags           *value
-	divisor         *value // of a division, unless it is in memory that is no cell
+	// operands is every value that it is made from: its inputs, the registers that locate a memory operand, and the flags.
+	operands, inputs, address []*value
+	flags                     *value
+	divisor                   *value // of a division, unless it is in memory that is no cell
 	// sum is the value in terms of others that are no sums. For one of those, it is the value itself.
-	sum sum
+	sum  sum
+	self [1]term
 	// pointer is the address of a memory operand, unless that is a cell.
 	pointer *sum
 
@@ -28,21 +30,6 @@ const (
 	joined
 	opaque // a call or an inner loop left it
 )
-
-func newValue(o origin, inst int) *value {
-	v := &value{origin: o, inst: inst}
-	v.sum = sum{terms: []term{{v, 1}}}
-	return v
-}
-
-// operands returns every value that v is made from.
-func (v *value) operands() []*value {
-	all := slices.Concat(v.inputs, v.address)
-	if v.flags != nil {
-		all = append(all, v.flags)
-	}
-	return all
-}
 
 // sum is a constant plus multiples of values.
 type sum struct {
@@ -60,12 +47,19 @@ const maxTerms = 6
 
 // plus returns s + other*factor.
 func (s sum) plus(other sum, factor int64) sum {
-	s.terms = slices.Clone(s.terms)
 	s.constant += other.constant * factor
+	switch {
+	case len(other.terms) == 0:
+		return s
+	case len(s.terms) == 0 && factor == 1:
+		return sum{other.terms, s.constant}
+	}
+	s.terms = append(make([]term, 0, len(s.terms)+len(other.terms)), s.terms...)
 	for _, t := range other.terms {
 		at := slices.IndexFunc(s.terms, func(mine term) bool { return mine.value == t.value })
 		if at < 0 {
-			at, s.terms = len(s.terms), append(s.terms, term{value: t.value})
+			at = len(s.terms)
+			s.terms = append(s.terms, term{value: t.value})
 		}
 		s.terms[at].factor += t.factor * factor
 	}
@@ -78,57 +72,24 @@ func (s sum) parallels(other sum) bool {
 	return len(s.terms) == len(other.terms) && !slices.ContainsFunc(s.terms, func(t term) bool { return !slices.Contains(other.terms, t) })
 }
 
-// location is a register, the flags, or a cell: memory at a fixed distance from a value that no pass changes.
-type location struct {
-	number int    // of a register, or inMemory
-	base   *value // of a cell, or nil for an absolute address
-	offset int64
-}
+func (s sum) equals(other sum) bool { return s.constant == other.constant && s.parallels(other) }
 
-// The numbers of locations, after those of the general registers.
+// location numbers the general registers, the vectors, the flags, and then the cells.
+type location int
+
 const (
 	firstVector = 32
 	theFlags    = firstVector + 48
-	registers   = theFlags + 1
-	inMemory    = -1
+	firstCell   = theFlags + 1
+	// maxCells keeps the work in proportion to the code.
+	maxCells = 96
 )
 
-// state is what each location holds. One that is missing holds what it did at the start.
-type state struct {
-	regs  [registers]*value
-	cells []cell
-}
-
+// cell is memory at a fixed distance from a value that no pass changes.
 type cell struct {
-	location
-	*value
+	base   *value // nil for an absolute address
+	offset int64
 }
 
-// maxCells keeps the work in proportion to the code.
-const maxCells = 96
-
-func (s *state) get(l location) *value {
-	if l.number != inMemory {
-		return s.regs[l.number]
-	}
-	for _, c := range s.cells {
-		if c.location == l {
-			return c.value
-		}
-	}
-	return nil
-}
-
-func (s *state) set(l location, v *value) {
-	if l.number != inMemory {
-		s.regs[l.number] = v
-		return
-	}
-	for n := range s.cells {
-		if s.cells[n].location == l {
-			s.cells[n].value = v
-			return
-		}
-	}
-	s.cells = append(s.cells, cell{l, v})
-}
+// state is what each location holds. One that is nil holds what it did at the start.
+type state [firstCell + maxCells]*value
