@@ -75,3 +75,21 @@ func TestHugeDictionaryIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func FuzzCompressedFile(f *testing.F) {
+	path := form{}.write(f, fullHeader(), everything)
+	for _, tool := range []string{"gzip", "xz", "zstd", "bzip2"} {
+		f.Add([]byte(testenv.Run(f, tool, "-1", "-c", path)))
+	}
+	f.Add([]byte(testenv.Run(f, "tar", "-cz", "-C", filepath.Dir(path), filepath.Base(path))))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r, err := perfdata.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return
+		}
+		decode(t, r)
+		if !perfdata.Recognize(data[:min(len(data), 16)]) {
+			t.Error("it was read, but is not recognized")
+		}
+	})
+}

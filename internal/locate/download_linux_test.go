@@ -2,6 +2,9 @@ package locate
 
 import (
 	"bytes"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/x509"
 	"encoding/hex"
 	"fmt"
 	"net/http"
@@ -168,4 +171,17 @@ func TestIMA(t *testing.T) {
 			mentions(t, err, c.refusal)
 		}
 	}
+}
+
+func FuzzSignature(f *testing.F) {
+	f.Add("0302040000000000020000")
+	path := filepath.Join(f.TempDir(), "empty")
+	elftest.Write(f, path, nil)
+	key := testenv.Must(ecdsa.GenerateKey(elliptic.P256(), nil))
+	signers := []*x509.Certificate{{PublicKeyAlgorithm: x509.ECDSA, PublicKey: &key.PublicKey}}
+	f.Fuzz(func(t *testing.T, signature string) {
+		if verifyIMA(path, signature, signers) == nil {
+			t.Error("a made-up signature passed")
+		}
+	})
 }

@@ -161,3 +161,17 @@ func TestPerfMapInContainer(t *testing.T) {
 		t.Errorf("the map holds %q", got)
 	}
 }
+
+// FuzzProcessMaps takes the names in a process's maps, which it chooses, to lead nowhere but to its mappings.
+func FuzzProcessMaps(f *testing.F) {
+	f.Add("/bin/a (deleted)", uint64(7))
+	process := f.TempDir()
+	f.Fuzz(func(t *testing.T, name string, inode uint64) {
+		name = strings.ReplaceAll(name, "\n", `\012`) // as the kernel does
+		elftest.Write(t, process+"/maps", []byte("00400000-00401000 r-xp 00000000 08:01 7      "+name+"\n"))
+		links := mappedBy(process, &Want{Path: "/bin/a", Inode: inode})
+		if len(links) > 1 || len(links) == 0 && inode == 7 || len(links) == 1 && links[0] != process+"/map_files/400000-401000" {
+			t.Errorf("got %q", links)
+		}
+	})
+}

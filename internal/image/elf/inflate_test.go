@@ -55,3 +55,18 @@ func TestStreamOfAFileThatWasCutShort(t *testing.T) {
 		}
 	}
 }
+
+func FuzzCompressedModule(f *testing.F) {
+	object := elftest.Build(f, filepath.Join(f.TempDir(), "program.o"), "-c", "-g0")
+	for _, tool := range []string{"gzip", "xz", "zstd"} {
+		f.Add([]byte(testenv.Run(f, tool, "-1", "-c", object)))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		const most = 1 << 16
+		data, _ := unpack(file, most)
+		if len(data) > max(most, len(file)) {
+			t.Fatalf("%d bytes came out", len(data))
+		}
+		exerciseBytes(t, data)
+	})
+}

@@ -87,3 +87,32 @@ func TestCopyHoldsTheCode(t *testing.T) {
 		t.Error("the trampoline is missing")
 	}
 }
+
+// FuzzLive holds an excerpt to naming an address of the kernel proper as the whole list does.
+func FuzzLive(f *testing.F) {
+	f.Add("1000 T _text\n1040 t f\n1040 T g\n2000 T _etext\n8000 t h\t[m]\n", "m 4096 0 - Live 0x8000\n", "kernel/m.ko.xz: kernel/n.ko\n", uint64(0x1044))
+	root := f.TempDir()
+	f.Fuzz(func(t *testing.T, symbols, modules, dependencies string, at uint64) {
+		write(t, root+"/proc/kallsyms", []byte(symbols))
+		write(t, root+"/proc/modules", []byte(modules))
+		write(t, root+"/lib/modules/1/modules.dep", []byte(dependencies))
+		ModuleFiles(root, "1")
+		l, err := ReadLive(root)
+		if err != nil {
+			return
+		}
+		addr := disasm.Addr(at)
+		text := l.Excerpt([]disasm.Addr{addr})
+		want, ok := l.symbols.core.Function(addr)
+		if !ok || len(l.Modules) > 0 {
+			return
+		}
+		excerpt, err := parseKallsyms(text)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if got, _ := excerpt.core.Function(addr); got != want {
+			t.Errorf("%q has %+v, not %+v", text, got, want)
+		}
+	})
+}
