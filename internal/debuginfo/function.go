@@ -5,6 +5,7 @@ import (
 	"debug/dwarf"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -121,6 +122,26 @@ func (f *function) readTree() (*inlineTree, error) {
 	}
 	t.innermost = flatten(list)
 	return t, cmp.Or(c.err, faults.err)
+}
+
+// mentions reports whether the function or a copy that was inlined into it has a word in its names, or is damaged.
+func (f *function) mentions(word string) bool {
+	has := func(e entry) bool {
+		s, err := e.describe()
+		return err != nil || strings.Contains(s.Name, word) || strings.Contains(s.Linkage, word)
+	}
+	c := f.walk()
+	for c.next() {
+		switch {
+		case c.tag == dwarf.TagInlinedSubroutine:
+			if has(c.entry) {
+				return true
+			}
+		case !isBlock(c.tag):
+			c.skipChildren()
+		}
+	}
+	return c.err != nil || has(f.entry)
 }
 
 func isBlock(tag dwarf.Tag) bool {

@@ -92,6 +92,29 @@ func (l *lookup) merge(x extent) {
 	}
 }
 
+// Mentions is false if no scope of the spans in [start, end) has a word in its names. It reads no line table, and is
+// true if anything is damaged.
+func (d *Data) Mentions(start, end disasm.Addr, word string) (found bool) {
+	var faults firstError
+	faults.note(mapped.Guard(func() error {
+		x := extent{uint64(start), uint64(end)}
+		units, err := d.unitsAt(x)
+		for _, in := range units {
+			u, err := d.main.unit(secInfo, in.value)
+			if err != nil {
+				return err
+			}
+			u, err = u.full()
+			faults.note(err)
+			functions, err := u.functionsAt(in.within(x))
+			faults.note(err)
+			found = found || slices.ContainsFunc(functions, func(f interval[*function]) bool { return f.value.mentions(word) })
+		}
+		return err
+	}))
+	return found || faults.err != nil
+}
+
 // FunctionName returns the linker's name for the function that holds an address or, failing that, the source's.
 func (d *Data) FunctionName(addr disasm.Addr) (name string) {
 	_ = mapped.Guard(func() error { // Spans reports damage

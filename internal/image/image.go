@@ -40,6 +40,9 @@ type Image struct {
 	Pointer func(disasm.Addr) disasm.Addr
 	// IsConstant reports whether an address holds data that the program cannot change. It is nil if that is unknown.
 	IsConstant func(disasm.Addr) bool
+	// Mentions is false if no scope of a function's spans has a word in its names, which is quicker to find than the
+	// spans. It is nil if it would not be.
+	Mentions func(f Symbol, word string) bool
 	// Rules says how to unwind its functions. It is nil if the image cannot say.
 	Rules unwind.Rules
 

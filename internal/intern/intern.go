@@ -12,8 +12,9 @@ import (
 type Table[K comparable, V any] struct {
 	Entries []Entry[K, V]
 	// slots has open addressing, and is at most half full. Its size is a power of two.
-	slots []slot
-	shift uint8
+	slots   []slot
+	shift   uint8
+	fetched Entry[K, V] // gives the loads of Prefetch a use
 }
 
 // Entry is a key with its value.
@@ -52,6 +53,27 @@ func (t *Table[K, V]) At(hash uint64, key K) *V {
 	number := t.Number(hash, key)
 	return &t.Entries[number].Value
 }
+
+// Prefetch brings what some keys would reach into the processor's cache. A look-up in a large table waits for memory
+// twice, but these loads do not depend on one another, so they wait together.
+func (t *Table[K, V]) Prefetch(hashes []uint64) {
+	if len(t.Entries) < cached {
+		return
+	}
+	var numbers [Batch]int32
+	for i, hash := range hashes {
+		numbers[i] = t.slots[uint32(hash>>32)>>(t.shift&31)].number
+	}
+	for _, number := range numbers[:len(hashes)] {
+		t.fetched = t.Entries[max(number, 1)-1]
+	}
+}
+
+// Batch is the most keys that [Table.Prefetch] takes.
+const Batch = 128
+
+// cached is how many entries stay in the cache anyway.
+const cached = 4096
 
 // grow quadruples a small table, so that its entries are seldom copied, and doubles a large one.
 func (t *Table[K, V]) grow() {

@@ -194,10 +194,11 @@ func (c *Catalog) byWeight(a, b *Entry) int {
 	if order := a.weight(c.Children).Hotter(b.weight(c.Children)); order != 0 {
 		return order
 	}
-	return cmp.Or(
-		cmp.Compare(a.Image.Name, b.Image.Name),
-		cmp.Compare(a.Symbol.Addr, b.Symbol.Addr),
-		cmp.Compare(a.Symbol.Name, b.Symbol.Name),
-		cmp.Compare(a.first, b.first),
-	)
+	if a.Image != b.Image && a.Image.Name != b.Image.Name {
+		return cmp.Compare(a.Image.Name, b.Image.Name)
+	}
+	if a.Symbol.Addr != b.Symbol.Addr {
+		return cmp.Compare(a.Symbol.Addr, b.Symbol.Addr)
+	}
+	return cmp.Or(cmp.Compare(a.Symbol.Name, b.Symbol.Name), cmp.Compare(a.first, b.first))
 }

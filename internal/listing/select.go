@@ -60,7 +60,7 @@ func (c *Catalog) named(pattern resolve.Pattern, always bool) ([]*Entry, error) 
 	// A function that has a symbol is inlined in its own image, which spares reading the DWARF of the others.
 	parallel.Each(len(found), func(i int) {
 		e := c.Entries[i]
-		if found[i] != nil || len(homes) > 0 && (!always || !homes[e.Image]) {
+		if found[i] != nil || len(homes) > 0 && (!always || !homes[e.Image]) || !pattern.MayNameScopeOf(e.Function) {
 			return
 		}
 		spans := e.Spans()

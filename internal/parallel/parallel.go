@@ -4,6 +4,7 @@ package parallel
 import (
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -87,6 +88,19 @@ func InParts[T any](lists [][]T, work func([]T)) {
 		lists = rest
 	}
 	Each(len(parts), func(i int) { work(parts[i]) })
+}
+
+// Runs cuts items into lists for [InParts], wherever their key changes. The longest comes first.
+func Runs[T any, K comparable](items []T, key func(*T) K) (lists [][]T) {
+	first := 0
+	for i := range items {
+		if i+1 == len(items) || key(&items[i+1]) != key(&items[i]) {
+			lists = append(lists, items[first:i+1])
+			first = i + 1
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b []T) int { return len(b) - len(a) })
+	return lists
 }
 
 // UpTo yields the jobs 0 to n-1.

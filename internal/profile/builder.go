@@ -25,7 +25,8 @@ type Builder struct {
 	stacks    intern.Table[Stack, struct{}]
 	labels    []Labels
 	labelIDs  map[Labels]LabelsID
-	counts    intern.Table[Key, Sum]
+	counts    []Count
+	summed    int // how many counts there were when equal ones were last summed
 	snapshots snapshotsBy[LocationID]
 	branches  intern.Table[[2]LocationID, Outcomes]
 	runs      intern.Table[[2]LocationID, Timing]
@@ -47,6 +48,8 @@ type siteKey struct {
 	offset image.Offset
 	binary binaryID
 }
+
+func (k siteKey) hash() uint64 { return intern.Hash(uint64(k.offset), uint64(k.binary)) }
 
 // Events adds the events of one recording, and returns their numbers.
 func (b *Builder) Events(events ...input.Event) []EventID {
@@ -88,7 +91,8 @@ func (b *Builder) Location(binary *resolve.Binary, offset image.Offset) Location
 }
 
 func (b *Builder) location(binary binaryID, offset image.Offset) LocationID {
-	return LocationID(b.sites.Number(intern.Hash(uint64(offset), uint64(binary)), siteKey{offset, binary}))
+	key := siteKey{offset, binary}
+	return LocationID(b.sites.Number(key.hash(), key))
 }
 
 // Stack returns the number of a stack.
@@ -117,9 +121,7 @@ func (b *Builder) Labels(labels Labels) LabelsID {
 }
 
 // Add adds samples.
-func (b *Builder) Add(c Count) {
-	b.counts.At(intern.Hash(intern.Pair(c.Location, c.Callers), intern.Pair(c.Labels, c.Event)), c.Key).add(c.Sum)
-}
+func (b *Builder) Add(c Count) { b.counts = append(b.counts, c) }
 
 // AddBranch adds entries of branch stacks.
 func (b *Builder) AddBranch(branch Branch) {
@@ -131,13 +133,17 @@ func (b *Builder) AddRun(run Run) {
 	b.runs.At(intern.Hash(uint64(run.First), uint64(run.Last)), [2]LocationID{run.First, run.Last}).Add(run.Timing)
 }
 
-// Profile returns what has been added, in an order that does not depend on the order of adding.
+// Profile returns what has been added, in an order that does not depend on the order of adding. It uses the builder up.
 func (b *Builder) Profile() *Profile {
 	p := &Profile{Span: b.Span, HasStacks: b.HasStacks, Labels: slices.Clone(b.labels)}
 	binaries := b.binaries.settle()
 	events := b.sortEvents(p)
 	locations := b.sortSites(p, binaries)
-	b.sortCounts(p, locations, events)
+	for i := range b.counts {
+		count := &b.counts[i]
+		count.Location, count.Event = locations[count.Location], events[count.Event]
+	}
+	p.Counts = sumCounts(b.counts, len(locations))
 	b.settleSnapshots(p, locations)
 
 	p.stacks = make([]Stack, len(b.stacks.Entries))
@@ -173,10 +179,6 @@ func (b *Builder) sortEvents(p *Profile) []EventID {
 
 // sortSites gives the profile its sites, and returns the number there of each of the builder's.
 func (b *Builder) sortSites(p *Profile, binaries []*resolve.Binary) []LocationID {
-	type numbered struct {
-		offset image.Offset
-		old    int32
-	}
 	sizes := make([]int, len(binaries))
 	for _, e := range b.sites.Entries {
 		sizes[e.Key.binary]++
@@ -189,9 +191,7 @@ func (b *Builder) sortSites(p *Profile, binaries []*resolve.Binary) []LocationID
 	for old, e := range b.sites.Entries {
 		lists[e.Key.binary] = append(lists[e.Key.binary], numbered{e.Key.offset, int32(old)})
 	}
-	parallel.Each(len(lists), func(i int) {
-		slices.SortFunc(lists[i], func(a, b numbered) int { return cmp.Compare(a.offset, b.offset) })
-	})
+	parallel.Each(len(lists), func(i int) { lists[i] = sortByOffset(lists[i]) })
 
 	ids := make([]LocationID, len(b.sites.Entries))
 	p.sites = make([]site, 0, len(ids))
@@ -202,33 +202,4 @@ func (b *Builder) sortSites(p *Profile, binaries []*resolve.Binary) []LocationID
 		}
 	}
 	return ids
-}
-
-// sortCounts gives the profile its counts, by counting how many each location has.
-func (b *Builder) sortCounts(p *Profile, locations []LocationID, events []EventID) {
-	next := make([]int32, len(locations)+1)
-	for i := range b.counts.Entries {
-		next[locations[b.counts.Entries[i].Key.Location]+1]++
-	}
-	for i := range locations {
-		next[i+1] += next[i]
-	}
-	p.Counts = make([]Count, len(b.counts.Entries))
-	for _, e := range b.counts.Entries {
-		count := Count{e.Key, e.Value}
-		count.Location = locations[count.Location]
-		count.Event = events[count.Event]
-		p.Counts[next[count.Location]] = count
-		next[count.Location]++
-	}
-}
-
-// order returns the indexes of items, in the order of the items.
-func order[T any](items []T, compare func(a, b T) int) []int {
-	indexes := make([]int, len(items))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	slices.SortStableFunc(indexes, func(a, b int) int { return compare(items[a], items[b]) })
-	return indexes
 }

@@ -1,6 +1,9 @@
 package profile
 
 import (
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/resolve"
@@ -12,8 +15,10 @@ type counter struct {
 	walker *resolve.Walker       // nil unless stacks are read
 	caller *resolve.CallerFilter // nil unless there is one
 
+	objects  []*input.Object // those that were reached, by their index
 	counts   intern.Table[countKey, Sum]
-	calls    intern.Table[callKey, struct{}]
+	waiting  batch
+	calls    intern.Table[callKey, input.Role]
 	labels   []Labels
 	labelIDs map[Labels]LabelsID
 	branchCounter
@@ -24,19 +29,30 @@ type counter struct {
 	lastCalls  []numberedCall
 }
 
-// The keys hold the worker's own numbers, and the recording's of events.
+// The keys hold the worker's own numbers, and the recording's of objects and events. With no pointers, they are no
+// work for the garbage collector.
 type countKey struct {
-	input.Site
-	callers StackID
-	labels  LabelsID
-	event   EventID
-	exact   bool
+	callKey
+	labels LabelsID
+	event  EventID
+	exact  bool
 }
 
 type callKey struct {
-	input.Site
+	offset  image.Offset
+	object  uint32
 	callers StackID
-	role    input.Role
+}
+
+func (k callKey) hash(rest uint64) uint64 {
+	return intern.Hash(uint64(k.offset)^rest<<32, intern.Pair(k.object, k.callers))
+}
+
+// batch is samples that wait to be counted together, since that spares waiting for memory on behalf of each.
+type batch struct {
+	size   int
+	hashes [intern.Batch]uint64
+	counts [intern.Batch]intern.Entry[countKey, Sum]
 }
 
 type numberedCall struct {
@@ -56,24 +72,30 @@ func (r *reader) newCounter() *counter {
 }
 
 func (c *counter) add(s *input.Sample) {
-	key := countKey{Site: s.Site, event: EventID(s.Event), exact: s.ExactIP}
+	var callers StackID
 	if c.walker != nil {
 		stack := c.walker.Stack(s)
 		if c.caller != nil && !c.caller.Keeps(s, stack) {
 			return
 		}
 		if c.Stacks {
-			key.callers = c.stack(stack.Callers)
+			callers = c.stack(stack.Callers)
 		}
 	}
-	sum := Sum{Cost: Cost{s.Count, s.Period}}
+	count := &c.waiting.counts[c.waiting.size]
+	count.Key = countKey{callKey: c.key(s.Site, callers), event: EventID(s.Event), exact: s.ExactIP}
+	count.Value = Sum{Cost: Cost{s.Count, s.Period}}
 	if c.Labels != 0 {
-		key.labels = c.label(s)
+		count.Key.labels = c.label(s)
 	}
 	if c.Labels&ByVariable != 0 && c.events[s.Event].RecordsMemory() {
-		sum.Weight = s.Weight
+		count.Value.Weight = s.Weight
 	}
-	c.counts.At(s.Site.Hash(intern.Pair(key.labels, key.callers)+uint64(s.Event)<<24), key).add(sum)
+	c.waiting.hashes[c.waiting.size] = count.Key.hash(uint64(count.Key.labels)<<8 + uint64(s.Event))
+	c.waiting.size++
+	if c.waiting.size == intern.Batch {
+		c.flush()
+	}
 	if c.Snapshots {
 		c.snapshotter.add(s, &c.events[s.Event])
 	}
@@ -82,13 +104,43 @@ func (c *counter) add(s *input.Sample) {
 	}
 }
 
+// flush counts the samples that wait.
+func (c *counter) flush() {
+	hashes := c.waiting.hashes[:c.waiting.size]
+	c.counts.Prefetch(hashes)
+	for i, hash := range hashes {
+		count := &c.waiting.counts[i]
+		c.counts.At(hash, count.Key).add(count.Value)
+	}
+	c.waiting.size = 0
+}
+
+// key takes note of the site's object.
+func (c *counter) key(site input.Site, callers StackID) callKey {
+	index := site.Object.Index
+	if int(index) >= len(c.objects) || c.objects[index] == nil {
+		c.objects = withObject(c.objects, site.Object)
+	}
+	return callKey{site.Offset, index, callers}
+}
+
+func withObject(objects []*input.Object, object *input.Object) []*input.Object {
+	if missing := int(object.Index) + 1 - len(objects); missing > 0 {
+		objects = append(objects, make([]*input.Object, missing)...)
+	}
+	objects[object.Index] = object
+	return objects
+}
+
 // stack numbers a chain of calls. It looks up only those in which it differs from the last.
 func (c *counter) stack(callers []input.PC) (id StackID) {
 	for depth := range callers {
 		pc := &callers[len(callers)-1-depth]
 		site := pc.Instruction()
 		if depth >= len(c.lastCalls) || c.lastCalls[depth].Site != site {
-			id = 1 + StackID(c.calls.Number(site.Hash(uint64(id)), callKey{site, id, pc.Role}))
+			key := c.key(site, id)
+			id = 1 + StackID(c.calls.Number(key.hash(0), key))
+			c.calls.Entries[id-1].Value = pc.Role
 			c.lastCalls = append(c.lastCalls[:depth], numberedCall{site, id})
 		}
 		id = c.lastCalls[depth].stack
@@ -133,19 +185,28 @@ func (c *counter) label(s *input.Sample) LabelsID {
 	return c.lastLabels
 }
 
+// reached returns the objects that hold the counter's sites, some more than once.
+func (c *counter) reached() []*input.Object {
+	objects := slices.DeleteFunc(slices.Clone(c.objects), func(object *input.Object) bool { return object == nil })
+	for _, e := range c.branches.Entries {
+		objects = append(objects, e.Key[0].Object, e.Key[1].Object)
+	}
+	return objects
+}
+
 // eachSite visits every site that the counter holds, with what the recording proves to be there.
 func (c *counter) eachSite(visit func(input.Site, resolve.Proof)) {
+	site := func(key callKey) input.Site { return input.Site{Object: c.objects[key.object], Offset: key.offset} }
 	for i := range c.counts.Entries {
 		key := &c.counts.Entries[i].Key
 		if c.events[key.event].Trigger == input.Runtime {
-			visit(key.Site, resolve.NoProof)
+			visit(site(key.callKey), resolve.NoProof)
 		} else {
-			visit(key.Site, resolve.Executed)
+			visit(site(key.callKey), resolve.Executed)
 		}
 	}
-	for i := range c.calls.Entries {
-		key := &c.calls.Entries[i].Key
-		visit(key.Site, resolve.ProofOf(key.role))
+	for _, e := range c.calls.Entries {
+		visit(site(e.Key), resolve.ProofOf(e.Value))
 	}
 	for i := range c.branches.Entries {
 		ends := &c.branches.Entries[i].Key
@@ -159,15 +220,22 @@ func (c *counter) pour(b *Builder, binaries []binaryID, events []EventID) {
 	location := func(site input.Site) LocationID { return b.location(binaries[site.Object.Index], site.Offset) }
 	stacks := make([]StackID, 1+len(c.calls.Entries))
 	for i, e := range c.calls.Entries {
-		stacks[1+i] = b.Stack(Stack{location(e.Key.Site), stacks[e.Key.callers]})
+		stacks[1+i] = b.Stack(Stack{b.location(binaries[e.Key.object], e.Key.offset), stacks[e.Key.callers]})
 	}
 	labels := make([]LabelsID, len(c.labels))
 	for i := range labels {
 		labels[i] = b.Labels(c.labels[i])
 	}
-	for i := range c.counts.Entries {
-		key := &c.counts.Entries[i].Key
-		b.Add(Count{Key{location(key.Site), stacks[key.callers], labels[key.labels], events[key.event], key.exact}, c.counts.Entries[i].Value})
+	for part := range slices.Chunk(c.counts.Entries, intern.Batch) {
+		hashes := c.waiting.hashes[:len(part)]
+		for i := range part {
+			hashes[i] = siteKey{part[i].Key.offset, binaries[part[i].Key.object]}.hash()
+		}
+		b.sites.Prefetch(hashes)
+		for i := range part {
+			key := &part[i].Key
+			b.Add(Count{Key{b.location(binaries[key.object], key.offset), stacks[key.callers], labels[key.labels], events[key.event], key.exact}, part[i].Value})
+		}
 	}
 	for site, s := range c.snapshots {
 		b.AddSnapshots(location(site), s.kept...)

@@ -62,6 +62,10 @@ func (b *Builder) merge(p *Profile) {
 	for _, c := range p.Counts {
 		b.Add(Count{Key{locations[c.Location], stacks[c.Callers], labels[c.Labels], events[c.Event], c.Exact}, c.Sum})
 	}
+	if len(b.counts) > 2*b.summed {
+		b.counts = sumCounts(b.counts, len(b.sites.Entries))
+		b.summed = len(b.counts)
+	}
 	for id, snapshots := range p.Snapshots {
 		b.AddSnapshots(locations[id], snapshots...)
 	}

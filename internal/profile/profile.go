@@ -230,44 +230,17 @@ func (p *Profile) total() {
 	}
 }
 
-// locate finds the function of each site, an image at a time.
+// locate finds the function of each site.
 func locate(sites []site) []resolve.Location {
-	type stretch struct{ first, end int }
-	var work [][]stretch
-	workOf := map[*image.Image]int{}
-	for first, end := 0, 0; first < len(sites); first = end {
-		for end < len(sites) && sites[end].binary == sites[first].binary {
-			end++
-		}
-		img := sites[first].binary.Image
-		if _, known := workOf[img]; !known {
-			workOf[img] = len(work)
-			work = append(work, nil)
-		}
-		work[workOf[img]] = append(work[workOf[img]], stretch{first, end})
-	}
 	locations := make([]resolve.Location, len(sites))
-	parallel.Each(len(work), func(i int) {
-		var locator resolve.Locator
-		for _, s := range work[i] {
-			for at := s.first; at < s.end; at++ {
-				locations[at] = locator.Code(sites[at].binary, sites[at].offset)
-			}
-		}
-	})
+	for i, s := range sites {
+		locations[i].Binary, locations[i].Offset = s.binary, s.offset
+	}
+	resolve.Locate(locations)
 	return locations
 }
 
 // ByBinary cuts items that are in the order of their locations into a list for each binary, the longest first.
-func ByBinary[T any](p *Profile, items []T, location func(T) LocationID) (lists [][]T) {
-	binary := func(item T) *resolve.Binary { return p.sites[location(item)].binary }
-	first := 0
-	for i := range items {
-		if i+1 == len(items) || binary(items[i+1]) != binary(items[i]) {
-			lists = append(lists, items[first:i+1])
-			first = i + 1
-		}
-	}
-	slices.SortStableFunc(lists, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
-	return lists
+func ByBinary[T any](p *Profile, items []T, location func(T) LocationID) [][]T {
+	return parallel.Runs(items, func(item *T) *resolve.Binary { return p.sites[location(*item)].binary })
 }

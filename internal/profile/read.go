@@ -67,6 +67,9 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 		return nil, err
 	}
 
+	for _, c := range r.counters {
+		c.flush()
+	}
 	if r.Labels&ByRun != 0 && len(rec.Runs()) > max(1, len(r.commandRuns)) {
 		return Read(rec, resolver, request) // in the form of a pipe, the runs come after their samples
 	}
@@ -74,6 +77,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, Quantum: r.Quantum, VectorSize: d.VectorSize, Lost: rec.Lost()}}
 	binaries := r.addBinaries(&b)
 	events := r.addEvents(&b, d)
+	r.makeRoom(&b)
 	var filters []*resolve.CallerFilter
 	for _, c := range r.counters {
 		c.pour(&b, binaries, events)
@@ -121,6 +125,15 @@ func (r Request) fit(d *input.Description) Request {
 	return r
 }
 
+// makeRoom spares the builder growing, which copies.
+func (r *reader) makeRoom(b *Builder) {
+	counts := 0
+	for _, c := range r.counters {
+		counts += len(c.counts.Entries)
+	}
+	b.counts = make([]Count, 0, counts)
+}
+
 // addEvents adds the events that were asked for, and returns the builder's number for each of the recording's.
 func (r *reader) addEvents(b *Builder, d *input.Description) []EventID {
 	wanted, _ := d.Select(r.Filter.Events) // the scan has checked the names
@@ -147,12 +160,11 @@ func (r *reader) addEvents(b *Builder, d *input.Description) []EventID {
 // addBinaries opens and vets the objects that were reached, and returns the builder's number for each, by its index.
 func (r *reader) addBinaries(b *Builder) []binaryID {
 	var objects []*input.Object
-	r.eachSite(func(site input.Site, _ resolve.Proof) {
-		if missing := int(site.Object.Index) + 1 - len(objects); missing > 0 {
-			objects = append(objects, make([]*input.Object, missing)...)
+	for _, c := range r.counters {
+		for _, object := range c.reached() {
+			objects = withObject(objects, object)
 		}
-		objects[site.Object.Index] = site.Object
-	})
+	}
 	binaries := make([]*resolve.Binary, len(objects))
 	parallel.Each(len(objects), func(i int) {
 		switch object := objects[i]; {
@@ -181,20 +193,16 @@ func (r *reader) vet(binaries []*resolve.Binary) {
 		return
 	}
 	evidence := make([]resolve.Evidence, len(binaries))
-	r.eachSite(func(site input.Site, proof resolve.Proof) {
-		if i := site.Object.Index; unproven(binaries[i]) {
-			evidence[i].Add(site.Offset, proof)
-		}
-	})
+	for _, c := range r.counters {
+		c.eachSite(func(site input.Site, proof resolve.Proof) {
+			if i := site.Object.Index; unproven(binaries[i]) {
+				evidence[i].Add(site.Offset, proof)
+			}
+		})
+	}
 	parallel.Each(len(binaries), func(i int) {
 		if unproven(binaries[i]) {
 			binaries[i] = r.resolver.Vet(binaries[i].Object, evidence[i])
 		}
 	})
-}
-
-func (r *reader) eachSite(visit func(input.Site, resolve.Proof)) {
-	for _, c := range r.counters {
-		c.eachSite(visit)
-	}
 }

@@ -1,11 +1,13 @@
 package resolve
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // Location is what is known of a place in a binary.
@@ -48,6 +50,31 @@ func (l *Location) Name() string {
 // Bare returns binary[address], which perf prints for a place that has no source line.
 func (l *Location) Bare() string {
 	return ShortName(l.Binary.Object) + "[" + strconv.FormatUint(uint64(l.Addr), 16) + "]"
+}
+
+// Locate completes locations that have only their binaries and offsets, and are in the order of those. Each function
+// gets one pointer.
+func Locate(locations []Location) {
+	parallel.InParts(parallel.Runs(locations, func(l *Location) *Binary { return l.Binary }), func(part []Location) {
+		var locator Locator
+		for i := range part {
+			part[i] = locator.Code(part[i].Binary, part[i].Offset)
+		}
+	})
+	first := map[functionKey]*Function{}
+	var found, kept *Function
+	for i := range locations {
+		l := &locations[i]
+		if l.Function != found && l.Function != nil {
+			found = l.Function
+			key := functionKey{l.Image, found.Symbol.Addr}
+			kept = cmp.Or(first[key], found)
+			first[key] = kept
+		}
+		if l.Function != nil {
+			l.Function = kept
+		}
+	}
 }
 
 // A Locator gives each function that it finds one pointer. It is for one goroutine, and the zero value is ready.

@@ -16,6 +16,7 @@ type Names struct {
 	image.Naming
 
 	demangled parallel.Memo[string, string]
+	targets   targets
 	notes     notes
 	lacks     lacks
 }
@@ -72,32 +73,6 @@ func (f *Function) Note(text string) { f.names.Note(f.Image.Name + ": " + text) 
 
 // Holds reports whether an address of the function's image lies in it.
 func (f *Function) Holds(addr disasm.Addr) bool { return uint64(addr-f.Symbol.Addr) < f.Symbol.Size }
-
-// Target is where a branch leads, or what a PC-relative operand stands for.
-type Target struct {
-	Addr   disasm.Addr
-	Name   string // of the symbol that holds Addr, or ""
-	Offset uint64 // from the start of that symbol
-	Local  bool   // in the function that refers to it
-}
-
-// Target names an address that the function refers to.
-func (f *Function) Target(addr disasm.Addr) Target {
-	if f.Holds(addr) {
-		return Target{Addr: addr, Name: f.Name(), Offset: uint64(addr - f.Symbol.Addr), Local: true}
-	}
-	return f.names.Target(f.Image, addr)
-}
-
-// Target names an address of an image, which may be nil.
-func (n *Names) Target(img *image.Image, addr disasm.Addr) Target {
-	if img != nil {
-		if sym, ok := img.Symbol(addr); ok {
-			return Target{Addr: addr, Name: n.Of(img, sym), Offset: uint64(addr - sym.Addr)}
-		}
-	}
-	return Target{Addr: addr}
-}
 
 // notes is a sorted set of lines, so the order in which goroutines add to it leaves no trace.
 type notes struct {

@@ -3,6 +3,7 @@ package resolve
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
@@ -24,10 +25,12 @@ type Pattern struct {
 
 // NewPattern returns the pattern for a name.
 func NewPattern(name string) Pattern {
-	head := name[:strings.IndexAny(name+"(", "<([{.@")]
-	word := head[strings.LastIndexAny(head, ":~ ")+1:]
-	// Operators have codes, and so do the best known names of the standard library.
-	if strings.Contains(head, "operator") || strings.Contains(head, "std::") || strings.ContainsFunc(word, func(r rune) bool { return r > '~' }) {
+	head := withoutReceiver(name)
+	head = strings.TrimRight(head[:strings.IndexAny(head+"(", "<([{@")], ".")
+	word := head[strings.LastIndexAny(head, ":~ .")+1:]
+	// Operators have codes, and so do the best known names of the standard library, and D's constructors.
+	hasCode := func(r rune) bool { return r > '~' || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if strings.Contains(head, "operator") || strings.Contains(head, "std::") || word == "this" || strings.ContainsFunc(word, hasCode) {
 		word = ""
 	}
 	// Go's runtime writes [...] for the arguments of every instance, and a short name has its own marks for them.
@@ -57,6 +60,11 @@ func (p Pattern) Names(f *Function) bool {
 // NamesScope reports whether the pattern is the name of a function, or of an inlined copy, in debug information.
 func (p Pattern) NamesScope(scope *debuginfo.Scope) bool {
 	return scope != nil && (p.namesSymbol(scope.Name) || p.namesSymbol(scope.Linkage))
+}
+
+// MayNameScopeOf is false if [Pattern.NamesScope] holds for none of a function's scopes.
+func (p Pattern) MayNameScopeOf(f *Function) bool {
+	return p.word == "" || f.Image.Mentions == nil || f.Image.Mentions(f.Symbol, p.word)
 }
 
 func (p Pattern) namesSymbol(symbol string) bool {

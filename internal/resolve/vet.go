@@ -28,11 +28,45 @@ func ProofOf(role input.Role) Proof {
 	return [...]Proof{input.Interrupted: Executed, input.Return: Called, input.Call: NoProof}[role]
 }
 
-// Evidence is places in one object, by what the recording shows to be there.
-type Evidence [Branched + 1][]image.Offset
+// Evidence is a choice of places in one object, by what the recording shows to be there.
+type Evidence [Branched + 1]choice
 
-// Add adds a place.
-func (e *Evidence) Add(offset image.Offset, proof Proof) { e[proof] = append(e[proof], offset) }
+// Add offers a place.
+func (e *Evidence) Add(offset image.Offset, proof Proof) { e[proof].add(offset) }
+
+// choice keeps the offsets that have the lowest hashes, which spreads them evenly whatever their order.
+type choice struct {
+	offsets []image.Offset
+	above   uint64 // how many of the highest hashes cannot get in
+}
+
+func scramble(offset image.Offset) uint64 { return uint64(offset) * 0x9e3779b97f4a7c15 }
+
+func (c *choice) add(offset image.Offset) {
+	if ^scramble(offset) >= c.above {
+		c.offsets = append(c.offsets, offset)
+	}
+	if len(c.offsets) >= 2*maxTested {
+		c.trim()
+	}
+}
+
+func (c *choice) trim() {
+	slices.SortFunc(c.offsets, func(a, b image.Offset) int { return cmp.Compare(scramble(a), scramble(b)) })
+	c.offsets = slices.Compact(c.offsets)
+	if len(c.offsets) >= maxTested {
+		c.offsets = c.offsets[:maxTested]
+		c.above = ^scramble(c.offsets[maxTested-1])
+	}
+}
+
+// with returns the choice among the offsets and some more, in order.
+func (c choice) with(more []image.Offset) []image.Offset {
+	c.offsets = slices.Concat(c.offsets, more)
+	c.trim()
+	slices.Sort(c.offsets)
+	return c.offsets
+}
 
 // Witnesses is implemented by [Images] that know of calls and branches in an object beyond those that a query read.
 type Witnesses interface {
@@ -95,16 +129,15 @@ func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 		return b
 	}
 	t.names = testNames(b)
-	t.stray = test(b, evidence[Executed], &t.executed, startsInstruction, hasSeveralLengths) || t.stray
+	t.stray = test(b, evidence[Executed].with(nil), &t.executed, startsInstruction, hasSeveralLengths) || t.stray
 	if t.executed.telling < conclusive {
+		var calls, branches []image.Offset
 		if w, ok := r.images.(Witnesses); ok {
-			calls, branches := w.Witnesses(object)
-			evidence[Called] = append(calls, evidence[Called]...)
-			evidence[Branched] = append(branches, evidence[Branched]...)
+			calls, branches = w.Witnesses(object)
 		}
 		always := func(*disasm.Listing) bool { return true }
-		test(b, withoutEntries(b, evidence[Called]), &t.returns, endsCall, always)
-		test(b, evidence[Branched], &t.branches, startsBranch, always)
+		test(b, withoutEntries(b, evidence[Called].with(calls)), &t.returns, endsCall, always)
+		test(b, evidence[Branched].with(branches), &t.branches, startsBranch, always)
 	}
 
 	doubt := "nothing in it confirms that " + b.Image.File + " holds the code that ran; record with -g or --buildid-mmap, " +
@@ -132,24 +165,14 @@ const (
 // withoutEntries drops the return addresses that are the start of a function. No call leaves those: they are signal
 // trampolines, or pointers that a broken chain picked up.
 func withoutEntries(b *Binary, calls []image.Offset) []image.Offset {
-	return slices.DeleteFunc(spread(calls), func(offset image.Offset) bool {
+	return slices.DeleteFunc(calls, func(offset image.Offset) bool {
 		addr, _ := b.Image.Address(offset + 1)
 		f, ok := b.Image.Function(addr)
 		return ok && f.Addr == addr
 	})
 }
 
-// spread returns an even choice of the distinct offsets, in order.
-func spread(offsets []image.Offset) (chosen []image.Offset) {
-	slices.Sort(offsets)
-	offsets = slices.Compact(offsets)
-	for i := 0; i < len(offsets); i += 1 + len(offsets)/maxTested {
-		chosen = append(chosen, offsets[i])
-	}
-	return chosen
-}
-
-// test scores a choice of the offsets, and reports whether one of them was in no function. In a stream, it stops once
+// test scores some offsets, and reports whether one of them was in no function. In a stream, it stops once
 // it has seen enough.
 func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing, disasm.Addr) bool, tells func(*disasm.Listing) bool) (stray bool) {
 	if len(s.seen) >= maxTested {
@@ -161,7 +184,7 @@ func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing
 	var locator Locator
 	var body Body
 	var usable, telling bool
-	for _, offset := range spread(offsets) {
+	for _, offset := range offsets {
 		if s.seen[offset] {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
 )
 
 func (b *binaryImage) openDWARF() (*debuginfo.Data, error) {
@@ -65,20 +66,44 @@ func (b *binaryImage) DWARF() *debuginfo.Data {
 	return data
 }
 
-// Spans implements [image.Debug]. Go code that has no DWARF gets its lines from the runtime's own table.
+// Spans implements [image.Debug]. Go code gets its lines from the runtime's own table, which says all that its DWARF
+// does, survives stripping and need not be inflated.
 func (b *binaryImage) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err error) {
+	if table := b.goTable(); table != nil {
+		err = b.file.guard(func() error { spans = table.spans(start, end); return nil })
+		if len(spans) > 0 && table.funcData != nil {
+			return spans, err
+		}
+	}
+	data, dwarfErr := b.dwarf()
+	if data == nil {
+		return spans, cmp.Or(err, dwarfErr)
+	}
+	described, dwarfErr := data.Spans(start, end)
+	if dwarfErr != nil {
+		err = fmt.Errorf("%s: %w", b.file.Path, dwarfErr)
+	}
+	if len(described) == 0 {
+		return spans, err
+	}
+	return described, err
+}
+
+// mentions serves [image.Image.Mentions].
+func (b *binaryImage) mentions(f image.Symbol, word string) (may bool) {
+	if table := b.goTable(); table != nil {
+		may = true
+		known := false
+		try(func() {
+			known = table.funcData != nil && table.hasLines(f.Addr)
+			may = table.mentions(f.Addr, f.End(), []byte(word))
+		})
+		if may || known {
+			return may
+		}
+	}
 	data, err := b.dwarf()
-	if data != nil {
-		if spans, err = data.Spans(start, end); err != nil {
-			err = fmt.Errorf("%s: %w", b.file.Path, err)
-		}
-	}
-	if len(spans) == 0 {
-		if table := b.goTable(); table != nil {
-			err = cmp.Or(err, b.file.guard(func() error { spans = table.spans(start, end); return nil }))
-		}
-	}
-	return spans, err
+	return err != nil || data != nil && data.Mentions(f.Addr, f.End(), word)
 }
 
 // Source implements [image.Debug].

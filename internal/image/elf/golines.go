@@ -1,6 +1,8 @@
 package elf
 
 import (
+	"bytes"
+	"iter"
 	"math"
 	"sort"
 
@@ -22,48 +24,122 @@ type goFunction struct {
 	scopes                   map[int32]*debuginfo.Scope
 }
 
-func (t *goTable) spans(start, end disasm.Addr) (spans []debuginfo.Span) {
-	first := max(0, sort.Search(t.count, func(i int) bool { return t.entry(i) > start })-1)
-	for i, at := first, start; i < t.count && t.entry(i) < end; i++ {
-		if t.entry(i+1) <= at {
-			continue
+// within yields the numbers of the functions that have code in [start, end).
+func (t *goTable) within(start, end disasm.Addr) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		first := max(0, sort.Search(t.count, func(i int) bool { return t.entry(i) > start })-1)
+		for i := first; i < t.count && t.entry(i) < end; i++ {
+			if t.entry(i+1) > start && !yield(i) {
+				return
+			}
 		}
-		fn := t.function(i)
-		for at = max(at, fn.start); at < end; {
-			line, inlined := runAt(fn.lines, at), runAt(fn.inlined, at)
-			if line.value < 0 {
+	}
+}
+
+func (t *goTable) spans(start, end disasm.Addr) (spans []debuginfo.Span) {
+	for i := range t.within(start, end) {
+		all := t.decoded.Get(i, func() []debuginfo.Span { return t.function(i).spans() })
+		first := sort.Search(len(all), func(i int) bool { return all[i].End > start })
+		for _, s := range all[first:] {
+			if s.Start >= end {
 				break
 			}
-			next := min(end, line.end, inlined.end, runAt(fn.fileRuns, at).end)
-			spans = append(spans, debuginfo.Span{Start: at, End: next, Pos: fn.pos(at), Scope: fn.scope(inlined.value, 0)})
-			at = next
+			s.Start, s.End = max(s.Start, start), min(s.End, end)
+			spans = append(spans, s)
+			start = s.End // in a damaged table, functions can overlap
 		}
 	}
 	return spans
 }
 
+// hasLines is false for C code, which the table lacks or lists by name alone.
+func (t *goTable) hasLines(addr disasm.Addr) bool {
+	for i := range t.within(addr, addr+1) {
+		return t.field(t.record(i), goLineTable) != 0
+	}
+	return false
+}
+
+// mentions serves [image.Image.Mentions].
+func (t *goTable) mentions(start, end disasm.Addr, word []byte) bool {
+	has := func(name uint32) bool { return bytes.Contains(cstring(t.names, uint64(name)), word) }
+	var room [256]run
+	for i := range t.within(start, end) {
+		tree, runs := t.inlining(room[:0], i)
+		last := int32(-1) // a call comes after the one that it lies in
+		for _, r := range runs {
+			last = max(last, r.value)
+		}
+		for index := range min(int(last)+1, len(runs)*maxInlining) {
+			if call := t.inlinedCall(tree, int32(index)); call != nil && has(t.field(call, 0)) {
+				return true
+			}
+		}
+		if has(t.field(t.record(i), goName)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *goTable) function(i int) *goFunction {
-	const inlineIndexTable, inlineTreeData = 2, 3
 	record := t.record(i)
 	fn := &goFunction{goTable: t, start: t.entry(i), unit: t.field(record, goUnit), scopes: map[int32]*debuginfo.Scope{}}
 	fn.fileRuns = t.appendRuns(nil, t.field(record, goFileTable), i)
 	fn.lines = t.appendRuns(nil, t.field(record, goLineTable), i)
+	fn.tree, fn.inlined = t.inlining(nil, i)
 	fn.outermost = &debuginfo.Scope{Name: t.name(t.field(record, goName)), Decl: fn.pos(fn.start)}
-
-	// The fixed fields end with the number of data offsets. The tables' offsets follow, and then those.
-	fixed := uint64(goStartLine + 4)
 	if !t.old {
-		fixed += 4
 		fn.outermost.Decl.Line = debuginfo.Line(t.field(record, goStartLine))
 	}
+	return fn
+}
+
+// inlining returns the tree of the calls that were inlined into function i, and appends which of them each stretch of
+// its code belongs to.
+func (t *goTable) inlining(runs []run, i int) (tree []byte, _ []run) {
+	const inlineIndexTable, inlineTreeData = 2, 3
+	// The fixed fields end with the number of data offsets. The tables' offsets follow, and then those.
+	fixed := uint64(goStartLine + 8)
+	if t.old {
+		fixed -= 4
+	}
+	record := t.record(i)
 	tables, data := uint64(t.field(record, goTableCount)), t.get(slice(record, fixed-1, 1))
 	if tables > inlineIndexTable && data > inlineTreeData {
-		fn.tree = tail(t.funcData, uint64(t.field(record, fixed+4*(tables+inlineTreeData))))
+		tree = tail(t.funcData, uint64(t.field(record, fixed+4*(tables+inlineTreeData))))
 	}
-	if len(fn.tree) > 0 {
-		fn.inlined = t.appendRuns(nil, t.field(record, fixed+4*inlineIndexTable), i)
+	if len(tree) == 0 {
+		return nil, runs
 	}
-	return fn
+	return tree, t.appendRuns(runs, t.field(record, fixed+4*inlineIndexTable), i)
+}
+
+// inlinedCall returns an entry of a tree from its name on, or nil.
+func (t *goTable) inlinedCall(tree []byte, index int32) []byte {
+	size, nameAt := uint64(16), uint64(4)
+	if t.old {
+		size, nameAt = 20, 12
+	}
+	call := slice(tree, size*uint64(uint32(index)), size)
+	if index < 0 || uint64(len(call)) < size {
+		return nil
+	}
+	return call[nameAt:]
+}
+
+func (fn *goFunction) spans() []debuginfo.Span {
+	spans := make([]debuginfo.Span, 0, len(fn.lines)+len(fn.inlined)/4)
+	for at := fn.start; ; {
+		line, inlined := runAt(fn.lines, at), runAt(fn.inlined, at)
+		if line.value < 0 {
+			return spans
+		}
+		end := min(line.end, inlined.end, runAt(fn.fileRuns, at).end)
+		pos := fn.pos(at)
+		spans = append(spans, debuginfo.Span{Start: at, End: end, Pos: pos, Scope: fn.scope(inlined.value, pos.File, 0)})
+		at = end
+	}
 }
 
 // runAt returns the run that holds addr. Past the last one the value is -1.
@@ -88,39 +164,26 @@ func (t *goTable) sourceFile(offset uint32) *debuginfo.File {
 	if int(offset) >= len(t.files) {
 		return nil
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	file := t.sourceFiles[offset]
-	if file == nil {
-		if t.sourceFiles == nil {
-			t.sourceFiles = map[uint32]*debuginfo.File{}
-		}
-		file = &debuginfo.File{Path: string(cstring(t.files, uint64(offset)))}
-		t.sourceFiles[offset] = file
-	}
-	return file
+	return t.sourceFiles.Get(offset, func() *debuginfo.File { return &debuginfo.File{Path: string(cstring(t.files, uint64(offset)))} })
 }
 
-// scope returns the inlined call at an index in the tree. Each names an instruction that has the position of
-// the call, and belongs to the caller.
-func (fn *goFunction) scope(index int32, depth int) *debuginfo.Scope {
-	size, nameAt := uint64(16), uint64(4)
-	if fn.old {
-		size, nameAt = 20, 12
-	}
-	call := slice(fn.tree, size*uint64(uint32(index)), size)
-	if index < 0 || uint64(len(call)) < size || depth > maxInlining {
+// scope returns the inlined call at an index in the tree, given the file of some of its code. Each names an instruction
+// that has the position of the call, and belongs to the caller.
+func (fn *goFunction) scope(index int32, file *debuginfo.File, depth int) *debuginfo.Scope {
+	const nameAt, siteAt, startLineAt = 0, 4, 8
+	call := fn.inlinedCall(fn.tree, index)
+	if call == nil || depth > maxInlining {
 		return fn.outermost
 	}
 	scope := fn.scopes[index]
 	if scope == nil {
-		site := fn.start + disasm.Addr(fn.field(call, nameAt+4))
+		site := fn.start + disasm.Addr(fn.field(call, siteAt))
 		scope = &debuginfo.Scope{
-			Name:   fn.name(fn.field(call, nameAt)),
-			Decl:   debuginfo.Pos{Line: debuginfo.Line(fn.field(call, nameAt+8))},
-			Caller: fn.scope(runAt(fn.inlined, site).value, depth+1),
-			Call:   fn.pos(site),
+			Name: fn.name(fn.field(call, nameAt)),
+			Decl: debuginfo.Pos{File: file, Line: debuginfo.Line(fn.field(call, startLineAt))},
+			Call: fn.pos(site),
 		}
+		scope.Caller = fn.scope(runAt(fn.inlined, site).value, scope.Call.File, depth+1)
 		fn.scopes[index] = scope
 	}
 	return scope

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"debug/elf"
 	"slices"
-	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // goTable is the table that the Go runtime makes stack traces from, .gopclntab, in the formats of Go 1.18 and
@@ -23,8 +23,8 @@ type goTable struct {
 	names, units, files, values, functions []byte
 	funcData                               []byte // holds the trees of inlined calls; nil if it was not found
 
-	mu          sync.Mutex
-	sourceFiles map[uint32]*debuginfo.File
+	sourceFiles parallel.Memo[uint32, *debuginfo.File]
+	decoded     parallel.Memo[int, []debuginfo.Span] // by the number of the function
 }
 
 const (

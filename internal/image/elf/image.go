@@ -37,7 +37,6 @@ type binaryImage struct {
 	frames    func() *frames
 	slots     func() []slot
 	stubs     func() *image.Table
-	callees   func() *callees
 	goTable   func() *goTable
 	dwarf     func() (*debuginfo.Data, error)
 	tiles     parallel.Memo[tileKey, tile]
@@ -54,12 +53,12 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 	b.frames = sync.OnceValue(f.readFrames)
 	b.slots = sync.OnceValue(b.readSlots)
 	b.stubs = sync.OnceValue(b.readStubs)
-	b.callees = sync.OnceValue(func() *callees { return new(callees) })
 	b.goTable = sync.OnceValue(f.readGoTable)
 	b.dwarf = sync.OnceValues(b.openDWARF)
 
 	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer, Rules: newRules(b, name)}
 	img.IsConstant = f.isConstant
+	img.Mentions = b.mentions
 	if f.Info != nil {
 		img.File, img.Built = f.Path, f.Info.ModTime()
 	}

@@ -5,7 +5,6 @@ import (
 	"debug/elf"
 	"math/bits"
 	"slices"
-	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -44,22 +43,9 @@ func (b *binaryImage) symbolless(addr disasm.Addr, s *section) (image.Symbol, bo
 	if s == nil || !s.isCode() {
 		return image.Symbol{}, false
 	}
-	recent := &b.callees()[uint64(addr)*0x9e3779b97f4a7c15>>(64-calleeBits)]
-	if sym := recent.Load(); sym != nil && sym.Addr == addr {
-		return *sym, true
-	}
 	sym, _ := b.delimit(addr, s)
-	if sym.Addr == addr {
-		recent.Store(new(sym))
-	}
 	return sym, true
 }
-
-const calleeBits = 12
-
-// callees remembers functions with no symbol by a hash of their start. Stripped code calls the same few over and
-// over, and delimiting one takes three searches.
-type callees [1 << calleeBits]atomic.Pointer[image.Symbol]
 
 // delimit returns the function around an address of section s that has no symbol, and whether it is more
 // than padding.
