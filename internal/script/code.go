@@ -19,6 +19,9 @@ const maxInstLen = 15
 type codeReader struct {
 	spots    []*Spot
 	listings []*disasm.Listing // one for each spot, and then spare ones
+	// read is the code that was read last, from an image.
+	read disasm.Code
+	from *image.Image
 }
 
 // codeReaders keeps listings for reuse, since each takes far more memory than what a spot keeps of it.
@@ -29,7 +32,7 @@ func (c *codeReader) add(f *filler, s *Spot, withText bool) {
 		return
 	}
 	last := s.Addr + disasm.Addr(s.span)
-	text := f.textOf(s, last)
+	text := c.textOf(s, last)
 	code, err := text.Code(context(s, text), last+maxInstLen)
 	if err != nil {
 		f.resolver.Names.Note(s.Image.Name + ": no instructions: " + err.Error())
@@ -65,21 +68,24 @@ func (c *codeReader) add(f *filler, s *Spot, withText bool) {
 }
 
 // textOf returns a source of the code from a spot to an address. Each read of an image checks that its file has not
-// changed, so a function is read once.
-func (f *filler) textOf(s *Spot, last disasm.Addr) image.Text {
+// changed, so it takes in the spots that may follow.
+func (c *codeReader) textOf(s *Spot, last disasm.Addr) image.Text {
+	const ahead = 512
 	if s.Function == nil || !s.Function.Holds(last) {
 		return s.Image.Text
 	}
-	key := functionKey{s.Image, s.Function.Symbol.Addr}
-	if text, ok := f.texts.Load(key); ok {
-		return text.(image.Text)
+	start, end := s.Addr, min(last+maxInstLen, s.Function.Symbol.End())
+	if s.Image.Arch.Machine == elf.EM_ARM {
+		start = s.Function.Symbol.Addr
 	}
-	code, err := s.Image.Code(s.Function.Symbol.Addr, s.Function.Symbol.End())
-	if err != nil {
-		return image.NoText{Reason: err}
+	if c.from != s.Image || start < c.read.Addr || end > c.read.Addr+disasm.Addr(len(c.read.Bytes)) {
+		code, err := s.Image.Code(start, min(end+ahead, s.Function.Symbol.End()))
+		if err != nil {
+			return image.NoText{Reason: err}
+		}
+		c.read, c.from = code, s.Image
 	}
-	text, _ := f.texts.LoadOrStore(key, image.Memory(code))
-	return text.(image.Text)
+	return (*image.Memory)(&c.read)
 }
 
 // context returns where to start decoding for a spot. In Thumb code an IT gives conditions to as many as four
@@ -123,10 +129,15 @@ func (c *codeReader) finish(f *filler) {
 	c.spots = c.spots[:0]
 }
 
-func (f *filler) appendTarget(dst []byte, from *Spot, target disasm.Addr) []byte {
-	if sym, ok := from.Image.Symbol(target); ok {
-		dst = append(printable.Append(dst, f.resolver.Names.Of(from.Image, sym)), '+')
-		target -= sym.Addr
+func (f *filler) appendTarget(dst []byte, from *Spot, addr disasm.Addr) []byte {
+	var target resolve.Target
+	if from.Function != nil {
+		target = from.Function.Target(addr)
+	} else {
+		target = f.resolver.Names.Target(from.Image, addr)
 	}
-	return strconv.AppendUint(append(dst, "0x"...), uint64(target), 16)
+	if target.Name == "" {
+		return strconv.AppendUint(append(dst, "0x"...), uint64(addr), 16)
+	}
+	return strconv.AppendUint(append(printable.Append(dst, target.Name), "+0x"...), target.Offset, 16)
 }

@@ -14,6 +14,8 @@ const (
 	// batchSamples and batchRefs limit a batch: enough to be worth a hand-over, and little enough to stay in cache.
 	batchSamples = 2048
 	batchRefs    = 32 << 10
+	// freshScale enlarges a batch that has many new spots, which are worked out more quickly among their neighbours.
+	freshScale = 8
 	// maxSpots bounds memory. Programs have fewer hot places; past it, what is known is forgotten and found again.
 	maxSpots = 1 << 18
 	// maxBlock is more straight code than lies between two branches of a stack that has lost none.
@@ -49,7 +51,11 @@ func (c *collector) start(b *batch) {
 }
 
 func (c *collector) isFull() bool {
-	return len(c.samples) >= batchSamples || len(c.refs)+len(c.branches)+len(c.blocks) >= batchRefs
+	scale := 1
+	if 8*len(c.fresh) > len(c.samples) {
+		scale = freshScale
+	}
+	return len(c.samples) >= scale*batchSamples || len(c.refs)+len(c.branches)+len(c.blocks) >= scale*batchRefs
 }
 
 func (c *collector) spot(k key) *Spot {
@@ -70,8 +76,8 @@ func (c *collector) add(s *input.Sample, chain []input.PC) {
 	if c.caller != nil && !c.caller.Keeps(s, resolve.StackOf(s, chain)) {
 		return
 	}
-	if c.samples == nil {
-		c.samples = make([]Sample, 0, batchSamples)
+	if len(c.samples) == cap(c.samples) {
+		c.samples = slices.Grow(c.samples, max(batchSamples, (freshScale-1)*len(c.samples)))
 	}
 	c.samples = c.samples[:len(c.samples)+1]
 	out := &c.samples[len(c.samples)-1]

@@ -22,7 +22,6 @@ type filler struct {
 	view     View
 	// doubted holds the spots that rest on an unproven image, which later samples may show to be another build.
 	doubted map[*input.Object][]*Spot
-	texts   sync.Map // of functionKey to image.Text
 	others  sync.Map // of functionKey to a *resolve.Function that Symbols rejects
 }
 
@@ -35,11 +34,13 @@ type functionKey struct {
 func (f *filler) fill(b *batch) {
 	if b.forgets {
 		f.doubted = map[*input.Object][]*Spot{}
-		f.texts.Clear()
 	}
 	lists := byObject(b.fresh)
 	binaries := make([]*resolve.Binary, len(lists))
-	parallel.Each(len(lists), func(i int) { binaries[i] = f.vet(lists[i]) })
+	parallel.Each(len(lists), func(i int) {
+		slices.SortFunc(lists[i], func(a, b *Spot) int { return cmp.Compare(a.site.Offset, b.site.Offset) })
+		binaries[i] = f.vet(lists[i])
+	})
 	for i, list := range lists {
 		object := list[0].site.Object
 		if binaries[i].Unproven() {
@@ -84,7 +85,7 @@ func (f *filler) locates(s *Spot) bool {
 	return s.wantsName() || s.Use == Sampled && len(f.Symbols) > 0 || (s.Use == Frame || s.Use == Return) && len(f.StopAt) > 0
 }
 
-// fillSpots works on spots of one object.
+// fillSpots works on spots of one object. It is quickest if they come in order.
 func (f *filler) fillSpots(spots []*Spot) {
 	code := codeReaders.Get().(*codeReader)
 	defer codeReaders.Put(code)
