@@ -142,22 +142,31 @@ func (f *File) Commit() error {
 		return f.Explain(f.Close())
 	}
 	// A full disk may show only now, and must before the existing files are touched.
-	if err := f.Sync(); err != nil {
-		return f.failure(err)
+	if err := f.pending.flush(); err != nil {
+		// The content may now be only in memory, so another name for it is the last resort.
+		return f.save(err, f.pending.copyToTempDir, f.pending.linkBeside)
 	}
-	err := f.replace()
-	if err == nil {
-		return nil
+	if err := f.replace(); err != nil {
+		return f.save(err, f.pending.linkBeside, f.pending.copyToTempDir)
 	}
-	err = f.failure(err)
+	return nil
+}
+
+// save words a failure to commit, and keeps a precious file by the first of some ways that works.
+func (f *File) save(cause error, ways ...rescue) error {
+	failure := f.failure(cause)
 	if !f.kind.Precious {
-		return err
+		return failure
 	}
-	kept, keepErr := f.pending.rescue()
-	if keepErr != nil {
-		return errors.Join(err, keepErr)
+	errs := []error{failure}
+	for _, way := range ways {
+		kept, err := way()
+		if err == nil {
+			return fmt.Errorf("%w\nit was saved as %s instead", failure, kept)
+		}
+		errs = append(errs, err)
 	}
-	return fmt.Errorf("%w\nit was saved as %s instead", err, kept)
+	return errors.Join(errs...)
 }
 
 func (f *File) replace() error {
@@ -177,7 +186,7 @@ func (f *File) replace() error {
 	case f.dir != nil:
 		return f.dir.Commit()
 	}
-	return f.pending.Commit()
+	return f.pending.place()
 }
 
 // setAside adds .old to a name. What has that name already has passed [Kind.vacancy].

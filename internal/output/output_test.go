@@ -177,17 +177,37 @@ func TestNamedPipe(t *testing.T) {
 	}
 }
 
+func fsyncGives(t *testing.T, cause error) {
+	fsync = func(*os.File) error { return cause }
+	t.Cleanup(func() { fsync = (*os.File).Sync })
+}
+
+func TestFileSystemWithNoFsync(t *testing.T) {
+	tree{}.enter(t)
+	fsyncGives(t, unix.EINVAL)
+	if err := writeNote("out", precious); err != nil {
+		t.Error(err)
+	}
+	tree{"out": "note: new"}.mustBeAll(t)
+}
+
 func TestPreciousFileIsNeverDiscarded(t *testing.T) {
-	for name, spoil := range map[string]func() error{
-		"its place is taken":    func() error { return os.WriteFile("build/out", []byte("diary"), 0o600) },
-		"its directory is gone": func() error { return os.RemoveAll("build") },
+	for name, c := range map[string]struct {
+		spoil func() error
+		fsync error
+	}{
+		"its place is taken":                    {spoil: func() error { return os.WriteFile("build/out", []byte("diary"), 0o600) }},
+		"its directory is gone":                 {spoil: func() error { return os.RemoveAll("build") }},
+		"the disk fails":                        {func() error { return nil }, unix.EIO},
+		"the disk fails, and there is no other": {func() error { return os.Remove(os.TempDir()) }, unix.ENOSPC},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree{"build/other": ""}.enter(t)
 			t.Setenv("TMPDIR", t.TempDir())
+			fsyncGives(t, c.fsync)
 			err := Write("build/out", precious, func(w io.Writer) error {
 				_, err := io.WriteString(w, "note: new")
-				return errors.Join(err, spoil())
+				return errors.Join(err, c.spoil())
 			})
 			_, kept, _ := strings.Cut(fmt.Sprint(err), "saved as ")
 			if content, _ := os.ReadFile(strings.TrimSuffix(kept, " instead")); string(content) != "note: new" {

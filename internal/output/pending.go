@@ -58,9 +58,25 @@ func (p *Pending) link(path string) error {
 
 // Commit puts the file in place.
 func (p *Pending) Commit() error {
-	if err := p.Sync(); err != nil {
+	if err := p.flush(); err != nil {
 		return err
 	}
+	return p.place()
+}
+
+// fsync is a variable so that a test can have it fail.
+var fsync = (*os.File).Sync
+
+// flush brings the content to the disk, unless the file system has no way to ask for that.
+func (p *Pending) flush() error {
+	err := fsync(p.File)
+	if errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+func (p *Pending) place() error {
 	if p.hidden == "" {
 		// A link cannot replace a file, and a rename needs a name.
 		if err := p.link(p.path); !errors.Is(err, fs.ErrExist) {
@@ -80,18 +96,24 @@ func (p *Pending) Discard() {
 	removeTemporary(p.hidden)
 }
 
-// rescue keeps the content under a new name: beside its path, or if that directory is gone, in the temporary one.
-func (p *Pending) rescue() (string, error) {
+// A rescue keeps the content of a file under a new name, and returns that.
+type rescue func() (string, error)
+
+func (p *Pending) linkBeside() (string, error) {
 	path := p.path + "." + rand.Text()[:6]
-	if p.link(path) == nil {
-		return path, nil
-	}
+	return path, p.link(path)
+}
+
+func (p *Pending) copyToTempDir() (string, error) {
 	file, err := os.CreateTemp("", filepath.Base(p.path)+".")
 	if err != nil {
 		return "", err
 	}
 	_, err = io.Copy(file, io.NewSectionReader(p, 0, math.MaxInt64))
-	return file.Name(), errors.Join(err, file.Close())
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
 }
 
 // Dir is a directory that takes its path only once it is whole.
