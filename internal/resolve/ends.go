@@ -28,7 +28,7 @@ var cuts = [...]struct{ root, why string }{
 
 // jitCut takes the place of the remedies that need a compiler's flags.
 const jitCut = "compiled code in %s keeps no frame pointer; run java -XX:+PreserveFramePointer, " +
-	"or python -X perf_jit (3.13 and later) under --call-graph dwarf"
+	"or record Python with hotasm record -g"
 
 // gapName stands for a caller that frame pointers passed over, so that the one before it is not taken to have made the call.
 const (

@@ -20,6 +20,8 @@ type function struct {
 	exits   []disasm.Addr // where direct jumps out of it go
 	// forwards is set if it is a stub, which jumps on to a place that is not known.
 	forwards bool
+	// dispatches is set if it has an indirect jump, which may be a tail call.
+	dispatches bool
 
 	// The rest is known where instructions have effects.
 	hasEffects bool
@@ -55,6 +57,7 @@ func (f *function) read(l *disasm.Listing) {
 			f.returns = append(f.returns, in.Addr)
 		case in.Flow != disasm.Jump:
 		case !direct:
+			f.dispatches = true
 			f.forwards = f.End-f.Start <= maxStub
 		case !f.holds(in.Target):
 			f.exits = append(f.exits, in.Target)

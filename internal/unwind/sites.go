@@ -142,5 +142,8 @@ func (k *knowledge) believes(caller, callee *site, need trust) bool {
 		return true
 	}
 	called := k.callee(caller)
+	if called != nil && k.functionOf(callee) == nil {
+		return called.dispatches || len(called.exits) > 0 // tail calls may lead to code that cannot be read
+	}
 	return called == nil || called.forwards || called.leadsTo(k.functionOf(callee))
 }
