@@ -148,7 +148,10 @@ func (c *codec) words(v *[]uint64, n int) {
 	b := c.span(8 * n)
 	if c.writing {
 		for i, w := range (*v)[:min(n, len(*v))] {
-			c.binary().PutUint64(b[8*i:], w)
+			if c.big {
+				w = bits.ReverseBytes64(w)
+			}
+			binary.LittleEndian.PutUint64(b[8*i:], w)
 		}
 		return
 	}

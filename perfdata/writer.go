@@ -73,7 +73,9 @@ func NewPipeWriter(pipe io.Writer, h *Header) *Writer {
 }
 
 func newWriter(out io.Writer, h *Header) *Writer {
-	w := &Writer{h: h, out: bufio.NewWriterSize(out, maxRecordSize), err: h.Prepare()}
+	// In a program that mostly sleeps, each system call sets the runtime's monitor polling for a millisecond.
+	const buffer = 1 << 20
+	w := &Writer{h: h, out: bufio.NewWriterSize(out, buffer), err: h.Prepare()}
 	if h.Compressed {
 		w.Compress()
 	}

@@ -30,6 +30,7 @@ type binaries struct {
 	cache   locate.Cache // or ""
 	files   map[fileKey]*binaryFile
 	hit     []*binaryFile
+	hitting sync.Mutex
 	copying sync.WaitGroup
 	turn    sync.Mutex // one copy at a time leaves the other processors to the command
 }
@@ -48,7 +49,8 @@ type binaryFile struct {
 	pid  int32            // the first to map it
 	file *elf.File        // nil if it was not found
 
-	img     *image.Image
+	// The rest is set once it is sampled.
+	img     *image.Image              // nil if it was not found
 	offsets map[image.Offset]struct{} // that were sampled
 	copied  bool
 	err     error // of the copy
@@ -155,22 +157,21 @@ func (f *binaryFile) buildID() elf.BuildID { return elf.NewBuildID([]byte(f.id))
 
 func (f *binaryFile) isKnownByContent() bool { return len(f.id) > maxIDSize }
 
-// image returns nil if the file was not found. It looks for no debug file, which could mean a download.
-func (f *binaryFile) image() *image.Image {
-	if f.img == nil && f.file != nil {
-		f.img = elf.NewImage(f.path, f.file, nil)
-	}
-	return f.img
-}
-
-func (b *binaries) sampled(at site) {
+// sampled notes a site in a file, and returns the file's image or nil. Unwinders may call it at the same time.
+func (b *binaries) sampled(at site) *image.Image {
+	b.hitting.Lock()
+	defer b.hitting.Unlock()
 	f := at.file
 	if f.offsets == nil {
 		f.offsets = map[image.Offset]struct{}{}
 		b.hit = append(b.hit, f)
 		b.keep(f)
+		if f.file != nil {
+			f.img = elf.NewImage(f.path, f.file, nil) // with no debug file, which could mean a download
+		}
 	}
 	f.offsets[at.offset] = struct{}{}
+	return f.img
 }
 
 // find looks for the very file that was mapped, and reports whether another binary has its path.

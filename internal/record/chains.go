@@ -1,16 +1,53 @@
 package record
 
 import (
+	"os"
+	"runtime"
 	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/unwind"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // maxFrames leaves room in a record for the rest of a sample.
 const maxFrames = MaxDump / 8
+
+// unwinders share the samples of a batch. Each learns the code for itself, so no more are used than the batch calls for.
+type unwinders []func() *chains
+
+// share is the most records that one of the unwinders takes.
+const share = 256
+
+func newUnwinders(kernel disasm.Arch, dump uint32, binaries *binaries) unwinders {
+	all := make(unwinders, runtime.GOMAXPROCS(0))
+	for i := range all {
+		all[i] = sync.OnceValue(func() *chains {
+			c := &chains{kernel: kernel, dump: int(dump), binaries: binaries}
+			c.unwinder = unwind.New[site](c)
+			return c
+		})
+	}
+	return all
+}
+
+func (all unwinders) batchSize() int { return share * max(len(all), 1) }
+
+func (all unwinders) unwind(batch []*entry) {
+	shares := slices.Collect(slices.Chunk(batch, share))
+	parallel.Each(min(len(shares), len(all)), func(i int) {
+		for _, e := range shares[i] {
+			if e.kind == perfdata.TypeSample {
+				all[i]().unwind(&e.sample, e.mappings)
+			}
+		}
+	})
+}
 
 // chains unwinds samples. It is the [unwind.Process] of the one at hand.
 type chains struct {
@@ -19,30 +56,23 @@ type chains struct {
 	binaries *binaries
 	unwinder *unwind.Unwinder[site]
 
-	space     *space
-	main      bool
+	mappings  mappings
+	pid, tid  int32
 	arch      disasm.Arch
 	registers unwind.Registers
 	frames    []uint64
 }
 
-func newChains(kernel disasm.Arch, dump uint32, binaries *binaries) *chains {
-	c := &chains{kernel: kernel, dump: int(dump), binaries: binaries}
-	c.unwinder = unwind.New[site](c)
-	return c
-}
+func (c *chains) Place(addr uint64) (site, bool) { return c.mappings.place(addr) }
 
-func (c *chains) Place(addr uint64) (site, bool) { return c.space.place(addr) }
-
-func (c *chains) IsMainThread() bool { return c.main }
+func (c *chains) IsMainThread() bool { return c.tid == c.pid }
 
 // Code is asked once for each site, so this is the cheap place to note it.
 func (c *chains) Code(at site) (unwind.Code, disasm.Addr) {
 	if at.file == nil {
-		return unwind.Opaque(c.arch), disasm.Addr(at.offset)
+		return generated{unwind.Opaque(c.arch), int(c.pid)}, disasm.Addr(at.offset)
 	}
-	c.binaries.sampled(at)
-	if img := at.file.image(); img != nil {
+	if img := c.binaries.sampled(at); img != nil {
 		if addr, ok := img.Address(at.offset); ok {
 			return img.Unwinding(), addr
 		}
@@ -50,15 +80,38 @@ func (c *chains) Code(at site) (unwind.Code, disasm.Addr) {
 	return nil, 0
 }
 
+// generated is the code in a process's anonymous memory.
+type generated struct {
+	unwind.Opaque
+	pid int
+}
+
+func (g generated) Rule(addr disasm.Addr) (unwind.Rule, bool) {
+	return unwind.PythonTrampoline(g.Arch(), addr, g.read)
+}
+
+// read leaves zeros for what it cannot read, as when the process has ended.
+func (g generated) read(addr disasm.Addr, code []byte) {
+	// The kernel stops at the first page that is not mapped, so each of the two gets a call.
+	for len(code) > 0 {
+		n := min(len(code), os.Getpagesize()-int(uint64(addr)%uint64(os.Getpagesize())))
+		local := unix.Iovec{Base: &code[0]}
+		local.SetLen(n)
+		_, _ = unix.ProcessVMReadv(g.pid, []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(addr), Len: n}}, 0)
+		code = code[n:]
+		addr += disasm.Addr(n)
+	}
+}
+
 // unwind replaces the user's part of a sample's chain, which the kernel read from frame pointers, with the true one.
-func (c *chains) unwind(s *perfdata.Sample, space *space) {
+func (c *chains) unwind(s *perfdata.Sample, code mappings) {
 	var linked []uint64
 	if at := slices.Index(s.Callchain, perfdata.ContextUser); at >= 0 {
 		s.Callchain, linked = s.Callchain[:at], s.Callchain[at+1:]
 	}
 	var hasPC bool
-	c.space = space
-	c.main = s.TID == s.PID
+	c.mappings = code
+	c.pid, c.tid = s.PID, s.TID
 	c.registers.Clear()
 	c.arch, hasPC = perf.ReadRegisters(&c.registers, c.kernel, generalRegisters(), s.RegsUser)
 	if !hasPC || s.Mode == perfdata.ModeGuestKernel || s.Mode == perfdata.ModeGuestUser {

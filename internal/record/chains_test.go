@@ -2,6 +2,7 @@ package record
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,38 @@ func chainsInSpin(t *testing.T, opts Options) (chains []string) {
 		}
 	}
 	return chains
+}
+
+// The program calls spin through copies of Python's trampolines, from a function that reaches them by a tail call.
+func TestChainsPassPythonsTrampolines(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the trampolines are for x86-64")
+	}
+	program := filepath.Join(t.TempDir(), "deep")
+	testenv.Run(t, "gcc", "-O2", "-fomit-frame-pointer", "-o", program, "testdata/trampoline.c")
+	for _, version := range []string{"old", "new"} {
+		opts := setup(t)
+		opts.CallGraph.Method = Unwound
+		opts.Command = []string{program, version}
+		record(t, opts, 0)
+		chains := chainsInSpin(t, opts)
+		if len(chains) < 10 || slices.ContainsFunc(chains, func(chain string) bool { return chain != "main _start" }) {
+			t.Errorf("%s: got %q", version, slices.Compact(chains))
+		}
+	}
+}
+
+// A batch is shared among unwinders only when the journal falls behind, as it does here.
+func TestBacklogIsUnwoundInParallel(t *testing.T) {
+	opts := setup(t)
+	opts.CallGraph = CallGraph{Method: Unwound, Size: 4 << 10}
+	opts.Frequency = 10000
+	opts.Command = []string{"sh", "-c", `kill -STOP $PPID; "$0" 2 40; "$0" 3 40; kill -CONT $PPID`, buildDeep(t)}
+	result := record(t, opts, 0)
+	want := []string{"descend descend compare main _start", "descend descend descend compare main _start"}
+	if got := slices.Compact(chainsInSpin(t, opts)); !slices.Equal(got, want) {
+		t.Errorf("got %q, from %+v", got, result)
+	}
 }
 
 func TestChainsAreTrue(t *testing.T) {

@@ -2,131 +2,130 @@ package record
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"runtime"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // entry is a record that has left its ring.
 type entry struct {
+	kind perfdata.RecordType
 	time uint64
 	// data is the record, or for a sample that is to be unwound, only the part of its stack that is real.
 	data []byte
+	err  error // of decoding it
 
-	sample perfdata.Sample
+	sample   perfdata.Sample
+	mappings mappings // of the sample's process, at its time
 
-	kind   perfdata.RecordType
 	body   perfdata.Body // nil for a kind that we need not understand
 	origin perfdata.Origin
 	file   *binaryFile // that it maps
 }
 
-// collector empties the rings, and does nothing else that could keep it from them.
+// size returns about how much memory an entry holds.
+func (e *entry) size() int64 {
+	const rest = 1 << 10 // its fields, registers and chain
+	return int64(cap(e.data)) + rest
+}
+
+// collector empties the rings. Each has a goroutine that does nothing else, so none waits for another or for the
+// journal.
 type collector struct {
-	rings   []*ring
+	queues  []queue
 	header  *perfdata.Header // of the records as the kernel writes them
 	unwinds bool
 
-	// rounds gets what each pass over the rings has found.
-	rounds  chan []*entry
+	filled  chan struct{} // gets a value when a ring has filled up to its mark
 	spare   sync.Pool
-	backlog atomic.Int64 // bytes in the entries that have not been recycled
+	backlog atomic.Int64 // the size of the entries that have not been recycled
 }
 
-const (
-	// lookEvery, in milliseconds, catches binaries before a script deletes or rebuilds them.
-	lookEvery = 20
-	// Past maxBacklog or maxRounds, records stay in the rings, and the kernel counts those that it has no room for.
-	maxBacklog = 512 << 20
-	maxRounds  = 4096
-)
+// queue is a ring, and what has been taken from it.
+type queue struct {
+	sync.Mutex
+	*ring
+	entries []*entry
+}
+
+// Past maxBacklog, records stay in the rings, and the kernel counts those that it has no room for.
+const maxBacklog = 512 << 20
 
 func newCollector(rings []*ring, header *perfdata.Header, unwinds bool) *collector {
-	c := &collector{rings: rings, header: header, unwinds: unwinds, rounds: make(chan []*entry, maxRounds)}
+	c := &collector{queues: make([]queue, len(rings)), header: header, unwinds: unwinds, filled: make(chan struct{}, 1)}
 	c.spare.New = func() any { return new(entry) }
+	for i, r := range rings {
+		c.queues[i].ring = r
+	}
 	return c
 }
 
-// run goes on until the context ends, and then takes what is left.
-func (c *collector) run(ctx context.Context) error {
-	defer close(c.rounds)
-	// The thread ends with the goroutine, and its priority with it. That helps where every CPU is busy, if allowed.
-	runtime.LockOSThread()
-	_ = unix.Setpriority(unix.PRIO_PROCESS, unix.Gettid(), -10)
-
-	ended, signal, err := os.Pipe()
-	if err != nil {
-		return err
+// run empties each ring as it fills, until the context ends.
+func (c *collector) run(ctx context.Context) {
+	var watchers sync.WaitGroup
+	for i := range c.queues {
+		q := &c.queues[i]
+		watchers.Go(func() {
+			q.watch(ctx, func() {
+				if c.backlog.Load() < maxBacklog {
+					q.Lock()
+					c.drain(q)
+					q.Unlock()
+				}
+				select {
+				case c.filled <- struct{}{}:
+				default:
+				}
+			})
+		})
 	}
-	defer ended.Close()
-	context.AfterFunc(ctx, func() { signal.Close() })
-	waits := []unix.PollFd{{Fd: int32(ended.Fd()), Events: unix.POLLIN}}
-	for _, r := range c.rings {
-		waits = append(waits, unix.PollFd{Fd: int32(r.fd), Events: unix.POLLIN})
-	}
-	var last, idle bool
-	for !last {
-		if _, err := unix.Poll(waits, lookEvery); err != nil && !errors.Is(err, unix.EINTR) {
-			return err
-		}
-		last = ctx.Err() != nil
-		if !last && c.backlog.Load() > maxBacklog {
-			continue
-		}
-		round, err := c.pass()
-		if err != nil {
-			return fmt.Errorf("a record from the kernel: %w", err)
-		}
-		// One empty round lets the last records out. More would only wake the journal.
-		if len(round) > 0 || !idle {
-			c.rounds <- round
-		}
-		idle = len(round) == 0
-	}
-	return nil
+	watchers.Wait()
 }
 
-func (c *collector) pass() (round []*entry, err error) {
-	for _, r := range c.rings {
-		for record := range r.records() {
-			e := c.spare.Get().(*entry)
-			if err := c.take(e, record); err != nil {
-				return nil, err
-			}
-			c.backlog.Add(int64(cap(e.data)))
-			round = append(round, e)
-		}
+// pass returns all that the kernel has written since the last one.
+func (c *collector) pass() (found []*entry) {
+	for i := range c.queues {
+		q := &c.queues[i]
+		q.Lock()
+		c.drain(q)
+		found = append(found, q.entries...)
+		q.entries = nil
+		q.Unlock()
 	}
-	return round, nil
+	return found
 }
 
-func (c *collector) take(e *entry, record perfdata.Record) (err error) {
-	e.kind, e.body, e.file = record.Type, nil, nil
+func (c *collector) drain(q *queue) {
+	for record := range q.records() {
+		e := c.spare.Get().(*entry)
+		c.take(e, record)
+		c.backlog.Add(e.size())
+		q.entries = append(q.entries, e)
+	}
+}
+
+func (c *collector) take(e *entry, record perfdata.Record) {
+	e.kind = record.Type
 	switch {
 	case record.Type != perfdata.TypeSample:
 		e.data = append(e.data[:0], record.Data...)
-		e.body, e.origin, err = c.header.Decode(record)
+		e.body, e.origin, e.err = c.header.Decode(record)
 		e.time = e.origin.Time
 	case c.unwinds:
-		err = c.header.DecodeSample(record.Data, perfdata.AllFields, &e.sample)
+		e.err = c.header.DecodeSample(record.Data, perfdata.AllFields, &e.sample)
 		e.data = append(e.data[:0], e.sample.Stack...)
-		e.sample.Stack, e.time = e.data, e.sample.Time
+		e.sample.Stack = e.data
+		e.time = e.sample.Time
 	default:
 		e.data = append(e.data[:0], record.Data...)
-		err = c.header.DecodeSample(e.data, perfdata.AllFields, &e.sample)
+		e.err = c.header.DecodeSample(e.data, perfdata.AllFields, &e.sample)
 		e.time = e.sample.Time
 	}
-	return err
 }
 
 func (c *collector) recycle(e *entry) {
-	c.backlog.Add(-int64(cap(e.data)))
+	c.backlog.Add(-e.size())
+	*e = entry{data: e.data, sample: e.sample} // for their memory
 	c.spare.Put(e)
 }

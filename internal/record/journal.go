@@ -2,8 +2,11 @@ package record
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"os"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/hotasm/hotasm/perfdata"
@@ -17,10 +20,10 @@ type journal struct {
 	writer *perfdata.Writer
 	stream bool
 
-	binaries *binaries
-	spaces   spaces
-	chains   *chains // nil unless stacks are copied
-	system   *system // nil unless the kernel is sampled
+	binaries  *binaries
+	spaces    spaces
+	unwinders unwinders // none unless stacks are copied
+	system    *system   // nil unless the kernel is sampled
 
 	waiting    []*entry
 	latest     uint64 // the latest time of the rounds so far
@@ -29,22 +32,36 @@ type journal struct {
 	setIDs     bool   // the kernel stopped following a program as it started
 }
 
-// run writes all that a collector finds. After an error it calls stop, and lets the collector run out.
-func (j *journal) run(c *collector, stop func()) error {
-	var err error
-	for round := range c.rounds {
-		// Each CPU's records are in order, so nothing that is still to come precedes the rounds before this one.
+// lookEvery catches binaries before a script deletes or rebuilds them.
+const lookEvery = 20 * time.Millisecond
+
+// run writes all that a collector finds, until the context ends or there is an error.
+func (j *journal) run(ctx context.Context, c *collector) error {
+	timeout := time.NewTimer(lookEvery)
+	for last := false; !last; {
+		select {
+		case <-c.filled:
+		case <-timeout.C:
+		case <-ctx.Done():
+		}
+		timeout.Reset(lookEvery)
+		last = ctx.Err() != nil
+		// What led up to a record was in some ring before it, so the second pass has all that precedes the first.
+		j.receive(c.pass())
 		settled := j.latest
-		j.receive(round)
-		if err = j.release(settled, c); err != nil {
-			stop()
+		j.receive(c.pass())
+		if last {
+			settled = j.latest
+		}
+		if err := j.release(settled, c); err != nil {
+			return err
 		}
 	}
-	return cmp.Or(err, j.release(j.latest, c))
+	return nil
 }
 
-func (j *journal) receive(round []*entry) {
-	for _, e := range round {
+func (j *journal) receive(found []*entry) {
+	for _, e := range found {
 		j.latest = max(j.latest, e.time)
 		if m, ok := e.body.(*perfdata.Mmap); ok {
 			clock := j.header.Clock
@@ -55,21 +72,30 @@ func (j *journal) receive(round []*entry) {
 			}
 		}
 	}
-	j.waiting = append(j.waiting, round...)
-	slices.SortStableFunc(j.waiting, func(a, b *entry) int { return cmp.Compare(a.time, b.time) })
+	j.waiting = append(j.waiting, found...)
 }
 
-// release writes the records up to a time.
+// release writes the records up to a time, as one round.
 func (j *journal) release(until uint64, c *collector) error {
-	n := 0
-	for ; n < len(j.waiting) && j.waiting[n].time <= until; n++ {
-		j.write(j.waiting[n])
-		c.recycle(j.waiting[n])
-	}
-	j.waiting = slices.Delete(j.waiting, 0, n)
+	slices.SortStableFunc(j.waiting, func(a, b *entry) int { return cmp.Compare(a.time, b.time) })
+	n := sort.Search(len(j.waiting), func(i int) bool { return j.waiting[i].time > until })
 	if n == 0 {
 		return nil
 	}
+	for batch := range slices.Chunk(j.waiting[:n], j.unwinders.batchSize()) {
+		for _, e := range batch {
+			if e.err != nil {
+				return fmt.Errorf("a record from the kernel: %w", e.err)
+			}
+			j.follow(e)
+		}
+		j.unwinders.unwind(batch)
+		for _, e := range batch {
+			j.write(e)
+			c.recycle(e)
+		}
+	}
+	j.waiting = slices.Delete(j.waiting, 0, n)
 	err := j.writer.Write(&perfdata.FinishedRound{}, perfdata.Origin{})
 	if j.stream {
 		err = j.writer.Flush()
@@ -77,12 +103,14 @@ func (j *journal) release(until uint64, c *collector) error {
 	return err
 }
 
-func (j *journal) write(e *entry) {
+// follow applies a record to the processes, or gives a sample the mappings of its time.
+func (j *journal) follow(e *entry) {
+	if e.kind == perfdata.TypeSample {
+		e.mappings = j.spaces[e.sample.PID].lend()
+	}
 	switch body := e.body.(type) {
 	case *perfdata.Mmap:
 		j.spaces.mapped(body, e.file)
-		j.writer.Write(body, e.origin)
-		return
 	case *perfdata.Comm:
 		if body.Exec {
 			j.spaces.exec(body.PID)
@@ -92,6 +120,14 @@ func (j *journal) write(e *entry) {
 	case *perfdata.Exit:
 		j.setIDs = j.setIDs || j.spaces.isEmpty(body.PID) && !j.opts.systemWide()
 		j.spaces.exit(body.PID)
+	}
+}
+
+func (j *journal) write(e *entry) {
+	switch body := e.body.(type) {
+	case *perfdata.Mmap:
+		j.writer.Write(body, e.origin) // it may have gained a build id
+		return
 	case *perfdata.Ksymbol:
 		if j.system != nil {
 			j.system.generated(body)
@@ -122,11 +158,7 @@ func (j *journal) writeSample(e *entry) {
 	h.FirstSample = min(cmp.Or(h.FirstSample, s.Time), s.Time)
 	h.LastSample = max(h.LastSample, s.Time)
 
-	space := j.spaces[s.PID]
-	if j.chains != nil {
-		j.chains.unwind(s, space)
-	}
-	j.note(s, space)
+	j.note(s, e.mappings)
 	if j.opts.CallGraph.Method != Unwound {
 		j.writer.WriteRaw(e.data)
 		return
@@ -141,11 +173,11 @@ func (j *journal) writeSample(e *entry) {
 }
 
 // note marks the code that a sample names as needed.
-func (j *journal) note(s *perfdata.Sample, space *space) {
+func (j *journal) note(s *perfdata.Sample, code mappings) {
 	hit := func(mode perfdata.CPUMode, addr uint64) {
 		if mode == perfdata.ModeKernel && j.system != nil {
 			j.system.sampled(addr, s)
-		} else if at, _ := space.place(addr); mode == perfdata.ModeUser && at.file != nil {
+		} else if at, _ := code.place(addr); mode == perfdata.ModeUser && at.file != nil {
 			j.binaries.sampled(at)
 		}
 	}
@@ -156,7 +188,7 @@ func (j *journal) note(s *perfdata.Sample, space *space) {
 			mode, back = next, 0
 			continue
 		}
-		if mode == perfdata.ModeUser && j.chains != nil {
+		if mode == perfdata.ModeUser && j.unwinders != nil {
 			break // unwinding has noted the rest
 		}
 		hit(mode, addr-back)

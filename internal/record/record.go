@@ -2,8 +2,8 @@
 // that perf can read too. It unwinds stacks as they arrive, and keeps what a reader will need: binaries, their
 // source and the kernel's names. It does not analyse the samples, and knows nothing of flags or signals.
 //
-// Three goroutines share the work. The caller's runs the command, a collector empties the kernel's buffers, and a
-// journal orders, unwinds and writes.
+// The caller's goroutine runs the command. A collector empties the kernel's buffers, with a goroutine for each. A
+// journal orders the records, has them unwound by as many workers as the load calls for, and writes them.
 package record
 
 import (

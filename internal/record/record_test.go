@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -155,14 +154,22 @@ func TestSeveralEvents(t *testing.T) {
 	}
 }
 
+// cancelling is an output that ends a context as soon as it is written to.
+type cancelling context.CancelFunc
+
+func (cancel cancelling) Write(p []byte) (int, error) {
+	cancel()
+	return len(p), nil
+}
+
 func TestInterruptLeavesAWholeFile(t *testing.T) {
 	opts := setup(t)
 	if err := os.WriteFile(opts.Output, []byte("PERFILE2 earlier"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	opts.Events, opts.Command = nil, []string{"sh", "-c", "while :; do :; done"}
-	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
-	defer cancel()
+	opts.Events, opts.Command = nil, []string{"sh", "-c", `i=0; while [ $((i += 1)) -lt 50000 ]; do :; done; echo; exec sleep 60`}
+	ctx, cancel := context.WithCancel(t.Context())
+	opts.Stdout = cancelling(cancel)
 	result, err := Run(ctx, opts)
 	if err != nil {
 		t.Error(err)

@@ -122,7 +122,7 @@ func (r *recording) begin(file *output.File) {
 		j.writer = perfdata.NewWriter(file, h)
 	}
 	if opts.CallGraph.Method == Unwound || opts.CallGraph.Method == StackDumps { // to learn which binaries are needed
-		j.chains = newChains(perf.ArchOf(h), opts.CallGraph.Size, j.binaries)
+		j.unwinders = newUnwinders(perf.ArchOf(h), opts.CallGraph.Size, j.binaries)
 	}
 	if perf.SamplesKernel(h) {
 		j.system = newSystem(j, opts.root)
@@ -137,25 +137,26 @@ func (r *recording) collect(ctx context.Context) error {
 		return err
 	}
 	c := newCollector(r.sampler.rings, kernels, r.opts.CallGraph.Method == Unwound)
+	defer hurry()()
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	collecting, stopCollecting := context.WithCancel(context.WithoutCancel(ctx))
 	var others sync.WaitGroup
-	var collectErr, writeErr error
-	others.Go(func() {
-		collectErr = c.run(collecting)
-		interrupt()
-	})
+	others.Go(func() { c.run(collecting) })
 
 	began := r.mark()
 	err := r.switchOn()
-	others.Go(func() { writeErr = r.journal.run(c, interrupt) })
+	var writeErr error
+	others.Go(func() {
+		writeErr = r.journal.run(collecting, c)
+		interrupt()
+	})
 	if err == nil {
 		err = r.conduct(ctx, began)
 	}
 	stopCollecting()
 	others.Wait()
-	return cmp.Or(err, collectErr, writeErr)
+	return cmp.Or(err, writeErr)
 }
 
 // switchOn starts to track what is running already, and then describes it, so that nothing falls between the two.
@@ -266,7 +267,7 @@ func (r *recording) await(ctx context.Context, command *child, times *meter) err
 		delayed = time.After(r.opts.Delay)
 	}
 	if times != nil {
-		ticks = time.Tick(lookEvery * time.Millisecond)
+		ticks = time.Tick(lookEvery)
 	}
 	for {
 		select {

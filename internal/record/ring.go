@@ -1,6 +1,7 @@
 package record
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"math/bits"
 	"os"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -22,8 +24,9 @@ import (
 // The command's exec would then use up the enable_on_exec of the originals, and no later run would be sampled.
 type ring struct {
 	fd      int
-	memory  []byte // a page of control words, then the records
-	wrapped []byte // a record that straddles the end
+	file    *os.File // owns fd
+	memory  []byte   // a page of control words, then the records
+	wrapped []byte   // a record that straddles the end
 }
 
 // ringSize returns the size to try for, a power of two.
@@ -64,7 +67,8 @@ func (open opener) openRings(cpus []int, size int, clock perfdata.ClockID) ([]*r
 			closeRings(rings)
 			return nil, refusal(err, setting(paranoidFile))
 		}
-		r := &ring{fd: fd}
+		_ = unix.SetNonblock(fd, true) // so that the runtime's poller takes it; it fails only for a bad descriptor
+		r := &ring{fd: fd, file: os.NewFile(uintptr(fd), "ring")}
 		rings = append(rings, r)
 		r.memory, err = unix.Mmap(fd, 0, os.Getpagesize()+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 		if err == nil {
@@ -82,11 +86,22 @@ func (open opener) openRings(cpus []int, size int, clock perfdata.ClockID) ([]*r
 func closeRings(rings []*ring) {
 	for _, r := range rings {
 		_ = unix.Munmap(r.memory) // it fails only for memory that is not a mapping
-		unix.Close(r.fd)
+		r.file.Close()
 	}
 }
 
 func (r *ring) size() int { return len(r.memory) - os.Getpagesize() }
+
+// watch calls filled at once, and whenever another quarter of the ring has been written, until the context ends.
+// It waits in the runtime's poller, since a thread that waits in a system call keeps the runtime's monitor busy.
+func (r *ring) watch(ctx context.Context, filled func()) {
+	conn, _ := r.file.SyscallConn() // it fails only for a nil file
+	context.AfterFunc(ctx, func() { _ = r.file.SetReadDeadline(time.Now()) })
+	_ = conn.Read(func(uintptr) (done bool) { // its error is that of the deadline
+		filled()
+		return false
+	})
+}
 
 // records yields the waiting records. The space of each goes back to the kernel when the next is asked for.
 func (r *ring) records() iter.Seq[perfdata.Record] {
@@ -101,7 +116,8 @@ func (r *ring) records() iter.Seq[perfdata.Record] {
 				r.wrapped = append(append(r.wrapped[:0], record...), data[:size-len(record)]...)
 				record = r.wrapped
 			}
-			kind, misc := perfdata.RecordType(binary.NativeEndian.Uint32(record)), binary.NativeEndian.Uint16(record[4:])
+			kind := perfdata.RecordType(binary.NativeEndian.Uint32(record))
+			misc := binary.NativeEndian.Uint16(record[4:])
 			if !yield(perfdata.Record{Type: kind, Misc: misc, Data: record[:size]}) {
 				return
 			}

@@ -14,7 +14,7 @@ func (f *binaryFile) keepSources(cache locate.Cache) error {
 	if f.path == locate.VdsoName || strings.HasPrefix(f.path, "/usr/bin/") || strings.HasPrefix(f.path, "/usr/lib") {
 		return nil // reading the lines of all that a system runs would take long, and find nothing
 	}
-	img := f.image()
+	img := f.img
 	functions := map[image.Symbol]struct{}{}
 	for offset := range f.offsets {
 		addr, _ := img.Address(offset)

@@ -58,8 +58,12 @@ type spaces map[int32]*space
 type space struct {
 	threads  int
 	execed   bool
-	mappings regions[mapping]
+	mappings mappings
+	lent     bool // the mappings are another's too, and must be copied before they change
 }
+
+// mappings is the code of a process at one time.
+type mappings struct{ regions[mapping] }
 
 type mapping struct {
 	file *binaryFile // nil for anonymous memory
@@ -75,12 +79,18 @@ type site struct {
 // Hash implements [unwind.Place]. Files are few, so it leaves them out.
 func (s site) Hash(rest uint64) uint64 { return intern.Hash(uint64(s.offset), rest) }
 
-func (s *space) place(addr uint64) (site, bool) {
-	if s == nil {
-		return site{}, false
-	}
-	m, found := s.mappings.find(addr)
+func (all mappings) place(addr uint64) (site, bool) {
+	m, found := all.find(addr)
 	return site{m.file, image.Offset(addr - m.bias)}, found
+}
+
+// lend returns the mappings as they are now, for good. A nil space has none.
+func (s *space) lend() mappings {
+	if s == nil {
+		return mappings{}
+	}
+	s.lent = true
+	return s.mappings
 }
 
 func (all spaces) of(pid int32) *space {
@@ -91,13 +101,19 @@ func (all spaces) of(pid int32) *space {
 }
 
 func (all spaces) mapped(m *perfdata.Mmap, file *binaryFile) {
+	if m.Data || m.Size == 0 {
+		return
+	}
 	var bias uint64
 	if file != nil {
 		bias = m.Start - m.Offset
 	}
-	if !m.Data && m.Size > 0 {
-		all.of(m.PID).mappings.set(m.Start, m.Start+m.Size, mapping{file, bias})
+	s := all.of(m.PID)
+	if s.lent {
+		s.mappings.regions = slices.Clone(s.mappings.regions)
+		s.lent = false
 	}
+	s.mappings.set(m.Start, m.Start+m.Size, mapping{file, bias})
 }
 
 func (all spaces) exec(pid int32) { all[pid] = &space{threads: 1, execed: true} }
@@ -107,11 +123,7 @@ func (all spaces) fork(f *perfdata.Fork) {
 		all.of(f.PID).threads++
 		return
 	}
-	child := &space{threads: 1}
-	if parent := all[f.ParentPID]; parent != nil {
-		child.mappings = slices.Clone(parent.mappings)
-	}
-	all[f.PID] = child
+	all[f.PID] = &space{threads: 1, mappings: all[f.ParentPID].lend(), lent: true}
 }
 
 // exit forgets a process with its last thread. The count can be off where records were lost, so /proc must agree.
@@ -126,5 +138,5 @@ func (all spaces) exit(pid int32) {
 // isEmpty reports whether a process has mapped nothing since its exec.
 func (all spaces) isEmpty(pid int32) bool {
 	s := all[pid]
-	return s != nil && s.execed && len(s.mappings) == 0
+	return s != nil && s.execed && len(s.mappings.regions) == 0
 }
