@@ -16,14 +16,15 @@ type Body struct {
 	disasm.Listing
 
 	function *Function
-	graph    *flow.Graph
+	graph    flow.Graph
+	hasGraph bool
 	accesses []datatype.Access
 }
 
 // Decode makes the body, whose memory is reused, that of a function in which execution was seen at some addresses.
 // The error is the reason why there is no code, or not enough.
 func (b *Body) Decode(f *Function, executed []disasm.Addr) error {
-	*b = Body{Listing: b.Listing, function: f}
+	*b = Body{Listing: b.Listing, function: f, graph: b.graph}
 	code, err := f.Code(executed)
 	b.Reset(code)
 	return err
@@ -44,10 +45,11 @@ func (f *Function) Code(executed []disasm.Addr) (disasm.Code, error) {
 
 // Graph returns the function's blocks, jumps and loops.
 func (b *Body) Graph() *flow.Graph {
-	if b.graph == nil {
-		b.graph = flow.New(&b.Listing, b.function.Image)
+	if !b.hasGraph {
+		b.graph.Reset(&b.Listing, b.function.Image)
+		b.hasGraph = true
 	}
-	return b.graph
+	return &b.graph
 }
 
 // Access returns what instruction i does to data.

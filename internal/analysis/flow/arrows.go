@@ -29,7 +29,9 @@ func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
 		}
 		at, ok := byTarget[to]
 		if !ok {
-			at, byTarget[to], arrows = len(arrows), len(arrows), append(arrows, Arrow{To: to, Top: min(from, to)})
+			at = len(arrows)
+			byTarget[to] = at
+			arrows = append(arrows, Arrow{To: to, Top: min(from, to)})
 		}
 		arrows[at].From, arrows[at].Bottom = append(arrows[at].From, from), max(from, to)
 	}

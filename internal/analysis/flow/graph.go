@@ -2,7 +2,11 @@
 // knows nothing of samples, symbols or architectures.
 package flow
 
-import "github.com/hotasm/hotasm/disasm"
+import (
+	"slices"
+
+	"github.com/hotasm/hotasm/disasm"
+)
 
 // Graph is the control flow of one function.
 type Graph struct {
@@ -19,6 +23,8 @@ type Graph struct {
 	target  []int32       // the instruction that each one jumps to, or -1
 	cases   map[int][]int // the instructions that an indirect jump leads to
 	loopOf  []int32       // by block
+	edges   []int         // the memory of every block's
+	scratch []int
 }
 
 // Block is the instructions [First, End), which are entered only at the first.
@@ -29,9 +35,19 @@ type Block struct {
 
 // New builds the graph of a function. It reads jump tables from constants, which may be nil.
 func New(l *disasm.Listing, constants Constants) *Graph {
-	n := len(l.Insts)
-	cells := make([]int32, 2*n)
-	g := &Graph{insts: l.Insts, blockOf: cells[:n], target: cells[n:]}
+	g := new(Graph)
+	g.Reset(l, constants)
+	return g
+}
+
+// resize returns n elements, of any value, in the memory of s if that is enough.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Reset builds the graph of another function in the same memory.
+func (g *Graph) Reset(l *disasm.Listing, constants Constants) {
+	g.insts, g.cases, g.Indirect = l.Insts, nil, false
+	g.blockOf = resize(g.blockOf, len(l.Insts))
+	g.target = resize(g.target, len(l.Insts))
 	var indirect []int
 	for i := range l.Insts {
 		in := &l.Insts[i]
@@ -51,7 +67,6 @@ func New(l *disasm.Listing, constants Constants) *Graph {
 		s.resolve(indirect)
 	}
 	g.findLoops()
-	return g
 }
 
 // build cuts the instructions into blocks, by the jumps that are known so far.
@@ -74,21 +89,28 @@ func (g *Graph) build() {
 			starts[to] = 1
 		}
 	}
-	g.Blocks = g.Blocks[:0]
+	count := 1
+	for _, start := range starts {
+		count += int(start)
+	}
+	g.Blocks = slices.Grow(g.Blocks[:0], count)
 	for i := range starts {
 		if i == 0 || starts[i] != 0 {
 			g.Blocks = append(g.Blocks, Block{First: i})
 		}
 		last := len(g.Blocks) - 1
-		g.Blocks[last].End, g.blockOf[i] = i+1, int32(last)
+		g.Blocks[last].End = i + 1
+		g.blockOf[i] = int32(last)
 	}
 	g.link(2*len(g.Blocks) + tableEdges)
 }
 
 // link fills in the edges, which share one allocation.
 func (g *Graph) link(maxEdges int) {
-	edges := make([]int, 0, 2*maxEdges)
-	preds := make([]int, len(g.Blocks))
+	g.edges = resize(g.edges, 2*maxEdges)
+	g.scratch = resize(g.scratch, len(g.Blocks))
+	edges, preds := g.edges[:0], g.scratch
+	clear(preds)
 	for b := range g.Blocks {
 		last, from := g.Blocks[b].End-1, len(edges)
 		if g.insts[last].FallsThrough() && b+1 < len(g.Blocks) {
@@ -131,7 +153,8 @@ func (g *Graph) Previous(i int) (int, bool) {
 		for _, p := range g.Blocks[b].Preds {
 			// A block that nothing leads to is padding, unless the function has a switch.
 			if p == 0 || len(g.Blocks[p].Preds) > 0 || g.Indirect {
-				ways, prev = ways+1, g.Blocks[p].End-1
+				ways++
+				prev = g.Blocks[p].End - 1
 			}
 		}
 		if b == 0 || ways != 1 {

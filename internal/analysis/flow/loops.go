@@ -37,14 +37,16 @@ func (g *Graph) Holds(loop, i int) bool {
 // the headers innermost first, each one swallows what reaches such an edge, with inner loops collapsed by
 // union-find so that the whole takes near-linear time.
 func (g *Graph) findLoops() {
-	order, enter, leave := g.depthFirst()
+	n := len(g.Blocks)
+	g.scratch = resize(g.scratch, 4*n)
+	order, enter, leave, owner := g.scratch[:n], g.scratch[n:2*n], g.scratch[2*n:3*n], g.scratch[3*n:]
+	g.depthFirst(order, enter, leave)
 	below := func(b, ancestor int) bool { return enter[ancestor] <= enter[b] && enter[b] < leave[ancestor] }
 
-	n := len(g.Blocks)
-	g.loopOf = slices.Repeat([]int32{-1}, n)
-	owner := make([]int, n)
-	for b := range owner {
-		owner[b] = b
+	g.Loops = nil
+	g.loopOf = resize(g.loopOf, n)
+	for b := range n {
+		owner[b], g.loopOf[b] = b, -1
 	}
 	find := func(b int) int {
 		for owner[b] != b {
@@ -92,28 +94,33 @@ func (g *Graph) findLoops() {
 
 // depthFirst numbers the blocks in preorder. A block's descendants have the numbers [enter, leave). Blocks that
 // the entry does not reach, such as landing pads, start trees of their own.
-func (g *Graph) depthFirst() (order, enter, leave []int) {
-	n := len(g.Blocks)
-	order, enter, leave = make([]int, 0, n), slices.Repeat([]int{-1}, n), make([]int, n)
+func (g *Graph) depthFirst(order, enter, leave []int) {
+	for b := range enter {
+		enter[b] = -1
+	}
 	type visit struct{ block, next int }
-	var stack []visit
+	stack := make([]visit, 0, 64)
+	count := 0
 	push := func(b int) {
 		if enter[b] < 0 {
-			enter[b], order, stack = len(order), append(order, b), append(stack, visit{block: b})
+			enter[b], order[count] = count, b
+			count++
+			stack = append(stack, visit{block: b})
 		}
 	}
-	for root := range n {
-		for push(root); len(stack) > 0; {
+	for root := range g.Blocks {
+		push(root)
+		for len(stack) > 0 {
 			top := &stack[len(stack)-1]
 			if succs := g.Blocks[top.block].Succs; top.next < len(succs) {
 				top.next++
 				push(succs[top.next-1])
 			} else {
-				leave[top.block], stack = len(order), stack[:len(stack)-1]
+				leave[top.block] = count
+				stack = stack[:len(stack)-1]
 			}
 		}
 	}
-	return order, enter, leave
 }
 
 // sortLoops takes the loops, which were found inner ones first, to the order that Graph promises.
@@ -121,7 +128,9 @@ func (g *Graph) sortLoops() {
 	byStart := make([]int, len(g.Loops))
 	for id := range slices.Backward(g.Loops) {
 		loop := &g.Loops[id]
-		if byStart[id], loop.Depth = id, 1; loop.Parent >= 0 {
+		byStart[id] = id
+		loop.Depth = 1
+		if loop.Parent >= 0 {
 			loop.Depth += g.Loops[loop.Parent].Depth
 		}
 	}
