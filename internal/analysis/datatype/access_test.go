@@ -52,7 +52,7 @@ func analyzeSymbol(t testing.TB, img *image.Image, sym image.Symbol) (*disasm.Li
 		t.Fatal(err)
 	}
 	l := disasm.Decode(code)
-	return l, datatype.Analyze(img, l, flow.New(l, img))
+	return l, datatype.Analyze(img, l, new(flow.Graph).Reset(l, img))
 }
 
 func analyze(t testing.TB, img *image.Image, name string) (*disasm.Listing, []datatype.Access) {
@@ -227,7 +227,7 @@ func TestFused(t *testing.T) {
 		{"cmp %r8,(%rdi); 1: jne 1b", "\x4c\x39\x07\x75\xfe", 1},
 	} {
 		l := disasm.Decode(disasm.Code{Arch: disasm.AMD64, Bytes: []byte(c.code)})
-		if got := datatype.Fused(l, flow.New(l, nil), 1); got != c.want {
+		if got := datatype.Fused(l, new(flow.Graph).Reset(l, nil), 1); got != c.want {
 			t.Errorf("%s: got instruction %d", c.text, got)
 		}
 	}

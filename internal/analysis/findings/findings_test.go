@@ -28,7 +28,7 @@ type program struct {
 func newProgram(arch disasm.Arch, text []byte) *program {
 	l := disasm.Decode(disasm.Code{Arch: arch, Bytes: text})
 	p := &program{Code: &Code{
-		Listing: l, Graph: flow.New(l, nil), Snapshots: map[int][]Snapshot{}, Counters: map[int]Counters{},
+		Listing: l, Graph: new(flow.Graph).Reset(l, nil), Snapshots: map[int][]Snapshot{}, Counters: map[int]Counters{},
 		Access: func(int) datatype.Access { return datatype.Access{} },
 		Global: func(disasm.Addr) datatype.Access { return datatype.Access{} },
 		Callee: func(int) *Function { return nil },
@@ -220,10 +220,21 @@ func FuzzExplain(f *testing.F) {
 				p.snapshots(i, func(_ uint64, s *Snapshot) { s.TID, s.Regs[random.IntN(16)] = random.Int32N(2), random.Uint64() })
 			}
 		}
+		// Some samples are in what the code called, or in the kernel.
+		for _, f := range []*Function{{Name: "malloc"}, {Name: "runtime.gcDrain"}, {Name: "write"}, {Kernel: true}, {Name: "do_page_fault", Kernel: true}, p.function} {
+			if f.Load == nil {
+				f.Load = func() *Code { return nil }
+			}
+			for range min(len(p.Samples), random.IntN(4)) {
+				n := random.IntN(len(p.Samples))
+				p.Samples[n].Stack = Stack{Place: Place{Function: f}, Caller: new(p.Samples[n].Stack)}
+			}
+		}
+		p.Own = func(at Place) bool { return at.Function == p.function && seed%4 != 0 }
 		var taken []int
 		for _, finding := range Explain(&p.Profile) {
 			taken = append(taken, finding.Samples...)
-			if finding.Text == "" || finding.Advice == "" || len(finding.Evidence) == 0 {
+			if finding.Text == "" || finding.Advice == "" || len(finding.Evidence) == 0 && finding.Line == (Line{}) {
 				t.Errorf("incomplete: %+v", finding)
 			}
 		}

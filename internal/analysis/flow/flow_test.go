@@ -15,7 +15,7 @@ func graphOf(insts ...disasm.Inst) *Graph {
 	for i := range insts {
 		insts[i].Addr, insts[i].Len = disasm.Addr(i), 1
 	}
-	return New(&disasm.Listing{Code: disasm.Code{Bytes: make([]byte, len(insts))}, Insts: insts}, nil)
+	return new(Graph).Reset(&disasm.Listing{Code: disasm.Code{Bytes: make([]byte, len(insts))}, Insts: insts}, nil)
 }
 
 var (

@@ -33,18 +33,12 @@ type Block struct {
 	Succs, Preds []int // indexes of blocks
 }
 
-// New builds the graph of a function. It reads jump tables from constants, which may be nil.
-func New(l *disasm.Listing, constants Constants) *Graph {
-	g := new(Graph)
-	g.Reset(l, constants)
-	return g
-}
-
 // resize returns n elements, of any value, in the memory of s if that is enough.
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-// Reset builds the graph of another function in the same memory.
-func (g *Graph) Reset(l *disasm.Listing, constants Constants) {
+// Reset makes g, whose memory is reused, the graph of a function, and returns it. It reads jump tables from constants,
+// which may be nil.
+func (g *Graph) Reset(l *disasm.Listing, constants Constants) *Graph {
 	g.insts, g.cases, g.Indirect = l.Insts, nil, false
 	g.blockOf = resize(g.blockOf, len(l.Insts))
 	g.target = resize(g.target, len(l.Insts))
@@ -67,6 +61,7 @@ func (g *Graph) Reset(l *disasm.Listing, constants Constants) {
 		s.resolve(indirect)
 	}
 	g.findLoops()
+	return g
 }
 
 // build cuts the instructions into blocks, by the jumps that are known so far.

@@ -35,7 +35,7 @@ func TestJumpTables(t *testing.T) {
 				name := strings.TrimPrefix(sym.Name, "main.")
 				if slices.Contains([]string{"checked", "masked", "unchecked", "threaded"}, name) {
 					l := disasm.Decode(testenv.Must(img.Code(sym.Addr, sym.End())))
-					checkSwitch(t, name, l, New(l, img))
+					checkSwitch(t, name, l, new(Graph).Reset(l, img))
 					found = true
 				}
 			}
