@@ -42,7 +42,8 @@ func (s *armSplitter) holds(v armValue, reg int64) bool { return v.reg == reg &&
 func (l *Listing) splitARM(run []byte, addr Addr, mode Mode) {
 	first := len(l.Insts)
 	s := armSplitter{run: run, addr: addr, data: make([]bool, len(run)/2+1)}
-	if s.split(l, mode); s.missed {
+	s.split(l, mode)
+	if s.missed {
 		l.Insts = l.Insts[:first]
 		s = armSplitter{run: run, addr: addr, data: s.data}
 		s.split(l, mode)
@@ -70,7 +71,8 @@ func (s *armSplitter) split(l *Listing, mode Mode) {
 			size = min(2, len(rest))
 		}
 		in := l.add(addr, size)
-		if in.Mode = mode; whole {
+		in.Mode = mode
+		if whole {
 			s.classify(in, rest)
 		}
 		s.at += size

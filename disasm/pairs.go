@@ -84,7 +84,8 @@ func (p *pairing) findJoins(l *Listing) {
 		to := int(min((in.Target-l.Addr)/4, Addr(len(l.Insts)-1)))
 		if l.Insts[to].Addr != in.Target {
 			var inside bool
-			if to, inside = l.Index(in.Target); !inside {
+			to, inside = l.Index(in.Target)
+			if !inside {
 				continue
 			}
 		}
@@ -134,7 +135,8 @@ func (p *pairing) walk(i int, b bases) {
 				p.merge(h.to, &b)
 			}
 		}
-		if i++; i == len(p.insts) || !in.FallsThrough() {
+		i++
+		if i == len(p.insts) || !in.FallsThrough() {
 			return
 		}
 		if at := p.halves[i].join; at != 0 {

@@ -7,7 +7,8 @@ func (l *Listing) splitPPC64(run []byte, addr Addr) {
 	order, at := l.Arch.Data, 0
 	for size := 0; at+4 <= len(run); at += size {
 		w, here := readWord(run[at:], order), addr+Addr(at)
-		if size = ppcData(run, at, order); size > 0 {
+		size = ppcData(run, at, order)
+		if size > 0 {
 			l.splitFixed(run[at:at+size], here, Inst{Mode: Data, Flow: Stop})
 		} else if at+8 <= len(run) && l.Arch.Class == elf.ELFCLASS64 && ppcIsPrefixed(w, readWord(run[at+4:], order)) {
 			size = 8

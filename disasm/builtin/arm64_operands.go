@@ -164,7 +164,8 @@ func appendMoved(b []byte, w word, _ int64) []byte {
 	if n == 0 && shift != 0 || !wide && (shift > 16 || inverted && n == 0xffff) {
 		return nil
 	}
-	if n <<= shift; inverted {
+	n <<= shift
+	if inverted {
 		n ^= registerMask(w)
 	}
 	return appendHex(b, n)

@@ -125,7 +125,8 @@ func appendRange(b []byte, w word, _ int64) []byte {
 	if w.Bit(8) {
 		letter, first, count = 'd', w.U(22, 1)<<4|w.U(12, 4), count/2
 	}
-	if b = form.AppendInt(append(b, '{', letter), first); count > 1 {
+	b = form.AppendInt(append(b, '{', letter), first)
+	if count > 1 {
 		b = form.AppendInt(append(b, '-', letter), first+count-1)
 	}
 	return keepIf(count > 0 && w.U(0, 8) <= 32 && first+count <= 32 && !w.Is(0x101, 0x101), append(b, '}'))

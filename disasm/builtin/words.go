@@ -114,7 +114,8 @@ func spellARM(l *disasm.Listing) speller {
 		}
 		condition := word(always)
 		if block&15 != 0 {
-			if condition = block >> 4; condition >= always {
+			condition = block >> 4
+			if condition >= always {
 				return nil
 			}
 		}
@@ -129,7 +130,8 @@ func spellARM(l *disasm.Listing) speller {
 			table, w = &thumb32Table, word(bits.RotateLeft32(binary.LittleEndian.Uint32(enc), 16))
 		default:
 			w = word(binary.LittleEndian.Uint32(enc))
-			if condition = w >> 28; condition == unconditional {
+			condition = w >> 28
+			if condition == unconditional {
 				table, condition = &armUnconditionalTable, always
 			}
 		}

@@ -111,7 +111,8 @@ func (b *Backend) programs(isa outside.ISA) (programs []program, err error) {
 		b.usable, b.broken = make(map[outside.ISA][]program), make(map[string]bool)
 	}
 	if _, searched := b.usable[isa]; !searched && !b.broken[b.Program] {
-		if b.usable[isa], err = b.search(isa); err != nil {
+		b.usable[isa], err = b.search(isa)
+		if err != nil {
 			b.broken[b.Program] = true
 		}
 	}

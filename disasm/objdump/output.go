@@ -56,7 +56,8 @@ func (p *parser) Write(data []byte) (int, error) {
 			p.err = errors.New("its output is not a listing")
 			return 0, p.err
 		}
-		if p.partial = append(p.partial, line...); line[len(line)-1] == '\n' {
+		p.partial = append(p.partial, line...)
+		if line[len(line)-1] == '\n' {
 			p.parse(bytes.TrimSpace(p.partial))
 			p.partial = p.partial[:0]
 		}
@@ -75,7 +76,8 @@ func (p *parser) parse(text []byte) {
 	}
 	// The bytes are not printed, so the line on which a long instruction goes on, as with the second word of a
 	// POWER10 prefixed one, is either missing or empty. Lengths come from the addresses.
-	if text = bytes.TrimSpace(text); p.current == nil || len(text) == 0 {
+	text = bytes.TrimSpace(text)
+	if p.current == nil || len(text) == 0 {
 		return
 	}
 	if addr, err := strconv.ParseUint(string(head), 16, 64); err == nil {

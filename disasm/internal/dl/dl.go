@@ -112,7 +112,8 @@ func Installed(prefix string) []string {
 // Bind looks up several functions, and fails if one is missing.
 func (lib Library) Bind(funcs map[string]*Func) error {
 	for name, fn := range funcs {
-		if *fn = lib.Func(name); *fn == 0 {
+		*fn = lib.Func(name)
+		if *fn == 0 {
 			return fmt.Errorf("it has no function %s", name)
 		}
 	}

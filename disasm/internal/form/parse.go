@@ -12,7 +12,8 @@ import (
 // Check parses every template, and reports a form that no word can match.
 func (t *Table) Check() error {
 	for _, f := range t.Forms {
-		if t.parse(f.Text); f.Value&^f.Mask != 0 {
+		t.parse(f.Text)
+		if f.Value&^f.Mask != 0 {
 			return fmt.Errorf("%q: value %#x has bits outside mask %#x", f.Text, f.Value, f.Mask)
 		}
 	}
@@ -24,7 +25,8 @@ func (t *Table) parse(text string) template {
 	literal := ""
 	for {
 		before, rest, found := strings.Cut(text, "<")
-		if literal += before; !found {
+		literal += before
+		if !found {
 			break
 		}
 		inside, after, closed := cutOutside(rest, '>')
@@ -32,7 +34,8 @@ func (t *Table) parse(text string) template {
 			panic("form: unclosed bracket in " + text)
 		}
 		p, expansion := t.parsePiece(inside)
-		if text = expansion + after; p.kind != nothing {
+		text = expansion + after
+		if p.kind != nothing {
 			p.literal, literal = literal+p.literal, ""
 			parsed = append(parsed, p)
 		}

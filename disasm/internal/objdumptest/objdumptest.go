@@ -56,7 +56,8 @@ func run(t testing.TB, objdump string, args []string) Lines {
 		hex, text, _ := strings.Cut(rest, "\t")
 		hex = strings.TrimSpace(hex)
 		size := (len(hex) - strings.Count(hex, " ")) / 2
-		if text = strings.Join(strings.Fields(text), " "); text == "" {
+		text = strings.Join(strings.Fields(text), " ")
+		if text == "" {
 			// Bytes with no mnemonic continue the instruction before them.
 			lines[last] = Line{lines[last].Len + size, lines[last].Text}
 			continue

@@ -121,7 +121,8 @@ func (f *filler) describe(i int) bool {
 		return false
 	}
 	if !in.HasText() {
-		if f.text = f.dialect.normalise(f.text, text, in.Ref == disasm.Branch); len(f.text) > 0 {
+		f.text = f.dialect.normalise(f.text, text, in.Ref == disasm.Branch)
+		if len(f.text) > 0 {
 			f.listing.SetText(i, f.text)
 		}
 	}

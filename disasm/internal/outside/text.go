@@ -66,7 +66,8 @@ func (d dialect) normalise(buf, raw []byte, branch bool) []byte {
 		if comma < 0 {
 			return text[:end]
 		}
-		if text = text[:end+comma+1]; !d.tight {
+		text = text[:end+comma+1]
+		if !d.tight {
 			text = append(text, ' ')
 		}
 	}

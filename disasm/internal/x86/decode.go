@@ -59,8 +59,10 @@ func (in *Inst) Decode(code []byte, long bool) bool {
 		in.dispLen = in.addressSize()
 		at += in.dispLen
 	case shapeTest:
-		if at = in.readModRM(at); in.Digit() < 2 {
-			if immLen = 1; in.Opcode&1 != 0 {
+		at = in.readModRM(at)
+		if in.Digit() < 2 {
+			immLen = 1
+			if in.Opcode&1 != 0 {
 				immLen = in.fullSize()
 			}
 		}
@@ -121,7 +123,8 @@ func (in *Inst) readModRM(at uint8) uint8 {
 	}
 	in.memory = true
 	if !in.long && in.prefixes&prefixAddr != 0 {
-		if in.dispLen = mod; mod == 0 && base == 6 {
+		in.dispLen = mod
+		if mod == 0 && base == 6 {
 			in.dispLen = 2
 		}
 		return at + in.dispLen

@@ -169,7 +169,8 @@ func (f *Form) addAttribute(word string) {
 		f.Reads |= parseRegisters(value)
 		f.Writes |= parseRegisters(value)
 	case "is":
-		if f.Class = opclass.Named(value); f.Class == opclass.Unclassified {
+		f.Class = opclass.Named(value)
+		if f.Class == opclass.Unclassified {
 			badTable(word)
 		}
 	case "element":

@@ -206,7 +206,8 @@ func (in *Inst) AppendOperands(to []Operand, f *Form) []Operand {
 		case op.field >= inImm:
 			o.Kind, o.Value = Immediate, in.immediate(op)
 		case op.class == general || op.class == port:
-			if o.Kind, o.Reg = Register, in.register(op); o.Size == 1 && in.isHighByte(o.Reg) {
+			o.Kind, o.Reg = Register, in.register(op)
+			if o.Size == 1 && in.isHighByte(o.Reg) {
 				o.Reg, o.HighByte = o.Reg-4, true
 			}
 		case op.class == vector:

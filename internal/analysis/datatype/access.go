@@ -125,7 +125,8 @@ func Global(img *image.Image, addr disasm.Addr) Access {
 // settle fills in the type for an access through a pointer, and returns the type of what is read.
 func (a *Access) settle(p value) (leaf *debuginfo.Type) {
 	found, miss := locate(p, a.Width)
-	if a.Miss = miss; miss != Typed {
+	a.Miss = miss
+	if miss != Typed {
 		a.Type, a.Offset, a.place = nil, 0, value{}
 		return nil
 	}

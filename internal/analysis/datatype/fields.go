@@ -62,7 +62,8 @@ func (s *search) find(t *debuginfo.Type, off uint64, open bool) (f field) {
 	case isAggregate(t):
 		f = s.findMember(t, off, open)
 	case off < t.Size:
-		if f = (field{found: true, offset: off}); off == 0 {
+		f = (field{found: true, offset: off})
+		if off == 0 {
 			f.leaf, f.fits = t, t.Size == s.width
 		}
 	}
@@ -80,7 +81,8 @@ func (s *search) findElement(t *debuginfo.Type, off uint64, open bool) field {
 	f := s.find(t.Elem(), off%size, false)
 	varies := s.stride != 0 && (s.loose || s.stride%size == 0) && (flexible || s.stride < t.Size)
 	f.atEnd = f.atEnd || varies && !flexible && off >= size && t.Size-off <= size
-	if f.indexed = f.indexed || varies; !varies && !flexible {
+	f.indexed = f.indexed || varies
+	if !varies && !flexible {
 		f.offset += off - off%size
 	}
 	if s.named && varies {
@@ -113,13 +115,15 @@ func (s *search) findMember(t *debuginfo.Type, off uint64, open bool) field {
 		if !f.found || rivals > 0 && f.rank() < best.rank() {
 			continue
 		}
-		if f.offset += m.Offset; s.named && m.Name != "" {
+		f.offset += m.Offset
+		if s.named && m.Name != "" {
 			f.path = "." + m.Name + f.path
 		}
 		if rivals == 0 || f.rank() > best.rank() {
 			best, names, rivals, pointers = f, names[:0], 0, 0
 		}
-		if rivals++; s.named && f.path != "" {
+		rivals++
+		if s.named && f.path != "" {
 			names = append(names, f.path[1:])
 		}
 		// What is later used as a pointer was read as the member that is one, if there is no choice of those.
@@ -130,7 +134,8 @@ func (s *search) findMember(t *debuginfo.Type, off uint64, open bool) field {
 			pointers++
 		}
 	}
-	if best.disputed = pointers > 1; best.disputed {
+	best.disputed = pointers > 1
+	if best.disputed {
 		best.leaf = nil
 	}
 	if rivals > 1 && len(names) > 0 {

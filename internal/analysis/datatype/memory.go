@@ -35,7 +35,8 @@ func (a *analysis) access(i int, addr value) value {
 				continue
 			}
 			other := Access{Mode: out.Mode, Width: out.Width}
-			if word = a.read(&other, a.address(i, v.implied), i); other.Miss == Typed {
+			word = a.read(&other, a.address(i, v.implied), i)
+			if other.Miss == Typed {
 				*out = other
 				break
 			}
@@ -50,7 +51,8 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 	p := addr
 	switch addr.kind {
 	case unknown, number:
-		if out.Miss = NoVariable; a.locals == &a.noLocals {
+		out.Miss = NoVariable
+		if a.locals == &a.noLocals {
 			out.Miss = NoDebugInfo
 		}
 		return value{}
@@ -60,7 +62,8 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 		if out.Mode == disasm.Write && i+1 < len(a.steps) {
 			at++
 		}
-		if p = a.inFrame(addr, at); p.kind == unknown {
+		p = a.inFrame(addr, at)
+		if p.kind == unknown {
 			out.Miss = StackSlot
 			return a.now.spilled(addr)
 		}
@@ -81,7 +84,8 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 			}
 		}
 		if p.kind == unknown {
-			if out.Miss = NoGlobal; addr.stride != 0 || out.Width != wordSize || a.listing.Insts[i].Flow != disasm.Next {
+			out.Miss = NoGlobal
+			if addr.stride != 0 || out.Width != wordSize || a.listing.Insts[i].Flow != disasm.Next {
 				return value{}
 			}
 			return a.inSlot(addr)

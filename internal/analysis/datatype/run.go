@@ -152,7 +152,8 @@ func (a *analysis) call(i int, loaded value) {
 	if s.callee.Result == nil {
 		result = a.guessResult(i, loaded)
 	}
-	if a.clobber(s.Writes&^disasm.RegSet(0).With(a.sp) | a.volatile); a.locals.Go {
+	a.clobber(s.Writes&^disasm.RegSet(0).With(a.sp) | a.volatile)
+	if a.locals.Go {
 		a.clobber(^disasm.RegSet(0).With(a.sp).With(a.fp))
 	}
 	if !in.Conditional {

@@ -75,7 +75,8 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 		e, _ := l.Effects(i)
 		s := &a.steps[i]
 		s.Effects, s.stale, s.seeds, s.resolved, s.callee.NoReturn = e, written, 0, false, false
-		if written = e.Writes; l.Insts[i].Flow == disasm.Call {
+		written = e.Writes
+		if l.Insts[i].Flow == disasm.Call {
 			written = ^disasm.RegSet(0)
 		}
 		accesses[i] = Access{Mode: e.Access, Width: e.Width, Miss: NoDebugInfo}
@@ -136,7 +137,8 @@ func (a *analysis) forget(i int) {
 	}
 	a.now.regs[a.sp] = newStack(i)
 	if a.machine == elf.EM_PPC64 {
-		if a.now.regs[ppcTOC] = a.toc; !a.image.Kernel {
+		a.now.regs[ppcTOC] = a.toc
+		if !a.image.Kernel {
 			a.now.regs[ppcThread] = value{kind: thread}
 		}
 	}
@@ -190,7 +192,8 @@ func (a *analysis) drain() {
 	for a.lowest < len(a.blocks) && a.fuel >= 0 {
 		b := a.lowest
 		from := &a.blocks[b]
-		if a.lowest++; !from.pending {
+		a.lowest++
+		if !from.pending {
 			continue
 		}
 		from.pending = false
@@ -203,7 +206,8 @@ func (a *analysis) runBlock(b *flow.Block) {
 	a.fuel -= b.End - b.First + len(b.Succs)
 	for i := b.First; i < b.End; i++ {
 		a.plant(i)
-		if a.run(i); a.steps[i].callee.NoReturn {
+		a.run(i)
+		if a.steps[i].callee.NoReturn {
 			if a.isPadding(i+1, b.End) {
 				return
 			}

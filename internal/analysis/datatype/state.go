@@ -52,7 +52,8 @@ func (a *analysis) merge(into, from *state, i int) (changed bool) {
 	kept := into.slots[:0]
 	for _, old := range into.slots {
 		joined := a.join(old.value, from.spilled(old.addr), i)
-		if changed = changed || joined != old.value; joined.kind != unknown {
+		changed = changed || joined != old.value
+		if joined.kind != unknown {
 			kept = append(kept, slot{old.addr, joined})
 		}
 	}

@@ -59,7 +59,8 @@ func pointerOf(t *debuginfo.Type) value {
 	if t == nil || t.Kind != debuginfo.Pointer {
 		return value{}
 	}
-	if t = t.Elem(); t.Kind == debuginfo.Void {
+	t = t.Elem()
+	if t.Kind == debuginfo.Void {
 		return value{}
 	}
 	return value{kind: pointer, typ: t}
@@ -109,7 +110,8 @@ func add(a, b value) value {
 		b = multipleOf(1)
 	}
 	a.off += b.off
-	if a.flags |= b.flags; a.kind == number && a.stride != 0 && b.stride != 0 {
+	a.flags |= b.flags
+	if a.kind == number && a.stride != 0 && b.stride != 0 {
 		a.flags |= loose | summed
 	}
 	a.stride = gcd(a.stride, b.stride)

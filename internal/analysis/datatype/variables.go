@@ -47,10 +47,12 @@ func (a *analysis) bind() {
 		if v.first >= v.end || int(b.Reg) >= a.registers && b.Reg != debuginfo.CFA {
 			continue
 		}
-		if v.implied = a.implied(b); v.implied.kind == unknown && !b.InMemory {
+		v.implied = a.implied(b)
+		if v.implied.kind == unknown && !b.InMemory {
 			continue
 		}
-		if budget -= int(v.end - v.first); budget < 0 {
+		budget -= int(v.end - v.first)
+		if budget < 0 {
 			break
 		}
 		a.variables = append(a.variables, v)
@@ -177,7 +179,8 @@ func (a *analysis) inGlobal(addr value) (value, *debuginfo.Global) {
 	g, ok := a.globals[place]
 	if !ok {
 		// The symbol table is quicker than reading every unit to find that an address is a string's or a constant's.
-		if g = a.data.GlobalNear(place, a.listing.Addr); g == nil && (place.PerThread || a.image.Kernel || a.hasSymbol(place.Addr)) {
+		g = a.data.GlobalNear(place, a.listing.Addr)
+		if g == nil && (place.PerThread || a.image.Kernel || a.hasSymbol(place.Addr)) {
 			g = a.data.Global(place)
 		}
 		a.globals[place] = g

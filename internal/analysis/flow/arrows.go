@@ -46,7 +46,8 @@ func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
 		for _, mask := range taken[a.Top : a.Bottom+1] {
 			busy |= mask
 		}
-		if a.Lane = bits.TrailingZeros64(^busy); a.Lane < lanes {
+		a.Lane = bits.TrailingZeros64(^busy)
+		if a.Lane < lanes {
 			for i := a.Top; i <= a.Bottom; i++ {
 				taken[i] |= 1 << a.Lane
 			}

@@ -65,7 +65,8 @@ func (g *Graph) findLoops() {
 				}
 			}
 		}
-		if pushPreds(header); len(work) == 0 {
+		pushPreds(header)
+		if len(work) == 0 {
 			continue
 		}
 		id := len(g.Loops)
@@ -73,7 +74,8 @@ func (g *Graph) findLoops() {
 		g.loopOf[header] = int32(id)
 		for len(work) > 0 {
 			b := find(work[len(work)-1])
-			if work = work[:len(work)-1]; b == header {
+			work = work[:len(work)-1]
+			if b == header {
 				continue
 			}
 			owner[b] = header
