@@ -23,7 +23,7 @@ func (s *search) samplesWhere(test func(*Sample) bool) []int {
 // chargeTo charges the time that an allocator or the kernel spends on behalf of a place, if that is known.
 func (s *search) chargeTo(at Place, c claim) {
 	if at.Function != nil {
-		c.at, c.evidence = at, []Place{at}
+		c.at = at
 		s.charge(c)
 	}
 }

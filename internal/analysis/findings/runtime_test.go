@@ -50,6 +50,20 @@ func flatProgram(functions int, chains bool, lineOf func(function int) int) (rea
 	return len(slices.DeleteFunc(reads, func(read bool) bool { return !read })), found
 }
 
+// TestLibraryWithNoChain wants a library's atomic update to be charged to the one call that can have led to it.
+func TestLibraryWithNoChain(t *testing.T) {
+	library := assemble(t, disasm.AMD64, "lock decl (%rdi); ret @90")
+	library.function.Name = "__pthread_spin_lock"
+	p := assemble(t, disasm.AMD64, "1: nop; call 2f; jmp 1b @10; 2:")
+	p.Callee = func(int) *Function { return &Function{Name: "pthread_spin_lock@plt"} }
+	p.function.Image = "program"
+	p.Own = func(at Place) bool { return at.Function == p.function }
+	p.Samples = append(p.Samples, library.Samples...)
+	if f := Explain(&p.Profile)[0]; f.Kind != "atomic" || f.Confidence != Likely || f.Origin != (Place{p.function, 1}) {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestAllocationIsAccountedFor(t *testing.T) {
 	distinct := func(function int) int { return 1 + function }
 	for name, c := range map[string]struct {

@@ -41,7 +41,7 @@ type groupKey struct {
 // claim is a rule's account of some samples.
 type claim struct {
 	samples      []int
-	evidence     []Place
+	evidence     []Place // if nil, the place that is charged
 	confidence   Confidence
 	text, advice string
 	// words takes their place where they need types, which are costly to read and mostly not needed in the end.
@@ -202,16 +202,19 @@ func (s *search) report(c claim) {
 
 // charge takes a claim's samples, and adds each to the finding at its line of the user's own code.
 func (s *search) charge(c claim) {
-	own := s.Own(c.at)
-	originOf := func(sample *Sample) Place {
-		if own {
-			return c.at
-		}
-		return cmp.Or(placeOf(s.ownFrame(sample.Caller)), c.at)
+	if s.Own(c.at) {
+		s.add(c, c.at, c.samples)
+		return
 	}
-	for origin, samples := range split(s, c.samples, originOf) {
-		if s.matters(samples, minClaimShare) || s.Own(origin) { // whose lines have been read already
-			s.add(c, origin, samples)
+	reached := c.at.Function
+	for own, samples := range split(s, c.samples, func(sample *Sample) Place { return placeOf(s.ownFrame(sample.Caller)) }) {
+		under := c
+		origin, confidence := s.callerOf(reached, own, samples, reached.goesBy)
+		if confidence == Likely {
+			under.confidence = Likely
+		}
+		if origin.Function != nil || s.matters(samples, minClaimShare) { // a library's lines are not read for fewer
+			s.add(under, cmp.Or(origin, c.at), samples)
 		}
 	}
 }
@@ -221,6 +224,9 @@ func (s *search) add(c claim, origin Place, samples []int) {
 	line := Line{Function: c.label}
 	if c.label == "" {
 		line = s.Line(origin)
+	}
+	if c.label == "" && c.evidence == nil {
+		c.evidence = []Place{origin}
 	}
 	key := groupKey{kind: s.kind}
 	switch {

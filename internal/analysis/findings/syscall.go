@@ -21,32 +21,26 @@ func findSystemCall(s *search) {
 	if len(samples) == 0 {
 		return
 	}
-	for call, inside := range split(s, samples, s.systemCallOf) {
+	for call, inside := range split(s, samples, systemCallOf) {
 		c := claim{samples: inside, confidence: Certain, text: "The time is in the kernel, for a system call.", advice: advice}
 		if call.name != "" {
 			c.text = "The time is in the kernel, for a system call, " + call.name + "."
 		}
-		at := call.own
-		if call.entry != call.own {
-			wrapper := call.entry.Function
-			isWrapper := func(callee string) bool { return callee != "" && strings.HasSuffix(plainName(wrapper.Name), callee) }
-			at, c.confidence = s.callerOf(wrapper, call.own, inside, isWrapper)
-		}
-		s.chargeTo(cmp.Or(at, call.entry), c)
+		s.chargeTo(call.entry, c)
 	}
 	const text = "The time is in the kernel for system calls, and no one line is known to account for it."
 	s.reportRest(heaviest(s, samples, functionOf), claim{samples: samples, text: text, advice: advice})
 }
 
-// systemCall is what a stack shows of one: its name, the place that entered the kernel, and the user's own code.
+// systemCall is what a stack shows of one: its name, and the place that entered the kernel.
 type systemCall struct {
-	name       string
-	entry, own Place
+	name  string
+	entry Place
 }
 
-func (s *search) systemCallOf(sample *Sample) systemCall {
+func systemCallOf(sample *Sample) systemCall {
 	user := userFrame(&sample.Stack)
-	call := systemCall{entry: placeOf(user), own: placeOf(s.ownFrame(user))}
+	call := systemCall{entry: placeOf(user)}
 	for frame := &sample.Stack; frame != user; frame = frame.Caller {
 		call.name = cmp.Or(systemCallName(frame.Function.Name), call.name)
 	}

@@ -74,6 +74,13 @@ func plainName(name string) string {
 	return name
 }
 
+// goesBy reports whether a call of a name can mean the function, as "write" means __libc_write and "memset" means
+// __memset_avx2_unaligned.
+func (f *Function) goesBy(name string) bool {
+	own := plainName(f.Name)
+	return name != "" && (own == name || strings.HasSuffix(own, "_"+name) || strings.HasPrefix(own, "__"+name+"_"))
+}
+
 func functionName(f *Function) string { return short.Alone(f.Name) }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
