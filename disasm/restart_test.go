@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"debug/elf"
 	"encoding/hex"
 	"strings"
 	"testing"
@@ -89,3 +90,39 @@ func TestRestartedListingsCoverTheirBytes(t *testing.T) {
 }
 
 func asAddr(n int) Addr { return Addr(n) }
+
+// FuzzRestart wants instructions that cover any code exactly, wherever execution was seen, and functions in order.
+func FuzzRestart(f *testing.F) {
+	arches := []Arch{
+		AMD64, I386, ARM64, ARM, PPC64LE, S390X, RISCV64, {Machine: elf.EM_MIPS},
+	}
+	f.Add([]byte("\xeb\x01\xb8\x55\x48\x89\xe5\xe8\x02\x00\x00\x00\xc3\xcc\xf0\xff\x07\xc3"), uint64(0x1000), []byte{15, 3}, uint8(0), uint8(0))
+	f.Add([]byte("\x07\x2b\xdf\xe8\x03\xf0\x02\x04\x5f\xf8\x08\x00\x08\xbf\x70\x47"), uint64(1<<64-6), []byte{6}, uint8(2), uint8(Thumb))
+	f.Fuzz(func(t *testing.T, text []byte, base uint64, starts []byte, markAt, mode uint8) {
+		code := Code{Addr: Addr(base), Bytes: text}
+		code.Marks = []Mark{{Addr: code.Addr + Addr(markAt), Mode: Mode(mode % 3)}}
+		for _, offset := range starts {
+			code.Starts = append(code.Starts, code.Addr+Addr(offset))
+		}
+		for _, code.Arch = range arches {
+			l := Decode(code)
+			next := l.Addr
+			for i, in := range l.Insts {
+				if in.Addr != next || in.Len == 0 || !l.Begins(in.Addr) {
+					t.Fatalf("%v: instruction %d is %+v; want one at %x", l.Arch, i, in, next)
+				}
+				next = in.End()
+			}
+			if covered := int(next - l.Addr); covered != len(text) {
+				t.Fatalf("%v: instructions cover %d of %d bytes", l.Arch, covered, len(text))
+			}
+			var end Addr // from the start of the code
+			for _, function := range l.Functions() {
+				if function.Start-l.Addr < end || function.End-l.Addr <= function.Start-l.Addr || !l.Begins(function.Start) {
+					t.Fatalf("%v: %x follows a function that ends at +%x", l.Arch, function, end)
+				}
+				end = function.End - l.Addr
+			}
+		}
+	})
+}

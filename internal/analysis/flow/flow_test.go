@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -87,6 +88,45 @@ func TestLoopsAreCycles(t *testing.T) {
 		}
 		if cyclic != (len(g.Loops) > 0) {
 			t.Fatalf("cyclic: %v, loops: %v", cyclic, g.Loops)
+		}
+	})
+}
+
+// repeated is constants that have the same entries at every address.
+type repeated []byte
+
+func (r repeated) Table(_ disasm.Addr, _, count int) (entries []uint64) {
+	for _, b := range r[:min(count, len(r))] {
+		entries = append(entries, uint64(b))
+	}
+	return entries
+}
+
+// FuzzGraph wants blocks that cover any code, with edges that agree at both ends, whatever the graph held before.
+func FuzzGraph(f *testing.F) {
+	const x86Switch = "\x83\xff\x02\x77\x09\xff\x24\xfd\x00\x10\x00\x00\xeb\xf2\xc3"                                       // cmp; ja; jmp *table; jmp; ret
+	const arm64Switch = "\x1f\x08\x00\x71\x88\x00\x00\x54\x01\x80\x00\x10\x21\x78\x60\xf8\x20\x00\x1f\xd6\xc0\x03\x5f\xd6" // cmp; b.hi; adr; ldr; br; ret
+	f.Add([]byte(x86Switch), []byte{12, 14, 0})
+	f.Add([]byte(arm64Switch), []byte{0, 20})
+	f.Fuzz(func(t *testing.T, text, table []byte) {
+		var reused Graph
+		for _, arch := range []disasm.Arch{disasm.AMD64, disasm.ARM64, disasm.PPC64LE, disasm.RISCV64} {
+			l := disasm.Decode(disasm.Code{Arch: arch, Bytes: text})
+			g, fresh := reused.Reset(l, repeated(table)), new(Graph).Reset(l, repeated(table))
+			if fmt.Sprint(g.Blocks, g.Loops, g.Indirect) != fmt.Sprint(fresh.Blocks, fresh.Loops, fresh.Indirect) {
+				t.Fatalf("%v: got %v, but %v in fresh memory", arch, g.Blocks, fresh.Blocks)
+			}
+			next := 0
+			for b, block := range g.Blocks {
+				unlinked := func(to int) bool { return !slices.Contains(g.Blocks[to].Preds, b) }
+				if block.First != next || slices.ContainsFunc(block.Succs, unlinked) || !g.Holds(g.LoopOf(next), next) {
+					t.Fatalf("%v: block %d of %v", arch, b, g.Blocks)
+				}
+				next = block.End
+			}
+			if next != len(l.Insts) || len(g.Cases()) != len(g.Blocks) {
+				t.Fatalf("%v: the blocks end at %d of %d", arch, next, len(l.Insts))
+			}
 		}
 	})
 }
