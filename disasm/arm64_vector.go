@@ -60,10 +60,13 @@ func (e *Effects) arm64Float(w word) {
 		if op >= 6 && !e.WritesFlags {
 			e.Class = Move
 		}
-		if op != 2 && op != 3 && op != 7 {
-			e.VectorWrites = 0
-		} else if e.VectorReads = 0; op == 7 && w.Bit(19) { // to the upper half
+		switch {
+		case op == 7 && w.Bit(19): // to the upper half
 			e.VectorReads = e.VectorWrites
+		case op == 2, op == 3, op == 7:
+			e.VectorReads = 0
+		default:
+			e.VectorWrites = 0
 		}
 	case w.U(10, 2) == 1: // fccmp
 		e.Class, e.ReadsFlags, e.WritesFlags = Compare, true, true

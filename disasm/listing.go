@@ -120,6 +120,8 @@ func (l *Listing) SetText(i int, text []byte) {
 		l.described++
 	}
 	text = text[:min(len(text), math.MaxUint16)]
-	in.backend, in.textAt, in.textLen = uint8(len(l.backends)), uint32(len(l.text)), uint16(len(text))
+	in.backend = uint8(len(l.backends))
+	in.textAt = uint32(len(l.text))
+	in.textLen = uint16(len(text))
 	l.text = append(l.text, text...)
 }

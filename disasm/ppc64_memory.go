@@ -48,7 +48,8 @@ var ppcClassic = [12]ppcAccess{
 // ppcDisplaced sets the effects of a load or store at a displacement, and reports whether w is one.
 func (e *Effects) ppcDisplaced(w word) bool {
 	var a ppcAccess
-	op, sub, disp, update := w.U(26, 6), w.U(0, 2), w.S(2, 14)*4, false
+	op, sub := w.U(26, 6), w.U(0, 2)
+	disp, update := w.S(2, 14)*4, false
 	switch {
 	case op == 46 || op == 47: // lmw, stmw
 		e.based(ppcBase(w), w.S(0, 16))

@@ -26,7 +26,8 @@ func (l *Listing) splitS390X(run []byte, addr Addr) {
 
 func s390Flow(in *Inst, w word) {
 	const returnAddress = 14
-	mask, sub, short, long := w.U(36, 4), w.U(32, 4), w.S(16, 16)*2, w.S(0, 32)*2
+	mask, sub := w.U(36, 4), w.U(32, 4)
+	short, long := w.S(16, 16)*2, w.S(0, 32)*2
 	switch w.U(40, 8) {
 	case 0x00:
 		in.Mode, in.Flow = Data, Stop // never an instruction: padding, or a trap

@@ -119,8 +119,9 @@ func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, enc *x86.Ins
 		e.x86Stack(Write, x86Word, -x86Word)
 		e.Step = 0
 	case x86.Leave:
-		e.Reads, e.Writes = e.Reads.With(x86RBP), e.Writes.With(x86RBP).With(x86RSP)
-		e.Op, e.Dst, e.Access, e.Width, e.Mem = Load, x86RBP, Read, x86Word, x86Mem(x86RBP, 0)
+		e.writes(x86RSP)
+		e.based(x86RBP, 0)
+		e.moves(Read, x86Word, x86RBP, NoReg)
 	case x86.MaskedStore:
 		e.Access, e.Width, e.Mem = Write, operands[0].Size, x86Mem(x86RDI, 0)
 	case x86.String:
@@ -140,7 +141,8 @@ func (e *Effects) x86Implied(role x86.Role, operands []x86.Operand, enc *x86.Ins
 func (e *Effects) x86Stack(access Access, width uint8, step int64) {
 	e.Reads, e.Writes = e.Reads.With(x86RSP), e.Writes.With(x86RSP)
 	if e.Access == 0 {
-		e.Access, e.Width, e.Mem, e.Step = access, width, x86Mem(x86RSP, min(step, 0)), step
+		e.touches(access, width)
+		e.Mem, e.Step = x86Mem(x86RSP, min(step, 0)), step
 	}
 }
 

@@ -160,7 +160,10 @@ func appendBitmask(b []byte, w word, inMov int64) []byte {
 
 // appendMoved adds the result of movz or movn, unless an assembler would choose another encoding for it.
 func appendMoved(b []byte, w word, _ int64) []byte {
-	n, shift, inverted, wide := uint64(w.U(5, 16)), 16*w.U(21, 2), !w.Bit(30), w.Bit(31)
+	n := uint64(w.U(5, 16))
+	shift := 16 * w.U(21, 2)
+	inverted := !w.Bit(30)
+	wide := w.Bit(31)
 	if n == 0 && shift != 0 || !wide && (shift > 16 || inverted && n == 0xffff) {
 		return nil
 	}

@@ -48,7 +48,8 @@ func (b *Backend) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
 			isa := outside.NewISA(l.Arch, mode, syntax)
 			i := slices.IndexFunc(batches, func(b batch) bool { return b.isa == isa })
 			if i < 0 {
-				i, batches = len(batches), append(batches, batch{isa: isa})
+				i = len(batches)
+				batches = append(batches, batch{isa: isa})
 			}
 			batches[i].listings = append(batches[i].listings, l)
 		}

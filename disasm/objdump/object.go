@@ -31,11 +31,17 @@ func object(isa outside.ISA, pieces []piece, flavour flavour) []byte {
 	if wide {
 		headerSize, sectionSize = binary.Size(elf.Header64{}), binary.Size(elf.Section64{})
 	}
-	file, names := make([]byte, headerSize), []byte("\x00.shstrtab\x00")
+	file := make([]byte, headerSize)
+	names := []byte("\x00.shstrtab\x00")
 	sections := make([]elf.Section64, 1, len(pieces)+3)
 	add := func(name string, s elf.Section64, data []byte) {
-		s.Name, s.Off, s.Size, s.Addralign = uint32(len(names)), uint64(len(file)), uint64(len(data)), 1
-		sections, file, names = append(sections, s), append(file, data...), append(append(names, name...), 0)
+		s.Name = uint32(len(names))
+		s.Off = uint64(len(file))
+		s.Size = uint64(len(data))
+		s.Addralign = 1
+		sections = append(sections, s)
+		file = append(file, data...)
+		names = append(append(names, name...), 0)
 	}
 	for i, p := range pieces {
 		const flags = elf.SHF_ALLOC | elf.SHF_EXECINSTR

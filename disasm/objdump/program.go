@@ -152,7 +152,8 @@ func (p program) run(stdin io.Reader, stdout io.Writer, args ...string) error {
 	var stderr opening
 	cmd := exec.CommandContext(ctx, p.path, args...)
 	cmd.Stdin = stdin
-	cmd.Stdout, cmd.Stderr, cmd.Env = stdout, &stderr, append(os.Environ(), "LC_ALL=C")
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	cmd.WaitDelay = min(p.timeout, time.Second) // a wrapper's child can outlive it and keep the pipes open
 	err := cmd.Run()
 	complaint := printable(stderr)

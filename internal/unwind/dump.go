@@ -17,7 +17,9 @@ const (
 // Unwind returns the chain in a dump of the stack, which starts at the stack pointer.
 func (u *Unwinder[P]) Unwind(arch disasm.Arch, regs *Registers, stack []byte) Chain[P] {
 	t := &u.thread
-	t.arch, t.abi, t.regs, t.stack, t.spLost = arch, abiOf(arch), *regs, stack, false
+	t.arch, t.abi = arch, abiOf(arch)
+	t.regs, t.stack = *regs, stack
+	t.spLost = false
 	frame, s := u.locate(regs.PC, Interrupted)
 	u.frames = append(u.frames[:0], frame)
 	end := NoRules

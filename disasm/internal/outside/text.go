@@ -87,7 +87,8 @@ func (d dialect) clean(text, raw []byte) []byte {
 			break
 		}
 		if gap {
-			text, gap = append(text, ' '), false
+			text = append(text, ' ')
+			gap = false
 		}
 		text = append(text, c)
 	}

@@ -73,7 +73,8 @@ func escaped(code []byte, arch disasm.Arch) (e Escaped, ok bool) {
 			e.Opcode, e.ModRM = next[0], next[1]
 			return e, n > 0
 		default:
-			if rex := b&0xf0 == 0x40 && arch.Machine == elf.EM_X86_64; !rex {
+			rex := b&0xf0 == 0x40 && arch.Machine == elf.EM_X86_64
+			if !rex {
 				return e, false
 			}
 		}

@@ -64,8 +64,8 @@ func (in *Inst) address(f *Form, op operand) Address {
 		base, a.Scale = in.sib&7, 1<<(in.sib>>6)
 		if index := in.vectorIndex(); op.field == inVSIB {
 			a.Index = index
-		} else if index &= 15; index != RSP {
-			a.Index = index
+		} else if index&15 != RSP {
+			a.Index = index & 15
 		}
 	}
 	if hasDisp || base != 5 {

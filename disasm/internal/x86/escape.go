@@ -92,11 +92,17 @@ func (in *Inst) readVEXTail(b byte) {
 }
 
 func (in *Inst) readEVEX(p0, p1, p2, modRM byte) {
-	in.Encoding, in.Map, in.rex, in.regHigh = EVEX, Map(p0&7), ^p0>>5, ^p0&0x10
+	in.Encoding = EVEX
+	in.Map = Map(p0 & 7)
+	in.rex = ^p0 >> 5
+	in.regHigh = ^p0 & 0x10
 	in.foreign = in.foreign || p0&8 != 0 || p1&4 == 0
 	in.readVEXTail(p1)
 	in.vvvv |= ^p2 & 8 << 1
-	in.zeroing, in.vectorLen, in.evexB, in.mask = p2&0x80 != 0, p2>>5&3, p2&0x10 != 0, p2&7
+	in.zeroing = p2&0x80 != 0
+	in.vectorLen = p2 >> 5 & 3
+	in.evexB = p2&0x10 != 0
+	in.mask = p2 & 7
 	if in.evexB && modRM >= 0xc0 {
 		in.rounding, in.vectorLen = in.vectorLen, 2
 	}

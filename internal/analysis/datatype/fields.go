@@ -62,7 +62,7 @@ func (s *search) find(t *debuginfo.Type, off uint64, open bool) (f field) {
 	case isAggregate(t):
 		f = s.findMember(t, off, open)
 	case off < t.Size:
-		f = (field{found: true, offset: off})
+		f = field{found: true, offset: off}
 		if off == 0 {
 			f.leaf, f.fits = t, t.Size == s.width
 		}
@@ -120,7 +120,8 @@ func (s *search) findMember(t *debuginfo.Type, off uint64, open bool) field {
 			f.path = "." + m.Name + f.path
 		}
 		if rivals == 0 || f.rank() > best.rank() {
-			best, names, rivals, pointers = f, names[:0], 0, 0
+			best, names = f, names[:0]
+			rivals, pointers = 0, 0
 		}
 		rivals++
 		if s.named && f.path != "" {

@@ -96,12 +96,13 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 	if g := out.Global; g != nil && a.image.Kernel && (g.Name == "this_cpu_off" || g.Name == "__per_cpu_offset") {
 		return value{kind: thread}
 	}
-	if spilled := a.now.spilled(addr); addr.kind == stack && word.kind == pointer {
-		return a.refine(spilled, word, i)
-	} else if addr.kind == stack {
-		return spilled
+	switch {
+	case addr.kind != stack:
+		return word
+	case word.kind == pointer:
+		return a.refine(a.now.spilled(addr), word, i)
 	}
-	return word
+	return a.now.spilled(addr)
 }
 
 // store follows a write to the stack. A variable's own place is not followed, since others can know its address.

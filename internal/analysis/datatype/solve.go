@@ -61,8 +61,11 @@ const maxVisits = 256
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, conv *convention, accesses []Access) {
-	a.convention, a.image, a.listing, a.graph, a.accesses, a.data = conv, img, l, g, accesses, img.DWARF()
-	a.noLocals, a.locals = debuginfo.Locals{Entry: l.Addr, FrameBase: disasm.NoReg}, &a.noLocals
+	a.convention, a.accesses = conv, accesses
+	a.image, a.data = img, img.DWARF()
+	a.listing, a.graph = l, g
+	a.noLocals = debuginfo.Locals{Entry: l.Addr, FrameBase: disasm.NoReg}
+	a.locals = &a.noLocals
 	if a.data != nil {
 		if locals := a.data.Locals(l.Addr, l.Addr+disasm.Addr(len(l.Bytes))); locals != nil {
 			a.locals = locals
@@ -73,8 +76,7 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 	var written disasm.RegSet
 	for i := range a.steps {
 		e, _ := l.Effects(i)
-		s := &a.steps[i]
-		s.Effects, s.stale, s.seeds, s.resolved, s.callee.NoReturn = e, written, 0, false, false
+		a.steps[i] = step{Effects: e, stale: written}
 		written = e.Writes
 		if l.Insts[i].Flow == disasm.Call {
 			written = ^disasm.RegSet(0)
@@ -95,12 +97,16 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 // leaves its result.
 func (a *analysis) solve() {
 	n := len(a.graph.Blocks)
-	a.blocks, a.cells = resize(a.blocks, n), resize(a.cells, (n+1)*a.registers)
+	a.blocks = resize(a.blocks, n)
+	a.cells = resize(a.cells, (n+1)*a.registers)
 	for b := range a.blocks {
 		a.blocks[b] = block{state: state{regs: a.cells[b*a.registers:][:a.registers], slots: a.blocks[b].slots}}
 	}
 	a.now.regs = a.cells[n*a.registers:]
-	a.round, a.lowest, a.toc, a.fuel = 1, 0, value{}, maxVisits*len(a.steps)
+	a.round = 1
+	a.lowest = 0
+	a.toc = value{}
+	a.fuel = maxVisits * len(a.steps)
 
 	a.forget(0)
 	if a.locals.Entry == a.listing.Addr {

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -93,15 +94,7 @@ func (a *analysis) markStale(i int, regs disasm.RegSet) {
 // instAt returns the first instruction that starts at or after an address.
 func (a *analysis) instAt(addr disasm.Addr) int32 {
 	insts := a.listing.Insts
-	low, high := 0, len(insts)
-	for low < high {
-		if mid := (low + high) / 2; insts[mid].Addr < addr {
-			low = mid + 1
-		} else {
-			high = mid
-		}
-	}
-	return int32(low)
+	return int32(sort.Search(len(insts), func(i int) bool { return insts[i].Addr >= addr }))
 }
 
 func (a *analysis) implied(b *debuginfo.Binding) (v value) {

@@ -33,7 +33,8 @@ func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
 			byTarget[to] = at
 			arrows = append(arrows, Arrow{To: to, Top: min(from, to)})
 		}
-		arrows[at].From, arrows[at].Bottom = append(arrows[at].From, from), max(from, to)
+		arrows[at].From = append(arrows[at].From, from)
+		arrows[at].Bottom = max(from, to)
 	}
 	slices.SortFunc(arrows, func(a, b Arrow) int {
 		return cmp.Or((a.Bottom-a.Top)-(b.Bottom-b.Top), a.From[0]-b.From[0])

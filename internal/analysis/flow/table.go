@@ -132,7 +132,8 @@ func (s *switches) targets(t table, limit int) []int {
 		if s.insts[to].Addr != addr {
 			break
 		}
-		targets, strays = append(targets, to), 0
+		targets = append(targets, to)
+		strays = 0
 		// What follows a table can point into the function by chance, but hardly ever at the start of a block.
 		if bounded || s.isPadding(s.Blocks[s.BlockOf(to)].First, to) || s.insts[to-1].Flow == disasm.Call {
 			sure = len(targets)
