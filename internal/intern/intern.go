@@ -5,6 +5,9 @@ package intern
 import (
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // Table numbers keys from zero, in the order in which they come, and keeps a value with each. The zero value is
@@ -54,6 +57,13 @@ func (t *Table[K, V]) At(hash uint64, key K) *V {
 	return &t.Entries[number].Value
 }
 
+// Add is [Table.At], and reports whether the key is new.
+func (t *Table[K, V]) Add(hash uint64, key K) (value *V, added bool) {
+	known := len(t.Entries)
+	number := t.Number(hash, key)
+	return &t.Entries[number].Value, int(number) == known
+}
+
 // Prefetch brings what some keys would reach into the processor's cache. A look-up in a large table waits for memory
 // twice, but these loads do not depend on one another, so they wait together.
 func (t *Table[K, V]) Prefetch(hashes []uint64) {
@@ -83,9 +93,9 @@ func (t *Table[K, V]) grow() {
 	if len(old) >= large {
 		size = 2 * len(old)
 	}
-	t.slots = make([]slot, size)
+	t.slots = scattered[slot](size)
 	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))
-	t.Entries = append(make([]Entry[K, V], 0, size/2), t.Entries...)
+	t.Entries = append(scattered[Entry[K, V]](size / 2)[:0], t.Entries...)
 	for _, s := range old {
 		if s.number == 0 {
 			continue
@@ -96,6 +106,17 @@ func (t *Table[K, V]) grow() {
 		}
 		t.slots[i] = s
 	}
+}
+
+// scattered makes a slice for access all over. A large one gets huge pages, which spares most page faults and most
+// misses in the TLB.
+func scattered[T any](n int) []T {
+	const hugePage = 2 << 20
+	items := make([]T, n)
+	if size := n * int(unsafe.Sizeof(items[0])); size >= hugePage {
+		_ = unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&items[0])), size), unix.MADV_HUGEPAGE) // failure costs only time
+	}
+	return items
 }
 
 // seeds differ from run to run, so that no recording can hold addresses that were chosen to collide.

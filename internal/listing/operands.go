@@ -124,7 +124,7 @@ func (f *Function) deadEndRemark(i int) Remark {
 		return nil
 	}
 	insts := f.Insts
-	at, local := f.Index(in.Target)
+	at, local := f.Graph().Target(i)
 	if !local { // as in the function's cold part
 		code, err := f.Image.Code(in.Target, in.Target+lookAhead)
 		if err != nil {
@@ -148,16 +148,22 @@ func (f *Function) deadEndRemark(i int) Remark {
 // neverReturns knows the functions of C, C++, Rust and Go's libraries that report a failure. Debug information says so
 // only of some, and only where there is any.
 func neverReturns(name string) bool {
-	const (
-		wholes = `abort exit _exit panic __assert_fail __stack_chk_fail __chk_fail __cxa_throw __cxa_rethrow __cxa_bad_cast
-			_Unwind_Resume std::terminate runtime.gopanic runtime.throw runtime.fatal`
-		starts = `std::__throw_ std::__glibcxx_assert_fail __cxa_throw_ core::panicking:: std::panicking::begin_panic core::cell::panic_
-			core::slice::index::slice_ core::str::slice_error_fail core::option::unwrap_failed core::option::expect_failed
-			core::result::unwrap_failed alloc::alloc::handle_alloc_error alloc::raw_vec::handle_error
-			alloc::raw_vec::capacity_overflow runtime.panicBounds runtime.panicIndex runtime.panicSlice runtime.panicdivide
-			runtime.panicshift runtime.panicdottype runtime.panicunsafe runtime.panicmakeslice runtime.panicwrap runtime.goPanic`
-	)
 	name, _, _ = strings.Cut(name, "@")
-	return slices.Contains(strings.Fields(wholes), name) ||
-		slices.ContainsFunc(strings.Fields(starts), func(start string) bool { return strings.HasPrefix(name, start) })
+	return slices.Contains(deadEnds, name) ||
+		slices.ContainsFunc(deadEndPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
+
+var (
+	deadEnds = []string{
+		"abort", "exit", "_exit", "panic", "__assert_fail", "__stack_chk_fail", "__chk_fail", "__cxa_throw", "__cxa_rethrow",
+		"__cxa_bad_cast", "_Unwind_Resume", "std::terminate", "runtime.gopanic", "runtime.throw", "runtime.fatal",
+	}
+	deadEndPrefixes = []string{
+		"std::__throw_", "std::__glibcxx_assert_fail", "__cxa_throw_",
+		"core::panicking::", "std::panicking::begin_panic", "core::cell::panic_", "core::slice::index::slice_",
+		"core::str::slice_error_fail", "core::option::unwrap_failed", "core::option::expect_failed", "core::result::unwrap_failed",
+		"alloc::alloc::handle_alloc_error", "alloc::raw_vec::handle_error", "alloc::raw_vec::capacity_overflow",
+		"runtime.panicBounds", "runtime.panicIndex", "runtime.panicSlice", "runtime.panicdivide", "runtime.panicshift",
+		"runtime.panicdottype", "runtime.panicunsafe", "runtime.panicmakeslice", "runtime.panicwrap", "runtime.goPanic",
+	}
+)

@@ -11,6 +11,8 @@ import (
 	"os"
 	"runtime/debug"
 	"sync/atomic"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -41,6 +43,8 @@ type File struct {
 	Info fs.FileInfo
 	Data []byte
 
+	opened time.Time
+	whole  atomic.Int64 // how long after that it was last seen unchanged
 	checks atomic.Int64
 	kept   atomic.Pointer[os.File]
 }
@@ -52,7 +56,7 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
-	m := &File{Path: path, Info: info}
+	m := &File{Path: path, Info: info, opened: time.Now()}
 	if info.Size() > 0 {
 		m.Data, err = unix.Mmap(int(f.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
 		if err != nil {
@@ -65,16 +69,16 @@ func Open(path string) (*File, error) {
 // Check reports [ErrChanged] if the file was written to since it was mapped. A file that was deleted or
 // replaced by another is still whole in the mapping.
 func (f *File) Check() error {
+	const recently = time.Millisecond // for a file that is asked about so often that the asking would show
+	if f.kept.Load() != nil && time.Since(f.opened)-time.Duration(f.whole.Load()) < recently {
+		return nil
+	}
 	now, err := f.stat()
 	if err == nil && os.SameFile(f.Info, now) && (now.Size() != f.Info.Size() || !now.ModTime().Equal(f.Info.ModTime())) {
 		return fmt.Errorf("%s: %w", f.Path, ErrChanged)
 	}
+	f.whole.Store(int64(time.Since(f.opened)))
 	return nil
-}
-
-// Release takes the pages that have been read out of the process's memory. They come back when next touched.
-func (f *File) Release() {
-	_ = unix.Madvise(f.Data, unix.MADV_DONTNEED) // failure costs only memory
 }
 
 // WriteTo copies the file as it was mapped.
@@ -86,19 +90,42 @@ func (f *File) WriteTo(w io.Writer) (n int64, err error) {
 	return n, err
 }
 
+// Clone copies some bytes, which may be a part of Data. A file that is asked about often is read and not touched: the kernel
+// maps many pages around each one, so that a few bytes here and there would bring all of it into the process.
+func (f *File) Clone(part []byte) []byte {
+	offset := uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(f.Data)))
+	if file := f.kept.Load(); file != nil && offset < uintptr(len(f.Data)) {
+		data := make([]byte, len(part))
+		if _, err := file.ReadAt(data, int64(offset)); err == nil {
+			return data
+		}
+	}
+	return bytes.Clone(part)
+}
+
 // stat spares the walk along the path for a file that is asked about often, as for each function of a library.
 // Other files keep no descriptor, since a recording can name a hundred thousand.
 func (f *File) stat() (fs.FileInfo, error) {
 	const often = 64
 	if f.checks.Add(1) == often {
-		if file, _, err := OpenRegular(f.Path); err == nil {
-			f.kept.Store(file)
-		}
+		f.keep()
 	}
 	if file := f.kept.Load(); file != nil {
 		return file.Stat()
 	}
 	return os.Stat(f.Path)
+}
+
+func (f *File) keep() {
+	file, _, err := OpenRegular(f.Path)
+	if err != nil {
+		return
+	}
+	if info, err := file.Stat(); err == nil && os.SameFile(info, f.Info) {
+		f.kept.Store(file)
+	} else {
+		file.Close()
+	}
 }
 
 // Guard runs read, and turns the fault from touching a mapped file that has been cut short into

@@ -32,9 +32,8 @@ func (c *CallerFilter) Keeps(s *input.Sample, stack Stack) bool {
 }
 
 func (c *CallerFilter) holds(site input.Site, proof Proof) bool {
-	known := len(c.inside.Entries)
-	inside := c.inside.At(site.Hash(0), site)
-	if len(c.inside.Entries) > known {
+	inside, added := c.inside.Add(site.Hash(0), site)
+	if added {
 		l := c.locator.Code(c.resolver.Binary(site.Object), site.Offset)
 		*inside = c.pattern.Holds(&l)
 		if l.Binary.Unproven() {

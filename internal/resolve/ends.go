@@ -11,6 +11,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/unwind"
 )
 
@@ -53,19 +54,13 @@ func cutImage(object *input.Object) *image.Image {
 type ends struct {
 	resolver      *Resolver
 	chains, skips uint64
-	cut           map[cutKey]uint64
-	outermost     map[input.Site]bool
+	cut           intern.Table[cutKey, uint64]
+	outermost     intern.Table[input.Site, bool]
 }
 
 type cutKey struct {
 	end    unwind.End
 	object *input.Object
-}
-
-func (r *Resolver) newEnds() *ends {
-	e := &ends{resolver: r, cut: map[cutKey]uint64{}, outermost: map[input.Site]bool{}}
-	r.ends = append(r.ends, e)
-	return e
 }
 
 // count counts a chain, and reports whether it stops short of its root.
@@ -76,23 +71,23 @@ func (e *ends) count(chain []input.PC, end unwind.End) (cut bool) {
 	if end == unwind.Complete || end != unwind.DumpTooSmall && slices.ContainsFunc(lastTwo, e.isOutermost) {
 		return false
 	}
-	e.cut[cutKey{end, chain[len(chain)-1].Object}]++
+	last := chain[len(chain)-1].Object
+	*e.cut.At(intern.Hash(uint64(end), uint64(last.Index)), cutKey{end, last})++
 	return true
 }
 
 // isOutermost reports whether a frame is in main, or in a function of the C library that never returns.
 func (e *ends) isOutermost(pc input.PC) bool {
 	site := pc.Instruction()
-	is, known := e.outermost[site]
-	if known {
-		return is
+	is, added := e.outermost.Add(site.Hash(0), site)
+	if !added {
+		return *is
 	}
 	if l := e.resolver.Binary(site.Object).Place(site.Offset); l.Image != nil {
 		sym, ok := l.Image.Function(l.Addr)
-		is = ok && (sym.Name == "main" || pc.Role == input.Return && isLibc(site.Object) && neverReturns(l.Image, sym))
+		*is = ok && (sym.Name == "main" || pc.Role == input.Return && isLibc(site.Object) && neverReturns(l.Image, sym))
 	}
-	e.outermost[site] = is
-	return is
+	return *is
 }
 
 func isLibc(object *input.Object) bool {
@@ -113,10 +108,12 @@ func (r *Resolver) chainNotes() (notes []string) {
 		count, jitted uint64
 		binaries      map[string]uint64
 	}
-	for _, e := range r.ends {
+	for _, w := range r.walkers {
+		e := &w.ends
 		chains += e.chains
 		skips += e.skips
-		for key, count := range e.cut {
+		for _, cut := range e.cut.Entries {
+			key, count := cut.Key, cut.Value
 			sum := &byEnd[key.end]
 			if sum.binaries == nil {
 				sum.binaries = map[string]uint64{}

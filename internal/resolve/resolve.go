@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/kernel"
@@ -28,7 +29,9 @@ type Resolver struct {
 	images Images
 	trials parallel.Memo[*input.Object, *trial]
 	notes  notes
-	ends   []*ends // one for each walker
+
+	mu      sync.Mutex
+	walkers []*Walker
 }
 
 // New returns a resolver, which opens nothing until it is asked.

@@ -14,16 +14,19 @@ const StackFields = input.ChainFields
 // A Walker reads the stacks of samples. It is the only code that does, and is for one goroutine.
 type Walker struct {
 	chain    []input.PC
+	ends     ends
 	thread   input.Thread
 	process  process
 	unwinder *unwind.Unwinder[input.Site] // made when first needed
-	ends     *ends
 }
 
 // NewWalker returns a walker for the resolver's recording.
 func (r *Resolver) NewWalker() *Walker {
-	w := &Walker{ends: r.newEnds()}
+	w := &Walker{ends: ends{resolver: r}}
 	w.process = process{resolver: r, thread: &w.thread}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.walkers = append(r.walkers, w)
 	return w
 }
 

@@ -1,6 +1,9 @@
 package unwind
 
-import "github.com/hotasm/hotasm/disasm"
+import (
+	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/intern"
+)
 
 // site is what is known of one place: an instruction that was interrupted, or the last byte of a call.
 type site struct {
@@ -28,7 +31,7 @@ func (s *site) isRoot() bool { return s.rule != nil && s.rule.isRoot() }
 type knowledge struct {
 	rules     map[Rule]*Rule // few are distinct
 	functions map[functionKey]*function
-	gaps      map[gap]skipped
+	gaps      intern.Table[gap, skipped]
 	listing   disasm.Listing
 	spare     []site
 }

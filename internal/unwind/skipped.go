@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/intern"
 )
 
 // gap is a return address that frame pointers gave for a function which had not linked its own frame.
@@ -12,6 +13,14 @@ type gap struct {
 	callee    *function // nil if it cannot be read
 	leaf      bool      // the callee was interrupted with its caller's frame pointer
 	underMain bool
+}
+
+func (g gap) hash() uint64 {
+	var start disasm.Addr
+	if g.callee != nil {
+		start = g.callee.Start
+	}
+	return intern.Hash(uint64(g.caller.addr), uint64(start))
 }
 
 // skipped is the frame in a gap.
@@ -37,10 +46,9 @@ func (u *Unwinder[P]) putBack(callee *site, fp framePointer, caller *site, addrs
 	g := gap{caller: caller, callee: u.functionOf(callee), leaf: callee.interrupted && fp == fpUntouched}
 	// A back chain goes through the C library even if its file is missing, and ends two frames above main.
 	g.underMain = caller.code == nil && callee.abi.backChainRA != 0 && len(addrs) == 3 && addrs[2] == 0 && u.process.IsMainThread()
-	found, seen := u.gaps[g]
-	if !seen {
-		found = u.fill(g)
-		u.gaps[g] = found
+	found, added := u.gaps.Add(g.hash(), g)
+	if added {
+		*found = u.fill(g)
 	}
 	if found.proof == unproved {
 		return unproved

@@ -22,7 +22,7 @@ const recentBits = 12
 
 // New returns an unwinder. What process answers may change between chains, but not the code of a place.
 func New[P Place](process Process[P]) *Unwinder[P] {
-	k := knowledge{rules: map[Rule]*Rule{}, functions: map[functionKey]*function{}, gaps: map[gap]skipped{}}
+	k := knowledge{rules: map[Rule]*Rule{}, functions: map[functionKey]*function{}}
 	return &Unwinder[P]{knowledge: k, process: process}
 }
 

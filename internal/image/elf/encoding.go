@@ -140,6 +140,15 @@ func (c *cursor) nextWord() uint64 { return c.next(c.wordSize()) }
 
 // uleb reads an unsigned LEB128 integer.
 func (c *cursor) uleb() uint64 {
+	if len(c.rest) == 0 || c.rest[0] >= 0x80 {
+		return c.longULEB()
+	}
+	v := c.rest[0]
+	c.rest = c.rest[1:]
+	return uint64(v)
+}
+
+func (c *cursor) longULEB() uint64 {
 	v, n := binary.Uvarint(c.rest)
 	if n <= 0 {
 		c.rest, c.short = nil, true

@@ -116,6 +116,13 @@ func (f *File) check() error {
 	return f.mapping.Check()
 }
 
+func (f *File) clone(part []byte) []byte {
+	if f.mapping == nil {
+		return bytes.Clone(part)
+	}
+	return f.mapping.Clone(part)
+}
+
 // Size returns the length of the file.
 func (f *File) Size() int64 { return int64(len(f.data)) }
 
@@ -177,7 +184,7 @@ func (f *File) Read(start, end disasm.Addr) ([]byte, error) {
 	var out []byte
 	err := f.guard(func() error {
 		rest, err := f.from(start)
-		out = bytes.Clone(rest[:min(uint64(len(rest)), uint64(max(start, end)-start))])
+		out = f.clone(rest[:min(uint64(len(rest)), uint64(max(start, end)-start))])
 		return err
 	})
 	if changed := f.check(); changed != nil {

@@ -3,6 +3,7 @@ package elf
 import (
 	"bytes"
 	"debug/elf"
+	"iter"
 	"slices"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -146,20 +147,27 @@ type run struct {
 	value int32
 }
 
-// appendRuns decodes the table of values at an offset, for function i.
-func (t *goTable) appendRuns(runs []run, offset uint32, i int) []run {
-	if offset == 0 {
-		return runs
-	}
-	c := cursor{rest: tail(t.values, uint64(offset))}
-	for r, limit, first := (run{t.entry(i), -1}), t.entry(i+1), true; r.end < limit; first = false {
-		change := c.uleb()
-		length := c.uleb()
-		if change == 0 && !first || length == 0 || length > uint64(limit-r.end) {
-			break
+// runs decodes the table of values at an offset, for function i.
+func (t *goTable) runs(offset uint32, i int) iter.Seq[run] {
+	return func(yield func(run) bool) {
+		c := cursor{rest: tail(t.values, uint64(offset))}
+		for r, limit, first := (run{t.entry(i), -1}), t.entry(i+1), true; r.end < limit && offset != 0; first = false {
+			change := c.uleb()
+			length := c.uleb()
+			if change == 0 && !first || length == 0 || length > uint64(limit-r.end) {
+				return
+			}
+			r.value += int32(change>>1) ^ -int32(change&1)
+			r.end = min(limit, r.end+disasm.Addr(length)*t.quantum)
+			if !yield(r) {
+				return
+			}
 		}
-		r.value += int32(change>>1) ^ -int32(change&1)
-		r.end = min(limit, r.end+disasm.Addr(length)*t.quantum)
+	}
+}
+
+func (t *goTable) appendRuns(runs []run, offset uint32, i int) []run {
+	for r := range t.runs(offset, i) {
 		runs = append(runs, r)
 	}
 	return runs

@@ -2,7 +2,6 @@ package elf
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -40,7 +39,6 @@ type binaryImage struct {
 	goTable   func() *goTable
 	dwarf     func() (*debuginfo.Data, error)
 	tiles     parallel.Memo[tileKey, tile]
-	tilesRead atomic.Int64
 }
 
 // NewImage returns the image of a binary, having read nothing more of it. With nil companions it has only what is

@@ -18,9 +18,6 @@ const (
 	tileMargin = 4 << 10
 	// blockSize bounds a function: an aligned block of this size in which none starts is taken to start one.
 	blockSize = 128 << 10
-	// tilesKept is how many tiles are read before their pages are given back. The kernel maps 64 KiB or more around
-	// each, so a browser's samples would otherwise bring in nearly all its code.
-	tilesKept = 128
 )
 
 // bound is where a function starts, or the padding after one.
@@ -95,9 +92,6 @@ func (b *binaryImage) readTile(key tileKey) tile {
 	end := own.end + min(tileMargin, key.gap.end-own.end)
 	code := disasm.Code{Arch: b.file.Arch, Addr: start}
 	code.Bytes, _ = b.file.Read(start, end) // Code reports the error
-	if b.tilesRead.Add(1)%tilesKept == 0 && b.file.mapping != nil {
-		b.file.mapping.Release()
-	}
 	if code.Arch.Machine == elf.EM_ARM {
 		code.Marks = b.file.guessArmModes(start, code.Bytes)
 	}

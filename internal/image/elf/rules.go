@@ -113,8 +113,13 @@ func (t *goTable) frame(addr disasm.Addr) (unwind.GoFrame, bool) {
 		return unwind.GoFrame{}, false
 	}
 	record := t.record(i)
-	var buffer [16]run
-	delta := runAt(t.appendRuns(buffer[:0], t.field(record, goStackTable), i), addr).value
+	delta := int32(-1)
+	for r := range t.runs(t.field(record, goStackTable), i) {
+		if r.end > addr {
+			delta = r.value
+			break
+		}
+	}
 	flagAt := uint64(goStartLine + 5)
 	if t.old {
 		flagAt -= 4
