@@ -8,6 +8,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // Function implements [image.Symbols]. Every byte of a code section is in some function: one that has a symbol,
@@ -98,27 +99,37 @@ func (b *binaryImage) mayHoldStubs(s *section) bool {
 
 // Functions implements [image.Symbols]. It leaves out the padding between functions.
 func (b *binaryImage) Functions() []image.Symbol {
-	named := b.named().Functions()
-	all := named
-	var at disasm.Addr
+	var parts []span
 	for _, s := range b.file.placed {
-		if !s.isCode() {
-			continue
-		}
-		for at = max(at, s.addr); at < s.end(); {
-			if len(named) > 0 && named[0].Addr <= at {
-				at, named = max(at, named[0].End()), named[1:]
-				continue
-			}
-			sym, evident := b.delimit(at, s)
-			if evident || sym.Addr == s.addr {
-				all = append(all, sym)
-			}
-			at = max(at+1, sym.End())
+		// A damaged section can claim any size.
+		size := max(blockSize, disasm.Addr(s.size/1024))
+		for at := s.addr; s.isCode() && s.holds(at); at += size {
+			parts = append(parts, span{at, at + min(size, s.end()-at)})
 		}
 	}
+	found := make([][]image.Symbol, len(parts))
+	parallel.Each(len(parts), func(i int) { found[i] = b.symbollessIn(parts[i]) })
+	all := slices.Concat(append(found, b.named().Functions())...)
 	slices.SortFunc(all, func(a, b image.Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
-	return all
+	return slices.Compact(all)
+}
+
+// symbollessIn returns the functions with no symbol that start in a part of a section.
+func (b *binaryImage) symbollessIn(part span) (found []image.Symbol) {
+	for at := part.start; part.holds(at); {
+		sym, named := b.named().Function(at)
+		if s := b.file.sectionAt(at); !named && s != nil {
+			var evident bool
+			sym, evident = b.delimit(at, s)
+			if (evident || sym.Addr == s.addr) && sym.Addr >= part.start {
+				found = append(found, sym)
+			}
+		} else if !named {
+			break // another section lies inside this one
+		}
+		at = max(at+1, sym.End())
+	}
+	return found
 }
 
 // NamedFunctions serves [image.Image.NamedFunctions].

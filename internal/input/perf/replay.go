@@ -30,6 +30,7 @@ func (rec *Recording) ReplayChains(pass input.Pass, idle func(), newFinder func(
 	r := replay{pass: p, worker: p.newWorker(), visit: visit}
 	defer p.finish(r.worker)
 	if newFinder != nil {
+		r.worker.fields &^= input.ChainFields &^ perfdata.FieldBranchStack // the finders read those
 		r.finders = make(chan finder, min(runtime.GOMAXPROCS(0), maxWorkers))
 		for range cap(r.finders) {
 			r.finders <- finder{p.newWorker(), newFinder()}
