@@ -16,6 +16,7 @@ type dimension struct {
 	usual    int
 	record   func(r *recorder, n int)
 	commands []string
+	ofEvents bool // it is the number of events that grows
 }
 
 var dimensions = []dimension{
@@ -33,6 +34,9 @@ var dimensions = []dimension{
 		"annotate --no-source", "annotate", "annotate --hot", "annotate --stdio2", "annotate -l", "annotate -l --json",
 		"annotate --data-type", "annotate --html page.html", "report -s srcline", "diff perf.data perf.data -s long_one",
 	}},
+	{name: "ungrouped events", usual: 500, ofEvents: true, record: manyEvents, commands: []string{
+		"annotate", "annotate --children", "annotate --hot", "annotate --data-type", "report -g", "script", "explain", "diff perf.data perf.data",
+	}},
 	{name: "DWARF units", usual: 200, record: manyUnits, commands: []string{"annotate", "annotate --data-type"}},
 	{name: "merged recordings", usual: 20, record: fleet, commands: []string{"annotate", "annotate --children"}},
 	{name: "merged programs", usual: 20, record: fleetOfOthers, commands: []string{"annotate --hot"}},
@@ -45,7 +49,11 @@ func (d dimension) prepare(root string, n int) string {
 		log.Printf("making %d %s", n, d.name)
 		check(os.RemoveAll(dir))
 		check(os.Mkdir(dir, 0o755))
-		record(dir, "perf.data", func(r *recorder) { d.record(r, n) })
+		events := 1
+		if d.ofEvents {
+			events = n
+		}
+		record(dir, "perf.data", events, func(r *recorder) { d.record(r, n) })
 	}
 	return dir
 }
@@ -129,8 +137,10 @@ func manyFunctions(r *recorder, n int) { r.scatter(copies(r.dir, n/functionsPerU
 func longFunction(r *recorder, n int)  { r.scatter(oneFunction(r.dir, n), 40*n) }
 func manyUnits(r *recorder, n int)     { r.scatter(copies(r.dir, n, "-g"), n) }
 
+func manyEvents(r *recorder, n int) { r.scatter(copies(r.dir, 4, "-g"), 10*n) }
+
 func fleet(r *recorder, n int) {
-	record(r.dir, "host0.data", func(r *recorder) { manySamples(r, 10_000) })
+	record(r.dir, "host0.data", 1, func(r *recorder) { manySamples(r, 10_000) })
 	for i := 1; i < n; i++ {
 		check(os.Link(filepath.Join(r.dir, "host0.data"), filepath.Join(r.dir, fmt.Sprintf("host%d.data", i))))
 	}
@@ -140,6 +150,6 @@ func fleet(r *recorder, n int) {
 func fleetOfOthers(r *recorder, n int) {
 	p := copies(r.dir, 10, "-g")
 	for i := range n {
-		record(r.dir, fmt.Sprintf("host%d.data", i), func(r *recorder) { r.sampleAlias(p, uint64(i), len(p.functions)) })
+		record(r.dir, fmt.Sprintf("host%d.data", i), 1, func(r *recorder) { r.sampleAlias(p, uint64(i), len(p.functions)) })
 	}
 }

@@ -14,6 +14,7 @@ type recorder struct {
 	*rand.Rand
 	dir     string
 	out     *perfdata.Writer
+	events  int
 	records uint64
 }
 
@@ -22,13 +23,16 @@ const (
 	recordsPerRound = 5000
 )
 
-func record(dir, name string, fill func(*recorder)) {
+func record(dir, name string, events int, fill func(*recorder)) {
 	f := must(os.Create(filepath.Join(dir, name+".new")))
-	event := &perfdata.Event{Name: "cpu-clock:u", Attr: perfdata.Attr{
-		Type: perfdata.PMUSoftware, SamplePeriod: period, Flags: perfdata.AttrSampleIDAll,
-		SampleType: perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldTime | perfdata.FieldCallchain,
-	}}
-	r := &recorder{Rand: rand.New(rand.NewPCG(1, 2)), dir: dir, out: perfdata.NewWriter(f, &perfdata.Header{Events: []*perfdata.Event{event}})}
+	var header perfdata.Header
+	for i := range uint64(events) {
+		header.Events = append(header.Events, &perfdata.Event{Name: fmt.Sprint("cpu-clock:u", i), IDs: []uint64{1 + i}, Attr: perfdata.Attr{
+			Type: perfdata.PMUSoftware, SamplePeriod: period, Flags: perfdata.AttrSampleIDAll,
+			SampleType: perfdata.FieldIdentifier | perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldTime | perfdata.FieldCallchain,
+		}})
+	}
+	r := &recorder{Rand: rand.New(rand.NewPCG(1, 2)), dir: dir, out: perfdata.NewWriter(f, &header), events: events}
 	fill(r)
 	check(r.out.Close())
 	check(f.Close())
@@ -53,7 +57,7 @@ func (r *recorder) mmap(pid int32, start uint64, p program) {
 
 func (r *recorder) sample(pid int32, ip uint64, callers ...uint64) {
 	chain := append([]uint64{perfdata.ContextUser, ip}, callers...)
-	check(r.out.WriteSample(&perfdata.Sample{Mode: perfdata.ModeUser, PID: pid, TID: pid, Time: r.tick(), IP: ip, Callchain: chain}))
+	check(r.out.WriteSample(&perfdata.Sample{Event: r.IntN(r.events), Mode: perfdata.ModeUser, PID: pid, TID: pid, Time: r.tick(), IP: ip, Callchain: chain}))
 }
 
 // within returns a random address in a function, short of its last byte. It need not start an instruction.

@@ -31,8 +31,10 @@ func draw(n *calltree.Node) string {
 	return strings.TrimSuffix(fmt.Sprintf("%s:%d(%s)", n.Name, n.Total.Samples, strings.Join(children, " ")), "()")
 }
 
-func frame(g *calltree.Graph, name string) *calltree.Frame {
-	return g.Frames[slices.IndexFunc(g.Frames, func(f *calltree.Frame) bool { return f.Name == name })]
+// around returns the tree of what a function called, or of who called it.
+func around(g *calltree.Graph, name string, upwards bool) *calltree.Node {
+	tag := slices.IndexFunc(g.Frames, func(f *calltree.Frame) bool { return f.Name == name })
+	return g.Around(calltree.Tag(tag), upwards, true)
 }
 
 func TestTrees(t *testing.T) {
@@ -43,8 +45,8 @@ func TestTrees(t *testing.T) {
 	}{
 		{g.TopDown(), "main:15([gone.so]:8 run:6(run:4(step:4(mix:4)) memcpy:2) parse:1(memcpy:1))"},
 		{g.BottomUp(), "[gone.so]:8(main:8) mix:4(step:4(run:4(run:4(main:4)))) memcpy:3(run:2(main:2) parse:1(main:1))"},
-		{g.Callees(frame(g, "run")), "run:6(run:4(step:4(mix:4)) memcpy:2)"},
-		{g.Callers(frame(g, "run")), "run:6(run:4(main:4) main:2)"},
+		{around(g, "run", false), "run:6(run:4(step:4(mix:4)) memcpy:2)"},
+		{around(g, "run", true), "run:6(run:4(main:4) main:2)"},
 	} {
 		if got := draw(c.tree); got != c.want {
 			t.Errorf("got  %s\nwant %s", got, c.want)
@@ -55,7 +57,7 @@ func TestTrees(t *testing.T) {
 func TestPlaceIsTheHottestInstructionOrTheCall(t *testing.T) {
 	g := graphOf("main;run+1 5", "main;run+2 3", "main;run;memcpy 4")
 	run := g.TopDown().Children()[0].Children()[0]
-	caller := g.Callers(frame(g, "memcpy")).Children()[0]
+	caller := around(g, "memcpy", true).Children()[0].Children()[0]
 	if run.Place().Within() != 1 || caller.Place().Name() != "run" || caller.Place().Within() != 8 {
 		t.Errorf("run opens at %d, and as a caller at %d", run.Place().Within(), caller.Place().Within())
 	}

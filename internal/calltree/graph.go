@@ -6,7 +6,6 @@ import (
 
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/profile"
-	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // A Builder makes graphs of one profile, which share their frames. It is for one goroutine.
@@ -141,15 +140,6 @@ func (g *Graph) depthFirst(enter, leave func(vertexID)) {
 
 // Total returns the cost of all the graph's samples.
 func (g *Graph) Total() profile.Cost { return g.vertex(0).total }
-
-// FrameOf returns the frame of a function, or nil if no stack reaches it.
-func (g *Graph) FrameOf(f *resolve.Function) *Frame {
-	at := slices.IndexFunc(g.Frames, func(frame *Frame) bool { return !frame.Inlined && frame.Location.Function == f })
-	if at < 0 {
-		return nil
-	}
-	return g.Frames[at]
-}
 
 // Path is some frames, of which each calls the next.
 type Path struct {

@@ -67,23 +67,6 @@ func (g *Graph) BottomUp() *Node {
 	return t.top(cursors)
 }
 
-// Callees returns the node of a frame with all that ran under it, from its outermost call in each stack. The graph
-// must have been built without tags.
-func (g *Graph) Callees(frame *Frame) *Node {
-	t := &tree{Graph: g}
-	var cursors []cursor
-	for _, v := range g.tagged().outermost(Tag(frame.id)) {
-		cursors = append(cursors, cursor{at: v, cost: g.vertex(v).total})
-	}
-	return t.node(frame, nil, cursors)
-}
-
-// Callers is like [Graph.Callees], but goes up from the frame's innermost call in each stack.
-func (g *Graph) Callers(frame *Frame) *Node {
-	t := &tree{Graph: g, upwards: true}
-	return t.node(frame, nil, g.innermost(Tag(frame.id), nil))
-}
-
 // top returns a node with no frame, whose children are those of some cursors.
 func (t *tree) top(cursors []cursor) *Node {
 	top := &Node{tree: t, expanded: true}

@@ -53,6 +53,7 @@ type Catalog struct {
 	findingAt map[Spot]*Finding
 	all       map[entryKey]*Entry
 	someDSOs  bool
+	branched  bool
 	unnamed   []profile.Miss
 	misses    func() []profile.Miss
 	hotPlans  map[*Entry]hotPlan
@@ -66,6 +67,7 @@ type entryKey struct {
 // New lists the functions of some binaries that have samples, make calls or take branches.
 func New(p *profile.Profile, dsos resolve.DSOs, opts Options) *Catalog {
 	c := &Catalog{Profile: p, Options: opts, all: map[entryKey]*Entry{}, someDSOs: len(dsos) > 0}
+	c.branched = slices.ContainsFunc(c.Events, func(e profile.Event) bool { return e.Branches != input.NoBranches })
 	g := gatherer{catalog: c, locations: p.Locations(), dsos: dsos, unnamed: profile.Misses{ByImage: true}}
 	g.addCounts()
 	if opts.Totals && p.HasStacks {
@@ -149,9 +151,7 @@ func (c *Catalog) Unnamed() []profile.Miss { return c.unnamed }
 func (c *Catalog) Notes() []string { return slices.Concat(c.Profile.Notes, c.Names.Notes()) }
 
 // HasBranches reports whether instructions carry [Stats.Branch].
-func (c *Catalog) HasBranches() bool {
-	return slices.ContainsFunc(c.Events, func(e profile.Event) bool { return e.Branches != input.NoBranches })
-}
+func (c *Catalog) HasBranches() bool { return c.branched }
 
 // Shifts reports whether an event's samples are blamed on the instruction before.
 func (c *Catalog) Shifts(event int) bool { return c.Skid.Shifts(c.Events[event].Trigger) }
@@ -171,21 +171,11 @@ func (c *Catalog) EntryAt(img *image.Image, addr disasm.Addr) *Entry {
 	return &Entry{Function: c.Names.Function(img, sym), profile: c.Profile}
 }
 
-// Ranked returns the entries that have samples of any of the events, hottest first by those events.
-func (c *Catalog) Ranked(events []int) []*Entry {
-	if len(events) == len(c.Events) {
-		return c.Entries
-	}
-	return c.RankedBy(c.Children, events...)
-}
-
-// RankedBy returns the entries that have samples of any of the events, hottest first by the first. With total set,
-// those taken in what a function called count too.
-func (c *Catalog) RankedBy(total bool, events ...int) []*Entry {
-	ranked := slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool {
-		return !slices.ContainsFunc(events, func(event int) bool { return e.weight(total).At(event).Samples > 0 })
-	})
-	slices.SortStableFunc(ranked, func(a, b *Entry) int { return a.weight(total).At(events[0]).Hotter(b.weight(total).At(events[0])) })
+// RankedBy returns the entries that have samples of an event, hottest first. With total set, those taken in what a
+// function called count too.
+func (c *Catalog) RankedBy(total bool, event int) []*Entry {
+	ranked := slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return e.weight(total).At(event).Samples == 0 })
+	slices.SortStableFunc(ranked, func(a, b *Entry) int { return a.weight(total).At(event).Hotter(b.weight(total).At(event)) })
 	return ranked
 }
 

@@ -2,6 +2,7 @@ package listing_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/builtin"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/profile/profiletest"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
@@ -70,4 +72,35 @@ func TestIndirectCallLeadsToWhatRanUnderIt(t *testing.T) {
 	if want := []string{"memcpy 5", "run 3", "/lib/gone.so 1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestEventsApartHaveTheFiguresOfTheWhole(t *testing.T) {
+	figures := func(c *listing.Catalog, event int) map[string][2]profile.Cost {
+		found := map[string][2]profile.Cost{}
+		for _, e := range c.Entries {
+			f, err := c.Build(e)
+			if err != nil || e.Total.At(event).Samples == 0 {
+				continue
+			}
+			found[e.Title()] = [2]profile.Cost{e.Costs.At(event), e.Total.At(event)}
+			for i := range f.Insts {
+				found[fmt.Sprint(e.Title(), i)] = [2]profile.Cost{f.Stats(i).Costs.At(event), f.Stats(i).Under.At(event)}
+			}
+		}
+		return found
+	}
+	testenv.Property(t, func(t *rapid.T) {
+		c := catalogOf(append(profiletest.Draw(t), profiletest.Sample{Stack: "main", Event: 1})...)
+		c.Children = true
+		event := 0
+		for part := range c.Apart([][]int{{0}, {1}}) {
+			if got, want := figures(part, 0), figures(c, event); len(part.Events) != 1 || !maps.Equal(got, want) {
+				t.Fatalf("event %d has %v, and in the whole %v", event, got, want)
+			}
+			event++
+		}
+		if event != 2 {
+			t.Fatalf("%d parts", event)
+		}
+	})
 }

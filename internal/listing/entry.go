@@ -23,6 +23,7 @@ type Entry struct {
 	profile  *profile.Profile
 	first    profile.LocationID // tells apart functions of one name and address, such as a JIT compiles
 	counts   []profile.Count    // in the order of their locations
+	starts   []disasm.Addr      // if the counts are only some of those that show where instructions start
 	calls    []call
 	nested   []*profile.Count // those under more than one of the calls
 	branches []profile.Branch
@@ -70,8 +71,16 @@ func (e *Entry) weight(total bool) profile.Costs {
 
 // Lack returns the reason why the function's code cannot be shown, or nil.
 func (e *Entry) Lack() error {
-	e.probed.Do(func() { _, e.lack = e.Code(e.profile.AppendExecuted(nil, e.counts)) })
+	e.probed.Do(func() { _, e.lack = e.Code(e.appendStarts(nil)) })
 	return e.lack
+}
+
+// appendStarts appends the addresses at which execution was seen.
+func (e *Entry) appendStarts(addrs []disasm.Addr) []disasm.Addr {
+	if e.starts != nil {
+		return append(addrs, e.starts...)
+	}
+	return e.profile.AppendExecuted(addrs, e.counts)
 }
 
 // probe has [Entry.Lack] answer at once for some entries.

@@ -91,7 +91,7 @@ func (c *Catalog) Build(e *Entry) (*Function, error) {
 func (f *Function) decode(c *Catalog, e *Entry) error {
 	*f = Function{
 		Entry: e, Body: f.Body, Regions: f.Regions[:0],
-		catalog: c, executed: c.AppendExecuted(f.executed[:0], e.counts), statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0],
+		catalog: c, executed: e.appendStarts(f.executed[:0]), statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0],
 	}
 	err := f.Decode(e.Function, f.executed)
 	e.probed.Do(func() { e.lack = err })

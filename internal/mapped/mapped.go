@@ -11,7 +11,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync/atomic"
-	"time"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -43,8 +43,6 @@ type File struct {
 	Info fs.FileInfo
 	Data []byte
 
-	opened time.Time
-	whole  atomic.Int64 // how long after that it was last seen unchanged
 	checks atomic.Int64
 	kept   atomic.Pointer[os.File]
 }
@@ -56,7 +54,7 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
-	m := &File{Path: path, Info: info, opened: time.Now()}
+	m := &File{Path: path, Info: info}
 	if info.Size() > 0 {
 		m.Data, err = unix.Mmap(int(f.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
 		if err != nil {
@@ -69,16 +67,17 @@ func Open(path string) (*File, error) {
 // Check reports [ErrChanged] if the file was written to since it was mapped. A file that was deleted or
 // replaced by another is still whole in the mapping.
 func (f *File) Check() error {
-	const recently = time.Millisecond // for a file that is asked about so often that the asking would show
-	if f.kept.Load() != nil && time.Since(f.opened)-time.Duration(f.whole.Load()) < recently {
-		return nil
-	}
-	now, err := f.stat()
-	if err == nil && os.SameFile(f.Info, now) && (now.Size() != f.Info.Size() || !now.ModTime().Equal(f.Info.ModTime())) {
+	var now syscall.Stat_t
+	err := f.stat(&now)
+	if err == nil && f.isSame(&now) && (now.Size != f.Info.Size() || now.Mtim.Nano() != f.Info.ModTime().UnixNano()) {
 		return fmt.Errorf("%s: %w", f.Path, ErrChanged)
 	}
-	f.whole.Store(int64(time.Since(f.opened)))
 	return nil
+}
+
+func (f *File) isSame(other *syscall.Stat_t) bool {
+	own := f.Info.Sys().(*syscall.Stat_t)
+	return other.Dev == own.Dev && other.Ino == own.Ino
 }
 
 // WriteTo copies the file as it was mapped.
@@ -105,15 +104,15 @@ func (f *File) Clone(part []byte) []byte {
 
 // stat spares the walk along the path for a file that is asked about often, as for each function of a library.
 // Other files keep no descriptor, since a recording can name a hundred thousand.
-func (f *File) stat() (fs.FileInfo, error) {
+func (f *File) stat(now *syscall.Stat_t) error {
 	const often = 64
 	if f.checks.Add(1) == often {
 		f.keep()
 	}
 	if file := f.kept.Load(); file != nil {
-		return file.Stat()
+		return syscall.Fstat(int(file.Fd()), now)
 	}
-	return os.Stat(f.Path)
+	return syscall.Stat(f.Path, now)
 }
 
 func (f *File) keep() {

@@ -55,6 +55,16 @@ func (c *Costs) AddAt(event int, cost Cost) {
 	(*c)[event].Add(cost)
 }
 
+// Of returns the costs of some events, numbered as in that list.
+func (c Costs) Of(events []int) (some Costs) {
+	for i, event := range events {
+		if cost := c.At(event); cost != (Cost{}) {
+			some.AddAt(i, cost)
+		}
+	}
+	return some
+}
+
 // Without returns c less a part of it.
 func (c Costs) Without(part Costs) Costs {
 	rest := slices.Clone(c)

@@ -98,8 +98,8 @@ func TestQueriesAgree(t *testing.T) {
 					continue
 				}
 				e := entries[row.Function]
-				frame := graph.FrameOf(e.Function)
-				totals := []profile.Cost{e.Total.At(event), graph.Callees(frame).Total, graph.Callers(frame).Total}
+				tag := calltree.Tag(slices.IndexFunc(graph.Frames, func(f *calltree.Frame) bool { return f.Location.Function == e.Function }))
+				totals := []profile.Cost{e.Total.At(event), graph.Around(tag, false, true).Total, graph.Around(tag, true, true).Total}
 				if row.Self[event] != e.Costs.At(event) || !slices.Equal(totals, slices.Repeat(row.Total[event:event+1], 3)) {
 					t.Fatalf("%s: the table has %v and %v, and the rest %v and %v", row.Function, row.Self, row.Total, e.Costs, totals)
 				}

@@ -12,6 +12,8 @@ func TestPattern(t *testing.T) {
 	for symbol, c := range map[string]struct{ names, others string }{
 		"main":                                  {"main", "mai|Main|main.main"},
 		"runtime.main":                          {"runtime.main", "main"},
+		"_D3app3Box6__ctorMFiZv":                {"app.Box.this|Box.this", "app.Box"},
+		"main.(*T).run-fm":                      {"main.T.run-fm|(*T).run-fm", "main.T.run"},
 		"memcpy@plt":                            {"memcpy@plt", "memcpy"},
 		"_Z4spinIlEvT_":                         {"spin|spin<long>|_Z4spinIlEvT_|void spin<long>(long)", "spin<int>|spin<"},
 		"_Z3fooi@plt":                           {"foo@plt", "foo"},

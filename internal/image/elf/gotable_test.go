@@ -57,7 +57,7 @@ func TestStrippedGo(t *testing.T) {
 			main := function(t, img, "main.main")
 			for addr := main.Addr; addr < main.End(); addr++ {
 				got, _ := img.Spans(addr, addr+1)
-				want, _ := whole.Spans(addr, addr+1)
+				want, _ := whole.DWARF().Spans(addr, addr+1)
 				if len(got) != 1 || len(want) != 1 || framesOf(got[0]) != framesOf(want[0]) {
 					t.Fatalf("%#x: got %v, but DWARF has %v", addr, got, want)
 				}
@@ -70,6 +70,33 @@ func TestStrippedGo(t *testing.T) {
 				checkAgainstAddr2line(t, path, img)
 			}
 		})
+	}
+}
+
+func TestMentionsHasTheNamesOfTheSpans(t *testing.T) {
+	for word, path := range map[string]string{"inner": buildGo(t), "mix": workload("x86_64")} {
+		_, img := open(t, path)
+		hosts := 0
+		for _, f := range img.Functions() {
+			spans, _ := img.Spans(f.Addr, f.End())
+			names := map[string]bool{}
+			for _, s := range spans {
+				for scope := s.Scope; scope != nil; scope = scope.Caller {
+					names[scope.Name] = true
+				}
+			}
+			for name := range names {
+				if !img.Mentions(f, name) {
+					t.Errorf("%s has %s, and does not mention it", f.Name, name)
+				}
+			}
+			if img.Mentions(f, word) {
+				hosts++
+			}
+		}
+		if hosts == 0 || 2*hosts > len(img.Functions()) {
+			t.Errorf("%d of %d functions mention %s", hosts, len(img.Functions()), word)
+		}
 	}
 }
 

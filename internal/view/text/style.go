@@ -4,8 +4,10 @@ package text
 
 import (
 	"io"
+	"slices"
 
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -39,13 +41,13 @@ type Style struct {
 // Write writes the profile's functions and returns how many it wrote.
 func Write(w io.Writer, p *listing.Catalog, style Style) (int, error) {
 	written := 0
-	for _, events := range style.EventSets(p) {
-		l := newLayout(style, p, events)
+	for part := range p.Apart(style.EventSets(p)) {
+		l := newLayout(style, part, slices.Collect(parallel.UpTo(len(part.Events))))
 		format := l.appendPlain
 		if style.Compact {
 			format = l.appendCompact
 		}
-		n, err := p.Render(w, p.Ranked(events), format)
+		n, err := part.Render(w, part.Entries, format)
 		if written += n; err != nil {
 			return written, err
 		}
