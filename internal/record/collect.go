@@ -37,7 +37,7 @@ type collector struct {
 	header  *perfdata.Header // of the records as the kernel writes them
 	unwinds bool
 
-	filled  chan struct{} // gets a value when a ring has filled up to its mark
+	filled  chan struct{} // gets a value when enough is waiting for a pass
 	spare   sync.Pool
 	backlog atomic.Int64 // the size of the entries that have not been recycled
 }
@@ -66,21 +66,25 @@ func (c *collector) run(ctx context.Context) {
 	var watchers sync.WaitGroup
 	for i := range c.queues {
 		q := &c.queues[i]
-		watchers.Go(func() {
-			q.watch(ctx, func() {
-				if c.backlog.Load() < maxBacklog {
-					q.Lock()
-					c.drain(q)
-					q.Unlock()
-				}
-				select {
-				case c.filled <- struct{}{}:
-				default:
-				}
-			})
-		})
+		watchers.Go(func() { q.watch(ctx, func() { c.relieve(q) }) })
 	}
 	watchers.Wait()
+}
+
+// relieve empties a ring, and wakes the journal if that is worth its while.
+func (c *collector) relieve(q *queue) {
+	const worthwhile = 60 // records; a little under a quarter of the largest default ring
+	q.Lock()
+	defer q.Unlock()
+	if c.backlog.Load() < maxBacklog {
+		c.drain(q)
+	}
+	if len(q.entries) >= worthwhile {
+		select {
+		case c.filled <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // pass returns all that the kernel has written since the last one.

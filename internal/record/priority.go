@@ -10,15 +10,14 @@ import (
 
 // hurry lets the recorder reach its rings in time where every CPU is busy, until restore is called. It leaves the
 // calling thread as it is, since the command inherits that one's priority.
-func hurry() (restore func()) {
+func hurry(rings int) (restore func()) {
 	const (
-		// spareProcs keeps the watchers of the rings from waiting for a goroutine that unwinds or copies.
-		spareProcs = 2
-		nice       = -10
+		nice = -10
 		// Since Linux 6.12 any user may ask for short slices, and a thread that has them runs soon after it wakes.
-		slice = 300 * time.Microsecond
+		slice = 100 * time.Microsecond
 	)
-	procs := runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcs)
+	// The watcher of a ring must not wait for its turn after goroutines that unwind or copy.
+	procs := runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + rings + 1)
 	usual, err := unix.SchedGetAttr(ownThread, 0)
 	if err != nil || usual.Policy != unix.SCHED_NORMAL {
 		return func() { runtime.GOMAXPROCS(procs) }

@@ -137,7 +137,7 @@ func (r *recording) collect(ctx context.Context) error {
 		return err
 	}
 	c := newCollector(r.sampler.rings, kernels, r.opts.CallGraph.Method == Unwound)
-	defer hurry()()
+	defer hurry(len(r.sampler.rings))()
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	collecting, stopCollecting := context.WithCancel(context.WithoutCancel(ctx))

@@ -8,8 +8,8 @@ import (
 	"iter"
 	"math/bits"
 	"os"
+	"runtime"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -24,9 +24,9 @@ import (
 // The command's exec would then use up the enable_on_exec of the originals, and no later run would be sampled.
 type ring struct {
 	fd      int
-	file    *os.File // owns fd
-	memory  []byte   // a page of control words, then the records
-	wrapped []byte   // a record that straddles the end
+	memory  []byte      // a page of control words, then the records
+	wrapped []byte      // a record that straddles the end
+	late    atomic.Bool // it has been found more than half full
 }
 
 // ringSize returns the size to try for, a power of two.
@@ -67,8 +67,7 @@ func (open opener) openRings(cpus []int, size int, clock perfdata.ClockID) ([]*r
 			closeRings(rings)
 			return nil, refusal(err, setting(paranoidFile))
 		}
-		_ = unix.SetNonblock(fd, true) // so that the runtime's poller takes it; it fails only for a bad descriptor
-		r := &ring{fd: fd, file: os.NewFile(uintptr(fd), "ring")}
+		r := &ring{fd: fd}
 		rings = append(rings, r)
 		r.memory, err = unix.Mmap(fd, 0, os.Getpagesize()+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 		if err == nil {
@@ -86,20 +85,42 @@ func (open opener) openRings(cpus []int, size int, clock perfdata.ClockID) ([]*r
 func closeRings(rings []*ring) {
 	for _, r := range rings {
 		_ = unix.Munmap(r.memory) // it fails only for memory that is not a mapping
-		r.file.Close()
+		unix.Close(r.fd)
 	}
 }
 
 func (r *ring) size() int { return len(r.memory) - os.Getpagesize() }
 
-// watch calls filled at once, and whenever another quarter of the ring has been written, until the context ends.
-// It waits in the runtime's poller, since a thread that waits in a system call keeps the runtime's monitor busy.
+// watch calls filled whenever another quarter of the ring has been written, until the context ends.
+//
+// The runtime's poller is the cheaper place to wait. But where every CPU is busy, its threads are put off for having
+// had their share, so a ring that has been reached late gets a thread that does nothing else.
 func (r *ring) watch(ctx context.Context, filled func()) {
-	conn, _ := r.file.SyscallConn() // it fails only for a nil file
-	context.AfterFunc(ctx, func() { _ = r.file.SetReadDeadline(time.Now()) })
-	_ = conn.Read(func(uintptr) (done bool) { // its error is that of the deadline
+	r.watchUntilLate(ctx, filled)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	waits := []unix.PollFd{{Fd: int32(r.fd), Events: unix.POLLIN}}
+	for ctx.Err() == nil {
 		filled()
-		return false
+		_, _ = unix.Poll(waits, int(lookEvery.Milliseconds())) // a signal only brings the next look forward
+	}
+}
+
+// watchUntilLate also returns if the poller cannot be used.
+func (r *ring) watchUntilLate(ctx context.Context, filled func()) {
+	// The poller takes the kernel's notices for as long as it has a descriptor, so it gets its own.
+	fd, err := unix.FcntlInt(uintptr(r.fd), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	_ = unix.SetNonblock(fd, true)
+	file := os.NewFile(uintptr(fd), "ring")
+	defer file.Close()
+	context.AfterFunc(ctx, func() { file.Close() })
+	conn, _ := file.SyscallConn()
+	_ = conn.Read(func(uintptr) (done bool) {
+		filled()
+		return r.late.Load()
 	})
 }
 
@@ -109,6 +130,9 @@ func (r *ring) records() iter.Seq[perfdata.Record] {
 		control := (*unix.PerfEventMmapPage)(unsafe.Pointer(&r.memory[0]))
 		data := r.memory[os.Getpagesize():]
 		head := atomic.LoadUint64(&control.Data_head)
+		if head-control.Data_tail > uint64(len(data)/2) {
+			r.late.Store(true)
+		}
 		for tail := control.Data_tail; tail != head; atomic.StoreUint64(&control.Data_tail, tail) {
 			record := data[tail%uint64(len(data)):]
 			size := int(binary.NativeEndian.Uint16(record[6:]))
