@@ -44,17 +44,16 @@ func recordCommand() *cobra.Command {
 
 func (f *recordFlags) options(args []string) (record.Options, error) {
 	opts := f.Options
-	attaches := opts.PIDs != nil || opts.TIDs != nil || opts.UID != nil
-	wholeCPUs := opts.AllCPUs || opts.CPUs != nil || opts.Cgroups != nil
 	switch {
-	case len(args) == 0 && !attaches && !wholeCPUs:
+	case len(args) == 0 && opts.FollowsCommand():
 		return opts, errors.New("nothing to record: give a command after --, a process with -p, or -a")
 	case len(args) == 0 && opts.Repeat > 0:
 		return opts, errors.New("--repeat needs a command")
-	case attaches && opts.Cgroups != nil:
+	case opts.Attaches() && opts.Cgroups != nil:
 		return opts, errors.New("-G samples whole CPUs, so it does not go with -p, -t or -u")
 	}
-	opts.Cmdline, opts.Version = os.Args, "hotasm "+version()
+	opts.Cmdline = os.Args
+	opts.Version = "hotasm " + version()
 	opts.Command = args
 	opts.Stdin, opts.Stdout, opts.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if f.chains && opts.CallGraph.Method == record.NoChains {

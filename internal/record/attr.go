@@ -33,7 +33,7 @@ func (o *Options) common() perfdata.Attr {
 	if !o.systemWide() {
 		a.Flags |= perfdata.AttrInherit
 	}
-	if o.followsCommand() {
+	if o.FollowsCommand() {
 		a.Flags |= perfdata.AttrEnableOnExec
 	}
 	return a

@@ -75,10 +75,18 @@ func (c *child) hasExited() bool {
 // signaled is added to a signal's number to give the status of a command that it ended.
 const signaled = 128
 
+// signal returns the one that ended the command, or 0.
+func (c *child) signal() syscall.Signal {
+	if status := c.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		return status.Signal()
+	}
+	return 0
+}
+
 // status is as a shell would give it.
 func (c *child) status() int {
-	if status, ok := c.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return signaled + int(status.Signal())
+	if c.signal() != 0 {
+		return signaled + int(c.signal())
 	}
 	return c.ProcessState.ExitCode()
 }

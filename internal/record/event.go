@@ -83,7 +83,8 @@ func (units pmus) parseEvent(text, shared string) (Event, error) {
 	parts := strings.Split(text, "/")
 	hasTerms := len(parts) == 3
 	if hasTerms {
-		name, terms, modifiers = parts[0], parts[1], strings.TrimPrefix(parts[2], ":")
+		name, terms = parts[0], parts[1]
+		modifiers = strings.TrimPrefix(parts[2], ":")
 	} else if len(parts) > 1 {
 		return Event{}, errors.New("terms go between two slashes, as in cpu/event=0x3c/")
 	}

@@ -151,7 +151,7 @@ func (j *journal) write(e *entry) {
 func (j *journal) writeSample(e *entry) {
 	s, h := &e.sample, j.header
 	// After a delay the events come on in our own thread too, from which the command inherits them.
-	if j.opts.Delay > 0 && j.opts.followsCommand() && int(s.PID) == os.Getpid() {
+	if j.opts.Delay > 0 && j.opts.FollowsCommand() && int(s.PID) == os.Getpid() {
 		return
 	}
 	j.result.Samples++

@@ -105,13 +105,6 @@ func refusal(err error, paranoid string) error {
 	return err
 }
 
-func eventID(fd int) (id uint64, err error) {
-	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.PERF_EVENT_IOC_ID, uintptr(unsafe.Pointer(&id))); errno != 0 {
-		return 0, errno
-	}
-	return id, nil
-}
-
 // lostBy returns how many of an event's records the kernel dropped, or zero if it is too old to say.
 func lostBy(fd int) uint64 {
 	var reading [16]byte // the count of events, then that of lost records

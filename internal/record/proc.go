@@ -56,7 +56,8 @@ func describe(pid int, withData bool) ([]perfdata.Body, error) {
 		}
 		// A thread that has ended has no mappings, even if it is the first and others live on.
 		var err error
-		if maps, err = os.ReadFile(dir + "maps"); errors.Is(err, os.ErrPermission) {
+		maps, err = os.ReadFile(dir + "maps")
+		if errors.Is(err, os.ErrPermission) {
 			return bodies, err
 		}
 	}
@@ -116,7 +117,9 @@ func readClock(id perfdata.ClockID) perfdata.Clock {
 func describeMachine(h *perfdata.Header, online int) {
 	var u unix.Utsname
 	if unix.Uname(&u) == nil {
-		h.Hostname, h.OSRelease, h.Arch = unix.ByteSliceToString(u.Nodename[:]), unix.ByteSliceToString(u.Release[:]), unix.ByteSliceToString(u.Machine[:])
+		h.Hostname = unix.ByteSliceToString(u.Nodename[:])
+		h.OSRelease = unix.ByteSliceToString(u.Release[:])
+		h.Arch = unix.ByteSliceToString(u.Machine[:])
 	}
 	h.PMUs = systemPMUs.described()
 	h.CPUsOnline = uint32(online)

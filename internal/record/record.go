@@ -59,7 +59,6 @@ type Options struct {
 	Version  string       // for the header
 
 	open opener
-	root string // of the kernel's proc and sys
 }
 
 func (o *Options) clock() perfdata.ClockID {
@@ -93,13 +92,13 @@ func Run(ctx context.Context, opts Options) (*Result, error) {
 
 	result := new(Result)
 	opts.setDefaults(result)
-	r := recording{opts: &opts, result: result, sampler: sampler{opts: &opts, open: opts.open.onCores(systemPMUs.ofCores())}}
+	open := opts.open.onCores(systemPMUs.ofCores())
+	r := recording{opts: &opts, result: result, sampler: sampler{opts: &opts, open: open}}
 	defer r.sampler.close()
 	return result, r.run(ctx)
 }
 
 func (o *Options) setDefaults(result *Result) {
-	o.root = cmp.Or(o.root, "/")
 	if o.open == nil {
 		o.open = perfEventOpen
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -58,14 +57,16 @@ func (r *recording) run(ctx context.Context) error {
 		return err
 	}
 	r.begin(file)
-	if err := cmp.Or(r.collect(ctx), r.finish()); err != nil {
+	err = r.collect(ctx)
+	err = cmp.Or(err, r.finish())
+	if err != nil {
 		return file.Explain(err)
 	}
 	if info, err := file.Stat(); err == nil && !file.IsStream() {
 		r.result.Size = info.Size()
 	}
 	if r.opts.Kcore {
-		if err := file.Enclose(func(dir *os.Root) error { return copyKernel(r.opts.root, dir) }); err != nil {
+		if err := file.Enclose(copyKernel); err != nil {
 			r.result.warn("the kernel's code is not in the recording: %v", err)
 		}
 	}
@@ -79,7 +80,7 @@ func (r *recording) checkKcore(file *output.File) error {
 	if file.IsStream() {
 		return errors.New("--kcore makes a directory, which cannot go to a pipe")
 	}
-	if err := kernel.CheckKcore(r.opts.root); err != nil {
+	if err := kernel.CheckKcore(root); err != nil {
 		return fmt.Errorf("%w; --kcore needs root, and a kernel that has /proc/kcore and is not locked down", err)
 	}
 	return nil
@@ -97,7 +98,7 @@ func (r *recording) follow() error {
 		}
 	}
 	switch {
-	case r.opts.attaches():
+	case r.opts.Attaches():
 		return r.target.attach(s, r.result)
 	case r.opts.systemWide():
 		return s.explain(s.follow(anyThread, true))
@@ -109,8 +110,13 @@ func (r *recording) follow() error {
 // begin starts the file.
 func (r *recording) begin(file *output.File) {
 	opts := r.opts
-	h := r.sampler.header(opts.CallGraph.stored)
-	h.Cmdline, h.PerfVersion, h.Compressed = opts.Cmdline, opts.Version, opts.Compress
+	h := r.sampler.header()
+	for _, e := range h.Events {
+		e.Attr = opts.CallGraph.stored(e.Attr)
+	}
+	h.Cmdline = opts.Cmdline
+	h.PerfVersion = opts.Version
+	h.Compressed = opts.Compress
 	h.Clock = readClock(opts.clock())
 	describeMachine(h, len(r.sampler.cpus))
 
@@ -125,18 +131,18 @@ func (r *recording) begin(file *output.File) {
 		j.unwinders = newUnwinders(perf.ArchOf(h), opts.CallGraph.Size, j.binaries)
 	}
 	if perf.SamplesKernel(h) {
-		j.system = newSystem(j, opts.root)
+		j.system = newSystem(j)
 	}
 	r.journal = j
 }
 
 // collect passes records to the file for as long as the runs last.
 func (r *recording) collect(ctx context.Context) error {
-	kernels := r.sampler.header(func(a perfdata.Attr) perfdata.Attr { return a })
-	if err := kernels.Prepare(); err != nil {
+	raw := r.sampler.header()
+	if err := raw.Prepare(); err != nil {
 		return err
 	}
-	c := newCollector(r.sampler.rings, kernels, r.opts.CallGraph.Method == Unwound)
+	c := newCollector(r.sampler.rings, raw, r.opts.CallGraph.Method == Unwound)
 	defer hurry(len(r.sampler.rings))()
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
@@ -161,7 +167,7 @@ func (r *recording) collect(ctx context.Context) error {
 
 // switchOn starts to track what is running already, and then describes it, so that nothing falls between the two.
 func (r *recording) switchOn() error {
-	if r.opts.followsCommand() {
+	if r.opts.FollowsCommand() {
 		return nil
 	}
 	err := r.sampler.track()
@@ -196,7 +202,7 @@ type outset struct {
 
 func (r *recording) mark() outset {
 	o := outset{time: readClock(r.opts.clock()).Time}
-	if r.opts.attaches() {
+	if r.opts.Attaches() {
 		o.meter = newMeter(r.target.roots, r.target.threads)
 	}
 	return o
@@ -210,7 +216,8 @@ func (r *recording) conduct(ctx context.Context, start outset) error {
 		run, err := r.once(ctx, start, n == repeats)
 		if err != nil && n == 1 {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			r.result.warn("run %d of %d did not start: %v", n, repeats, err)
 			return r.sampler.disable()
 		}
@@ -218,7 +225,7 @@ func (r *recording) conduct(ctx context.Context, start outset) error {
 		if n == repeats {
 			return nil
 		}
-		if run.Status == perfdata.Unfinished || run.Status > signaled || ctx.Err() != nil {
+		if run.Status == perfdata.Unfinished || r.result.children[n-1].signal() != 0 || ctx.Err() != nil {
 			r.result.warn("the recording ended in run %d of %d", n, repeats)
 			return r.sampler.disable()
 		}

@@ -91,6 +91,15 @@ func closeRings(rings []*ring) {
 
 func (r *ring) size() int { return len(r.memory) - os.Getpagesize() }
 
+// take has an event write to the ring, and returns the id that its records will have.
+func (r *ring) take(event int) (id uint64, err error) {
+	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(event), unix.PERF_EVENT_IOC_ID, uintptr(unsafe.Pointer(&id)))
+	if errno != 0 {
+		return 0, errno
+	}
+	return id, unix.IoctlSetInt(event, unix.PERF_EVENT_IOC_SET_OUTPUT, r.fd)
+}
+
 // watch calls filled whenever another quarter of the ring has been written, until the context ends.
 //
 // The runtime's poller is the cheaper place to wait. But where every CPU is busy, its threads are put off for having

@@ -63,8 +63,11 @@ func (s *sampler) prepare(result *Result) (err error) {
 			return err
 		}
 	}
-	if err := s.confine(); err != nil || !opts.tracksApart() {
+	if err := s.confine(); err != nil {
 		return err
+	}
+	if !opts.tracksApart() {
+		return nil
 	}
 	tracker := &counter{Event: perfdata.Event{Name: "dummy:u"}, apart: true}
 	tracker.Attr, err = s.negotiate(opts.tracker(), s.cpus)
@@ -149,7 +152,8 @@ func (s *sampler) probe(a perfdata.Attr, cpus []int) error {
 		at.tid = anyThread
 	}
 	a.Flags |= perfdata.AttrDisabled
-	for _, at.cpu = range cpus {
+	for _, cpu := range cpus {
+		at.cpu = cpu
 		fd, err := s.open(&a, at)
 		if err != nil {
 			return err
@@ -178,12 +182,16 @@ func (s *sampler) confine() (err error) {
 	if len(names) > 1 && len(names) != len(s.counters) {
 		return fmt.Errorf("the control groups %s go with as many events; give one for all, or repeat the event", strings.Join(names, ","))
 	}
-	for i := 0; i < len(s.counters) && len(names) > 0 && err == nil; i++ {
-		if name := names[i%len(names)]; name != "" {
-			s.counters[i].cgroup, err = openCgroup(name)
+	for i, c := range s.counters {
+		if len(names) == 0 || names[i%len(names)] == "" {
+			continue
+		}
+		c.cgroup, err = openCgroup(names[i%len(names)])
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // follow opens the events, disabled, for a thread and for all that it goes on to start. A thread that is not
@@ -206,8 +214,8 @@ func (s *sampler) follow(tid int, sampled bool) error {
 				leader = fd
 			}
 			c.fds = append(c.fds, fd)
-			id, err := eventID(fd)
-			if err := errors.Join(err, unix.IoctlSetInt(fd, unix.PERF_EVENT_IOC_SET_OUTPUT, s.rings[i].fd)); err != nil {
+			id, err := s.rings[i].take(fd)
+			if err != nil {
 				return err
 			}
 			c.IDs = append(c.IDs, id)
@@ -220,10 +228,10 @@ func (s *sampler) follow(tid int, sampled bool) error {
 // threads have inherited.
 func (s *sampler) turn(request uint, apart bool) error {
 	for _, c := range s.counters {
+		if c.apart != apart || c.member {
+			continue
+		}
 		for _, fd := range c.fds {
-			if c.apart != apart || c.member {
-				break
-			}
 			if err := unix.IoctlSetInt(fd, request, 0); err != nil {
 				return fmt.Errorf("switching an event: %w", err)
 			}
@@ -236,21 +244,22 @@ func (s *sampler) track() error   { return s.turn(unix.PERF_EVENT_IOC_ENABLE, tr
 func (s *sampler) enable() error  { return s.turn(unix.PERF_EVENT_IOC_ENABLE, false) }
 func (s *sampler) disable() error { return s.turn(unix.PERF_EVENT_IOC_DISABLE, false) }
 
-// header describes the events as a function presents them.
-func (s *sampler) header(present func(perfdata.Attr) perfdata.Attr) *perfdata.Header {
+// header describes the events as the kernel has them.
+func (s *sampler) header() *perfdata.Header {
 	h := &perfdata.Header{BigEndian: isBigEndian, Groups: s.groups}
 	for _, c := range s.counters {
-		h.Events = append(h.Events, &perfdata.Event{Name: c.Name, Attr: present(c.Attr), IDs: c.IDs})
+		h.Events = append(h.Events, &perfdata.Event{Name: c.Name, Attr: c.Attr, IDs: c.IDs})
 	}
 	return h
 }
 
 func (s *sampler) lost() (count uint64) {
 	for _, c := range s.counters {
+		if c.Attr.ReadFormat != perfdata.ReadLost {
+			continue
+		}
 		for _, fd := range c.fds {
-			if c.Attr.ReadFormat == perfdata.ReadLost {
-				count += lostBy(fd)
-			}
+			count += lostBy(fd)
 		}
 	}
 	return count

@@ -16,10 +16,12 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
+// root holds the running kernel's proc and sys.
+const root = "/"
+
 // system describes the kernel's code to the recording: where its parts are, and the names of those that are sampled.
 type system struct {
 	*journal
-	root string
 	id   elf.BuildID
 	live *kernel.Live // nil if the kernel hides its addresses
 
@@ -39,8 +41,8 @@ type part struct {
 }
 
 // newSystem writes the kernel's mappings.
-func newSystem(j *journal, root string) *system {
-	s := &system{journal: j, root: root, hits: map[disasm.Addr]struct{}{}, unplaced: map[uint64]struct{}{}}
+func newSystem(j *journal) *system {
+	s := &system{journal: j, hits: map[disasm.Addr]struct{}{}, unplaced: map[uint64]struct{}{}}
 	s.id = kernel.LiveBuildID(root, "")
 	s.identify(perfdata.FileID{Mode: perfdata.ModeKernel, PID: -1, Path: kernel.Name, ID: recordedID(s.id)})
 	live, err := kernel.RecallLive(root, j.opts.Cache.Path(s.id, locate.Kallsyms))
@@ -81,13 +83,13 @@ func (s *system) adopt(live *kernel.Live, at uint64) {
 			continue
 		}
 		if files == nil {
-			files = kernel.ModuleFiles(s.root, s.header.OSRelease)
+			files = kernel.ModuleFiles(root, s.header.OSRelease)
 		}
 		path := m.Path
 		if file, installed := files[path]; installed {
 			path = file
 		}
-		s.identify(perfdata.FileID{Mode: perfdata.ModeKernel, PID: -1, Path: path, ID: recordedID(kernel.LiveBuildID(s.root, m.Path))})
+		s.identify(perfdata.FileID{Mode: perfdata.ModeKernel, PID: -1, Path: path, ID: recordedID(kernel.LiveBuildID(root, m.Path))})
 		s.announce(path, image.Symbol{Addr: m.Start, Size: m.Size}, 0, at)
 		s.parts.set(uint64(m.Start), uint64(m.Start)+m.Size, &part{module: true})
 	}
@@ -137,17 +139,19 @@ func (s *system) partAt(addr, at uint64) *part {
 	now := time.Now()
 	if now.After(s.nextCheck) {
 		s.nextCheck = now.Add(checkEvery)
-		if s.live.Partial || !slices.Equal(kernel.LoadedModules(s.root), s.live.Modules) {
+		if s.live.Partial || !slices.Equal(kernel.LoadedModules(root), s.live.Modules) {
 			s.reread(at)
 		}
 	}
-	_, inVain := s.unplaced[addr>>pageBits]
 	p = s.discover(addr, at)
-	if p == nil && !inVain && now.After(s.nextRead) {
-		s.reread(at)
-		if p = s.discover(addr, at); p == nil {
-			s.unplaced[addr>>pageBits] = struct{}{}
-		}
+	_, inVain := s.unplaced[addr>>pageBits]
+	if p != nil || inVain || !now.After(s.nextRead) {
+		return p
+	}
+	s.reread(at)
+	p = s.discover(addr, at)
+	if p == nil {
+		s.unplaced[addr>>pageBits] = struct{}{}
 	}
 	return p
 }
@@ -155,7 +159,7 @@ func (s *system) partAt(addr, at uint64) *part {
 // reread takes the kernel some tens of milliseconds, so it then rests for a few times as long.
 func (s *system) reread(at uint64) {
 	start := time.Now()
-	if live, err := kernel.ReadLive(s.root); err == nil {
+	if live, err := kernel.ReadLive(root); err == nil {
 		s.adopt(live, at)
 	}
 	s.nextRead = time.Now().Add(4 * time.Since(start))
@@ -229,13 +233,14 @@ func (s *system) finish() {
 	if s.opts.Cache == "" || s.id == "" || s.live.Partial || len(s.header.Kallsyms) == 0 {
 		return
 	}
-	if err := s.opts.Cache.Add(locate.Use{Path: kernel.Name, ID: s.id, Leaf: locate.Kallsyms, Content: strings.NewReader(s.live.Kallsyms())}); err != nil {
+	names := locate.Use{Path: kernel.Name, ID: s.id, Leaf: locate.Kallsyms, Content: strings.NewReader(s.live.Kallsyms())}
+	if err := s.opts.Cache.Add(names); err != nil {
 		s.result.warn("the kernel's names are not in the build-id cache: %v", err)
 	}
 }
 
 // copyKernel adds the running kernel's code to a recording that is a directory.
-func copyKernel(root string, recording *os.Root) error {
+func copyKernel(recording *os.Root) error {
 	const name = "kcore_dir"
 	live, err := kernel.ReadLive(root)
 	if err != nil {

@@ -11,13 +11,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func (o *Options) attaches() bool { return o.PIDs != nil || o.TIDs != nil || o.UID != nil }
+// Attaches reports whether running processes or threads are sampled.
+func (o *Options) Attaches() bool { return o.PIDs != nil || o.TIDs != nil || o.UID != nil }
 
 func (o *Options) systemWide() bool {
-	return !o.attaches() && (o.AllCPUs || o.CPUs != nil || o.Cgroups != nil)
+	return !o.Attaches() && (o.AllCPUs || o.CPUs != nil || o.Cgroups != nil)
 }
 
-func (o *Options) followsCommand() bool { return !o.attaches() && !o.systemWide() }
+// FollowsCommand reports whether the command is all that is sampled.
+func (o *Options) FollowsCommand() bool { return !o.Attaches() && !o.systemWide() }
 
 // target is what runs already and is to be sampled.
 type target struct {
@@ -104,7 +106,8 @@ func (t *target) attach(s *sampler, result *Result) error {
 		for _, task := range t.tasks() {
 			followed[task.tid] = true
 			named := slices.Contains(s.opts.PIDs, task.pid) || slices.Contains(t.threads, task.tid)
-			switch err := s.follow(task.tid, task.sampled); {
+			err := s.follow(task.tid, task.sampled)
+			switch {
 			case err == nil:
 				t.processes = append(t.processes, task.pid)
 			case errors.Is(err, unix.ESRCH):

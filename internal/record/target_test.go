@@ -65,19 +65,27 @@ func TestRepeat(t *testing.T) {
 	stdin := testenv.Must(os.Open(input))
 	defer stdin.Close()
 	opts.Repeat, opts.Stdin = 3, stdin
-	opts.Command = []string{"sh", "-c", `read millis; "$0" 1 $millis; sleep 0.05; exit 5`, buildDeep(t)}
-	record(t, opts, 5)
+	opts.Command = []string{"sh", "-c", `read millis; "$0" 1 $millis; sleep 0.05; exit 255`, buildDeep(t)}
+	record(t, opts, 255)
 	file := readBack(t, opts.Output)
 	within := 0
 	for i, run := range file.Runs {
 		n := len(slices.DeleteFunc(slices.Clone(file.samples), func(s perfdata.Sample) bool { return s.Time < run.Start || s.Time > run.End }))
 		within += n
-		if busy := run.User + run.System; n < 20 || busy < 60*time.Millisecond || run.Elapsed() < 110*time.Millisecond || run.Status != 5 {
+		if busy := run.User + run.System; n < 20 || busy < 60*time.Millisecond || run.Elapsed() < 110*time.Millisecond || run.Status != 255 {
 			t.Errorf("run %d has %d samples, and is %+v", i, n, run)
 		}
 	}
 	if len(file.Runs) != 3 || within != len(file.samples) {
 		t.Errorf("%d runs hold %d of %d samples", len(file.Runs), within, len(file.samples))
+	}
+}
+
+func TestSignalEndsTheRuns(t *testing.T) {
+	opts := setup(t)
+	opts.Repeat, opts.Command = 3, []string{"sh", "-c", "kill $$"}
+	if result := record(t, opts, terminated); len(result.Runs) != 1 {
+		t.Errorf("got %+v", result)
 	}
 }
 
