@@ -81,7 +81,7 @@ func summary(runs []cost) string {
 	}
 	slices.Sort(own)
 	slices.Sort(total)
-	text := fmt.Sprintf("%.2f of %.2f", own[len(runs)/2], total[len(runs)/2])
+	text := fmt.Sprintf("%.3f of %.2f", own[len(runs)/2], total[len(runs)/2])
 	if lost > 0 {
 		text += fmt.Sprintf(", %.2g%% lost", 100*float64(lost)/float64(lost+samples))
 	}
@@ -123,10 +123,14 @@ func count(file string) (samples, lost uint64, err error) {
 		if err != nil {
 			return 0, 0, err
 		}
-		if r.Type == perfdata.TypeSample {
+		switch r.Type {
+		case perfdata.TypeSample:
 			samples++
-		} else if body, _, _ := reader.Decode(r); r.Type == perfdata.TypeLost {
-			lost += body.(*perfdata.Lost).Count
+		case perfdata.TypeLost:
+			// One with no thread is the recorder's own, from a count that also has what the kernel never took.
+			if body, origin, err := reader.Decode(r); err == nil && origin.TID != -1 {
+				lost += body.(*perfdata.Lost).Count
+			}
 		}
 	}
 	return samples, lost, nil
