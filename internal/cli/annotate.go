@@ -8,19 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/html"
 	"github.com/hotasm/hotasm/internal/view/pprof"
+	"github.com/hotasm/hotasm/internal/view/spell"
 	"github.com/hotasm/hotasm/internal/view/text"
 	"github.com/hotasm/hotasm/internal/view/tui"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
 type annotateFlags struct {
@@ -72,7 +71,7 @@ func (a *annotateFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.group, "group", false, "show all events side by side, not only those recorded as a group")
 	flags.BoolVar(&a.style.SkipEmpty, "skip-empty", false, "leave out events that have no samples")
 	flags.BoolVar(&a.children, "children", false, "add a column with the time spent under each call")
-	parsed(flags, &a.skid, "skid", "", "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
+	addSkidFlag(flags, &a.skid, "")
 	a.types.register(flags)
 	ignore(flags, "skip-missing", "", "")
 	refuse(flags, "gtk", "", "use --html FILE for a graphical view")
@@ -85,9 +84,6 @@ func (a *annotateFlags) run(flags *pflag.FlagSet) error {
 	opts, err := a.listingOptions()
 	if err != nil {
 		return err
-	}
-	if a.page.path != "" {
-		tightenHeap()
 	}
 	var inspect func(input.Recording) error
 	if a.children {
@@ -131,9 +127,9 @@ func (a *annotateFlags) listingOptions() (listing.Options, error) {
 	opts.Totals = a.children || a.browse || a.page.path != ""
 	if a.page.path != "" {
 		opts.Types = opts.Types || a.style.Source || a.types.wanted()
-	}
-	if a.page.path != "" && !a.style.Source {
-		opts.Source = nil // -l asks for lines, but the page has no sums by line to put them in
+		if !a.style.Source {
+			opts.Source = nil // -l asks for lines, but the page has no sums by line to put them in
+		}
 	}
 	return opts, err
 }

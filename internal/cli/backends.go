@@ -27,8 +27,9 @@ func (c *chainFlags) register(flags *pflag.FlagSet) {
 	parsed(flags, &c.syntax, "disassembler-style", "M", "x86 `syntax`: att or intel", oneOf[disasm.Syntax]("att", "intel"))
 	// perf's settings have no flags of their own.
 	flags.StringVar(&c.afterBuiltin, "after-builtin", "", "")
+	flags.Lookup("after-builtin").Hidden = true
 	flags.StringVar(&c.objdumpProgram, "objdump-program", "", "")
-	flags.Lookup("after-builtin").Hidden, flags.Lookup("objdump-program").Hidden = true, true
+	flags.Lookup("objdump-program").Hidden = true
 }
 
 func (c *chainFlags) options() backends.Options {

@@ -46,7 +46,7 @@ func explainCommand() *cobra.Command {
 	flags.StringVarP(&x.symbol, "symbol", "s", "", "explain only this `function`, and its inlined copies")
 	flags.BoolVar(&x.printAsJSON, "json", false, "print JSON")
 	flags.BoolVar(&x.asm, "asm", false, "print the hottest loop as assembly for llvm-mca")
-	parsed(flags, &x.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
+	x.color.register(flags)
 	flags.BoolVarP(&x.style.FullPaths, "full-paths", "P", false, "show whole paths")
 	addSourceFlags(flags, &x.finder)
 	cmd.MarkFlagsMutuallyExclusive("json", "asm")
@@ -84,6 +84,9 @@ func (x *explainFlags) catalog() (*listing.Catalog, error) {
 	c := listing.New(p, x.dsos, listing.Options{Chain: chain, Names: &x.names, Source: &x.finder, Totals: x.symbol != ""})
 	if x.symbol != "" {
 		return c.Named(x.symbol)
+	}
+	if len(c.Entries)+len(c.Misses()) == 0 {
+		return nil, errors.New("no sample passes --dsos; `hotasm report` lists the binaries that have samples")
 	}
 	return c, nil
 }

@@ -127,6 +127,9 @@ func TestFindingsInEveryView(t *testing.T) {
 	if one := run("explain", "walk"); !strings.Contains(one, "pointer-chase  walk, c.c:") || strings.Contains(one, "stride") {
 		t.Errorf("for one function:\n%s", one)
 	}
+	if r := finish(t, command(t, append([]string{"explain", "--dsos", "absent"}, recording...)...)); r.code != 1 {
+		t.Errorf("for a binary with no samples: %+v", r)
+	}
 	mustHold(t, run("annotate", "--hot", "--comms", "list-slow"), "◆ pointer-chase")
 	page := filepath.Join(t.TempDir(), "page.html")
 	run("annotate", "--html", page)

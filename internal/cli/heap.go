@@ -3,7 +3,6 @@ package cli
 import (
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,14 +22,5 @@ func prepareHeap() {
 	// The runtime does not ask for huge pages. So ask for a block, and free it to be the heap's first room.
 	if unix.Madvise(make([]byte, room), unix.MADV_HUGEPAGE) == nil {
 		runtime.GC()
-	}
-}
-
-// tightenHeap suits the heap to a run that keeps much and also makes much garbage, which would otherwise double its
-// peak. It takes effect after the next collection, so a small run still has none.
-func tightenHeap() {
-	const growth = 20 // percent
-	if os.Getenv("GOGC") == "" {
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, growth)
 	}
 }

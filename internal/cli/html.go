@@ -34,14 +34,14 @@ func (h *pageFlags) register(flags *pflag.FlagSet) {
 
 // writePage writes the page of --html, unless it would be empty. notFound is why a symbol selected nothing.
 func (a *annotateFlags) writePage(p *listing.Catalog, notFound error) error {
-	opts := html.Options{Cover: 99, Measure: a.style.Measure, Narrow: a.symbol != "" || len(a.dsos) > 0}
-	if a.page.cover == 0 {
+	opts := html.Options{Title: a.title(), Cover: a.page.cover, Measure: a.style.Measure, Narrow: a.symbol != "" || len(a.dsos) > 0}
+	if opts.Cover == 0 {
 		opts.Limit = pageLimit
+		opts.Cover = 99
+		if a.chooses() {
+			opts.Cover = 100 // the user has chosen the functions already
+		}
 	}
-	if a.chooses() {
-		opts.Cover = 100 // the user has chosen the functions already
-	}
-	opts.Title, opts.Cover = a.title(), cmp.Or(a.page.cover, opts.Cover)
 	return writeFile(a.page.path, pageFile, a.paths, func(w io.Writer) error {
 		shown, err := html.Write(w, p, opts)
 		a.account(p)

@@ -28,7 +28,7 @@ func (l *listingFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&l.plain, "stdio", false, "print perf's layout, which scripts can parse")
 	flags.BoolVar(&l.style.Compact, "stdio2", false, "print the compact layout, with jump arrows")
 	flags.BoolVar(&l.json, "json", false, "print JSON")
-	parsed(flags, &l.color, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
+	l.color.register(flags)
 	flags.BoolVar(&l.style.Source, "source", true, "show source and inlining; --no-source is faster")
 	addSourceFlags(flags, &l.finder)
 	flags.BoolVarP(&l.style.FullPaths, "full-paths", "P", false, "show whole paths")

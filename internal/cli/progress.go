@@ -52,7 +52,8 @@ func (p *progress) update(task string, done, total int64) {
 
 // divert sets the listener.
 func (p *progress) divert(listener func(line string, warning bool)) {
-	if p.clear(); p != nil {
+	p.clear()
+	if p != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.listener = listener

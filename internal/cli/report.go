@@ -16,7 +16,6 @@ import (
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/report"
-	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/table"
 	"github.com/hotasm/hotasm/internal/view/text"
@@ -81,7 +80,7 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.skipEmpty, "skip-empty", true, "leave out events that have no samples")
 	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
 	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
-	parsed(flags, &r.opts.Skid, "skid", "", "for source lines and data types, blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)", oneOf[resolve.Skid]("auto", "0", "1"))
+	addSkidFlag(flags, &r.opts.Skid, "for source lines and data types, ")
 	r.graphs.register(flags)
 	flags.BoolVar(&r.opts.Folded, "folded", false, "print a line for each distinct stack, for flame graph tools")
 	r.opts.Quantum = 100 * time.Millisecond

@@ -15,7 +15,8 @@ func acceptPerfSpellings(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	var names, switches []string
 	flags.VisitAll(func(f *pflag.Flag) {
-		if names = append(names, f.Name); f.Value.Type() == "bool" && !strings.HasPrefix(f.Name, "no-") && flags.Lookup("no-"+f.Name) == nil {
+		names = append(names, f.Name)
+		if f.Value.Type() == "bool" && !strings.HasPrefix(f.Name, "no-") && flags.Lookup("no-"+f.Name) == nil {
 			switches = append(switches, f.Name)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 )
 
@@ -24,6 +25,10 @@ const (
 	colorNever
 )
 
+func (m *colorMode) register(flags *pflag.FlagSet) {
+	parsed(flags, m, "stdio-color", "", "`when` to use colour: auto, always or never", parseColorMode)
+}
+
 // parseColorMode also takes the truth values of perf's color.ui.
 func parseColorMode(text string) (colorMode, error) {
 	switch strings.ToLower(text) {
@@ -35,6 +40,6 @@ func parseColorMode(text string) (colorMode, error) {
 	return oneOf[colorMode]("auto", "always", "never")(text)
 }
 
-func (m colorMode) enabled() bool {
-	return m == colorAlways || m == colorAuto && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout)
+func (m *colorMode) enabled() bool {
+	return *m == colorAlways || *m == colorAuto && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout)
 }

@@ -71,6 +71,12 @@ func addSourceFlags(flags *pflag.FlagSet, finder *source.Finder) {
 	flags.StringArrayVar(&finder.OwnDirs, "own", nil, "source under this `directory` is your own, in place of a guess (repeatable)")
 }
 
+// addSkidFlag adds --skid. Its help starts with scope, which says what it applies to.
+func addSkidFlag(flags *pflag.FlagSet, skid *resolve.Skid, scope string) {
+	usage := scope + "blame the instruction before the sampled one: `N` is 0 (never), 1 (always) or auto (for timers)"
+	parsed(flags, skid, "skid", "", usage, oneOf[resolve.Skid]("auto", "0", "1"))
+}
+
 // groupingOf reads --group, which leaves events as they were recorded unless it is given or negated.
 func groupingOf(flags *pflag.FlagSet, group bool) profile.Grouping {
 	switch {

@@ -60,10 +60,12 @@ func (s *Style) appendPosition(dst []byte, frame resolve.Line) []byte {
 	if frame.File == nil {
 		return append(dst, "??:?"...)
 	}
-	if dst = append(append(dst, spell.Path(frame.File.Path, !s.BaseNames)...), ':'); frame.Line == 0 {
+	dst = append(append(dst, spell.Path(frame.File.Path, !s.BaseNames)...), ':')
+	if frame.Line == 0 {
 		return append(dst, '?')
 	}
-	if dst = strconv.AppendUint(dst, uint64(frame.Line), 10); frame.Discriminator != 0 {
+	dst = strconv.AppendUint(dst, uint64(frame.Line), 10)
+	if frame.Discriminator != 0 {
 		dst = append(strconv.AppendUint(append(dst, " (discriminator "...), uint64(frame.Discriminator), 10), ')')
 	}
 	return dst
@@ -71,7 +73,8 @@ func (s *Style) appendPosition(dst []byte, frame resolve.Line) []byte {
 
 // AppendJSON appends an answer as an object on a line.
 func AppendJSON(dst []byte, a *addr2line.Answer) []byte {
-	if dst = json.AppendAddress(append(dst, `{"address":`...), a.Addr); len(a.Frames) > 0 {
+	dst = json.AppendAddress(append(dst, `{"address":`...), a.Addr)
+	if len(a.Frames) > 0 {
 		dst = json.AppendList(append(dst, `,"frames":`...), a.Frames, samples.AppendFrame)
 	}
 	if a.Symbol != "" {

@@ -94,7 +94,8 @@ type loop struct {
 
 func (w *writer) listing(f *listing.Function) *function {
 	l := &function{Address: hex(f.Addr), Size: f.Symbol.Size, Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
-	frames, g := w.addSource(l, f), f.Graph()
+	frames := w.addSource(l, f)
+	g := f.Graph()
 	rowOf := slices.Repeat([]int{-1}, len(f.Insts))
 	for row := range f.Rows() {
 		i, at := row.First, len(l.Text)
@@ -105,7 +106,9 @@ func (w *writer) listing(f *listing.Function) *function {
 		case listing.GapRow:
 			l.Extra[at] = &extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))}
 		case listing.InstRow:
-			rowOf[i], loop, text = at, g.LoopOf(i), w.instruction(f, i)
+			rowOf[i] = at
+			loop = g.LoopOf(i)
+			text = w.instruction(f, i)
 			if number, ok := frames[f.Frame(i)]; ok {
 				frame = number
 			}
@@ -116,13 +119,15 @@ func (w *writer) listing(f *listing.Function) *function {
 				l.branches = append(l.branches, w.branch(f, i, stats))
 			}
 		}
-		l.Offset, l.Text = append(l.Offset, uint64(f.Insts[i].Addr-f.Addr)), append(l.Text, text)
-		l.Frame, l.Loop = append(l.Frame, frame), append(l.Loop, loop)
+		l.Offset = append(l.Offset, uint64(f.Insts[i].Addr-f.Addr))
+		l.Text = append(l.Text, text)
+		l.Frame = append(l.Frame, frame)
+		l.Loop = append(l.Loop, loop)
 	}
 
 	l.copies = w.hottestCopies(f)
 	l.Callers, l.MoreCallers = w.callers(f)
-	if w.catalog.Types {
+	if w.catalog.Types && f.Image.DWARF() != nil {
 		w.addAccesses(l, f, rowOf)
 	}
 	for _, a := range g.Arrows(arrowLanes, func(from, to int) bool { return rowOf[from] >= 0 && rowOf[to] >= 0 }) {
@@ -152,7 +157,8 @@ func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 		text = spell.AppendRemark(text[:0], listing.DataUse{Access: f.Access(i)}, false)
 		number, ok := numbers[string(text)]
 		if !ok {
-			number, numbers[string(text)] = len(l.Accesses), len(l.Accesses)
+			number = len(l.Accesses)
+			numbers[string(text)] = number
 			l.Accesses = append(l.Accesses, w.access(f.Access(i), string(text)))
 		}
 		l.Data[row] = number

@@ -72,7 +72,8 @@ func nextRound(entries []*listing.Entry, room int) []*listing.Entry {
 	roundCode := uint64(max(0, min(256<<10, room/32)))
 	var code uint64
 	for i, e := range entries {
-		if code += e.Symbol.Size; code >= roundCode {
+		code += e.Symbol.Size
+		if code >= roundCode {
 			return entries[:i+1]
 		}
 	}

@@ -36,13 +36,14 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 	var frames []*listing.Frame
 	lines := 0
 	for _, e := range f.Excerpts(contextLines) {
-		out := excerpt{Name: short.Names(nil).Of(e.Name), Inlined: e.Inlined, Own: e.Own, Cost: w.within(f, e.Costs), Under: w.under(f, e.Under)}
+		out := excerpt{Name: short.Alone(e.Name), Inlined: e.Inlined, Own: e.Own, Cost: w.within(f, e.Costs), Under: w.under(f, e.Under)}
 		if e.File != nil {
 			out.Path = e.File.Path
 		}
 		for _, source := range e.Lines {
 			for _, frame := range source.Frames {
-				numbers[frame], frames = len(frames), append(frames, frame)
+				numbers[frame] = len(frames)
+				frames = append(frames, frame)
 				l.Frames = append(l.Frames, [2]int{lines, -1})
 			}
 			out.Lines = append(out.Lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs), w.under(f, source.Under)})

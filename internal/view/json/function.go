@@ -66,7 +66,8 @@ func (d *document) appendInstruction(dst []byte, f *listing.Function, i int, tex
 	dst = hex.AppendEncode(append(dst, `,"bytes":"`...), f.Encoding(i))
 	dst = AppendString(append(dst, `","text":`...), text)
 	dst = AppendString(append(dst, `,"backend":`...), f.Backend(i))
-	if dst = d.appendSamples(dst, `,"samples":`, stats.Costs); stats.Costs != nil {
+	dst = d.appendSamples(dst, `,"samples":`, stats.Costs)
+	if stats.Costs != nil {
 		dst = d.appendPeriods(dst, stats.Costs)
 	}
 	if stats.Under != nil {
@@ -93,7 +94,8 @@ func (d *document) appendInstruction(dst []byte, f *listing.Function, i int, tex
 
 // appendTarget leaves the object open.
 func appendTarget(dst []byte, t resolve.Target) []byte {
-	if dst = AppendAddress(append(dst, `{"address":`...), t.Addr); t.Name != "" {
+	dst = AppendAddress(append(dst, `{"address":`...), t.Addr)
+	if t.Name != "" {
 		var name [128]byte
 		dst = AppendString(append(dst, `,"name":`...), spell.AppendTarget(name[:0], t))
 	}

@@ -14,7 +14,8 @@ func appendData(dst []byte, access *datatype.Access) []byte {
 	if field := access.Field(); field != "" {
 		dst = AppendString(append(dst, `,"field":`...), field)
 	}
-	if dst = spell.AppendDecimal(dst, `,"offset":`, access.Offset); access.Global != nil {
+	dst = spell.AppendDecimal(dst, `,"offset":`, access.Offset)
+	if access.Global != nil {
 		dst = AppendString(append(dst, `,"variable":`...), access.Global.Name)
 	}
 	return append(AppendString(append(dst, `,"access":`...), spell.Access(access.Mode)), '}')
@@ -34,11 +35,13 @@ func (d *document) appendTypes(dst []byte) []byte {
 }
 
 func (d *document) appendMember(dst []byte, f listing.Field) []byte {
-	if dst = spell.AppendDecimal(dst, `{"offset":`, f.Offset); f.Hole {
+	dst = spell.AppendDecimal(dst, `{"offset":`, f.Offset)
+	if f.Hole {
 		return append(spell.AppendDecimal(dst, `,"hole":true,"size":`, f.Size), '}')
 	}
 	dst = AppendString(append(dst, `,"name":`...), f.Name)
-	if dst = AppendString(append(dst, `,"type":`...), f.TypeName); f.BitSize > 0 {
+	dst = AppendString(append(dst, `,"type":`...), f.TypeName)
+	if f.BitSize > 0 {
 		dst = spell.AppendDecimal(spell.AppendDecimal(dst, `,"bit_offset":`, uint64(f.BitOffset)), `,"bits":`, uint64(f.BitSize))
 	}
 	return d.appendExtent(dst, f)

@@ -52,7 +52,8 @@ func AppendEncoding(dst []byte, f *listing.Function, i int) []byte {
 
 // AppendGap says what a listing leaves out, and its share of the samples.
 func AppendGap(dst []byte, gap listing.Region, percent float64) []byte {
-	if dst = fmt.Appendf(dst, "... %d instruction", gap.End-gap.First); gap.End-gap.First > 1 {
+	dst = fmt.Appendf(dst, "... %d instruction", gap.End-gap.First)
+	if gap.End-gap.First > 1 {
 		dst = append(dst, 's')
 	}
 	if percent > 0 {

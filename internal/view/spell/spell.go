@@ -84,7 +84,8 @@ func AppendTarget(dst []byte, t resolve.Target) []byte {
 	if t.Name == "" {
 		return AppendHex(append(dst, "0x"...), t.Addr)
 	}
-	if dst = printable.Append(dst, t.Name); t.Offset != 0 {
+	dst = printable.Append(dst, t.Name)
+	if t.Offset != 0 {
 		dst = AppendHex(append(dst, "+0x"...), t.Offset)
 	}
 	return dst

@@ -40,8 +40,8 @@ func (m *model) drawChoices(a area) []string {
 	s.place(area{a.x, a.y + 1, a.width, a.height - 1 - len(about)})
 	lines := s.lines(func(row int) string {
 		c := s.choices[row]
-		binary := fit(c.binary, min(widthOf(c.binary), a.width/4))
-		line := spread(c.figures+"  "+short.Fit(c.name, a.width-widthOf(c.figures+binary)-4), m.theme.faint.on(binary)+" ", a.width)
+		binary := fit(c.binary, min(short.Width(c.binary), a.width/4))
+		line := spread(c.figures+"  "+short.Fit(c.name, a.width-short.Width(c.figures+binary)-4), m.theme.faint.on(binary)+" ", a.width)
 		if row == s.cursor {
 			return m.theme.cursor.behind(line)
 		}

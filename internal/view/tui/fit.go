@@ -9,23 +9,21 @@ import (
 	"github.com/hotasm/hotasm/internal/short"
 )
 
-func widthOf(text string) int { return ansi.StringWidthWc(text) }
-
 func blanks(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 // fit cuts or pads coloured text to a width.
 func fit(text string, width int) string {
-	if widthOf(text) > width {
+	if short.Width(text) > width {
 		text = ansi.TruncateWc(text, width, "…")
 	}
-	return text + blanks(width-widthOf(text))
+	return text + blanks(width-short.Width(text))
 }
 
-func alignRight(text string, width int) string { return blanks(width-widthOf(text)) + text }
+func alignRight(text string, width int) string { return blanks(width-short.Width(text)) + text }
 
 // spread puts two texts at the ends of a line. The left one is sure of half of it.
 func spread(left, right string, width int) string {
-	room := max(width-widthOf(right)-1, width/2)
+	room := max(width-short.Width(right)-1, width/2)
 	return fit(fit(left, room)+" "+right, width)
 }
 

@@ -46,7 +46,8 @@ func (m *model) foldAll() {
 
 // refold follows a change of folds. The pane's cursor goes to a line, and keeps its place on the screen.
 func (l *visit) refold(line *listing.Frame) {
-	if l.stale = true; l.outline != nil {
+	l.stale = true
+	if l.outline != nil {
 		from := l.pane.cursor
 		l.makeOutline()
 		l.pane.cursor = max(l.outlineRow(line), 0)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -179,13 +180,13 @@ func (m *model) drawEntries(a area) []string {
 	imageWidth, markWidth := len("Binary"), 0
 	var inSight []string
 	for _, it := range l.items[l.top:min(l.top+l.height, l.count)] {
-		imageWidth = min(max(imageWidth, widthOf(spell.Path(it.Image.Name, m.FullPaths))), a.width/5)
+		imageWidth = min(max(imageWidth, short.Width(spell.Path(it.Image.Name, m.FullPaths))), a.width/5)
 		inSight = append(inSight, m.itemName(it))
 		if it.inlined != nil {
 			markWidth = len(inlinedMark)
 		}
 	}
-	names := cutApart(inSight, a.width-widthOf(figures)-imageWidth-markWidth-4)
+	names := cutApart(inSight, a.width-short.Width(figures)-imageWidth-markWidth-4)
 	row := func(figures, name, image string) string {
 		return spread(figures+" "+name, " "+fit(image, imageWidth)+" ", a.width)
 	}

@@ -100,7 +100,8 @@ func (l *visit) arrange(interleaved bool, event int, calls bool) {
 			}
 		}
 	}
-	l.top, l.cursor = l.top+cursor-l.cursor, cursor
+	l.top += cursor - l.cursor
+	l.cursor = cursor
 }
 
 // tells reports whether a line is worth a row. A bare number is not: the foot of the screen has that.
@@ -193,7 +194,8 @@ func (m *model) back() {
 // toList goes one function back towards the home screen.
 func (m *model) toList() {
 	l := m.current()
-	m.open, l.centre, l.trail = m.open[:len(m.open)-1], true, nil
+	l.centre, l.trail = true, nil
+	m.open = m.open[:len(m.open)-1]
 }
 
 // leave is toList, except that it quits from a function that was asked for by name.

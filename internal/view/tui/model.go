@@ -86,7 +86,8 @@ func inBackground[T any](m *model, work func() T, then func(T)) {
 
 func newModel(p *listing.Catalog, opts Options) *model {
 	m := &model{Options: opts, catalog: p, syntax: p.Chain.Syntax, calls: p.Children, branches: p.HasBranches(), hasChains: p.Stacks() > 0, types: p.Types}
-	if m.theme = monochrome(); opts.Color {
+	m.theme = monochrome()
+	if opts.Color {
 		m.theme = basic()
 	}
 	m.positions = opts.LineSums
@@ -96,11 +97,13 @@ func newModel(p *listing.Catalog, opts Options) *model {
 		m.home = treeHome
 	}
 	for event := range p.Events {
-		if m.showEvent(event); len(m.list.items) > 0 {
+		m.showEvent(event)
+		if len(m.list.items) > 0 {
 			break
 		}
 	}
-	if m.Direct = m.Direct && len(p.Entries) == 1; m.Direct {
+	m.Direct = m.Direct && len(p.Entries) == 1
+	if m.Direct {
 		m.open = []*visit{{entry: p.Entries[0]}}
 	}
 	return m
@@ -291,7 +294,8 @@ func (m *model) showEvent(event int) {
 // View implements [tea.Model].
 func (m *model) View() tea.View {
 	view := tea.NewView(m.draw())
-	if view.AltScreen = true; !m.noMouse {
+	view.AltScreen = true
+	if !m.noMouse {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
 	return view

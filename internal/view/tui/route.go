@@ -88,7 +88,7 @@ func (m *model) routeLine(l *visit) string {
 	if m.narrowed {
 		state = m.theme.warning.on("this path only ")
 	}
-	return spread(" "+m.crumbs(l.route.names, l.route.upwards(), m.width-widthOf(state)-3), state, m.width)
+	return spread(" "+m.crumbs(l.route.names, l.route.upwards(), m.width-short.Width(state)-3), state, m.width)
 }
 
 // crumbs joins as many of the last names as fit.
@@ -98,16 +98,16 @@ func (m *model) crumbs(names []string, upwards bool, width int) string {
 	if upwards {
 		joint = " ‹ "
 	}
-	width -= widthOf(more + joint)
+	width -= short.Width(more + joint)
 	text := ""
 	for i, name := range slices.Backward(names) {
 		if len(names) > 1 {
-			name = short.Label(name, width/2-widthOf(joint))
+			name = short.Label(name, width/2-short.Width(joint))
 		}
 		if i < len(names)-1 {
 			name += m.theme.faint.on(joint)
 		}
-		if widthOf(name+text) > width && text != "" {
+		if short.Width(name+text) > width && text != "" {
 			return m.theme.faint.on(more+joint) + text
 		}
 		text = name + text

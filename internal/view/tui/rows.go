@@ -57,7 +57,7 @@ func (m *model) rowText(l *visit, row listing.Row, t *theme) string {
 		text = t.remark.on(text)
 	}
 	if remarks := m.remarks(l, i, t); len(remarks) > 0 {
-		text += blanks(min(l.width/3, 40)-widthOf(text)) + "  " + strings.Join(remarks, "  ")
+		text += blanks(min(l.width/3, 40)-short.Width(text)) + "  " + strings.Join(remarks, "  ")
 	}
 	if m.RawBytes {
 		text = t.faint.on(string(spell.AppendEncoding(nil, f, i))) + text
@@ -189,9 +189,9 @@ func (m *model) detail(l *visit) string {
 	chain, joint := m.inlineChain(l, frame), t.faint.on(" in ")
 	line, measure := lead+strings.Join(chain, joint)+remarks, t.faint.on(m.Measure.String()+" ")
 	switch {
-	case remarks == "" || widthOf(line+measure) < m.width:
+	case remarks == "" || short.Width(line+measure) < m.width:
 		return spread(line, measure, m.width)
-	case widthOf(line) > m.width && len(chain) > 1:
+	case short.Width(line) > m.width && len(chain) > 1:
 		line = lead + chain[0] + joint + "…" + remarks
 	}
 	return fit(line, m.width)
@@ -205,7 +205,7 @@ func (m *model) inlineChain(l *visit, frame *listing.Frame) (chain []string) {
 	for ; frame != nil; frame = frame.Caller {
 		place := m.theme.source.on(string(spell.AppendPosition(nil, frame, m.FullPaths)))
 		if frame.Caller != nil {
-			place = short.Names(nil).Of(frame.Scope.Name) + " " + place
+			place = short.Alone(frame.Scope.Name) + " " + place
 		}
 		chain = append(chain, place)
 	}

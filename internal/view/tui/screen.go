@@ -49,11 +49,11 @@ func (m *model) functionTitle(l *visit, width int) string {
 	if l.ready() && l.doc.route != nil {
 		figures = m.theme.warning.on("on this path ") + figures
 	}
-	room := max(width-widthOf(figures), width/2) - 2
+	room := max(width-short.Width(figures), width/2) - 2
 	name := short.Fit(m.entryName(e), room)
-	if e.Inlined != "" && widthOf(m.entryName(e)) > room {
+	if e.Inlined != "" && short.Width(m.entryName(e)) > room {
 		name = short.Label(m.names.Of(e.Inlined), room/2) + " in "
-		name += short.Label(m.names.Function(e.Function), room-widthOf(name))
+		name += short.Label(m.names.Function(e.Function), room-short.Width(name))
 	}
 	return spread(" "+bold.on(name)+"  "+spell.Path(e.Image.Name, m.FullPaths), figures, width)
 }
@@ -125,7 +125,7 @@ func (m *model) footLines() []string {
 	switch {
 	case m.search.prompt != "":
 		prompt := m.search.prompt + m.search.typed + reverse.on(" ")
-		return []string{fit(ansi.TruncateLeftWc(prompt, widthOf(prompt)-m.width, ""), m.width)}
+		return []string{fit(ansi.TruncateLeftWc(prompt, short.Width(prompt)-m.width, ""), m.width)}
 	case m.message != "":
 		lines := wrap(printable.String(m.message), m.width-2)
 		lines = lines[:min(len(lines), m.height/4)]
@@ -142,7 +142,7 @@ func (m *model) footLines() []string {
 		last = m.theme.faint.on(fmt.Sprintf("%d/%d ", m.sheet.cursor+1, m.sheet.count))
 	}
 	for pair := range slices.Chunk(m.hints(), 2) {
-		if longer := line + hint(pair[0], pair[1]); widthOf(longer+last) < m.width {
+		if longer := line + hint(pair[0], pair[1]); short.Width(longer+last) < m.width {
 			line = longer
 		}
 	}

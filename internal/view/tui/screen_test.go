@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
@@ -76,7 +77,7 @@ func TestRandomUse(t *testing.T) {
 			}
 			lines := strings.Split(colors.ReplaceAllString(u.draw(), ""), "\n")
 			for _, line := range lines {
-				if widthOf(line) != u.width || strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) || r == unicode.ReplacementChar }) {
+				if short.Width(line) != u.width || strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) || r == unicode.ReplacementChar }) {
 					t.Fatalf("%s, %d columns: %q", arch, u.width, line)
 				}
 			}

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -99,8 +98,9 @@ func (m *model) find(sense int) {
 			return s.pattern.MatchString(sourceText(l.outline[at].Text))
 		}
 		row := l.rows[at]
-		if addr := l.doc.Insts[row.First].Addr; row.Kind == listing.InstRow &&
-			slices.Contains([]string{strconv.FormatUint(uint64(addr), 16), string(m.asm().AppendLabel(nil, l.doc.Function, addr)) + ":"}, address) {
+		addr := l.doc.Insts[row.First].Addr
+		label := string(m.asm().AppendLabel(nil, l.doc.Function, addr)) + ":"
+		if row.Kind == listing.InstRow && (address == label || address == strconv.FormatUint(uint64(addr), 16)) {
 			return true
 		}
 		return s.pattern.MatchString(m.rowText(l, row, new(theme)))

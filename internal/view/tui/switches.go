@@ -98,7 +98,8 @@ func (m *model) toggleCycleRange() {
 }
 
 func (m *model) toggleMouse() {
-	if flip(&m.noMouse); m.noMouse {
+	flip(&m.noMouse)
+	if m.noMouse {
 		m.message = "The mouse now selects text."
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile/profiletest"
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -32,7 +33,7 @@ func (u *user) isOnBox(name string) *user {
 
 // boxWidth returns the columns of the cursor's box.
 func (u *user) boxWidth() int {
-	return widthOf(regexp.MustCompile("\x1b\\[" + string(u.theme.flame.cursor) + "m(▏[^\x1b]*)").FindStringSubmatch(u.draw())[1])
+	return short.Width(regexp.MustCompile("\x1b\\[" + string(u.theme.flame.cursor) + "m(▏[^\x1b]*)").FindStringSubmatch(u.draw())[1])
 }
 
 func TestTreesAreBuiltInTheBackgroundWhenAskedFor(t *testing.T) {

@@ -81,7 +81,7 @@ func (m *model) drawRows(t *tree, a area) []string {
 	inSight := r.rows[r.top:min(r.top+r.height, r.count)]
 	imageWidth := 0
 	for _, row := range inSight {
-		imageWidth = min(max(imageWidth, len("Binary"), widthOf(m.binaryOf(row.last))), a.width/7)
+		imageWidth = min(max(imageWidth, len("Binary"), short.Width(m.binaryOf(row.last))), a.width/7)
 	}
 	figuresWidth := 2 * m.Value.Width()
 	heading := alignRight("Total", figuresWidth/2) + alignRight("Self", figuresWidth/2)
@@ -113,7 +113,7 @@ func (m *model) drawRows(t *tree, a area) []string {
 		}
 		figures += " " + m.theme.heatOf(percent).on(meter(percent/100, meterWidth))
 		indent := m.indent(t, row, room/2)
-		line := columns(figures, indent+m.limbText(t, row.limb, room-widthOf(indent)), m.theme.faint.on(m.binaryOf(row.last)))
+		line := columns(figures, indent+m.limbText(t, row.limb, room-short.Width(indent)), m.theme.faint.on(m.binaryOf(row.last)))
 		if at == r.cursor {
 			return m.theme.cursor.behind(line)
 		}
@@ -172,9 +172,9 @@ func (t *tree) limbName(l limb, width int) string {
 	if !l.isRun() {
 		return short.Label(last, width)
 	}
-	room := width - widthOf(joint)
-	first := short.Label(t.name(l.first.Frame), max(room/2, room-widthOf(last)))
-	both := first + joint + short.Label(last, room-widthOf(first))
+	room := width - short.Width(joint)
+	first := short.Label(t.name(l.first.Frame), max(room/2, room-short.Width(last)))
+	both := first + joint + short.Label(last, room-short.Width(first))
 	if room < 2*legible || strings.HasSuffix(both, "…") {
 		return "⋯" + short.Label(last, width-1)
 	}

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 
+	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
@@ -27,7 +28,7 @@ func (m *model) frameDetail(t *tree) string {
 	if m.width >= roomy {
 		figures = spell.Path(n.Location.Binary.Path, m.FullPaths) + "  " + samples(t.cursor().first.Total.Samples) + ", " + figures
 	}
-	return spread(" "+m.crumbs(t.namesTo(n), n.Upwards(), m.width-widthOf(figures)-3), figures, m.width)
+	return spread(" "+m.crumbs(t.namesTo(n), n.Upwards(), m.width-short.Width(figures)-3), figures, m.width)
 }
 
 // drawTreeHome draws a tree as rows or as a flame graph, with the code of its cursor where there is room.

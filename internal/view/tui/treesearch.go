@@ -29,7 +29,8 @@ func (m *model) findFrame(t *tree, sense int) {
 	want := max(t.hits.at+sense, 0)
 	var found []*calltree.Node
 	for n := range t.hits.nodes {
-		if found = append(found, n); len(found) > want {
+		found = append(found, n)
+		if len(found) > want {
 			break
 		}
 	}

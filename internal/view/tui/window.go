@@ -17,7 +17,8 @@ type window struct {
 // place puts the window on the screen with its cursor in sight.
 func (w *window) place(a area) {
 	w.area = a
-	if w.move(0); w.centre {
+	w.move(0)
+	if w.centre {
 		w.top, w.centre = w.cursor-a.height/2, false
 	}
 	w.top = max(min(w.top, w.cursor-w.margin()), w.cursor+w.margin()-a.height+1)
@@ -43,13 +44,15 @@ func (w *window) scroll(rows int) {
 		w.move(rows / max(rows, -rows))
 		return
 	}
-	w.top, w.cursor = top, max(min(w.cursor, top+w.height-1-w.margin()), top+w.margin())
+	w.top = top
+	w.cursor = max(min(w.cursor, top+w.height-1-w.margin()), top+w.margin())
 	w.move(0)
 }
 
 // reveal moves the cursor, and leaves the rows still if it stays in sight.
 func (w *window) reveal(row int) {
-	w.cursor, w.centre = row, w.centre || row < w.top || row >= w.top+w.height
+	w.cursor = row
+	w.centre = w.centre || row < w.top || row >= w.top+w.height
 }
 
 // lines draws the rows in sight, and fills the rest of the window with blanks.
