@@ -70,7 +70,7 @@ func (c *codeReader) add(f *filler, s *Spot, withText bool) {
 // textOf returns a source of the code from a spot to an address. Each read of an image checks that its file has not
 // changed, so it takes in the spots that may follow.
 func (c *codeReader) textOf(s *Spot, last disasm.Addr) image.Text {
-	const ahead = 192
+	const ahead = 512
 	if s.Function == nil || !s.Function.Holds(last) {
 		return s.Image.Text
 	}

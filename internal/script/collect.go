@@ -15,7 +15,7 @@ const (
 	batchSamples = 2048
 	batchRefs    = 32 << 10
 	// freshScale enlarges a batch that has many new spots, which are worked out more quickly among their neighbours.
-	freshScale = 4
+	freshScale = 8
 	// maxSpots bounds memory. Programs have fewer hot places; past it, what is known is forgotten and found again.
 	maxSpots = 1 << 18
 	// maxBlock is more straight code than lies between two branches of a stack that has lost none.
