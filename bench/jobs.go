@@ -1,70 +1,116 @@
 package main
 
-var jobs = []job{
-	annotateJob("small C program", "small.data", "--no-source", 15),
-	annotateJob("python3.11d", "python.data", "--no-source", 15),
-	annotateJob("clang++ -O2", "clang.data", "--no-source", 15),
-	annotateJob("Go program", "go.data", "--no-source", 15),
-	annotateJob("Rust program", "rust.data", "--no-source", 15),
-	withConfig("source", annotateJob("C++ templates with source", "templates.data", "--source", 300)),
-	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 300)),
-	annotateJob("one function of 2 million samples", "calls.data", "--no-source -s scramble", 10),
-	annotateJob("every function of 2 million samples", "calls.data", "--no-source", 10),
+import (
+	"slices"
+	"strings"
+)
+
+var jobs = slices.Concat(listingJobs, tableJobs, chainJobs, otherJobs, peerlessJobs)
+
+var listingJobs = []job{
+	annotateJob("small C program", "small.data", "--no-source", 10),
+	annotateJob("small C program, bare libc", "small-bare.data", "--no-source", 10),
+	annotateJob("python3.11d", "python.data", "--no-source", 30),
+	annotateJob("python3.11d, bare libc", "python-bare.data", "--no-source", 30),
+	annotateJob("C++ templates", "templates.data", "--no-source", 30),
+	annotateJob("C++ templates, bare libc", "templates-bare.data", "--no-source", 30),
+	annotateJob("cc1plus, stripped", "cc1plus.data", "--no-source", 30),
+	annotateJob("clang++, stripped", "clang.data", "--no-source", 30),
+	annotateJob("rustc", "rustc.data", "--no-source", 30),
+	annotateJob("gofmt", "go.data", "--no-source", 30),
+	annotateJob("one function of Go's compiler", "compiler.data", "--no-source -s runtime.mallocgc", 10),
+	annotateJob("one function of python3.11d", "python.data", "--no-source -s _PyObject_Malloc", 10),
+	withConfig("source", annotateJob("C++ templates with source", "templates.data", "--source", 1000)),
+	withConfig("source", annotateJob("C++ templates with source, bare libc", "templates-bare.data", "--source", 1000)),
+	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 1000)),
+	backendJob("capstone"),
+	backendJob("llvm"),
 	checked(sameCounts, "-n", perfJob("annotate: kernel from kcore", "", "annotate --stdio --no-source -i $KCORE", 5)),
-	{name: "annotate: one function with lines from vmlinux", ours: "annotate --stdio -i $KCORE --symfs $KERNEL -s get_page_from_freelist"},
-	perfJob("annotate --data-type: python3.11d", "python.data", "annotate --stdio --data-type -i python.data", 10),
-	{name: "annotate: python3.11d with source", input: "python.data", ours: "annotate --stdio -i python.data"},
 	perfJob("annotate --stdio2: python3.11d", "python.data", "annotate --stdio2 --no-source -i python.data", 15),
-	{name: "annotate --json: python3.11d with source", input: "python.data", ours: "annotate --json -i python.data"},
-	{name: "annotate --children: 2 million call chains", input: "calls.data", ours: "annotate --stdio --no-source --children -i calls.data"},
-	{name: "annotate --html: small C program", input: "small.data", ours: "annotate -i small.data --html page.html"},
-	{name: "annotate --html: python3.11d", input: "python.data", ours: "annotate -i python.data --html page.html"},
-	{name: "annotate --html: C++ templates", input: "templates.data", ours: "annotate -i templates.data --html page.html"},
+	perfJob("annotate --data-type: python3.11d", "python.data", "annotate --stdio --data-type -i python.data", 20),
+	perfJob("annotate --data-type: C++ templates, bare libc", "templates-bare.data", "annotate --stdio --data-type -i templates-bare.data", 20),
 	browserJob("small C program", "small.data", "walk_list"),
 	browserJob("python3.11d's largest function", "python.data", "_PyEval_EvalFrameDefault"),
-	{name: "annotate --pprof: small C program", input: "small.data", ours: "annotate -i small.data --pprof out.pb.gz"},
-	{name: "annotate --pprof: python3.11d", input: "python.data", ours: "annotate -i python.data --pprof out.pb.gz"},
-	{name: "annotate --pprof: 2 million call chains", input: "calls.data", ours: "annotate -i calls.data --pprof out.pb.gz"},
-	diffJob("small C program", "small.data", ""),
-	diffJob("clang++ -O2", "clang.data", ""),
-	diffJob("python3.11d's largest function, aligned", "python.data", "-s _PyEval_EvalFrameDefault"),
-	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "python.data", "script -i python.data -F ip,sym,insn,disasm", 10)),
-	// The whole of this output would not fit in memory twice, so the check takes a slice of it.
-	checked(sameSamples, "--time 1%/50", perfJob("script: 2 million call chains", "calls.data", "script -i calls.data", 5)),
-	perfJob("script: stack dumps of g++", "dumps.data", "script --no-inline -i dumps.data", 5),
-	perfJob("script: stack dumps of C++ templates, with inlining", "templates-dumps.data", "script --inline -i templates-dumps.data", 50),
-	perfJob("report -g: stack dumps of g++", "dumps.data", "report --stdio -g --no-inline -i dumps.data", 10),
+}
+
+var tableJobs = []job{
+	checked(sameRows, "-n", reportJob("python3.11d by dso,sym", "python.data", "--sort dso,sym", 6)),
+	reportJob("rustc by dso,sym", "rustc.data", "--sort dso,sym", 6),
+	reportJob("Go's compiler by dso,sym", "compiler.data", "-g none --no-children --sort dso,sym", 6),
+	unblamed(checked(sameRows, "-n", reportJob("python3.11d by srcline", "python.data", "--sort srcline", 10))),
+	unblamed(checked(sameRows, "-n", reportJob("python3.11d by srcline, bare libc", "python-bare.data", "--sort srcline", 10))),
+	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "python.data", "script -i python.data -F ip,sym,insn,disasm", 25)),
+	checked(sameSamples, "", perfJob("script: instructions of clang++", "clang.data", "script -i clang.data -F ip,sym,insn,disasm", 25)),
+}
+
+var chainJobs = []job{
+	reportJob("a Go build by pid,cpu,sym, with children", "build.data", "-g none --no-inline --sort pid,cpu,sym", 2),
+	reportJob("-g, frame pointers of a Go build", "build.data", "-g --no-inline", 20),
+	reportJob("-g, stack dumps of g++", "dumps.data", "-g --no-inline", 10),
 	{
-		name: "report --folded: stack dumps of g++, against samply", input: "dumps.data", goal: 2.5,
+		name: "report: --folded, stack dumps of g++, against samply", input: "dumps.data", goal: 2.5,
 		peer: "$SAMPLY import --save-only -o samply.json dumps.data",
 		ours: "report --folded --no-inline -i dumps.data",
 	},
-	perfJob("report -g: frame pointers of Go's compiler", "compiler.data", "report --stdio -g --no-inline -i compiler.data", 20),
-	perfJob("report: Go's compiler by dso,sym", "compiler.data", "report --stdio -g none --no-children -i compiler.data --sort dso,sym", 4),
-	perfJob("annotate: one function of Go's compiler", "compiler.data", "annotate --stdio --no-source -i compiler.data -s runtime.mallocgc", 8),
+	perfJob("script: frame pointers of a Go build", "build.data", "script --no-inline -i build.data", 5),
+	perfJob("script: stack dumps of g++", "dumps.data", "script --no-inline -i dumps.data", 5),
+	perfJob("script: stack dumps of C++ templates, with inlining", "templates-dumps.data", "script --inline -i templates-dumps.data", 50),
+}
+
+var otherJobs = []job{
 	{
 		name: "annotate: a pprof profile of Go's compiler, against go tool pprof", input: "compiler.pprof", goal: 10,
 		peer: `go tool pprof -disasm runtime.tryDeferToSpanScan compile compiler.pprof`,
 		ours: "annotate --stdio -s runtime.tryDeferToSpanScan -i compiler.pprof",
 	},
-	{name: "report: python3.11d by srcline, following the cause", input: "python.data", ours: "report --stdio -i python.data --sort srcline"},
-	{name: "annotate --hot: python3.11d", input: "python.data", ours: "annotate --hot -i python.data"},
-	{name: "explain: python3.11d", input: "python.data", ours: "explain -i python.data"},
-	checked(sameRows, "-n", perfJob("report: python3.11d by dso,sym", "python.data", "report --stdio -i python.data --sort dso,sym", 3)),
-	checked(sameRows, "-n", unblamed(perfJob("report: python3.11d by srcline", "python.data", "report --stdio -i python.data --sort srcline", 3))),
 	{
-		name: "addr2line: python3.11d, against llvm-addr2line", input: "python.addresses", goal: 5, check: sameLines,
+		name: "addr2line: python3.11d, against llvm-addr2line", input: "python.addresses", goal: 10, check: sameLines,
 		peer: "llvm-addr2line-19 -f -i -e /usr/bin/python3.11d <python.addresses",
 		ours: "addr2line -f -i -e /usr/bin/python3.11d <python.addresses",
 	},
-	backendJob("capstone"),
-	backendJob("llvm"),
-	backendJob("objdump"),
 	disasmJob("x86_64", "/usr/lib/x86_64-linux-gnu", 5),
 	disasmJob("aarch64", "/usr/aarch64-linux-gnu/lib", 5),
 	disasmJob("powerpc64le", "/usr/powerpc64le-linux-gnu/lib", 5),
 	disasmJob("s390x", "/usr/s390x-linux-gnu/lib", 3),
 	disasmJob("riscv64", "/usr/riscv64-linux-gnu/lib", 3),
+}
+
+// peerlessJobs runs each command that has no peer on a small recording, a wide one with source, and one with call chains.
+// A diff of a recording with itself is as much work as with another.
+var peerlessJobs = slices.Concat(
+	onEach("annotate --stdio -i IN"),
+	onEach("annotate --json -i IN"),
+	onEach("annotate --hot -i IN"),
+	onEach("annotate --html page.html -i IN"),
+	onEach("annotate --pprof out.pb.gz -i IN"),
+	onEach("explain -i IN"),
+	onEach("report --json -i IN"),
+	onEach("report --stdio --sort own -i IN"),
+	onEach("report --stdio --sort time,sym -i IN"),
+	onEach("report --folded -i IN"),
+	onEach("diff IN IN"),
+	onEach("diff --html diff.html IN IN"),
+	onEach("pack -o out.tar.zst -i IN"),
+	[]job{
+		{name: "script --json: python.data", input: "python.data", ours: "script --json -i python.data"},
+		{name: "annotate --children: build.data", input: "build.data", ours: "annotate --stdio --children -s runtime.mallocgc -i build.data"},
+		{name: "diff --children: build.data", input: "build.data", ours: "diff --children build.data build.data"},
+		{name: "diff -s: python.data", input: "python.data", ours: "diff -s _PyEval_EvalFrameDefault python.data python.data"},
+		{name: "browser: build.data", input: "build.data", ours: "annotate --tui -i build.data", awaits: "runtime."},
+		{name: "annotate: one function with lines from vmlinux", ours: "annotate --stdio -i $KCORE --symfs $KERNEL -s get_page_from_freelist"},
+	},
+)
+
+func onEach(command string) (jobs []job) {
+	name := strings.NewReplacer(" -i IN", "", " IN", "", " --stdio", "").Replace(command)
+	for _, input := range []string{"small.data", "python.data", "build.data"} {
+		jobs = append(jobs, job{name: name + ": " + input, input: input, ours: strings.ReplaceAll(command, "IN", input)})
+	}
+	return jobs
+}
+
+func reportJob(name, input, flags string, goal float64) job {
+	return perfJob("report: "+name, input, "report --stdio -i "+input+" "+flags, goal)
 }
 
 // perfJob gives both tools the same arguments.
@@ -94,12 +140,6 @@ func browserJob(name, input, symbol string) job {
 	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" --no-source -s "+symbol, 3)
 	j.awaits = "Percent"
 	return j
-}
-
-// diffJob compares a recording with itself, which is as much work as with another. It has no peer, since perf diff
-// neither matches clones nor aligns code.
-func diffJob(name, input, flags string) job {
-	return job{name: "diff: " + name, input: input, ours: "diff " + input + " " + input + " " + flags}
 }
 
 // withConfig runs perf with one of the configurations that setUp writes.

@@ -1,5 +1,5 @@
 // Command bench times hotasm against perf, samply, objdump and llvm-addr2line on equal work. It makes its recordings,
-// checks that both tools give the same results, and prints the ratios as the table in docs/performance.md.
+// checks that both tools give the same results, and prints the ratios as the tables in README.md.
 //
 // Run it from the root of the repository, on a quiet machine:
 //
@@ -46,7 +46,7 @@ func main() {
 		log.Fatal(err)
 	}
 
-	fmt.Println("| job | peer | hotasm | ratio | goal | memory | checked |\n|---|--:|--:|--:|--:|--:|---|")
+	fmt.Println("| job | peer | hotasm | ratio | goal | peer's MB | hotasm's MB | checked |\n|---|--:|--:|--:|--:|--:|--:|---|")
 	failed := false
 	for _, j := range jobs {
 		if !chosen.MatchString(j.name) || !b.canRun(j) {

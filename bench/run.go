@@ -108,53 +108,59 @@ func (b bench) run(j job) (string, error) {
 			return "", err
 		}
 	}
-	ours, err := b.median(j.ours, j.awaits)
-	if err != nil {
-		return "", err
-	}
-	memory, err := b.peakMemory(j.ours, j.awaits)
+	ours, err := b.measure(j.ours, j.awaits)
 	if err != nil {
 		return "", err
 	}
 	if j.peer == "" {
-		return fmt.Sprintf("| %s | – | %s | – | – | %d MB | %s |", j.name, seconds(ours), memory, checked), nil
+		return fmt.Sprintf("| %s | – | %s | – | – | – | %d | – |", j.name, seconds(ours.time), ours.megabytes), nil
 	}
-	peer, err := b.median(j.peer, j.awaits)
+	peer, err := b.measure(j.peer, j.awaits)
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("| %s | %s | %s | **%.1fx** | %gx | %d MB | %s |",
-		j.name, seconds(peer), seconds(ours), float64(peer)/float64(ours), j.goal, memory, checked), nil
+	return fmt.Sprintf("| %s | %s | %s | **%.1fx** | %gx | %d | %d | %s |", j.name, seconds(peer.time), seconds(ours.time),
+		float64(peer.time)/float64(ours.time), j.goal, peer.megabytes, ours.megabytes, checked), nil
 }
 
-// median times a command, with its output discarded, for about two seconds and at least three times unless it is
-// very slow.
-func (b bench) median(line, awaits string) (time.Duration, error) {
+type cost struct {
+	time      time.Duration
+	megabytes int // the peak resident size
+}
+
+// measure takes the median time of a command, with its output discarded, over about two seconds and at least three runs.
+// A very slow one runs once.
+func (b bench) measure(line, awaits string) (cost, error) {
+	first, err := b.once(line, awaits)
+	if err != nil || first.time > 5*time.Second {
+		return first, err
+	}
 	var times []time.Duration
-	for total := time.Duration(0); len(times) < 101 && (total < 2*time.Second || len(times) < 3 && total < 15*time.Second); {
+	for total := time.Duration(0); len(times) < 3 || total < 2*time.Second && len(times) < 101; {
 		cmd := b.command(line)
 		took, err := timed(cmd, awaits)
 		if err != nil {
-			return 0, fmt.Errorf("%s: %w", cmd, err)
+			return cost{}, fmt.Errorf("%s: %w", cmd, err)
 		}
-		times, total = append(times, took), total+took
+		times = append(times, took)
+		total += took
 	}
 	slices.Sort(times)
-	return times[len(times)/2], nil
+	return cost{times[len(times)/2], first.megabytes}, nil
 }
 
-// peakMemory returns a command's peak resident size in MB. It goes through time(1), since the kernel would
-// charge a child of ours with our own peak.
-func (b bench) peakMemory(line, awaits string) (int, error) {
-	if _, err := timed(b.command(line, "time", "-f", "%M", "-o", "peak"), awaits); err != nil {
-		return 0, fmt.Errorf("time %s: %w", line, err)
+// once goes through time(1), since the kernel would charge a child of ours with our own peak of memory.
+func (b bench) once(line, awaits string) (cost, error) {
+	took, err := timed(b.command(line, "time", "-f", "%M", "-o", "peak"), awaits)
+	if err != nil {
+		return cost{}, fmt.Errorf("time %s: %w", line, err)
 	}
 	text, err := os.ReadFile(b.dir + "/peak")
 	if err != nil {
-		return 0, err
+		return cost{}, err
 	}
 	kilobytes, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	return kilobytes >> 10, err
+	return cost{took, kilobytes >> 10}, err
 }
 
 func seconds(d time.Duration) string {

@@ -1,5 +1,5 @@
 // Command scale measures how hotasm's processor time and peak memory grow when one dimension of its input grows ten
-// times. It makes up its programs and recordings, and prints the table in docs/performance.md. A ratio of 10 is
+// times. It makes up its programs and recordings, and prints the table in bench/README.md. A ratio of 10 is
 // linear growth; sorting and cache misses add a little to it.
 //
 // It needs gcc and GNU time. Run it from the root of the repository:

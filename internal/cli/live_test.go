@@ -171,7 +171,7 @@ int main() {}
 }
 
 func TestCostOfCalls(t *testing.T) {
-	program := build(t, "gcc", "-O0", "-g", "-pthread", testenv.Repo("bench", "programs", "calls.c"))
+	program := build(t, "gcc", "-O0", "-g", "-pthread", "testdata/threads.c")
 	recording := perfRecord(t, "-g", program, "0.3")
 	doc := annotated(t, "-i", recording, "--children")
 	doc.mustAddUp(t)
