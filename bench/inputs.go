@@ -64,7 +64,7 @@ var inputs = map[string]string{
 		`go list -export -deps -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}' go/types >importcfg && ` +
 		`./compile -p go/types -std -importcfg importcfg -o /dev/null -cpuprofile "$OUT" ` +
 		`$(go list -f '{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}' go/types)`,
-	"python.addresses": `nm /usr/bin/python3.11d | awk '$2 ~ /[tT]/ {print "0x" substr($1, 1, 15) "f"}' >"$OUT"`,
+	"python.addresses": `nm /usr/bin/python3.11d | awk '$2 ~ /^[tT]$/ {print "0x" substr($1, 1, 15) "f"}' >"$OUT"`,
 }
 
 // prepare makes an input unless an earlier run did.

@@ -3,24 +3,48 @@ package cli
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
 
-// ballast is never touched, so it takes no memory. It counts as live heap, though, so the collector first runs
-// when there is about as much to collect; most runs are over by then.
-var ballast []byte //nolint:unused // its size is its use
+const (
+	// heapRoom is how much may be allocated between collections, however little is live. Most runs are over before the first.
+	heapRoom = 64 << 20
+	// hugeRoom is how much of the heap has huge pages.
+	hugeRoom = 256 << 20
+	// leastHeap is what the runtime takes for the live heap when that is less.
+	leastHeap = 4 << 20
+)
+
+// heapGrowth is the percentage by which a large heap grows between collections.
+var heapGrowth atomic.Int64
 
 // prepareHeap suits the heap to a run of some tens of milliseconds, a fifth of which would otherwise go on page
 // faults. Setting GOGC turns it off.
 func prepareHeap() {
-	const room = 64 << 20
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	ballast = make([]byte, room)
+	heapGrowth.Store(100)
+	debug.SetGCPercent(-1)
 	// The runtime does not ask for huge pages. So ask for a block, and free it to be the heap's first room.
-	if unix.Madvise(make([]byte, room), unix.MADV_HUGEPAGE) == nil {
-		runtime.GC()
-	}
+	_ = unix.Madvise(make([]byte, hugeRoom), unix.MADV_HUGEPAGE) // failure costs only time
+	runtime.GC()
+	pace(leastHeap)
 }
+
+// pace sets when the next collection starts, and has itself called after that.
+func pace(live int64) {
+	debug.SetGCPercent(int(max(heapGrowth.Load(), 100*heapRoom/max(live, leastHeap))))
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		pace(int64(sample[0].Value.Uint64()))
+	}, struct{}{})
+}
+
+// tightenHeap suits the heap to a run that keeps much and also makes much garbage, which would otherwise double its peak.
+func tightenHeap() { heapGrowth.Store(20) }

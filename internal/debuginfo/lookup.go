@@ -21,6 +21,15 @@ var lookups = sync.Pool{New: func() any { return new(lookup) }}
 // Spans returns the source of the code in [start, end), in address order, with gaps where it is unknown. If a
 // piece of the debug information is damaged or missing, the error names it and the spans are what the rest gives.
 func (d *Data) Spans(start, end disasm.Addr) ([]Span, error) {
+	return d.lookUp(start, end, (*lookup).addUnit)
+}
+
+// Positions is [Data.Spans] with no scopes, and reads only line tables.
+func (d *Data) Positions(start, end disasm.Addr) ([]Span, error) {
+	return d.lookUp(start, end, (*lookup).addLines)
+}
+
+func (d *Data) lookUp(start, end disasm.Addr, add func(*lookup, *unit, extent)) ([]Span, error) {
 	if start >= end {
 		return nil, nil
 	}
@@ -33,7 +42,7 @@ func (d *Data) Spans(start, end disasm.Addr) ([]Span, error) {
 		for _, in := range units {
 			u, err := d.main.unit(secInfo, in.value)
 			if l.note(err); err == nil {
-				l.addUnit(u, in.within(x))
+				add(l, u, in.within(x))
 			}
 		}
 		return err
@@ -42,6 +51,12 @@ func (d *Data) Spans(start, end disasm.Addr) ([]Span, error) {
 		return nil, l.err
 	}
 	return slices.Clone(l.spans), l.err
+}
+
+func (l *lookup) addLines(u *unit, x extent) {
+	var err error
+	l.spans, err = u.appendLines(l.spans, x)
+	l.note(err)
 }
 
 func (l *lookup) addUnit(u *unit, x extent) {

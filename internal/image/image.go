@@ -40,9 +40,6 @@ type Image struct {
 	Pointer func(disasm.Addr) disasm.Addr
 	// IsConstant reports whether an address holds data that the program cannot change. It is nil if that is unknown.
 	IsConstant func(disasm.Addr) bool
-	// Mentions is false if no scope of a function's spans has a word in its names, which is quicker to find than the
-	// spans. It is nil if it would not be.
-	Mentions func(f Symbol, word string) bool
 	// Rules says how to unwind its functions. It is nil if the image cannot say.
 	Rules unwind.Rules
 
@@ -59,6 +56,28 @@ func (img *Image) NamedFunctions() []Symbol {
 		list = source.NamedFunctions
 	}
 	return slices.DeleteFunc(list(), func(f Symbol) bool { return f.Name == "" })
+}
+
+// Shortcuts is implemented by a [Debug] that has quicker ways to some answers than working out the spans.
+type Shortcuts interface {
+	// Mentions is false if no scope of a function's spans has a word in its names.
+	Mentions(f Symbol, word string) bool
+	// Positions is [Debug.Spans], but may leave out the scopes.
+	Positions(start, end disasm.Addr) ([]debuginfo.Span, error)
+}
+
+// Mentions is as in [Shortcuts].
+func (img *Image) Mentions(f Symbol, word string) bool {
+	quick, ok := img.Debug.(Shortcuts)
+	return !ok || quick.Mentions(f, word)
+}
+
+// Positions is as in [Shortcuts].
+func (img *Image) Positions(start, end disasm.Addr) ([]debuginfo.Span, error) {
+	if quick, ok := img.Debug.(Shortcuts); ok {
+		return quick.Positions(start, end)
+	}
+	return img.Spans(start, end)
 }
 
 // Layout places offsets in the image.

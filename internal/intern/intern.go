@@ -3,6 +3,7 @@
 package intern
 
 import (
+	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
@@ -128,6 +129,11 @@ func Hash(a, b uint64) uint64 {
 	high, low := bits.Mul64(a^seeds[0], b^seeds[1])
 	return (high ^ low) * golden
 }
+
+var textSeed = maphash.MakeSeed()
+
+// Text is [Hash] with a string for one of the words.
+func Text(text string, rest uint64) uint64 { return Hash(maphash.String(textSeed, text), rest) }
 
 // Pair packs two numbers into one word of a key.
 func Pair[A, B ~int32 | ~uint32](a A, b B) uint64 { return uint64(uint32(a))<<32 | uint64(uint32(b)) }

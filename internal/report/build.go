@@ -22,7 +22,7 @@ type builder struct {
 	tasks    []Task
 	taskOf   []taskID // by labels
 	places   []*Place
-	placeIDs map[Place]placeID
+	placeIDs intern.Table[uint64, placeID] // by hash
 	own      ownLines
 	tags     *rowTags // nil without graphs
 	rows     intern.Table[rowKey, *Row]
@@ -61,7 +61,7 @@ func Build(p *profile.Profile, q *Query) (*Report, error) {
 
 func build(p *profile.Profile, q Query, symbols resolve.Patterns) *Report {
 	q.Symbols = symbols
-	b := &builder{Query: &q, profile: p, locations: p.Locations(), keys: setOf(q.Keys), placeIDs: map[Place]placeID{}}
+	b := &builder{Query: &q, profile: p, locations: p.Locations(), keys: setOf(q.Keys)}
 	b.report = Report{Keys: q.Keys, Children: q.wantsChildren() && p.HasStacks, Skid: q.Skid, Lost: p.Lost}
 	b.tasks, b.taskOf = q.sortTasks(p.Labels)
 	b.makeTables()
@@ -122,13 +122,16 @@ func (b *builder) row(count *profile.Count, place placeID) (*Row, int32) {
 }
 
 func (b *builder) number(place *Place) placeID {
-	id, known := b.placeIDs[*place]
-	if !known {
-		id = placeID(len(b.places))
-		b.placeIDs[*place] = id
-		b.places = append(b.places, place)
+	for hash := place.hash(); ; hash = intern.Hash(hash, 0) {
+		id, added := b.placeIDs.Add(hash, hash)
+		if added {
+			*id = placeID(len(b.places))
+			b.places = append(b.places, place)
+		}
+		if added || *b.places[*id] == *place {
+			return *id
+		}
 	}
-	return id
 }
 
 // hidden reports whether a count is left out of everything.

@@ -52,7 +52,7 @@ func (b *builder) addChildren() {
 }
 
 func (b *builder) placePassages(passages []passage) {
-	p := placer{builder: b, inlined: b.Inlined && b.keys.has(1<<Sym)}
+	p := placer{builder: b, inlined: b.Inlined && b.keys.has(1<<Sym), framed: b.Inlined}
 	for i := range passages {
 		passage := &passages[i]
 		p.moveTo(passage.id)

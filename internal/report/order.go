@@ -70,10 +70,15 @@ func compare(key Column, a, b *Row) int {
 
 // compareLines orders source lines as perf does, by the text name:line.
 func compareLines(a, b *Place) int {
-	name := func(p *Place) string { return cmp.Or(p.Near, p.File[strings.LastIndexByte(p.File, '/')+1:]) }
-	if order := cmp.Compare(name(a), name(b)); order != 0 {
-		return order
+	if a.File != b.File || a.Near != b.Near {
+		name := func(p *Place) string { return cmp.Or(p.Near, p.File[strings.LastIndexByte(p.File, '/')+1:]) }
+		if order := strings.Compare(name(a), name(b)); order != 0 {
+			return order
+		}
+	}
+	if a.Line == b.Line {
+		return strings.Compare(a.File, b.File)
 	}
 	var x, y [10]byte
-	return cmp.Or(bytes.Compare(strconv.AppendUint(x[:0], uint64(a.Line), 10), strconv.AppendUint(y[:0], uint64(b.Line), 10)), cmp.Compare(a.File, b.File))
+	return bytes.Compare(strconv.AppendUint(x[:0], uint64(a.Line), 10), strconv.AppendUint(y[:0], uint64(b.Line), 10))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
 )
@@ -36,10 +37,22 @@ type Place struct {
 	Data
 }
 
+// hash takes in enough to tell nearly all places apart, and little of what most leave empty.
+func (p *Place) hash() uint64 {
+	sum := intern.Hash(p.Address^p.Offset<<32, intern.Pair(p.Line, p.Own.Line)+uint64(p.FieldOffset)+uint64(p.CacheLine))
+	for _, text := range [...]string{p.Path, p.Function, p.File, p.Near, p.Inline, p.Own.File, p.Own.Function, p.Type} {
+		if text != "" {
+			sum = intern.Text(text, sum)
+		}
+	}
+	return sum
+}
+
 // A placer finds the places of locations in one binary. It is quickest if they come in order.
 type placer struct {
 	*builder
 	inlined bool // find inlined functions, even if no key is a source line
+	framed  bool // the lines of the outer frames count too
 
 	*resolve.Location
 	dso      string
@@ -69,8 +82,12 @@ func (p *placer) moveTo(id profile.LocationID) bool {
 		p.selected = p.kept && (p.SymbolPart == "" || strings.Contains(l.Name(), p.SymbolPart)) &&
 			(len(p.Symbols) == 0 || p.Symbols.Hold(l))
 	}
-	if p.kept && (p.inlined || p.keys.has(lineKeys)) {
+	switch {
+	case !p.kept:
+	case p.inlined || p.keys.has(1<<Inline) || p.keys.has(lineKeys) && p.framed:
 		p.lines = l.Lines()
+	case p.keys.has(lineKeys):
+		p.lines = append(p.lines[:0], resolve.Line{Frame: resolve.Frame{Pos: l.Position()}})
 	}
 	return true
 }

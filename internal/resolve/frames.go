@@ -67,6 +67,19 @@ func (l *Location) Lines() []Line {
 	return lines
 }
 
+// Position returns that of the first of [Location.Lines], for less work.
+func (l *Location) Position() debuginfo.Pos {
+	if l.Image == nil {
+		return debuginfo.Pos{}
+	}
+	spans, err := l.Image.Positions(l.Addr, l.Addr+1)
+	l.Binary.names.noteDamage(l.Image, err)
+	if len(spans) == 0 {
+		return debuginfo.Pos{}
+	}
+	return spans[0].Pos
+}
+
 // Spans returns the source of the function's code, or as much of it as can be read.
 func (f *Function) Spans() []debuginfo.Span {
 	spans, err := f.Image.Spans(f.Symbol.Addr, f.Symbol.End())

@@ -64,7 +64,7 @@ func (p Pattern) NamesScope(scope *debuginfo.Scope) bool {
 
 // MayNameScopeOf is false if [Pattern.NamesScope] holds for none of a function's scopes.
 func (p Pattern) MayNameScopeOf(f *Function) bool {
-	return p.word == "" || f.Image.Mentions == nil || f.Image.Mentions(f.Symbol, p.word)
+	return p.word == "" || f.Image.Mentions(f.Symbol, p.word)
 }
 
 func (p Pattern) namesSymbol(symbol string) bool {

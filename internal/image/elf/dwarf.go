@@ -66,9 +66,21 @@ func (b *binaryImage) DWARF() *debuginfo.Data {
 	return data
 }
 
-// Spans implements [image.Debug]. Go code gets its lines from the runtime's own table, which says all that its DWARF
-// does, survives stripping and need not be inflated.
-func (b *binaryImage) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err error) {
+// Spans implements [image.Debug].
+func (b *binaryImage) Spans(start, end disasm.Addr) ([]debuginfo.Span, error) {
+	return b.spans(start, end, (*debuginfo.Data).Spans)
+}
+
+// Positions implements [image.Shortcuts].
+func (b *binaryImage) Positions(start, end disasm.Addr) ([]debuginfo.Span, error) {
+	return b.spans(start, end, (*debuginfo.Data).Positions)
+}
+
+type dwarfLookup func(data *debuginfo.Data, start, end disasm.Addr) ([]debuginfo.Span, error)
+
+// spans takes Go code's from the runtime's own table, which says all that its DWARF does, survives stripping and need
+// not be inflated.
+func (b *binaryImage) spans(start, end disasm.Addr, lookUp dwarfLookup) (spans []debuginfo.Span, err error) {
 	if table := b.goTable(); table != nil {
 		err = b.file.guard(func() error { spans = table.spans(start, end); return nil })
 		if len(spans) > 0 && table.funcData != nil {
@@ -79,7 +91,7 @@ func (b *binaryImage) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err
 	if data == nil {
 		return spans, cmp.Or(err, dwarfErr)
 	}
-	described, dwarfErr := data.Spans(start, end)
+	described, dwarfErr := lookUp(data, start, end)
 	if dwarfErr != nil {
 		err = fmt.Errorf("%s: %w", b.file.Path, dwarfErr)
 	}
@@ -89,17 +101,16 @@ func (b *binaryImage) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err
 	return described, err
 }
 
-// mentions serves [image.Image.Mentions].
-func (b *binaryImage) mentions(f image.Symbol, word string) (may bool) {
+// Mentions implements [image.Shortcuts].
+func (b *binaryImage) Mentions(f image.Symbol, word string) bool {
 	if table := b.goTable(); table != nil {
-		may = true
-		known := false
+		found, complete := true, false
 		try(func() {
-			known = table.funcData != nil && table.hasLines(f.Addr)
-			may = table.mentions(f.Addr, f.End(), []byte(word))
+			complete = table.funcData != nil && table.hasLines(f.Addr)
+			found = table.mentions(f.Addr, f.End(), []byte(word))
 		})
-		if may || known {
-			return may
+		if found || complete {
+			return found
 		}
 	}
 	data, err := b.dwarf()

@@ -60,7 +60,7 @@ func (t *goTable) hasLines(addr disasm.Addr) bool {
 	return false
 }
 
-// mentions serves [image.Image.Mentions].
+// mentions serves [image.Shortcuts].
 func (t *goTable) mentions(start, end disasm.Addr, word []byte) bool {
 	has := func(name uint32) bool { return bytes.Contains(cstring(t.names, uint64(name)), word) }
 	var room [256]run

@@ -56,7 +56,6 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 
 	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer, Rules: newRules(b, name)}
 	img.IsConstant = f.isConstant
-	img.Mentions = b.mentions
 	if f.Info != nil {
 		img.File, img.Built = f.Path, f.Info.ModTime()
 	}

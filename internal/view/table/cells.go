@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/printable"
@@ -50,7 +51,7 @@ func (s *Style) cell(key report.Column, r *report.Row) string {
 		if r.File == "" {
 			return printable.String(cmp.Or(r.Near, "??:0"))
 		}
-		return fmt.Sprintf("%s:%d", spell.Path(r.File, s.FullPaths), r.Line)
+		return spell.Path(r.File, s.FullPaths) + ":" + strconv.Itoa(int(r.Line))
 	case report.SrcFile:
 		if r.File == "" {
 			return ""
