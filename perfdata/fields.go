@@ -73,19 +73,22 @@ func (s *Sample) codeRest(c *codec, a *Attr, want Fields) {
 	} else {
 		c.span(8 * n)
 	}
-	if want &^= FieldRead | FieldCallchain; want == 0 {
+	want &^= FieldRead | FieldCallchain
+	if want == 0 {
 		return
 	}
 	c.blob(&s.Raw, sized(FieldRaw, 4, align8(len(s.Raw)+4)-4, 1))
 	s.codeBranches(c, a, sized(FieldBranchStack, 8, len(s.Branches), 24))
-	if want &^= FieldRaw | FieldBranchStack; want == 0 {
+	want &^= FieldRaw | FieldBranchStack
+	if want == 0 {
 		return
 	}
 	s.RegsUser.code(c, has(FieldRegsUser), a.SampleRegsUser)
 	used := uint64(len(s.Stack))
 	size := sized(FieldStackUser, 8, align8(len(s.Stack)), 1)
 	c.blob(&s.Stack, size)
-	if optional(c, size > 0, &used); used < uint64(len(s.Stack)) {
+	optional(c, size > 0, &used)
+	if used < uint64(len(s.Stack)) {
 		s.Stack = s.Stack[:used]
 	}
 	s.codeWeight(c, a.SampleType)
@@ -116,7 +119,8 @@ func (r *Reading) code(c *codec, format ReadFormat) {
 		if i < len(r.Counters) {
 			counter = &r.Counters[i]
 		}
-		if u64(c, &counter.Value); !group {
+		u64(c, &counter.Value)
+		if !group {
 			times()
 		}
 		optional(c, format&ReadID != 0, &counter.ID)
@@ -143,7 +147,8 @@ func (s *Sample) codeBranches(c *codec, a *Attr, n int) {
 }
 
 func (r *Registers) code(c *codec, present bool, mask uint64) {
-	if optional(c, present, &r.ABI); !present || r.ABI == 0 {
+	optional(c, present, &r.ABI)
+	if !present || r.ABI == 0 {
 		mask = 0
 	}
 	c.words(&r.Values, bits.OnesCount64(mask))
@@ -156,10 +161,13 @@ func (s *Sample) codeWeight(c *codec, fields Fields) {
 	if parts {
 		word = word&(1<<32-1) | uint64(s.Weight2)<<32 | uint64(s.Weight3)<<48
 	}
-	switch optional(c, parts || fields&FieldWeight != 0, &word); {
+	optional(c, parts || fields&FieldWeight != 0, &word)
+	switch {
 	case c.writing:
 	case parts:
-		s.Weight, s.Weight2, s.Weight3 = word&(1<<32-1), uint16(word>>32), uint16(word>>48)
+		s.Weight = word & (1<<32 - 1)
+		s.Weight2 = uint16(word >> 32)
+		s.Weight3 = uint16(word >> 48)
 	default:
 		s.Weight, s.Weight2, s.Weight3 = word, 0, 0
 	}

@@ -86,7 +86,8 @@ func offsetsOf(fields Fields) sampleOffsets {
 		addr: place(FieldAddr), plainID: place(FieldID), streamID: place(FieldStreamID), cpu: place(FieldCPU),
 		period: place(FieldPeriod),
 	}
-	if at.end = end; at.id == 0 {
+	at.end = end
+	if at.id == 0 {
 		at.id = at.plainID
 	}
 	return at
@@ -122,7 +123,8 @@ func (h *Header) SampleTime(data []byte) uint64 {
 func (h *Header) DecodeSample(data []byte, want Fields, s *Sample) error {
 	e := h.Events[0]
 	if h.idAt != 0 {
-		if e = h.eventOf(data); e == nil {
+		e = h.eventOf(data)
+		if e == nil {
 			return ErrUnknownEvent
 		}
 	}
@@ -137,19 +139,29 @@ func (h *Header) DecodeSample(data []byte, want Fields, s *Sample) error {
 		return o.u64(data[at : int(at)+8])
 	}
 	misc := o.u16(data[4:6])
-	s.Event, s.Mode, s.ExactIP = e.index, CPUMode(misc&miscMode), misc&miscExactIP != 0
-	s.IP, s.Time, s.Period = word(at.ip, 0), word(at.time, 0), word(at.period, e.Attr.SamplePeriod)
-	s.Addr, s.ID, s.StreamID = word(at.addr, 0), word(at.id, 0), word(at.streamID, 0)
+	s.Event = e.index
+	s.Mode = CPUMode(misc & miscMode)
+	s.ExactIP = misc&miscExactIP != 0
+	s.IP = word(at.ip, 0)
+	s.Time = word(at.time, 0)
+	s.Period = word(at.period, e.Attr.SamplePeriod)
+	s.Addr = word(at.addr, 0)
+	s.ID = word(at.id, 0)
+	s.StreamID = word(at.streamID, 0)
 	ids, cpu := word(at.tid, 1<<64-1), word(at.cpu, 1<<64-1)
 	if o.big {
 		ids, cpu = ids<<32|ids>>32, cpu>>32
 	}
-	s.PID, s.TID, s.CPU = int32(ids), int32(ids>>32), int32(cpu)
-	if want &^= fixedFields; want == 0 {
+	s.PID = int32(ids)
+	s.TID = int32(ids >> 32)
+	s.CPU = int32(cpu)
+	want &^= fixedFields
+	if want == 0 {
 		return nil
 	}
 	c := codec{order: o, buf: data[at.end:]}
-	if s.codeRest(&c, &e.Attr, want); c.short {
+	s.codeRest(&c, &e.Attr, want)
+	if c.short {
 		return ErrShortRecord
 	}
 	return nil

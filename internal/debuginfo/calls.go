@@ -30,21 +30,20 @@ type Callee struct {
 // Callee describes the function that a call goes to. The target of an indirect call is zero. The result is zero if
 // nothing describes that function.
 func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee) {
-	_ = mapped.Guard(func() error {
+	mapped.Try(func() {
 		// The caller's own unit is at hand, and knows functions of other binaries too.
 		e, ok := l.callees[returnAddr]
 		if !ok {
 			if l.data == nil || target == 0 {
-				return nil
+				return
 			}
 			f := l.data.functionAt(target)
 			if f == nil {
-				return nil
+				return
 			}
 			e = f.entry
 		}
 		callee = e.unit.callees.get(e.offset, newLazy).must(e.readCallee)
-		return nil
 	})
 	return callee
 }

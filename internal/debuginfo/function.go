@@ -21,7 +21,8 @@ func (u *unit) functionsAt(x extent) (found intervals[*function], err error) {
 	for pass := range u.functions {
 		var all intervals[*function]
 		all, err = u.functions[pass].get(func() (intervals[*function], error) { return u.findFunctions(pass > 0) })
-		if found = all.overlapping(x); found.cover(x) {
+		found = all.overlapping(x)
+		if found.cover(x) {
 			return found, nil
 		}
 	}
@@ -178,7 +179,8 @@ func (t *inlineTree) resolve(index int32) *inlineNode {
 		if !n.attr(dwarf.AttrCallFile).present() && n.attr(dwarf.AttrCallLine).present() {
 			file = caller.scope.Decl.File // the call is in the caller's text
 		}
-		s.Caller, s.Call = caller.scope, Pos{
+		s.Caller = caller.scope
+		s.Call = Pos{
 			File:          file,
 			Line:          Line(n.attr(dwarf.AttrCallLine).n),
 			Column:        uint32(n.attr(dwarf.AttrCallColumn).n),

@@ -138,11 +138,10 @@ func (list globals) holding(place Static) *Global {
 
 // GlobalNear returns the variable that holds a place if the unit of the code at pc defines it, or else nil.
 func (d *Data) GlobalNear(place Static, pc disasm.Addr) (g *Global) {
-	_ = mapped.Guard(func() error {
+	mapped.Try(func() {
 		if u := d.unitAt(pc); u != nil {
 			g = u.ownGlobals().holding(place)
 		}
-		return nil
 	})
 	return g
 }

@@ -10,10 +10,7 @@ import (
 
 // Name returns the type's name as perf spells it: "struct node", "size_t" or "char*".
 func (t *Type) Name() (name string) {
-	_ = mapped.Guard(func() error { // a file that changed is reported by whoever mapped it
-		name = t.spell(0)
-		return nil
-	})
+	mapped.Try(func() { name = t.spell(0) })
 	return name
 }
 

@@ -41,7 +41,8 @@ func (d *Data) lookUp(start, end disasm.Addr, add func(*lookup, *unit, extent)) 
 		units, err := d.unitsAt(x)
 		for _, in := range units {
 			u, err := d.main.unit(secInfo, in.value)
-			if l.note(err); err == nil {
+			l.note(err)
+			if err == nil {
 				add(l, u, in.within(x))
 			}
 		}
@@ -81,7 +82,8 @@ func (l *lookup) merge(x extent) {
 	for at := disasm.Addr(x.start); len(lines) > 0 || len(scopes) > 0; {
 		s, known := Span{Start: at, End: disasm.Addr(x.end)}, false
 		if len(lines) > 0 {
-			if s.End = lines[0].Start; s.End <= at {
+			s.End = lines[0].Start
+			if s.End <= at {
 				s.End, s.Pos, known = lines[0].End, lines[0].Pos, true
 			}
 		}
@@ -89,7 +91,9 @@ func (l *lookup) merge(x extent) {
 			if in := &scopes[0]; disasm.Addr(in.start) > at {
 				s.End = min(s.End, disasm.Addr(in.start))
 			} else {
-				s.End, s.Scope, known = min(s.End, disasm.Addr(in.end)), in.value, true
+				s.End = min(s.End, disasm.Addr(in.end))
+				s.Scope = in.value
+				known = true
 			}
 		}
 		if n := len(l.spans) - 1; n >= 0 && l.spans[n].End == at && l.spans[n].Pos == s.Pos && l.spans[n].Scope == s.Scope {
@@ -132,23 +136,11 @@ func (d *Data) Mentions(start, end disasm.Addr, word string) (found bool) {
 
 // FunctionName returns the linker's name for the function that holds an address or, failing that, the source's.
 func (d *Data) FunctionName(addr disasm.Addr) (name string) {
-	_ = mapped.Guard(func() error { // Spans reports damage
-		x := extent{uint64(addr), uint64(addr) + 1}
-		units, _ := d.unitsAt(x)
-		if len(units) == 0 {
-			return nil
-		}
-		u, err := d.main.unit(secInfo, units[0].value)
-		if err != nil {
-			return err
-		}
-		u, _ = u.full()
-		functions, _ := u.functionsAt(x)
-		if len(functions) > 0 {
-			scope, _ := functions[0].value.describe()
+	mapped.Try(func() {
+		if f := d.functionAt(addr); f != nil {
+			scope, _ := f.describe() // Spans reports damage
 			name = cmp.Or(scope.Linkage, scope.Name)
 		}
-		return nil
 	})
 	return name
 }

@@ -42,12 +42,11 @@ type Locals struct {
 // all that was inlined into it. It returns nil if no function is described there. Damage costs the variables
 // that it hits.
 func (d *Data) Locals(start, end disasm.Addr) (locals *Locals) {
-	_ = mapped.Guard(func() error {
+	mapped.Try(func() {
 		if f := d.functionAt(start); f != nil {
 			locals = &Locals{data: d, FrameBase: disasm.NoReg}
 			locals.read(f.entry, extent{uint64(start), uint64(end)})
 		}
-		return nil
 	})
 	return locals
 }

@@ -142,3 +142,12 @@ func Guard(read func() error) (err error) {
 	}()
 	return read()
 }
+
+// Try is [Guard] for a look-up that has no way to fail. If the file was cut short it finds nothing, and a read that can
+// fail says why.
+func Try(read func()) {
+	_ = Guard(func() error {
+		read()
+		return nil
+	})
+}

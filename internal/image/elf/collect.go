@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 // named is what a binary's symbol tables say.
@@ -50,7 +51,7 @@ func (t *stringTables) add(table []byte) (base image.NameRef) {
 func (t stringTables) at(ref image.NameRef) (name string) {
 	for _, table := range t {
 		if int(ref) < len(table) {
-			try(func() { name = string(cstring(table, uint64(ref))) })
+			mapped.Try(func() { name = string(cstring(table, uint64(ref))) })
 			break
 		}
 		ref -= image.NameRef(len(table))
@@ -60,7 +61,7 @@ func (t stringTables) at(ref image.NameRef) (name string) {
 
 func (b *binaryImage) collectSymbols() *named {
 	c := collector{binary: b}
-	try(c.collect)
+	mapped.Try(c.collect)
 	c.marks = append(c.thumbBits, c.marks...)
 	slices.SortStableFunc(c.marks, func(a, b disasm.Mark) int { return cmp.Compare(a.Addr, b.Addr) })
 	tables := c.strings

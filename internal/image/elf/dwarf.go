@@ -12,6 +12,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 func (b *binaryImage) openDWARF() (*debuginfo.Data, error) {
@@ -45,7 +46,7 @@ func (b *binaryImage) openDWARF() (*debuginfo.Data, error) {
 // threadSymbols returns the offsets of thread-local variables. That of a name that two share is out of range.
 func (f *File) threadSymbols() map[string]uint64 {
 	offsets := make(map[string]uint64)
-	try(func() {
+	mapped.Try(func() {
 		t := f.symtab(f.sectionOfType(elf.SHT_SYMTAB))
 		for i := range t.len() {
 			if sym := t.at(i); elf.ST_TYPE(sym.info) == elf.STT_TLS && sym.index != elf.SHN_UNDEF {
@@ -105,7 +106,7 @@ func (b *binaryImage) spans(start, end disasm.Addr, lookUp dwarfLookup) (spans [
 func (b *binaryImage) Mentions(f image.Symbol, word string) bool {
 	if table := b.goTable(); table != nil {
 		found, complete := true, false
-		try(func() {
+		mapped.Try(func() {
 			complete = table.funcData != nil && table.hasLines(f.Addr)
 			found = table.mentions(f.Addr, f.End(), []byte(word))
 		})
@@ -167,7 +168,7 @@ func (d debugSections) Head(name string, size uint64) (head []byte) {
 	if s == nil || s.flags&elf.SHF_COMPRESSED == 0 || s.relocations != nil || s.flags&elf.SHF_GROUP != 0 {
 		return nil
 	}
-	try(func() {
+	mapped.Try(func() {
 		if p, err := d.file.packed(s); err == nil && p.method == elf.COMPRESS_ZLIB && p.size > small {
 			if data, err := s.stream.upTo(p, size); err == nil {
 				head = data
@@ -182,7 +183,7 @@ func (f *File) MayHoldUnit(id uint64) (found bool) {
 	var want [8]byte
 	f.put(want[:], id)
 	info, _ := debugSections{f}.Section(".debug_info.dwo")
-	try(func() { found = bytes.Contains(info, want[:]) })
+	mapped.Try(func() { found = bytes.Contains(info, want[:]) })
 	return found
 }
 

@@ -103,12 +103,6 @@ func (f *File) guard(read func() error) error {
 	return nil
 }
 
-// try is guard for look-ups that have no way to fail. If the file was cut short they find nothing, and Code
-// says why.
-func try(read func()) {
-	_ = mapped.Guard(func() error { read(); return nil })
-}
-
 func (f *File) check() error {
 	if f.mapping == nil {
 		return nil

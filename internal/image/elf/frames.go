@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/unwind"
 )
 
@@ -21,7 +22,7 @@ func (s span) holds(addr disasm.Addr) bool { return addr >= s.start && addr < s.
 
 func (f *File) readFrames() *frames {
 	fr := &frames{ehFrame: new(unwind.CFI)}
-	try(func() {
+	mapped.Try(func() {
 		if index := f.loaded(".ARM.exidx"); index.Data != nil && f.Arch.Machine == elf.EM_ARM && f.Type != elf.ET_REL {
 			fr.exidx = &unwind.Exidx{Arch: f.Arch, Index: index, Extab: f.loaded(".ARM.extab")}
 		}
@@ -54,7 +55,7 @@ func (fr *frames) around(addr disasm.Addr) (start, end disasm.Addr, framed bool)
 		table = fr.exidx
 	}
 	end = math.MaxUint64
-	try(func() {
+	mapped.Try(func() {
 		next := unwind.Search(table, addr)
 		if next < table.Len() {
 			end = max(addr+1, table.Start(next))

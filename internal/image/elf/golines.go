@@ -105,7 +105,8 @@ func (t *goTable) inlining(runs []run, i int) (tree []byte, _ []run) {
 		fixed -= 4
 	}
 	record := t.record(i)
-	tables, data := uint64(t.field(record, goTableCount)), t.get(slice(record, fixed-1, 1))
+	tables := uint64(t.field(record, goTableCount))
+	data := t.get(slice(record, fixed-1, 1))
 	if tables > inlineIndexTable && data > inlineTreeData {
 		tree = tail(t.funcData, uint64(t.field(record, fixed+4*(tables+inlineTreeData))))
 	}

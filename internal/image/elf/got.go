@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 // relocations is a table of them, read in place.
@@ -57,7 +58,7 @@ func (t *relocations) at(i int) relocation {
 // findRelative returns the relocations that only add the load address. Linkers put them first, in address order,
 // and count them. They are most of a large library's, so they are searched and never scanned.
 func (f *File) findRelative() (t relocations) {
-	try(func() {
+	mapped.Try(func() {
 		if s := f.sectionAt(disasm.Addr(f.dynamic(elf.DT_RELA))); s != nil && s.kind == elf.SHT_RELA {
 			t = f.relocations(s)
 			t.entries = t.entries[:int(min(f.dynamic(elf.DT_RELACOUNT), uint64(t.len())))*t.entrySize()]
@@ -81,7 +82,7 @@ func (f *File) pointerAt(addr disasm.Addr) disasm.Addr {
 
 // pointer is pointerAt for callers outside the package, which have no guard against a damaged file.
 func (f *File) pointer(addr disasm.Addr) (target disasm.Addr) {
-	try(func() { target = f.pointerAt(addr) })
+	mapped.Try(func() { target = f.pointerAt(addr) })
 	return target
 }
 
@@ -138,7 +139,7 @@ const maxDynamicRelocations = 8
 
 func (b *binaryImage) readSlots() (slots []slot) {
 	f := b.file
-	try(func() {
+	mapped.Try(func() {
 		symbols := f.symtab(f.sectionOfType(elf.SHT_DYNSYM))
 		indirect := indirectKind(f.Arch.Machine)
 		tables := 0
@@ -190,7 +191,7 @@ func (b *binaryImage) slotName(addr disasm.Addr) (name string) {
 	if s.name != 0 {
 		return stringTables{f.symtab(f.sectionOfType(elf.SHT_DYNSYM)).names}.at(s.name)
 	}
-	try(func() {
+	mapped.Try(func() {
 		if !relocated {
 			s.target = f.pointerAt(addr)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/parallel"
 )
 
@@ -40,7 +41,7 @@ const (
 )
 
 func (f *File) readGoTable() (t *goTable) {
-	try(func() {
+	mapped.Try(func() {
 		addr, data := f.findGoTable()
 		found := parseGoTable(f.encoding, data)
 		if found == nil {
@@ -75,7 +76,10 @@ func (f *File) findGoTable() (disasm.Addr, []byte) {
 
 func parseGoTable(e encoding, data []byte) *goTable {
 	c := cursor{encoding: e, rest: data}
-	magic, zero, quantum, wordSize := c.next(4), c.next(2), c.next(1), c.next(1)
+	magic := c.next(4)
+	zero := c.next(2)
+	quantum := c.next(1)
+	wordSize := c.next(1)
 	if magic != go118Magic && magic != go120Magic || zero != 0 || quantum == 0 || int(wordSize) != e.wordSize() {
 		return nil
 	}
@@ -135,7 +139,8 @@ func (t *goTable) record(i int) []byte { return tail(t.functions, uint64(t.u32(t
 
 // field returns the 32 bits at an offset, or zero.
 func (t *goTable) field(b []byte, offset uint64) uint32 {
-	if b = tail(b, offset); len(b) >= 4 {
+	b = tail(b, offset)
+	if len(b) >= 4 {
 		return t.u32(b)
 	}
 	return 0
@@ -183,7 +188,8 @@ func (t *goTable) appendEntries(entries []image.Entry, base image.NameRef) []ima
 		record, start, end := t.record(i), t.entry(i), t.entry(i+1)
 		// The table of frame sizes stops where the code does, before the padding.
 		if budget > 0 {
-			if runs = t.appendRuns(runs[:0], t.field(record, goStackTable), i); len(runs) > 0 {
+			runs = t.appendRuns(runs[:0], t.field(record, goStackTable), i)
+			if len(runs) > 0 {
 				end, budget = runs[len(runs)-1].end, budget-len(runs)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 // A stub is named for the slot that it jumps through, which its instructions give. Counting stubs against
@@ -22,7 +23,7 @@ func (b *binaryImage) readStubs() *image.Table {
 		return addr
 	}
 	var entries []image.Entry
-	try(func() {
+	mapped.Try(func() {
 		switch f.Arch.Machine {
 		case elf.EM_X86_64:
 			entries = b.findStubs(stubReader.x86, 8, 0)

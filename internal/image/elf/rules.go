@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/mapped"
 	"github.com/hotasm/hotasm/internal/unwind"
 )
 
@@ -25,7 +26,7 @@ func newRules(b *binaryImage, name string) *rules {
 
 // Rule implements [unwind.Rules].
 func (r *rules) Rule(addr disasm.Addr) (rule unwind.Rule, ok bool) {
-	try(func() { rule, ok = r.find(addr) })
+	mapped.Try(func() { rule, ok = r.find(addr) })
 	return rule, ok
 }
 
@@ -71,7 +72,7 @@ func (r *rules) readDebugFrame() *unwind.CFI {
 	}
 	table := new(unwind.CFI)
 	if f != nil {
-		try(func() {
+		mapped.Try(func() {
 			data, _ := f.contents(f.debugSection("frame"))
 			table = unwind.DebugFrame(r.file.Arch, data)
 		})

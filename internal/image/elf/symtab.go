@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 // symtab is a symbol table, read in place.
@@ -72,7 +73,7 @@ func (t *symtab) place(i int, sym *symbol) (disasm.Addr, *section) {
 
 // Lookup returns the address of the first symbol of a name in the file's own tables, such as a kernel's _text.
 func (f *File) Lookup(name string) (addr disasm.Addr, ok bool) {
-	try(func() {
+	mapped.Try(func() {
 		for _, kind := range []elf.SectionType{elf.SHT_SYMTAB, elf.SHT_DYNSYM} {
 			t := f.symtab(f.sectionOfType(kind))
 			for i := range t.len() {

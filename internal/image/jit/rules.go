@@ -34,10 +34,7 @@ func (c *Code) rules() unwind.Rules {
 
 func (c *Code) readRules() *unwind.CFI {
 	var section unwind.Section
-	_ = mapped.Guard(func() error { // a dump that was cut short has no rules
-		section.Data = bytes.Clone(c.ehFrame)
-		return nil
-	})
+	mapped.Try(func() { section.Data = bytes.Clone(c.ehFrame) })
 	// Its addresses are relative to itself, and compilers differ on how far past the code they take it to be.
 	table := unwind.EhFrame(c.dump.Arch, unwind.Section{Data: section.Data, Addr: disasm.Addr(c.Addr)})
 	if table.Len() == 0 {
