@@ -2,6 +2,7 @@ package diff
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/listing"
@@ -116,6 +117,9 @@ func (d *Diff) charge(s *Side) (total Amount) {
 			direct = spots[count.Location][0].row
 		}
 		s.direct[direct] += s.mean(s.periodOf(count.Cost)).Period
+	}
+	for row, spots := range s.spots { // without children, the calls in chains have no cost
+		s.spots[row] = slices.DeleteFunc(spots, func(at *spot) bool { return at.own.Samples+at.under.Samples == 0 })
 	}
 	return total
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/hotasm/hotasm/internal/analysis/findings"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -159,7 +160,12 @@ func TestLikeRuns(t *testing.T) {
 	run := func(status int32) profile.CommandRun {
 		return profile.CommandRun{Run: perfdata.Run{End: 1, Status: status}}
 	}
-	p := LikeRuns(profileOf([]profile.CommandRun{run(130), run(0), run(0)}, 1, 100, 102), false)
+	whole := profileOf([]profile.CommandRun{run(130), run(0), run(0)}, 1, 100, 102)
+	whole.Snapshots = map[profile.LocationID][]findings.Snapshot{0: {{}}}
+	p := LikeRuns(whole, false)
+	if len(p.Snapshots) != 1 {
+		t.Error("the registers went with the run")
+	}
 	d := compareProfiles(t, p, p, Options{})
 	if d.Old.Runs() != 2 || d.Total.Old.Period != 101e6 || len(p.Notes) != 1 {
 		t.Errorf("with a run that was cut short, %d are left, of %v ns, with the notes %q", d.Old.Runs(), d.Total.Old.Period, p.Notes)
