@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,16 +18,12 @@ const (
 	leastHeap = 4 << 20
 )
 
-// heapGrowth is the percentage by which a large heap grows between collections.
-var heapGrowth atomic.Int64
-
 // prepareHeap suits the heap to a run of some tens of milliseconds, a fifth of which would otherwise go on page
 // faults. Setting GOGC turns it off.
 func prepareHeap() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	heapGrowth.Store(100)
 	debug.SetGCPercent(-1)
 	// The runtime does not ask for huge pages. So ask for a block, and free it to be the heap's first room.
 	_ = unix.Madvise(make([]byte, hugeRoom), unix.MADV_HUGEPAGE) // failure costs only time
@@ -38,13 +33,10 @@ func prepareHeap() {
 
 // pace sets when the next collection starts, and has itself called after that.
 func pace(live int64) {
-	debug.SetGCPercent(int(max(heapGrowth.Load(), 100*heapRoom/max(live, leastHeap))))
+	debug.SetGCPercent(int(max(100, 100*heapRoom/max(live, leastHeap))))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
 		pace(int64(sample[0].Value.Uint64()))
 	}, struct{}{})
 }
-
-// tightenHeap suits the heap to a run that keeps much and also makes much garbage, which would otherwise double its peak.
-func tightenHeap() { heapGrowth.Store(20) }
