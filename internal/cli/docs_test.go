@@ -109,3 +109,14 @@ func hasFlag(flags *pflag.FlagSet, arg string) bool {
 	f := flags.Lookup(name)
 	return f != nil && f.Name == name
 }
+
+func TestFirstCommandPrintsWhatTheREADMEShows(t *testing.T) {
+	const prompt = "$ go run ./cmd/hotasm "
+	_, example, _ := strings.Cut(manual(t)[testenv.Repo("README.md")].blocks, prompt)
+	command, shown, _ := strings.Cut(example, "\n")
+	t.Chdir(testenv.Repo())
+	got := hotasm(t, strings.Fields(command)...)
+	if shown = strings.TrimSpace(shown); shown == "" || !strings.HasPrefix(strings.TrimSpace(got.stdout), shown) || got.stderr != "" {
+		t.Errorf("%s printed\n%s%s\nand the README has\n%s", command, got.stdout, got.stderr, shown)
+	}
+}
