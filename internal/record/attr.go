@@ -39,9 +39,10 @@ func (o *Options) common() perfdata.Attr {
 	return a
 }
 
-// tracksApart reports whether the sampled events miss mappings: those made earlier, or by other threads or CPUs.
+// tracksApart reports whether mappings need an event of their own, since the sampled ones miss those made earlier,
+// or by other threads or CPUs.
 func (o *Options) tracksApart() bool {
-	return o.Delay > 0 || o.CPUs != nil || o.Cgroups != nil || o.TIDs != nil
+	return o.Delay > 0 || o.systemWide() || o.CPUs != nil || o.TIDs != nil
 }
 
 // trackingFlags are for one event of the recording.

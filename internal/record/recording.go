@@ -150,8 +150,7 @@ func (r *recording) collect(ctx context.Context) error {
 	var others sync.WaitGroup
 	others.Go(func() { c.run(collecting) })
 
-	began := r.mark()
-	err := r.switchOn()
+	began, err := r.switchOn()
 	var writeErr error
 	others.Go(func() {
 		writeErr = r.journal.run(collecting, c)
@@ -165,15 +164,27 @@ func (r *recording) collect(ctx context.Context) error {
 	return cmp.Or(err, writeErr)
 }
 
-// switchOn starts to track what is running already, and then describes it, so that nothing falls between the two.
-func (r *recording) switchOn() error {
+// switchOn starts the first run. What is running already is tracked before it is described, so that nothing falls
+// between the two. If it can, sampling waits for that, since samples would only pile up meanwhile.
+func (r *recording) switchOn() (outset, error) {
 	if r.opts.FollowsCommand() {
-		return nil
+		return r.mark(), nil
+	}
+	if !r.opts.tracksApart() {
+		began := r.mark()
+		err := r.sampler.enable()
+		return began, cmp.Or(err, r.describeRunning())
 	}
 	err := r.sampler.track()
+	err = cmp.Or(err, r.describeRunning())
+	began := r.mark()
 	if err == nil && r.opts.Delay == 0 {
 		err = r.sampler.enable()
 	}
+	return began, err
+}
+
+func (r *recording) describeRunning() error {
 	processes := r.target.processes
 	if r.opts.systemWide() {
 		processes = numbersIn("/proc")
@@ -189,9 +200,10 @@ func (r *recording) switchOn() error {
 	case len(hidden) == len(processes):
 		return fmt.Errorf("cannot read /proc/%d/maps: run as the user who owns that process, or with CAP_SYS_PTRACE", hidden[0])
 	default:
-		r.result.warn("the samples of %d processes will have no names, since their mappings cannot be read; run as root", len(hidden))
+		r.result.warn("%d of %d processes will have no names, since their mappings cannot be read, which needs CAP_SYS_PTRACE or more",
+			len(hidden), len(processes))
 	}
-	return err
+	return nil
 }
 
 // outset is the start of a run.
