@@ -24,11 +24,11 @@ type unwinders []func() *chains
 // share is the most records that one of the unwinders takes.
 const share = 256
 
-func newUnwinders(kernel disasm.Arch, dump uint32, binaries *binaries) unwinders {
+func newUnwinders(kernel disasm.Arch, dump uint32, binaries *binaries, roots *roots) unwinders {
 	all := make(unwinders, runtime.GOMAXPROCS(0))
 	for i := range all {
 		all[i] = sync.OnceValue(func() *chains {
-			c := &chains{kernel: kernel, dump: int(dump), binaries: binaries}
+			c := &chains{kernel: kernel, dump: int(dump), binaries: binaries, roots: roots}
 			c.unwinder = unwind.New[site](c)
 			return c
 		})
@@ -54,6 +54,7 @@ type chains struct {
 	kernel   disasm.Arch
 	dump     int // the bytes of stack that were asked for
 	binaries *binaries
+	roots    *roots
 	unwinder *unwind.Unwinder[site]
 
 	mappings  mappings
@@ -123,6 +124,9 @@ func (c *chains) unwind(s *perfdata.Sample, code mappings) {
 	}
 	c.frames = c.frames[:0]
 	c.extend(chain)
+	if chain.End == unwind.Complete {
+		c.roots.add(s.PID, c.frames[len(c.frames)-1])
+	}
 	// Frame pointers reach past the copy of the stack, as over a large array.
 	if chain.End != unwind.Complete && len(linked) > 1 {
 		repaired := c.unwinder.Repair(linked, &c.registers)

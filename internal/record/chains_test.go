@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/binary"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -64,6 +65,24 @@ func TestBacklogIsUnwoundInParallel(t *testing.T) {
 	want := []string{"descend descend compare main _start", "descend descend descend compare main _start"}
 	if got := slices.Compact(chainsInSpin(t, opts)); !slices.Equal(got, want) {
 		t.Errorf("got %q, from %+v", got, result)
+	}
+}
+
+func TestStackEndsAtAKnownRoot(t *testing.T) {
+	const pid, root, rootAt = 7, 0x401235, 1000
+	stack := make([]byte, MaxDump)
+	binary.NativeEndian.PutUint64(stack[rootAt:], root)
+	var known roots
+	known.add(pid, root)
+	for _, c := range []struct {
+		pid     int32
+		last    uint64
+		trimmed bool
+	}{{pid, root, true}, {pid + 1, root, false}, {pid, 0, false}} {
+		n := len(known.trim(&perfdata.Sample{PID: c.pid, Callchain: []uint64{perfdata.ContextUser, 0x402000, c.last}, Stack: stack}))
+		if n < rootAt+8 || c.trimmed != (n < 2*rootAt) || !c.trimmed && n != len(stack) {
+			t.Errorf("%+v: %d bytes are left", c, n)
+		}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 type entry struct {
 	kind perfdata.RecordType
 	time uint64
-	// data is the record, or for a sample that is to be unwound, only the part of its stack that is real.
+	// data is the record, or for a sample that is to be unwound, only the part of its stack that is needed.
 	data []byte
 	err  error // of decoding it
 
@@ -36,6 +36,7 @@ type collector struct {
 	queues  []queue
 	header  *perfdata.Header // of the records as the kernel writes them
 	unwinds bool
+	roots   *roots
 
 	filled  chan struct{} // gets a value when enough is waiting for a pass
 	spare   sync.Pool
@@ -52,8 +53,8 @@ type queue struct {
 // Past maxBacklog, records stay in the rings, and the kernel counts those that it has no room for.
 const maxBacklog = 512 << 20
 
-func newCollector(rings []*ring, header *perfdata.Header, unwinds bool) *collector {
-	c := &collector{queues: make([]queue, len(rings)), header: header, unwinds: unwinds, filled: make(chan struct{}, 1)}
+func newCollector(rings []*ring, header *perfdata.Header, unwinds bool, roots *roots) *collector {
+	c := &collector{queues: make([]queue, len(rings)), header: header, unwinds: unwinds, roots: roots, filled: make(chan struct{}, 1)}
 	c.spare.New = func() any { return new(entry) }
 	for i, r := range rings {
 		c.queues[i].ring = r
@@ -118,7 +119,7 @@ func (c *collector) take(e *entry, record perfdata.Record) {
 		e.time = e.origin.Time
 	case c.unwinds:
 		e.err = c.header.DecodeSample(record.Data, perfdata.AllFields, &e.sample)
-		e.data = append(e.data[:0], e.sample.Stack...)
+		e.data = append(e.data[:0], c.roots.trim(&e.sample)...)
 		e.sample.Stack = e.data
 		e.time = e.sample.Time
 	default:

@@ -23,6 +23,7 @@ type journal struct {
 	binaries  *binaries
 	spaces    spaces
 	unwinders unwinders // none unless stacks are copied
+	roots     roots     // that they have found
 	system    *system   // nil unless the kernel is sampled
 
 	waiting    []*entry

@@ -128,7 +128,7 @@ func (r *recording) begin(file *output.File) {
 		j.writer = perfdata.NewWriter(file, h)
 	}
 	if opts.CallGraph.Method == Unwound || opts.CallGraph.Method == StackDumps { // to learn which binaries are needed
-		j.unwinders = newUnwinders(perf.ArchOf(h), opts.CallGraph.Size, j.binaries)
+		j.unwinders = newUnwinders(perf.ArchOf(h), opts.CallGraph.Size, j.binaries, &j.roots)
 	}
 	if perf.SamplesKernel(h) {
 		j.system = newSystem(j)
@@ -142,7 +142,7 @@ func (r *recording) collect(ctx context.Context) error {
 	if err := raw.Prepare(); err != nil {
 		return err
 	}
-	c := newCollector(r.sampler.rings, raw, r.opts.CallGraph.Method == Unwound)
+	c := newCollector(r.sampler.rings, raw, r.opts.CallGraph.Method == Unwound, &r.journal.roots)
 	defer hurry(len(r.sampler.rings))()
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
