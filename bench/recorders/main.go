@@ -22,9 +22,12 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
+const python = `python3 -c 'import ast, inspect; [ast.unparse(ast.parse(inspect.getsource(inspect))) for _ in range(%d)]'`
+
 var programs = []struct{ name, script string }{
 	{"`g++`", `g++ -O1 -xc++ -c -o /dev/null - <<<$'#include <regex>\nstd::regex r("a");'`},
-	{"`python3`", `python3 -c 'import ast, inspect; [ast.unparse(ast.parse(inspect.getsource(inspect))) for _ in range(20)]'`},
+	{"`python3`", fmt.Sprintf(python, 20)},
+	{"`python3`, ten times as long", fmt.Sprintf(python, 200)},
 	{"`gzip -9`", "cat /usr/lib/*-linux-gnu/libc.so.6{,,} | gzip -9"},
 	{"`xz`, 16 threads", "cat /usr/lib/*-linux-gnu/libc.so.6{,,} | xz -T16 --block-size=256K"},
 	{"900 short processes", "for i in {1..300}; do ls -l /usr | sort | sed 1d; done"},
@@ -81,7 +84,7 @@ func summary(runs []cost) string {
 	}
 	slices.Sort(own)
 	slices.Sort(total)
-	text := fmt.Sprintf("%.3f of %.2f", own[len(runs)/2], total[len(runs)/2])
+	text := fmt.Sprintf("%.2f of %.2f", own[len(runs)/2], total[len(runs)/2])
 	if lost > 0 {
 		text += fmt.Sprintf(", %.2g%% lost", 100*float64(lost)/float64(lost+samples))
 	}
