@@ -8,14 +8,15 @@ func (l *Listing) splitPPC64(run []byte, addr Addr) {
 	for size := 0; at+4 <= len(run); at += size {
 		w, here := readWord(run[at:], order), addr+Addr(at)
 		size = ppcData(run, at, order)
-		if size > 0 {
+		switch {
+		case size > 0:
 			l.splitFixed(run[at:at+size], here, Inst{Mode: Data, Flow: Stop})
-		} else if at+8 <= len(run) && l.Arch.Class == elf.ELFCLASS64 && ppcIsPrefixed(w, readWord(run[at+4:], order)) {
+		case at+8 <= len(run) && l.Arch.Class == elf.ELFCLASS64 && ppcIsPrefixed(w, readWord(run[at+4:], order)):
 			size = 8
 			if in := l.add(here, size); ppcIsRelative(w) {
 				in.refer(ppcLongOffset(w, readWord(run[at+4:], order)))
 			}
-		} else {
+		default:
 			size = 4
 			ppcFlow(l.add(here, size), w)
 		}

@@ -15,7 +15,7 @@ type search struct {
 	regions  []*region // the hot ones, hottest first
 	hot      []*body   // the functions that have any samples worth a look, hottest first
 	bodies   map[*Function]*body
-	ordinary map[string]uint64 // by image: the weight outside allocators and the kernel
+	ordinary map[string]uint64 // by image: the weight of its functions that have no role
 	taken    []bool            // by sample
 	origins  map[*Stack]*Stack
 
