@@ -248,6 +248,16 @@ func (t *Table) Functions() []Symbol {
 	return functions
 }
 
+// Find returns the address of the first function that has a name which matches. It keeps none of the names.
+func (t *Table) Find(matches func(name string) bool) (disasm.Addr, bool) {
+	for _, e := range t.entries {
+		if e.Kind >= Label && e.rank > 0 && matches(t.name(e.Name)) {
+			return e.Addr, true
+		}
+	}
+	return 0, false
+}
+
 // Aliases implements [Symbols]. They come in alphabetical order.
 func (t *Table) Aliases(s Symbol) []string {
 	i := t.find(s.Addr, Label)

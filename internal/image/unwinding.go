@@ -51,12 +51,13 @@ func unversioned(name string) string {
 }
 
 func (u unwinding) Find(name string) (disasm.Addr, bool) {
-	for _, sym := range u.image.NamedFunctions() {
-		if unversioned(sym.Name) == name {
-			return sym.Addr, true
-		}
+	table, ok := u.image.Symbols.(interface {
+		Find(func(string) bool) (disasm.Addr, bool)
+	})
+	if !ok {
+		return 0, false
 	}
-	return 0, false
+	return table.Find(func(symbol string) bool { return unversioned(symbol) == name })
 }
 
 func (u unwinding) Text(b unwind.Bounds) (disasm.Code, bool) {

@@ -51,11 +51,11 @@ func (c *collector) start(b *batch) {
 }
 
 func (c *collector) isFull() bool {
-	scale := 1
+	most := batchSamples
 	if 8*len(c.fresh) > len(c.samples) {
-		scale = freshScale
+		most *= freshScale
 	}
-	return len(c.samples) >= scale*batchSamples || len(c.refs)+len(c.branches)+len(c.blocks) >= scale*batchRefs
+	return len(c.samples) >= most || len(c.refs)+len(c.branches)+len(c.blocks) >= batchRefs
 }
 
 func (c *collector) spot(k key) *Spot {

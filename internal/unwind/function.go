@@ -14,7 +14,6 @@ const maxFunction = 1 << 20
 type function struct {
 	Bounds
 	code    Code
-	names   []string
 	calls   []call // in address order
 	returns []disasm.Addr
 	exits   []disasm.Addr // where direct jumps out of it go
@@ -127,10 +126,15 @@ func (f *function) leadsTo(other *function) bool {
 	switch {
 	case f == nil || other == nil:
 		return false
-	case f.forwards && len(f.names) > 0 && slices.Contains(other.names, f.names[0]):
+	case f.forwards && f.isStubOf(other):
 		return true
 	}
 	return f == other || f.code == other.code && slices.ContainsFunc(f.exits, other.holds)
+}
+
+func (f *function) isStubOf(other *function) bool {
+	names := f.code.Names(f.Bounds)
+	return len(names) > 0 && slices.Contains(other.code.Names(other.Bounds), names[0])
 }
 
 // infer makes up the rule for an address that no table covers. f is nil if the code cannot be read.

@@ -96,7 +96,7 @@ func (k *knowledge) function(code Code, addr disasm.Addr) *function {
 		return f
 	}
 	if text, ok := code.Text(bounds); ok {
-		f = &function{Bounds: bounds, code: code, names: code.Names(bounds)}
+		f = &function{Bounds: bounds, code: code}
 		k.listing.Reset(text)
 		f.read(&k.listing)
 		a := abiOf(code.Arch())

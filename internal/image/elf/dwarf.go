@@ -79,40 +79,44 @@ func (b *binaryImage) Positions(start, end disasm.Addr) ([]debuginfo.Span, error
 
 type dwarfLookup func(data *debuginfo.Data, start, end disasm.Addr) ([]debuginfo.Span, error)
 
-// spans takes Go code's from the runtime's own table, which says all that its DWARF does, survives stripping and need
-// not be inflated.
+// isGo reports whether an address is among those that the runtime's own table describes in full. That says all that Go's
+// DWARF does of lines and inlining, survives stripping and need not be inflated.
+func (b *binaryImage) isGo(addr disasm.Addr) (is bool) {
+	if table := b.goTable(); table != nil && table.funcData != nil {
+		mapped.Try(func() { is = table.describes(addr) })
+	}
+	return is
+}
+
 func (b *binaryImage) spans(start, end disasm.Addr, lookUp dwarfLookup) (spans []debuginfo.Span, err error) {
-	if table := b.goTable(); table != nil {
-		err = b.file.guard(func() error { spans = table.spans(start, end); return nil })
-		if len(spans) > 0 && table.funcData != nil {
-			return spans, err
-		}
+	if !b.isGo(start) {
+		spans, err = b.dwarfSpans(start, end, lookUp)
 	}
-	data, dwarfErr := b.dwarf()
+	if table := b.goTable(); len(spans) == 0 && table != nil {
+		err = cmp.Or(err, b.file.guard(func() error { spans = table.spans(start, end); return nil }))
+	}
+	return spans, err
+}
+
+func (b *binaryImage) dwarfSpans(start, end disasm.Addr, lookUp dwarfLookup) ([]debuginfo.Span, error) {
+	data, err := b.dwarf()
 	if data == nil {
-		return spans, cmp.Or(err, dwarfErr)
+		return nil, err
 	}
-	described, dwarfErr := lookUp(data, start, end)
-	if dwarfErr != nil {
-		err = fmt.Errorf("%s: %w", b.file.Path, dwarfErr)
+	spans, err := lookUp(data, start, end)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", b.file.Path, err)
 	}
-	if len(described) == 0 {
-		return spans, err
-	}
-	return described, err
+	return spans, err
 }
 
 // Mentions implements [image.Shortcuts].
-func (b *binaryImage) Mentions(f image.Symbol, word string) bool {
+func (b *binaryImage) Mentions(f image.Symbol, word string) (found bool) {
 	if table := b.goTable(); table != nil {
-		found, complete := true, false
-		mapped.Try(func() {
-			complete = table.funcData != nil && table.hasLines(f.Addr)
-			found = table.mentions(f.Addr, f.End(), []byte(word))
-		})
-		if found || complete {
-			return found
-		}
+		mapped.Try(func() { found = table.mentions(f.Addr, f.End(), []byte(word)) })
+	}
+	if found || b.isGo(f.Addr) {
+		return found
 	}
 	data, err := b.dwarf()
 	return err != nil || data != nil && data.Mentions(f.Addr, f.End(), word)

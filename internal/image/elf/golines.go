@@ -52,10 +52,12 @@ func (t *goTable) spans(start, end disasm.Addr) (spans []debuginfo.Span) {
 	return spans
 }
 
-// hasLines is false for C code, which the table lacks or lists by name alone.
-func (t *goTable) hasLines(addr disasm.Addr) bool {
+// describes is false for C code, which the table lacks or lists by name alone. The linker's own marks in the text have
+// no lines either, and no DWARF.
+func (t *goTable) describes(addr disasm.Addr) bool {
 	for i := range t.within(addr, addr+1) {
-		return t.field(t.record(i), goLineTable) != 0
+		record := t.record(i)
+		return t.field(record, goLineTable) != 0 || bytes.HasPrefix(tail(t.names, uint64(t.field(record, goName))), []byte("go:"))
 	}
 	return false
 }
@@ -131,16 +133,25 @@ func (t *goTable) inlinedCall(tree []byte, index int32) []byte {
 
 func (fn *goFunction) spans() []debuginfo.Span {
 	spans := make([]debuginfo.Span, 0, len(fn.lines)+len(fn.inlined)/4)
+	lines, files, inlined := fn.lines, fn.fileRuns, fn.inlined
 	for at := fn.start; ; {
-		line, inlined := runAt(fn.lines, at), runAt(fn.inlined, at)
+		line, file, call := advance(&lines, at), advance(&files, at), advance(&inlined, at)
 		if line.value < 0 {
 			return spans
 		}
-		end := min(line.end, inlined.end, runAt(fn.fileRuns, at).end)
-		pos := fn.pos(at)
-		spans = append(spans, debuginfo.Span{Start: at, End: end, Pos: pos, Scope: fn.scope(inlined.value, pos.File, 0)})
+		end := min(line.end, file.end, call.end)
+		pos := debuginfo.Pos{File: fn.file(file.value), Line: debuginfo.Line(line.value)}
+		spans = append(spans, debuginfo.Span{Start: at, End: end, Pos: pos, Scope: fn.scope(call.value, pos.File, 0)})
 		at = end
 	}
+}
+
+// advance is [runAt] for rising addresses. It drops the runs that have been passed.
+func advance(runs *[]run, addr disasm.Addr) run {
+	for len(*runs) > 0 && (*runs)[0].end <= addr {
+		*runs = (*runs)[1:]
+	}
+	return runAt((*runs)[:min(1, len(*runs))], addr)
 }
 
 // runAt returns the run that holds addr. Past the last one the value is -1.
@@ -154,18 +165,16 @@ func runAt(runs []run, addr disasm.Addr) run {
 func (t *goTable) name(offset uint32) string { return string(cstring(t.names, uint64(offset))) }
 
 func (fn *goFunction) pos(addr disasm.Addr) debuginfo.Pos {
-	pos := debuginfo.Pos{Line: debuginfo.Line(max(0, runAt(fn.lines, addr).value))}
-	if index := runAt(fn.fileRuns, addr).value; index >= 0 {
-		pos.File = fn.sourceFile(fn.field(fn.units, 4*(uint64(fn.unit)+uint64(index))))
-	}
-	return pos
+	return debuginfo.Pos{File: fn.file(runAt(fn.fileRuns, addr).value), Line: debuginfo.Line(max(0, runAt(fn.lines, addr).value))}
 }
 
-func (t *goTable) sourceFile(offset uint32) *debuginfo.File {
-	if int(offset) >= len(t.files) {
+// file returns the file at an index among those of the function's unit, or nil.
+func (fn *goFunction) file(index int32) *debuginfo.File {
+	offset := fn.field(fn.units, 4*(uint64(fn.unit)+uint64(index)))
+	if index < 0 || int(offset) >= len(fn.files) {
 		return nil
 	}
-	return t.sourceFiles.Get(offset, func() *debuginfo.File { return &debuginfo.File{Path: string(cstring(t.files, uint64(offset)))} })
+	return fn.sourceFiles.Get(offset, func() *debuginfo.File { return &debuginfo.File{Path: string(cstring(fn.files, uint64(offset)))} })
 }
 
 // scope returns the inlined call at an index in the tree, given the file of some of its code. Each names an instruction

@@ -72,7 +72,7 @@ func (b *binaryImage) nameOfSource(addr disasm.Addr, names []string) string {
 		return name[:strings.IndexAny(name+"@", "@.")]
 	}
 	best := stem(names[0])
-	if !slices.ContainsFunc(names[1:], func(name string) bool { return stem(name) != best }) || b.DWARF() == nil {
+	if !slices.ContainsFunc(names[1:], func(name string) bool { return stem(name) != best }) || b.isGo(addr) || b.DWARF() == nil {
 		return names[0]
 	}
 	described := b.DWARF().FunctionName(addr)

@@ -152,3 +152,8 @@ func (b *binaryImage) Aliases(sym image.Symbol) []string { return b.named().Alia
 
 // IsStatic serves [image.Image.Unwinding].
 func (b *binaryImage) IsStatic(sym image.Symbol) bool { return b.named().IsStatic(sym) }
+
+// Find serves [image.Image.Unwinding].
+func (b *binaryImage) Find(matches func(string) bool) (disasm.Addr, bool) {
+	return b.named().Find(matches)
+}

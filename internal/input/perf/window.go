@@ -4,7 +4,7 @@ import "github.com/hotasm/hotasm/internal/input"
 
 // A window is worth handing to another goroutine once it has so many samples, or has used up so many blocks.
 const (
-	windowSamples = 1024
+	windowSamples = 256
 	windowBlocks  = 2
 )
 
