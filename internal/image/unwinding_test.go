@@ -4,16 +4,14 @@ import "testing"
 
 // stripped stands for a large binary with no unwind tables, all of whose code is decoded to list its functions.
 type stripped struct {
-	Symbols
+	*Table
 	t *testing.T
 }
 
 func (s stripped) Functions() []Symbol {
 	s.t.Error("the nameless functions were listed")
-	return s.NamedFunctions()
+	return nil
 }
-
-func (s stripped) NamedFunctions() []Symbol { return s.Symbols.Functions() }
 
 func TestFindingANameInfersNoFunctions(t *testing.T) {
 	img := &Image{Symbols: stripped{TableOf(Symbol{Name: "main@@V1", Addr: 0x100, Size: 1}), t}}

@@ -18,7 +18,7 @@ import (
 // maxFrames leaves room in a record for the rest of a sample.
 const maxFrames = MaxDump / 8
 
-// unwinders share the samples of a batch. Each learns the code for itself, so no more are used than the batch calls for.
+// unwinders share the samples of a batch. Each learns the places for itself, so no more are used than the batch calls for.
 type unwinders []func() *chains
 
 // share is the most records that one of the unwinders takes.
@@ -26,10 +26,11 @@ const share = 256
 
 func newUnwinders(kernel disasm.Arch, dump uint32, binaries *binaries, roots *roots) unwinders {
 	all := make(unwinders, runtime.GOMAXPROCS(0))
+	decoded := new(unwind.Functions)
 	for i := range all {
 		all[i] = sync.OnceValue(func() *chains {
 			c := &chains{kernel: kernel, dump: int(dump), binaries: binaries, roots: roots}
-			c.unwinder = unwind.New[site](c)
+			c.unwinder = unwind.New[site](c, decoded)
 			return c
 		})
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image/kernel"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
+	"github.com/hotasm/hotasm/internal/unwind"
 )
 
 // Images opens the code of a recording's objects. An error is the reason why there is none.
@@ -26,9 +27,10 @@ type Images interface {
 type Resolver struct {
 	Names *Names
 
-	images Images
-	trials parallel.Memo[*input.Object, *trial]
-	notes  notes
+	images  Images
+	decoded unwind.Functions
+	trials  parallel.Memo[*input.Object, *trial]
+	notes   notes
 
 	mu      sync.Mutex
 	walkers []*Walker

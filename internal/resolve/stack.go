@@ -95,7 +95,7 @@ func (w *Walker) lacking(offset image.Offset) input.PC {
 func (w *Walker) appendUser(chain []input.PC) ([]input.PC, unwind.End) {
 	t := &w.thread
 	if w.unwinder == nil {
-		w.unwinder = unwind.New(&w.process)
+		w.unwinder = unwind.New(&w.process, &w.process.resolver.decoded)
 	}
 	var found unwind.Chain[input.Site]
 	if t.Dumped {

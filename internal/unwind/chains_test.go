@@ -96,11 +96,11 @@ func registers(pc uint64, v values) *unwind.Registers {
 
 func (p process) unwind(pc uint64, v values, words ...uint64) chain {
 	stack := testenv.Must(binary.Append(nil, p.Arch.ByteOrder(), words))
-	return unwind.New(p).Unwind(p.Arch, registers(pc, v), stack)
+	return unwind.New(p, new(unwind.Functions)).Unwind(p.Arch, registers(pc, v), stack)
 }
 
 func (p process) repair(v values, recorded ...uint64) chain {
-	return unwind.New(p).Repair(recorded, registers(recorded[0], v))
+	return unwind.New(p, new(unwind.Functions)).Repair(recorded, registers(recorded[0], v))
 }
 
 const x86Program = `
@@ -230,7 +230,7 @@ func TestUnwindingAgainAllocatesNothing(t *testing.T) {
 	stack := testenv.Must(binary.Append(nil, binary.LittleEndian, []uint64{p.at("restorer", 1), p.at("leaf", 0), stackAt + 24, p.at("_start", 1)}))
 	regs := registers(p.at("leaf", 0), values{7: stackAt})
 	recorded := []uint64{p.at("leaf", 0), p.at("main", 3), p.at("_start", 1)}
-	u := unwind.New(p)
+	u := unwind.New(p, new(unwind.Functions))
 	allocations := testing.AllocsPerRun(10, func() {
 		u.Unwind(p.Arch, regs, stack)
 		u.Repair(recorded, regs)

@@ -3,6 +3,7 @@ package unwind
 import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // site is what is known of one place: an instruction that was interrupted, or the last byte of a call.
@@ -30,16 +31,21 @@ func (s *site) isRoot() bool { return s.rule != nil && s.rule.isRoot() }
 // knowledge is what one goroutine has learnt of the code, whatever its places are.
 type knowledge struct {
 	rules     map[Rule]*Rule // few are distinct
-	functions map[functionKey]*function
+	functions *Functions
 	gaps      intern.Table[gap, skipped]
 	listing   disasm.Listing
 	spare     []site
 }
 
-type functionKey struct {
-	code  Code
-	start disasm.Addr
-	name  string // in place of start
+// Functions holds those that have been decoded, for any number of unwinders. The zero value is empty.
+type Functions struct {
+	at    parallel.Memo[functionKey[disasm.Addr], *function]
+	named parallel.Memo[functionKey[string], *function]
+}
+
+type functionKey[T comparable] struct {
+	code Code
+	id   T
 }
 
 func (k *knowledge) newSite(code Code, addr disasm.Addr, interrupted bool) *site {
@@ -90,22 +96,22 @@ func (k *knowledge) function(code Code, addr disasm.Addr) *function {
 	if !ok || bounds.End-bounds.Start > maxFunction {
 		return nil
 	}
-	key := functionKey{code: code, start: bounds.Start}
-	f, seen := k.functions[key]
-	if seen {
-		return f
+	return k.functions.at.Get(functionKey[disasm.Addr]{code, bounds.Start}, func() *function { return k.decode(code, bounds) })
+}
+
+func (k *knowledge) decode(code Code, bounds Bounds) *function {
+	text, ok := code.Text(bounds)
+	if !ok {
+		return nil
 	}
-	if text, ok := code.Text(bounds); ok {
-		f = &function{Bounds: bounds, code: code}
-		k.listing.Reset(text)
-		f.read(&k.listing)
-		a := abiOf(code.Arch())
-		f.readPrologue(&k.listing, a)
-		if f.linkAt != 0 {
-			f.readEpilogues(&k.listing, a)
-		}
+	f := &function{Bounds: bounds, code: code}
+	k.listing.Reset(text)
+	f.read(&k.listing)
+	a := abiOf(code.Arch())
+	f.readPrologue(&k.listing, a)
+	if f.linkAt != 0 {
+		f.readEpilogues(&k.listing, a)
 	}
-	k.functions[key] = f
 	return f
 }
 

@@ -124,14 +124,10 @@ func (k *knowledge) callsMain(s *site) bool {
 
 // named returns the function of a name, or nil.
 func (k *knowledge) named(code Code, name string) *function {
-	key := functionKey{code: code, name: name}
-	f, seen := k.functions[key]
-	if seen {
-		return f
-	}
-	if addr, ok := code.Find(name); ok {
-		f = k.function(code, addr)
-	}
-	k.functions[key] = f
-	return f
+	return k.functions.named.Get(functionKey[string]{code, name}, func() *function {
+		if addr, ok := code.Find(name); ok {
+			return k.function(code, addr)
+		}
+		return nil
+	})
 }

@@ -197,7 +197,7 @@ func FuzzUnwind(f *testing.F) {
 		for word := range slices.Chunk(stack[:len(stack)&^7], 8) {
 			recorded = append(recorded, binary.LittleEndian.Uint64(word))
 		}
-		u := unwind.New(process{img})
+		u := unwind.New(process{img}, new(unwind.Functions))
 		for _, find := range []func() chain{
 			func() chain { return u.Unwind(arch, &regs, stack) },
 			func() chain { return u.Repair(recorded, &regs) },

@@ -21,8 +21,8 @@ type Unwinder[P Place] struct {
 const recentBits = 12
 
 // New returns an unwinder. What process answers may change between chains, but not the code of a place.
-func New[P Place](process Process[P]) *Unwinder[P] {
-	k := knowledge{rules: map[Rule]*Rule{}, functions: map[functionKey]*function{}}
+func New[P Place](process Process[P], functions *Functions) *Unwinder[P] {
+	k := knowledge{rules: map[Rule]*Rule{}, functions: functions}
 	return &Unwinder[P]{knowledge: k, process: process}
 }
 
