@@ -79,6 +79,9 @@ func (b *Builder) OfEvent(event int) *Graph {
 func (b *Builder) Of(counts []*profile.Count) *Graph {
 	g := &Graph{Frames: b.frames, profile: b.profile, stepTable: b.stepTable, counts: counts, leaves: make([]vertexID, len(counts))}
 	var table intern.Table[edge, vertex]
+	if len(counts) == len(b.profile.Counts) {
+		table.Reserve(b.profile.Stacks() + len(counts)) // which is enough unless there are inlined frames
+	}
 	table.Number(0, edge{parent: -1, step: step{tag: NoTag, own: NoTag}})
 	descend := func(v vertexID, steps []step) vertexID {
 		for _, s := range steps {

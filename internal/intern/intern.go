@@ -89,14 +89,24 @@ const cached = 4096
 // grow quadruples a small table, so that its entries are seldom copied, and doubles a large one.
 func (t *Table[K, V]) grow() {
 	const large = 1 << 17
-	old := t.slots
-	size := max(16, 4*len(old))
-	if len(old) >= large {
-		size = 2 * len(old)
+	if len(t.slots) >= large {
+		t.Reserve(len(t.slots))
+	} else {
+		t.Reserve(max(8, 2*len(t.slots)))
 	}
+}
+
+// Reserve makes room for so many entries in all, which spares the copies that growing leaves behind.
+func (t *Table[K, V]) Reserve(entries int) {
+	if 2*entries <= len(t.slots) {
+		return
+	}
+	old := t.slots
+	log := bits.Len(uint(2*entries - 1))
+	size := 1 << log
 	t.slots = scattered[slot](size)
-	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))
-	t.Entries = append(scattered[Entry[K, V]](size / 2)[:0], t.Entries...)
+	t.shift = uint8(32 - log)
+	t.Entries = append(scattered[Entry[K, V]](entries)[:0], t.Entries...)
 	for _, s := range old {
 		if s.number == 0 {
 			continue

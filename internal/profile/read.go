@@ -127,11 +127,13 @@ func (r Request) fit(d *input.Description) Request {
 
 // makeRoom spares the builder growing, which copies.
 func (r *reader) makeRoom(b *Builder) {
-	counts := 0
+	counts, calls := 0, 0
 	for _, c := range r.counters {
 		counts += len(c.counts.Entries)
+		calls += len(c.calls.Entries)
 	}
 	b.counts = make([]Count, 0, counts)
+	b.stacks.Reserve(calls)
 }
 
 // addEvents adds the events that were asked for, and returns the builder's number for each of the recording's.
