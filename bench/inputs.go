@@ -4,6 +4,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // setUp builds hotasm as a release does, and writes perf's settings: its fastest that lists every function, and
@@ -58,8 +59,9 @@ var inputs = map[string]string{
 	"rustc.data":           record + `-F 20000 rustc -O -g --emit obj "$REPO/bench/programs/words.rs"`,
 	"go.data": `(cd "$REPO" && go build -o "$OLDPWD/gofmt" cmd/gofmt) && ` +
 		record + `./gofmt -l "$(go env GOROOT)/src/cmd/compile/internal/ssa" "$(go env GOROOT)/src/net"`,
-	"build.data":    goCompiler + record + `-g --sample-cpu ` + goBuild,
-	"compiler.data": goCompiler + record + `-g -F 50000 ` + goBuild,
+	"build.data":       goCompiler + record + `-g --sample-cpu ` + goBuild,
+	"build-again.data": goCompiler + record + `-g --sample-cpu ` + goBuild,
+	"compiler.data":    goCompiler + record + `-g -F 50000 ` + goBuild,
 	"compiler.pprof": goCompiler +
 		`go list -export -deps -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}' go/types >importcfg && ` +
 		`./compile -p go/types -std -importcfg importcfg -o /dev/null -cpuprofile "$OUT" ` +
@@ -67,12 +69,17 @@ var inputs = map[string]string{
 	"python.addresses": `nm /usr/bin/python3.11d | awk '$2 ~ /^[tT]$/ {print "0x" substr($1, 1, 15) "f"}' >"$OUT"`,
 }
 
-// prepare makes an input unless an earlier run did.
-func (b bench) prepare(name string) error {
-	if _, err := os.Stat(filepath.Join(b.dir, name)); err == nil || name == "" {
-		return nil
+// prepare makes the inputs that a command names, unless an earlier run did.
+func (b bench) prepare(line string) error {
+	for _, word := range strings.Fields(line) {
+		name := strings.TrimPrefix(word, "<")
+		if _, err := os.Stat(filepath.Join(b.dir, name)); err == nil || inputs[name] == "" {
+			continue
+		}
+		log.Printf("making %s", name)
+		if _, err := b.shell("OUT=" + name + ".new\n" + inputs[name] + "\nmv $OUT " + name); err != nil {
+			return err
+		}
 	}
-	log.Printf("making %s", name)
-	_, err := b.shell("OUT=" + name + ".new\n" + inputs[name] + "\nmv $OUT " + name)
-	return err
+	return nil
 }

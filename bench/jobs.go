@@ -25,10 +25,10 @@ var listingJobs = []job{
 	withConfig("source", annotateJob("Rust program with source", "rust.data", "--source", 1000)),
 	backendJob("capstone"),
 	backendJob("llvm"),
-	checked(sameCounts, "-n", perfJob("annotate: kernel from kcore", "", "annotate --stdio --no-source -i $KCORE", 5)),
-	perfJob("annotate --stdio2: python3.11d", "python.data", "annotate --stdio2 --no-source -i python.data", 15),
-	perfJob("annotate --data-type: python3.11d", "python.data", "annotate --stdio --data-type -i python.data", 20),
-	perfJob("annotate --data-type: C++ templates, bare libc", "templates-bare.data", "annotate --stdio --data-type -i templates-bare.data", 20),
+	checked(sameCounts, "-n", perfJob("annotate: kernel from kcore", "annotate --stdio --no-source -i $KCORE", 5)),
+	perfJob("annotate --stdio2: python3.11d", "annotate --stdio2 --no-source -i python.data", 15),
+	perfJob("annotate --data-type: python3.11d", "annotate --stdio --data-type -i python.data", 20),
+	perfJob("annotate --data-type: C++ templates, bare libc", "annotate --stdio --data-type -i templates-bare.data", 20),
 	browserJob("small C program", "small.data", "walk_list"),
 	browserJob("python3.11d's largest function", "python.data", "_PyEval_EvalFrameDefault"),
 }
@@ -39,8 +39,8 @@ var tableJobs = []job{
 	reportJob("Go's compiler by dso,sym", "compiler.data", "-g none --no-children --sort dso,sym", 6),
 	unblamed(checked(sameRows, "-n", reportJob("python3.11d by srcline", "python.data", "--sort srcline", 10))),
 	unblamed(checked(sameRows, "-n", reportJob("python3.11d by srcline, bare libc", "python-bare.data", "--sort srcline", 10))),
-	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "python.data", "script -i python.data -F ip,sym,insn,disasm", 25)),
-	checked(sameSamples, "", perfJob("script: instructions of clang++", "clang.data", "script -i clang.data -F ip,sym,insn,disasm", 25)),
+	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "script -i python.data -F ip,sym,insn,disasm", 25)),
+	checked(sameSamples, "", perfJob("script: instructions of clang++", "script -i clang.data -F ip,sym,insn,disasm", 25)),
 }
 
 var chainJobs = []job{
@@ -48,23 +48,23 @@ var chainJobs = []job{
 	reportJob("-g, frame pointers of a Go build", "build.data", "-g --no-inline", 20),
 	reportJob("-g, stack dumps of g++", "dumps.data", "-g --no-inline", 10),
 	{
-		name: "report: --folded, stack dumps of g++, against samply", input: "dumps.data", goal: 2.5,
+		name: "report: --folded, stack dumps of g++, against samply", goal: 2.5,
 		peer: "$SAMPLY import --save-only -o samply.json dumps.data",
 		ours: "report --folded --no-inline -i dumps.data",
 	},
-	perfJob("script: frame pointers of a Go build", "build.data", "script --no-inline -i build.data", 5),
-	perfJob("script: stack dumps of g++", "dumps.data", "script --no-inline -i dumps.data", 5),
-	perfJob("script: stack dumps of C++ templates, with inlining", "templates-dumps.data", "script --inline -i templates-dumps.data", 50),
+	perfJob("script: frame pointers of a Go build", "script --no-inline -i build.data", 5),
+	perfJob("script: stack dumps of g++", "script --no-inline -i dumps.data", 5),
+	perfJob("script: stack dumps of C++ templates, with inlining", "script --inline -i templates-dumps.data", 50),
 }
 
 var otherJobs = []job{
 	{
-		name: "annotate: a pprof profile of Go's compiler, against go tool pprof", input: "compiler.pprof", goal: 10,
+		name: "annotate: a pprof profile of Go's compiler, against go tool pprof", goal: 10,
 		peer: `go tool pprof -disasm runtime.tryDeferToSpanScan compile compiler.pprof`,
 		ours: "annotate --stdio -s runtime.tryDeferToSpanScan -i compiler.pprof",
 	},
 	{
-		name: "addr2line: python3.11d, against llvm-addr2line", input: "python.addresses", goal: 10, check: sameLines,
+		name: "addr2line: python3.11d, against llvm-addr2line", goal: 10, check: sameLines,
 		peer: "llvm-addr2line-19 -f -i -e /usr/bin/python3.11d <python.addresses",
 		ours: "addr2line -f -i -e /usr/bin/python3.11d <python.addresses",
 	},
@@ -76,7 +76,6 @@ var otherJobs = []job{
 }
 
 // peerlessJobs runs each command that has no peer on a small recording, a wide one with source, and one with call chains.
-// A diff of a recording with itself is as much work as with another.
 var peerlessJobs = slices.Concat(
 	onEach("annotate --stdio -i IN"),
 	onEach("annotate --json -i IN"),
@@ -88,34 +87,35 @@ var peerlessJobs = slices.Concat(
 	onEach("report --stdio --sort own -i IN"),
 	onEach("report --stdio --sort time,sym -i IN"),
 	onEach("report --folded -i IN"),
-	onEach("diff IN IN"),
-	onEach("diff --html diff.html IN IN"),
+	onEach("diff IN OTHER"),
+	onEach("diff --html diff.html IN OTHER"),
 	onEach("pack -o out.tar.zst -i IN"),
 	[]job{
-		{name: "script --json: python.data", input: "python.data", ours: "script --json -i python.data"},
-		{name: "annotate --children: build.data", input: "build.data", ours: "annotate --stdio --children -s runtime.mallocgc -i build.data"},
-		{name: "diff --children: build.data", input: "build.data", ours: "diff --children build.data build.data"},
-		{name: "diff -s: python.data", input: "python.data", ours: "diff -s _PyEval_EvalFrameDefault python.data python.data"},
-		{name: "browser: build.data", input: "build.data", ours: "annotate --tui -i build.data", awaits: "runtime."},
+		{name: "script --json: python.data", ours: "script --json -i python.data"},
+		{name: "annotate --children: build.data", ours: "annotate --stdio --children -s runtime.mallocgc -i build.data"},
+		{name: "diff --children: build.data", ours: "diff --children build.data build-again.data"},
+		{name: "diff -s: python.data", ours: "diff -s _PyEval_EvalFrameDefault python.data python-bare.data"},
+		{name: "browser: build.data", ours: "annotate --tui -i build.data", awaits: "runtime."},
 		{name: "annotate: one function with lines from vmlinux", ours: "annotate --stdio -i $KCORE --symfs $KERNEL -s get_page_from_freelist"},
 	},
 )
 
+// onEach replaces IN with each of the three, and OTHER with another recording of the same program.
 func onEach(command string) (jobs []job) {
-	name := strings.NewReplacer(" -i IN", "", " IN", "", " --stdio", "").Replace(command)
-	for _, input := range []string{"small.data", "python.data", "build.data"} {
-		jobs = append(jobs, job{name: name + ": " + input, input: input, ours: strings.ReplaceAll(command, "IN", input)})
+	name := strings.NewReplacer(" -i IN", "", " IN OTHER", "", " --stdio", "").Replace(command)
+	for _, pair := range [][2]string{{"small.data", "small-bare.data"}, {"python.data", "python-bare.data"}, {"build.data", "build-again.data"}} {
+		jobs = append(jobs, job{name: name + ": " + pair[0], ours: strings.NewReplacer("IN", pair[0], "OTHER", pair[1]).Replace(command)})
 	}
 	return jobs
 }
 
 func reportJob(name, input, flags string, goal float64) job {
-	return perfJob("report: "+name, input, "report --stdio -i "+input+" "+flags, goal)
+	return perfJob("report: "+name, "report --stdio -i "+input+" "+flags, goal)
 }
 
 // perfJob gives both tools the same arguments.
-func perfJob(name, input, args string, goal float64) job {
-	return job{name: name, input: input, peer: "$PERF " + args, ours: args, goal: goal}
+func perfJob(name, args string, goal float64) job {
+	return job{name: name, peer: "$PERF " + args, ours: args, goal: goal}
 }
 
 func checked(check func(peer, ours string) (string, error), flags string, j job) job {
@@ -124,7 +124,7 @@ func checked(check func(peer, ours string) (string, error), flags string, j job)
 }
 
 func annotateJob(name, input, flags string, goal float64) job {
-	j := perfJob("annotate: "+name, input, "annotate --stdio -i "+input+" "+flags, goal)
+	j := perfJob("annotate: "+name, "annotate --stdio -i "+input+" "+flags, goal)
 	j.check, j.checkFlags = sameCounts, "-n"
 	return j
 }
@@ -137,7 +137,7 @@ func unblamed(j job) job {
 
 // browserJob times the browser until it shows a function.
 func browserJob(name, input, symbol string) job {
-	j := perfJob("browser: "+name, input, "annotate --tui -i "+input+" --no-source -s "+symbol, 3)
+	j := perfJob("browser: "+name, "annotate --tui -i "+input+" --no-source -s "+symbol, 3)
 	j.awaits = "Percent"
 	return j
 }

@@ -14,8 +14,7 @@ import (
 
 // job is the same work for a peer and for hotasm.
 type job struct {
-	name  string
-	input string // the key in inputs of what it reads
+	name string
 	// peer and ours are the words of two commands. $NAME is replaced from the environment, a leading NAME=value
 	// sets a variable, and a last word of <file is the standard input.
 	peer, ours string
@@ -90,7 +89,7 @@ func (b bench) command(line string, wrapper ...string) *exec.Cmd {
 
 // run checks and times a job, and returns its row of the table.
 func (b bench) run(j job) (string, error) {
-	if err := b.prepare(j.input); err != nil {
+	if err := b.prepare(j.ours); err != nil {
 		return "", err
 	}
 	j.ours = "PERF_CONFIG=/dev/null ./hotasm " + j.ours

@@ -170,7 +170,6 @@ func (d *diffFlags) side(paths []string, prefix string) (diff.Side, error) {
 		inspect = needChains
 	}
 	request := explain.Request()
-	request.Stacks = d.opts.Children || d.page != "" // they can take ten times as long to read as the rest
 	request.Opens = d.dsos.Include
 	request.Labels |= profile.ByRun
 	p, err := d.read(paths, request, inspect)

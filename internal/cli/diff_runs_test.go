@@ -165,3 +165,15 @@ func TestDiffKnowsTheRunsOfARecording(t *testing.T) {
 		}
 	}
 }
+
+func TestDiffFollowsCallChainsToACause(t *testing.T) {
+	needSampling(t)
+	var recordings []string
+	for _, take := range []string{"reuse", "malloc"} {
+		program := filepath.Join(t.TempDir(), "allocates")
+		testenv.Run(t, "gcc", "-O1", "-g", "-DTAKE="+take, "-o", program, "testdata/diff/allocates.c")
+		hotasm(t, "record", "-g", "-N", "-e", "cpu-clock:u", "-o", program+".data", "--", program)
+		recordings = append(recordings, program+".data")
+	}
+	mustHold(t, hotasm(t, "diff", recordings[0], recordings[1]).stdout, "came  allocation  fresh, allocates.c:10")
+}
