@@ -144,6 +144,18 @@ func TestSpreadOfAddresses(t *testing.T) {
 	})
 }
 
+func TestWorkIsLinearInALongBlock(t *testing.T) {
+	const stores = 1000
+	p := newProgram(disasm.AMD64, []byte(strings.Repeat("\x48\x89\x07", stores))) // mov %rax,(%rdi)
+	for i := range stores {
+		p.sample(i, 1)
+		p.Snapshots[i] = []Snapshot{{Regs: make([]uint64, 16), Known: 1<<16 - 1}}
+	}
+	if seen := newSearch(&p.Profile).hot[0].addresses(stores / 2); len(seen) != 33 {
+		t.Errorf("one store sees %d snapshots, want its own and 16 on each side", len(seen))
+	}
+}
+
 func TestDivisor(t *testing.T) {
 	for value, want := range map[uint64]string{0xffff_0000_0007: "was mostly 7.$", 0x9e37_79b9: "in the loop.$"} {
 		p := assemble(t, disasm.AMD64, "1: mov (%rdi),%eax; xor %edx,%edx; div %esi; add $4,%rdi @100; jmp 1b")

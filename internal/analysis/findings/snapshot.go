@@ -61,8 +61,9 @@ func sortedValues(seen []sighting) []uint64 {
 	return values
 }
 
-// around returns the snapshots in which some registers hold what they do at instruction i.
+// around returns the snapshots near instruction i in which some registers hold what they do there.
 func (b *body) around(i int, regs disasm.RegSet) []sighting {
+	const reach = 16 // instructions, or else every access of a long block would see all of its snapshots
 	var seen []sighting
 	collect := func(at int) {
 		for n := range b.Snapshots[at] {
@@ -74,10 +75,10 @@ func (b *body) around(i int, regs disasm.RegSet) []sighting {
 	keeps := func(at int) bool { return b.effects[at].Writes&regs == 0 && b.Insts[at].Flow != disasm.Call }
 	block := &b.Graph.Blocks[b.Graph.BlockOf(i)]
 	collect(i)
-	for at := i - 1; at >= block.First && keeps(at); at-- {
+	for at := i - 1; at >= max(block.First, i-reach) && keeps(at); at-- {
 		collect(at)
 	}
-	for at := i; keeps(at); at++ {
+	for at := i; at < i+reach && keeps(at); at++ {
 		if at+1 < block.End {
 			collect(at + 1)
 			continue
