@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -38,7 +39,13 @@ func (t *goTable) within(start, end disasm.Addr) iter.Seq[int] {
 
 func (t *goTable) spans(start, end disasm.Addr) (spans []debuginfo.Span) {
 	for i := range t.within(start, end) {
-		all := t.decoded.Get(i, func() []debuginfo.Span { return t.function(i).spans() })
+		var all []debuginfo.Span
+		if end-start == 1 { // single addresses are asked about by the thousand, and a whole function once
+			all = t.decoded.Get(i, func() []debuginfo.Span { return t.function(i).spans() })
+		} else {
+			all = t.function(i).spans()
+			spans = slices.Grow(spans, len(all))
+		}
 		first := sort.Search(len(all), func(i int) bool { return all[i].End > start })
 		for _, s := range all[first:] {
 			if s.Start >= end {
