@@ -70,9 +70,6 @@ func New(rec input.Recording, opts Options) *Loader {
 func (l *Loader) Image(object *input.Object) (*image.Image, error) {
 	e := l.images.Get(object, func() loaded {
 		img, err := l.open(object)
-		if err != nil && len(object.Names) > 0 {
-			return loaded{image: l.listed(object, err)}
-		}
 		return loaded{img, err}
 	})
 	return e.image, e.err

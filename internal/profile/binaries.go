@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/image"
-
 	"github.com/hotasm/hotasm/internal/resolve"
 )
 
@@ -12,9 +11,9 @@ type binaryID int32
 
 // binaryTable numbers binaries, taking those of several recordings for one if they have the same path and build.
 type binaryTable struct {
-	ids   map[binaryKey]binaryID
-	first []*resolve.Binary // the one that came first, which stands for the rest meanwhile
-	least []*resolve.Binary // the one that sorts first, which does so in the end
+	ids    map[binaryKey]binaryID
+	first  []*resolve.Binary // the one that came first, which stands for the rest meanwhile
+	joined []*resolve.Binary // all of them as one, which does so in the end
 }
 
 type binaryKey struct {
@@ -25,25 +24,24 @@ type binaryKey struct {
 func (t *binaryTable) id(b *resolve.Binary) binaryID {
 	key := binaryKey{b.Path, b.Build()}
 	id, known := t.ids[key]
-	switch {
-	case !known:
-		if t.ids == nil {
-			t.ids = map[binaryKey]binaryID{}
-		}
-		id = binaryID(len(t.first))
-		t.ids[key] = id
-		t.first = append(t.first, b)
-		t.least = append(t.least, b)
-	case b.Compare(t.least[id]) < 0:
-		t.least[id] = b
+	if known {
+		t.joined[id] = t.joined[id].Join(b)
+		return id
 	}
+	if t.ids == nil {
+		t.ids = map[binaryKey]binaryID{}
+	}
+	id = binaryID(len(t.first))
+	t.ids[key] = id
+	t.first = append(t.first, b)
+	t.joined = append(t.joined, b)
 	return id
 }
 
 // settle returns the binaries by number. The copies of a build at several paths share one image, so that each of
 // its functions is listed once.
 func (t *binaryTable) settle() []*resolve.Binary {
-	binaries := slices.Clone(t.least)
+	binaries := slices.Clone(t.joined)
 	images := map[resolve.Build]*image.Image{}
 	for _, id := range order(binaries, (*resolve.Binary).Compare) {
 		build := binaries[id].Build()

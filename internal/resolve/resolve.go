@@ -63,6 +63,9 @@ func (r *Resolver) trial(object *input.Object) *trial {
 		} else {
 			b.Image, b.Err = r.images.Image(object)
 		}
+		if b.Err != nil && len(object.Names) > 0 {
+			b.list(b.Err)
+		}
 		t := new(trial)
 		t.binary.Store(b)
 		return t
@@ -75,25 +78,27 @@ type Binary struct {
 	Image *image.Image // nil if there is an Err, or if it was not looked for
 	Err   error        // the cause and the remedy
 
-	names *Names
+	names  *Names
+	listed bool // the image is only the object's own names
 }
 
 // Build is equal for binaries that have the same code at hand, whichever recordings and paths they come from.
 type Build struct {
-	kind input.Kind
-	id   string
-	lack string        // why there is no code
-	only *input.Object // for code that existed in one recording alone
+	kind   input.Kind
+	listed bool
+	id     string
+	lack   string        // why there is no code
+	only   *input.Object // for code that existed in one recording alone
 }
 
 // Build returns what tells the binary's code from all other.
 func (b *Binary) Build() Build {
-	build := Build{kind: b.Kind}
+	build := Build{kind: b.Kind, listed: b.listed}
 	if err := b.noCode(); err != nil {
 		build.lack = err.Error()
 	}
 	switch {
-	case b.Image == nil:
+	case b.Image == nil, b.listed:
 		build.id = b.Path
 	case b.BuildID != "":
 		build.id = string(b.BuildID)

@@ -3,6 +3,7 @@ package pprof
 import (
 	"cmp"
 	"encoding/hex"
+	"hash/fnv"
 
 	pprof "github.com/google/pprof/profile"
 
@@ -20,7 +21,6 @@ func (rec *Recording) placeLocations() {
 	rec.nowhere.Object = &input.Object{Kind: input.Unmapped, Path: "[unknown]"}
 	rec.sites = make(map[*pprof.Location]input.Site, len(p.Location))
 	objects := map[objectKey]*input.Object{}
-	madeUp := map[string]image.Offset{} // by function
 	for _, m := range p.Mapping {
 		key := objectKey{m.File, m.BuildID}
 		if objects[key] == nil {
@@ -38,13 +38,20 @@ func (rec *Recording) placeLocations() {
 		if last := len(l.Line) - 1; last >= 0 && l.Line[last].Function != nil {
 			name := cmp.Or(l.Line[last].Function.SystemName, l.Line[last].Function.Name)
 			if l.Address == 0 { // the profile was converted from a format with no addresses
-				madeUp[name] = cmp.Or(madeUp[name], image.Offset(len(madeUp)+1))
-				site = input.Site{Object: rec.nowhere.Object, Offset: madeUp[name]}
+				site = input.Site{Object: rec.nowhere.Object, Offset: madeUp(name)}
 			}
 			site.Object.Names = append(site.Object.Names, input.Name{Offset: site.Offset, Function: name})
 		}
 		rec.sites[l] = site
 	}
+}
+
+// madeUp returns an offset for a function that is the same in every profile, so that those can be merged. It is in the
+// lower half of the address space, as a process's are.
+func madeUp(function string) image.Offset {
+	hash := fnv.New64a()
+	hash.Write([]byte(function))
+	return image.Offset(hash.Sum64() >> 1)
 }
 
 func objectOf(m *pprof.Mapping) *input.Object {
