@@ -26,7 +26,12 @@ func (in *inputFlags) openOrUnpack(path string) (input.Recording, load.Options, 
 		return nil, in.Options, err
 	}
 	rec, err = openRecording(dir.Recording())
-	return rec, dir.Options(in.Options), err
+	if err != nil {
+		return nil, in.Options, fmt.Errorf("%s: %w", path, err)
+	}
+	d := rec.Describe()
+	d.Path, d.Unpacked = path, d.Path
+	return rec, dir.Options(in.Options), nil
 }
 
 // openRecording opens a file in whichever format it has. A new format is one more step here, and in readPipe.

@@ -28,3 +28,10 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 		t.Errorf("the recording gives %+v", got)
 	}
 }
+
+func TestWarningsNameTheArchiveAndCountEachChainOnce(t *testing.T) {
+	archive := testenv.Recording("released", "archive-1.tar.zst")
+	// For a name that no symbol has, the recording is read twice.
+	r := finish(t, command(t, "script", "-S", "absent", "-i", archive))
+	mustHold(t, r.stderr, archive+": 312 of 312 call chains")
+}

@@ -34,7 +34,8 @@ type Recording interface {
 
 // Description is what a recording says of itself before its first sample.
 type Description struct {
-	Path       string
+	Path       string // as the user knows it, for messages
+	Unpacked   string // where it is read from, if Path is an archive
 	Events     []Event
 	Arch       disasm.Arch   // the kernel's; zero if the recording does not say
 	VectorSize uint8         // the bytes in a vector that the processor is known to have, or zero

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"bytes"
 	"fmt"
 	"io"
@@ -43,7 +44,9 @@ type gatherer struct {
 
 // Gather reads a recording, and returns the members of its archive and a line on each thing that will be missing.
 func Gather(rec input.Recording, request Request) (members []Member, gaps []string, err error) {
-	if members, err = recordingMembers(rec.Describe().Path); err != nil {
+	d := rec.Describe()
+	members, err = recordingMembers(cmp.Or(d.Unpacked, d.Path))
+	if err != nil {
 		return nil, nil, err
 	}
 	g := &gatherer{Request: request, members: map[string]Member{}, gaps: map[string]struct{}{}}

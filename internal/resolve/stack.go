@@ -30,6 +30,9 @@ func (r *Resolver) NewWalker() *Walker {
 	return w
 }
 
+// Rewind forgets how call chains have ended, before the recording is read again.
+func (r *Resolver) Rewind() { r.walkers = nil }
+
 // Stack is a sample's call chain.
 type Stack struct {
 	// Chain is never empty, and has the innermost frame first. That is the sampled one, unless the chain was recorded

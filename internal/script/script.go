@@ -115,6 +115,7 @@ func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view Vi
 	err := out.replay(rec)
 	if err == nil && out.listed == 0 && len(opts.Symbols) > 0 && rec.Rereadable() {
 		opts.Symbols = opts.Symbols.Widen(nil) // nothing has been written, so there is time for a second look
+		resolver.Rewind()
 		err = out.replay(rec)
 	}
 	if err == nil && out.listed == 0 {

@@ -1,6 +1,7 @@
 package perf
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -120,7 +121,7 @@ func (rec *Recording) Notes() []string {
 	note(f.deferred && !rec.reader.Rereadable(), "in a pipe, deferred call chains lack their user part; save it to a file, or record with plain -g")
 	if f.auxtrace != nil {
 		kind := f.auxtrace.Kind
-		note(true, "not decoded: %s data; to convert, run perf inject %s -i %s -o converted.data", kind, itraceFlag(kind), shellWord(rec.Path))
+		note(true, "not decoded: %s data; to convert, run perf inject %s -i %s -o converted.data", kind, itraceFlag(kind), shellWord(cmp.Or(rec.Unpacked, rec.Path)))
 	}
 	return notes
 }
