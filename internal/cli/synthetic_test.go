@@ -100,3 +100,15 @@ func TestMemorySamples(t *testing.T) {
 	}
 	mustHold(t, hotasm(t, "-i", recording, "--data-type").stdout, "approximate", "latency 200")
 }
+
+func TestEachTypeAtOneAddressHasItsOwnGraph(t *testing.T) {
+	const base, testFlags = 0x555555554000, 0x13b4
+	program := testenv.Recording("x86_64", "symfs", "opt", "demo", "workload")
+	// The exact sample stays on the access to flags, and the other is blamed on that to key.
+	late := perfdata.Sample{IP: base + testFlags, Callchain: []uint64{base + testFlags}}
+	exact := late
+	exact.ExactIP = true
+	recording := synthesize(t, program, base, perfdata.Attr{SampleType: perfdata.FieldCallchain}, []perfdata.Sample{late, exact})
+	out := hotasm(t, "report", "-i", recording, "--trust-files", "--stdio", "--skid=1", "--no-inline", "-s", "typeoff", "-g", "folded,0,count").stdout
+	mustHold(t, out, "(key)\n1 walk_list\n", "(flags)\n1 walk_list\n")
+}

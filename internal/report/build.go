@@ -192,7 +192,7 @@ func (b *builder) placeHits(hits []hit) {
 			last = nil
 			continue
 		}
-		if moved || last == nil || b.keys.has(dataKeys|1<<Own) {
+		if moved || last == nil || b.keys.has(countKeys) {
 			place := p.place(0, false)
 			if b.keys.has(dataKeys) {
 				place.Data = p.data(h.Count)

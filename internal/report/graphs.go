@@ -39,23 +39,24 @@ func (r *rowTags) tag(id profile.LocationID, depth int) calltree.Tag {
 	return calltree.NoTag
 }
 
-// tagOf returns the tag of a place, which is the same whatever its own line.
+// tagOf returns the tag of a place, which is the same whatever its own line and its data.
 func (b *builder) tagOf(id placeID) calltree.Tag {
-	if !b.keys.has(1 << Own) {
+	if !b.keys.has(countKeys) {
 		return calltree.Tag(id)
 	}
 	place := *b.places[id]
-	place.Own = OwnLine{}
+	place.Own, place.Data = OwnLine{}, Data{}
 	return calltree.Tag(b.number(&place))
 }
 
 // addGraphs gives each row the means to make its tree, of the first event of its table. The rows of one task share a
-// graph, but for those of own lines, which a location does not tell apart.
+// graph, but for those of own lines and of data, which a location does not tell apart.
 func (b *builder) addGraphs(hits []hit) {
 	type owner struct {
 		table int32
 		task  taskID
 		own   OwnLine
+		data  Data
 	}
 	counts := map[owner][]*profile.Count{}
 	for _, h := range hits {
@@ -64,7 +65,7 @@ func (b *builder) addGraphs(hits []hit) {
 		if slot.column == 0 && task != noTask && !b.hidden(count) {
 			key := owner{table: slot.table, task: task}
 			if h.place != nil {
-				key.own = h.place.Own
+				key.own, key.data = h.place.Own, h.place.Data
 			}
 			counts[key] = append(counts[key], count)
 		}
@@ -75,7 +76,7 @@ func (b *builder) addGraphs(hits []hit) {
 	graphs := map[owner]func() *calltree.Graph{}
 	upwards, children := b.Graphs.Upwards, b.report.Children
 	for _, e := range b.rows.Entries {
-		key := owner{e.Key.table, e.Key.task, e.Value.Own}
+		key := owner{e.Key.table, e.Key.task, e.Value.Own, e.Value.Data}
 		if graphs[key] == nil {
 			graphs[key] = sync.OnceValue(func() *calltree.Graph {
 				building.Lock()

@@ -82,7 +82,8 @@ const (
 	threadKeys = 1<<PID | 1<<TID | 1<<TGID
 	lineKeys   = 1<<SrcLine | 1<<SrcFile | 1<<Inline
 	dataKeys   = 1<<Type | 1<<TypeOff | 1<<TypeLine
-	codeKeys   = 1<<Sym | 1<<SymOff | lineKeys | 1<<Own | dataKeys
+	countKeys  = 1<<Own | dataKeys // these can differ among the counts of one location
+	codeKeys   = 1<<Sym | 1<<SymOff | lineKeys | countKeys
 )
 
 func setOf(columns []Column) (set columnSet) {

@@ -62,7 +62,7 @@ func (q *Query) Request() profile.Request {
 
 // wantsChildren is false for the keys of data, since a call has no access of its own to be charged with, and for
 // own lines, which have been charged with the libraries that they called.
-func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(dataKeys|1<<Own) }
+func (q *Query) wantsChildren() bool { return q.Children && !setOf(q.Keys).has(countKeys) }
 
 func (q *Query) hasInlinedRows(p *profile.Profile) bool {
 	return q.wantsChildren() && p.HasStacks && q.Inlined && slices.Contains(q.Keys, Sym)
