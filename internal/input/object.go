@@ -50,7 +50,8 @@ type Object struct {
 	// or 0 if kptr_restrict hid that.
 	RefSymbol string
 	RefAddr   uint64
-	// Born is the time of the record that announced Generated code.
+	// Born orders the tenants of one address. It is the time of the record that announced Generated code, and the
+	// place of JIT code in its dump.
 	Born uint64
 
 	// PerfMap is where a JIT compiler would list its code, for Anonymous memory that one could have filled.

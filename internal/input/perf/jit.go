@@ -174,7 +174,9 @@ func (d *dump) site(rec *Recording, addr, time uint64) (input.Site, bool) {
 	if object.Load() == nil {
 		rec.mu.Lock()
 		if object.Load() == nil {
-			object.Store(rec.objects.add(input.Object{Kind: input.JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Dump: d.file, Code: code}))
+			object.Store(rec.objects.add(input.Object{
+				Kind: input.JIT, Path: d.marker.Path, PID: d.pid, Start: code.Addr, Size: code.Size, Born: uint64(n), Dump: d.file, Code: code,
+			}))
 		}
 		rec.mu.Unlock()
 	}

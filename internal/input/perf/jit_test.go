@@ -165,3 +165,12 @@ func TestDumpInAContainer(t *testing.T) {
 	})
 	expect(t, collect(t, rec, input.Pass{}, function), "new 1003")
 }
+
+// Which of them a worker meets first is chance, so their objects must say what order they have.
+func TestTenantsOfOneAddressAreInOrder(t *testing.T) {
+	rec := runCompiled(t, true, mmap(1, 0x9000, page, 0, compiled(t, jittest.Header{}, 1)))
+	objects := collect(t, rec, input.Pass{}, objectOf)
+	if old, next := objects[0], objects[1]; old.Start != next.Start || old.Born >= next.Born {
+		t.Errorf("%+v does not come before %+v", old, next)
+	}
+}
