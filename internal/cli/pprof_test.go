@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"debug/elf"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -115,4 +117,32 @@ func TestPprofThroughAPipe(t *testing.T) {
 			t.Errorf("%s: %.500v", line, got)
 		}
 	}
+}
+
+// patchelf keeps the build id, and moves the code within the file.
+func TestPprofOfAPatchedCopy(t *testing.T) {
+	dir := t.TempDir()
+	original, patched, path := dir+"/original", dir+"/patched", dir+"/cpu.pprof"
+	if err := os.WriteFile(original+".c", []byte("int main(void) { return 0; }\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Run(t, "gcc", "-no-pie", "-Wl,--build-id=0xabcdef0123456789", "-o", original, original+".c")
+	testenv.Run(t, "patchelf", "--set-rpath", "/opt/some/where/lib", "--output", patched, original)
+
+	file := testenv.Must(elf.Open(original))
+	defer file.Close()
+	const page = 4096
+	code := file.Progs[slices.IndexFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD && p.Flags&elf.PF_X != 0 })]
+	m := &profile.Mapping{ID: 1, Start: code.Vaddr &^ (page - 1), Offset: code.Off &^ (page - 1), File: patched, BuildID: "abcdef0123456789"}
+	m.Limit = (code.Vaddr + code.Filesz + page - 1) &^ (page - 1)
+	entry := []*profile.Location{{ID: 1, Mapping: m, Address: file.Entry}}
+	p := &profile.Profile{
+		SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}}, Mapping: []*profile.Mapping{m}, Location: entry,
+		Sample: []*profile.Sample{{Location: entry, Value: []int64{1}}},
+	}
+	var data bytes.Buffer
+	if err := errors.Join(p.Write(&data), os.WriteFile(path, data.Bytes(), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	mustHold(t, hotasm(t, "report", "--stdio", "-s", "symoff", "-i", path).stdout, " _start+0x0")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
 	"github.com/hotasm/hotasm/internal/intern"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -65,6 +66,8 @@ type Object struct {
 	// for the program, as against its libraries.
 	Names []Name
 	Main  bool
+	// Mappings are how a File with a build id was mapped, in a format that knows them all beforehand.
+	Mappings []locate.Mapping
 
 	// Index numbers the objects of a recording, in no order that means anything.
 	Index uint32

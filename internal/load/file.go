@@ -25,7 +25,9 @@ type found struct {
 
 // want gathers what the recording says of a file.
 func (l *Loader) want(object *input.Object) locate.Want {
-	want := locate.Want{Path: locate.Undeleted(object.Path), BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.recorded.Made}
+	want := locate.Want{
+		Path: locate.Undeleted(object.Path), BuildID: buildID(object), Inode: object.Inode.Number, Recorded: l.recorded.Made, Mappings: object.Mappings,
+	}
 	if l.rec != nil {
 		want.PIDs = l.rec.Mappers(object)
 		want.Mappings = l.rec.Mappings(object)

@@ -9,11 +9,15 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // objectKey makes one object of the mappings of a file's segments.
 type objectKey struct{ file, buildID string }
+
+// maxMappings bounds those that are kept for a file. A loader makes one or two.
+const maxMappings = 16
 
 // placeLocations makes the objects, and gives each location its site.
 func (rec *Recording) placeLocations() {
@@ -23,11 +27,17 @@ func (rec *Recording) placeLocations() {
 	objects := map[objectKey]*input.Object{}
 	for _, m := range p.Mapping {
 		key := objectKey{m.File, m.BuildID}
-		if objects[key] == nil {
-			objects[key] = objectOf(m)
-			objects[key].Index = uint32(len(objects))
-			objects[key].Main = m.File == p.Mapping[0].File
-			rec.objects = append(rec.objects, objects[key])
+		object := objects[key]
+		if object == nil {
+			object = objectOf(m)
+			objects[key] = object
+			object.Index = uint32(len(objects))
+			object.Main = m.File == p.Mapping[0].File
+			rec.objects = append(rec.objects, object)
+		}
+		// Tools join and make up mappings, so these only place the code of a known build. Names vet any other.
+		if object.BuildID != "" && m.Limit > m.Start && len(object.Mappings) < maxMappings {
+			object.Mappings = append(object.Mappings, locate.Mapping{Start: m.Start, Size: m.Limit - m.Start, Offset: m.Offset})
 		}
 	}
 	for _, l := range p.Location {
