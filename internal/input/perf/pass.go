@@ -15,7 +15,7 @@ type pass struct {
 	*source
 	fields   perfdata.Fields
 	sieve    *input.Sieve // nil if every sample is kept
-	deferred deferredChains
+	deferred *deferredChains
 }
 
 func newPass(rec *Recording, opts input.Pass) (*pass, error) {
@@ -70,7 +70,7 @@ type worker struct {
 	header   *perfdata.Header
 	fields   perfdata.Fields
 	sieve    *input.Sieve
-	deferred deferredChains
+	deferred *deferredChains
 	timed    bool
 	offCPU   bool // some event is of time spent off the CPU
 	sample   input.Sample

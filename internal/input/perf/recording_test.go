@@ -286,12 +286,13 @@ func TestDeferredChainsAreJoined(t *testing.T) {
 	h.Events[0].Attr.Flags |= perfdata.AttrDeferCallchain
 	data := pipeBytes(t, h, func(r recorder) {
 		r.at(0, mmap(1, 0, page, 0, "/bin"))
-		for time, tid := range []int32{1, 2, 1, 3} {
+		for time, tid := range []int32{1, 2, 1, 3, 4} {
 			r.WriteSample(&perfdata.Sample{PID: 1, TID: tid, Time: uint64(1 + time), Callchain: []uint64{perfdata.ContextUserDeferred, 77}})
 			r.round()
 		}
 		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{5}}, perfdata.Origin{TID: 2, Time: 8})
 		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{3, 4}}, perfdata.Origin{TID: 1, Time: 9})
+		r.Write(&perfdata.DeferredChain{Cookie: 77, Callchain: []uint64{5}}, perfdata.Origin{TID: 4, Time: 10})
 	})
 	chain := func(s *input.Sample) (text string) {
 		for _, f := range s.AppendChain(nil) {
@@ -300,8 +301,8 @@ func TestDeferredChainsAreJoined(t *testing.T) {
 		return text
 	}
 	file, pipe := from(t, bytes.NewReader(data)), from(t, bytes.NewBuffer(data))
-	expect(t, collect(t, file, input.Pass{}, chain), "/bin+3/bin+3", "/bin+5", "/bin+3/bin+3", "")
-	expect(t, collect(t, pipe, input.Pass{}, chain), "", "", "", "")
+	expect(t, collect(t, file, input.Pass{}, chain), "/bin+3/bin+3", "/bin+5", "/bin+3/bin+3", "", "/bin+5")
+	expect(t, collect(t, pipe, input.Pass{}, chain), "", "", "", "", "")
 	if len(file.Notes()) != 0 || len(pipe.Notes()) != 1 {
 		t.Errorf("the file has the notes %q, and the pipe %q", file.Notes(), pipe.Notes())
 	}
