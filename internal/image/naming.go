@@ -1,6 +1,11 @@
 package image
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/hotasm/hotasm/disasm"
+)
 
 // Naming is the user's choice of how symbols are spelled. The zero value leaves them as the linker saw them.
 type Naming struct {
@@ -19,7 +24,17 @@ func (n Naming) Spell(img *Image, name string) string {
 // Of returns the name to show for a symbol of img. A function of stripped code is named after its address.
 func (n Naming) Of(img *Image, sym Symbol) string {
 	if sym.Name == "" {
-		return "sub_" + strconv.FormatUint(uint64(sym.Addr), 16)
+		return unnamedPrefix + strconv.FormatUint(uint64(sym.Addr), 16)
 	}
 	return n.Spell(img, sym.Name)
+}
+
+// unnamedPrefix starts the name of a function of stripped code.
+const unnamedPrefix = "sub_"
+
+// AddressInName returns the address that [Naming.Of] made a name from, if it has that form.
+func AddressInName(name string) (disasm.Addr, bool) {
+	digits, made := strings.CutPrefix(name, unnamedPrefix)
+	addr, err := strconv.ParseUint(digits, 16, 64)
+	return disasm.Addr(addr), made && err == nil
 }

@@ -85,25 +85,42 @@ func New(p *profile.Profile, dsos resolve.DSOs, opts Options) *Catalog {
 func Plain(img *image.Image, names []string, opts Options) (*Catalog, error) {
 	c := &Catalog{Profile: new(profile.Builder).Profile(), Options: opts}
 	c.calls = sync.OnceValue(c.indexCalls)
-	symbols := img.Functions()
-	entries := make([]Entry, len(symbols))
-	for i, sym := range symbols {
-		entries[i] = Entry{Function: opts.Names.Function(img, sym), profile: c.Profile}
-		c.Entries = append(c.Entries, &entries[i])
+	// To list all the functions of stripped code takes inferring them, which most names can do without.
+	all := sync.OnceValue(func() []*Entry { return c.entriesOf(img, img.Functions()) })
+	withSymbols := sync.OnceValue(func() []*Entry { return c.entriesOf(img, img.NamedFunctions()) })
+	if len(names) == 0 {
+		c.Entries = all()
 	}
-	var chosen []*Entry
 	for _, name := range names {
-		found, err := c.named(resolve.NewPattern(name), false)
-		if err != nil {
-			return nil, err
+		pattern := resolve.NewPattern(name)
+		lacksName := func(e *Entry) bool { return !pattern.Names(e.Function) }
+		found := slices.DeleteFunc(slices.Clone(withSymbols()), lacksName)
+		if addr, ok := image.AddressInName(name); ok && len(found) == 0 {
+			if e := c.EntryAt(img, addr); e != nil && !lacksName(e) {
+				found = []*Entry{e}
+			}
 		}
-		chosen = append(chosen, found...)
-	}
-	if chosen != nil {
-		c.Entries = chosen
+		if len(found) == 0 {
+			var err error
+			found, err = c.named(all(), pattern)
+			if err != nil {
+				return nil, err
+			}
+		}
+		c.Entries = append(c.Entries, found...)
 	}
 	c.account(new(profile.Misses), c.Entries)
 	return c, nil
+}
+
+func (c *Catalog) entriesOf(img *image.Image, functions []image.Symbol) []*Entry {
+	room := make([]Entry, len(functions))
+	entries := make([]*Entry, len(functions))
+	for i, sym := range functions {
+		room[i] = Entry{Function: c.Names.Function(img, sym), profile: c.Profile}
+		entries[i] = &room[i]
+	}
+	return entries
 }
 
 // With returns a catalog of the same functions that builds them in another way.

@@ -15,7 +15,7 @@ import (
 func (c *Catalog) Named(name string) (*Catalog, error) {
 	part := *c
 	var err error
-	part.Entries, err = c.named(resolve.NewPattern(name), true)
+	part.Entries, err = c.named(c.Entries, resolve.NewPattern(name))
 	if err == nil {
 		part.account(new(profile.Misses), part.Entries)
 	}
@@ -47,11 +47,11 @@ func (c *Catalog) Chosen() *profile.Profile {
 	return c.Filter(func(count *profile.Count) bool { return chosen[count.Location] })
 }
 
-// named returns the entries with a name. Inlined copies come too if always is set or no symbol has the name.
-func (c *Catalog) named(pattern resolve.Pattern, always bool) ([]*Entry, error) {
-	found := make([]*Entry, len(c.Entries))
+// named returns those of some entries that have a name, and the inlined copies of that name in the others.
+func (c *Catalog) named(entries []*Entry, pattern resolve.Pattern) ([]*Entry, error) {
+	found := make([]*Entry, len(entries))
 	homes := map[*image.Image]bool{}
-	for i, e := range c.Entries {
+	for i, e := range entries {
 		if pattern.Names(e.Function) {
 			found[i] = e
 			homes[e.Image] = true
@@ -59,8 +59,8 @@ func (c *Catalog) named(pattern resolve.Pattern, always bool) ([]*Entry, error) 
 	}
 	// A function that has a symbol is inlined in its own image, which spares reading the DWARF of the others.
 	parallel.Each(len(found), func(i int) {
-		e := c.Entries[i]
-		if found[i] != nil || len(homes) > 0 && (!always || !homes[e.Image]) || !pattern.MayNameScopeOf(e.Function) {
+		e := entries[i]
+		if found[i] != nil || len(homes) > 0 && !homes[e.Image] || !pattern.MayNameScopeOf(e.Function) {
 			return
 		}
 		spans := e.Spans()
@@ -72,7 +72,7 @@ func (c *Catalog) named(pattern resolve.Pattern, always bool) ([]*Entry, error) 
 	})
 	found = slices.DeleteFunc(found, func(e *Entry) bool { return e == nil })
 	if len(found) == 0 {
-		return nil, c.notFound(pattern)
+		return nil, c.notFound(entries, pattern)
 	}
 	slices.SortFunc(found, c.byWeight)
 	return found, nil
@@ -85,9 +85,9 @@ func outermost(scope *debuginfo.Scope) *debuginfo.Scope {
 	return scope
 }
 
-func (c *Catalog) notFound(pattern resolve.Pattern) error {
-	functions := make([]*resolve.Function, len(c.Entries))
-	for i, e := range c.Entries {
+func (c *Catalog) notFound(entries []*Entry, pattern resolve.Pattern) error {
+	functions := make([]*resolve.Function, len(entries))
+	for i, e := range entries {
 		functions[i] = e.Function
 	}
 	err := pattern.NotFound(functions)
