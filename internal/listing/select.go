@@ -87,8 +87,13 @@ func outermost(scope *debuginfo.Scope) *debuginfo.Scope {
 
 func (c *Catalog) notFound(entries []*Entry, pattern resolve.Pattern) error {
 	functions := make([]*resolve.Function, len(entries))
+	asked := map[*image.Image]bool{}
 	for i, e := range entries {
 		functions[i] = e.Function
+		if !asked[e.Image] {
+			asked[e.Image] = true
+			e.Spans() // which notes a binary that has no lines, since the name may have been inlined there
+		}
 	}
 	err := pattern.NotFound(functions)
 	err.Unsampled = len(c.Events) == 0
