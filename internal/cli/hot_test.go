@@ -124,3 +124,10 @@ func TestHotJSONAccountsForEverySample(t *testing.T) {
 	}
 	mustHold(t, strings.Join(causes, "\n"), "lock add")
 }
+
+func TestHotWrapsAFinding(t *testing.T) {
+	out := hotasm(t, "--hot", "-i", testenv.Repo("example", "shop.tar.zst")).stdout
+	if !regexp.MustCompile(`◆ pointer-chase: .*\n +:   \S.*\.\n`).MatchString(out) || strings.Contains(out, "…") {
+		t.Errorf("the finding is not whole on two lines:\n%s", out)
+	}
+}

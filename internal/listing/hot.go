@@ -13,6 +13,8 @@ const (
 	HotRows = 264
 	// HotTitleRows is what a view may add to each function.
 	HotTitleRows = 4
+	// HotFindingRows is what a view may wrap a finding to.
+	HotFindingRows = 2
 
 	hotFunctions = 10  // at most, in a profile
 	hotCover     = 90  // percent of a profile, or of a function, after which nothing more is needed

@@ -53,8 +53,12 @@ func (f *Function) HotRows() iter.Seq[HotRow] {
 }
 
 func (f *Function) countHotRows() (rows int) {
-	for range f.HotRows() {
-		rows++
+	for row := range f.HotRows() {
+		if row.Kind == FindingRow {
+			rows += HotFindingRows
+		} else {
+			rows++
+		}
 	}
 	return rows
 }

@@ -208,9 +208,26 @@ func (h *hotLayout) appendHotRows(dst []byte, f *listing.Function, m margins) []
 		case listing.LoopRow:
 			dst = h.appendLoop(m.appendAbove(dst, i), f, row.Loop)
 		case listing.FindingRow:
-			dst = m.appendAbove(dst, min(i+1, len(f.Insts)-1))
-			dst = append(h.paint(spell.AppendRemark(dst, f.Finding(i), h.FullPaths), len(dst), yellow), '\n')
+			dst = h.appendFindingRows(dst, m.appendAbove(nil, min(i+1, len(f.Insts)-1)), f.Finding(i))
 		}
+	}
+	return dst
+}
+
+// appendFindingRows wraps a finding between words. Its last row takes all that is left, and is cut like any other.
+func (h *hotLayout) appendFindingRows(dst, margin []byte, finding *listing.Finding) []byte {
+	const indent = "  "
+	text := string(spell.AppendRemark(nil, finding, h.FullPaths))
+	room := HotColumns - ansi.StringWidthWc(string(margin))
+	for rows := listing.HotFindingRows; text != ""; rows-- {
+		row := text
+		if rows > 1 && short.Width(text) > room {
+			row = ansi.TruncateWc(text, room+1, "")
+			row = row[:max(strings.LastIndexByte(row, ' '), 0)]
+		}
+		dst = append(dst, margin...)
+		dst = append(h.paint(append(dst, row...), len(dst), yellow), '\n')
+		text = strings.Replace(text[len(row):], " ", indent, 1)
 	}
 	return dst
 }
