@@ -75,19 +75,14 @@ func appendRest(dst []byte, t *report.Table, shown int) []byte {
 
 // withShortNames returns rows whose functions and types have short names.
 func withShortNames(rows []*report.Row) []*report.Row {
-	type function struct {
-		path    string
-		address uint64
-	}
-	namesakes := map[string]function{}
-	shared := map[string]bool{}
+	type function struct{ path, name string }
+	addresses := map[function]uint64{}
+	shared := map[function]bool{} // by several functions of one binary
 	for _, row := range rows {
-		f := function{row.Path, row.Address}
-		if other, seen := namesakes[row.Function]; seen && other != f && other.path == f.path && !row.Inlined {
-			shared[row.Function] = true
-		}
-		if !row.Inlined {
-			namesakes[row.Function] = f
+		if f := (function{row.Path, row.Function}); f.name != "" && !row.Inlined {
+			other, seen := addresses[f]
+			shared[f] = shared[f] || seen && other != row.Address
+			addresses[f] = row.Address
 		}
 	}
 
@@ -97,7 +92,7 @@ func withShortNames(rows []*report.Row) []*report.Row {
 		place := *row.Place
 		rows[i] = new(*row)
 		rows[i].Place = &place
-		if shared[place.Function] && place.Function != "" && !place.Inlined {
+		if shared[function{place.Path, place.Function}] && !place.Inlined {
 			place.Function += fmt.Sprintf(" at %x", place.Address)
 		}
 		fields = append(fields, &place.Function, &place.Inline, &place.Near, &place.Type, &place.Own.Function)

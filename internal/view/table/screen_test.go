@@ -36,3 +36,17 @@ func TestAScreenStartsAtTheTopAndFits(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesakesInOneBinaryGetTheirAddresses(t *testing.T) {
+	var rows []*report.Row
+	for address, path := range []string{"/a", "/b", "/a"} {
+		rows = append(rows, &report.Row{Place: &report.Place{Path: path, Function: "init", Address: uint64(address)}})
+	}
+	var names []string
+	for _, row := range withShortNames(rows) {
+		names = append(names, row.Function)
+	}
+	if !slices.Equal(names, []string{"init at 0", "init", "init at 2"}) {
+		t.Errorf("got %q", names)
+	}
+}
