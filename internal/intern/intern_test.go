@@ -24,3 +24,31 @@ func TestTableAgreesWithMap(t *testing.T) {
 		}
 	}
 }
+
+func TestAddAndPrefetch(t *testing.T) {
+	var table Table[uint64, uint64]
+	rng := rand.New(rand.NewPCG(1, 2))
+	sums := map[uint64]uint64{}
+	// The table starts empty and outgrows the cache, and most batches have keys that it lacks.
+	for round := range 4 * cached / Batch {
+		var keys, hashes []uint64
+		for range Batch - round%2 {
+			key := rng.Uint64N(8 * cached)
+			keys = append(keys, key)
+			hashes = append(hashes, Hash(key, 0))
+		}
+		table.Prefetch(hashes)
+		for i, key := range keys {
+			want, known := sums[key]
+			sum, added := table.Add(hashes[i], key)
+			if added == known || *sum != want {
+				t.Fatalf("key %d has %d, not %d; added is %t, and known %t", key, *sum, want, added, known)
+			}
+			*sum++
+			sums[key]++
+		}
+	}
+	if len(table.Entries) != len(sums) || len(sums) < 2*cached {
+		t.Errorf("the table has %d of %d keys", len(table.Entries), len(sums))
+	}
+}
