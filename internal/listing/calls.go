@@ -101,7 +101,8 @@ func (f *Function) seenUnder(in *disasm.Inst) (seen []Destination) {
 		}
 		at := slices.IndexFunc(seen, func(other Destination) bool { return other.Entry == d.Entry && other.Binary == d.Binary })
 		if at < 0 {
-			at, seen = len(seen), append(seen, d)
+			at = len(seen)
+			seen = append(seen, d)
 		}
 		seen[at].Costs.Add(costs)
 	}

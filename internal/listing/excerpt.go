@@ -126,12 +126,14 @@ func (x *excerpter) place(frame *Frame) linePlace {
 	e := x.excerpts[key]
 	if e == nil {
 		e = &Excerpt{Name: key.name, File: frame.File, Decl: key.decl, Inlined: frame.Caller != nil, Own: frame.Own}
-		x.excerpts[key], x.all = e, append(x.all, e)
+		x.excerpts[key] = e
+		x.all = append(x.all, e)
 	}
 	line := x.lines[lineKey{e, frame.Line}]
 	if line == nil {
 		line = &SourceLine{Number: frame.Line, Text: frame.Text}
-		x.lines[lineKey{e, frame.Line}], e.Lines = line, append(e.Lines, line)
+		x.lines[lineKey{e, frame.Line}] = line
+		e.Lines = append(e.Lines, line)
 	}
 	line.Frames = append(line.Frames, frame)
 	x.places[frame] = linePlace{e, line}
@@ -146,7 +148,8 @@ func withoutArguments(name string) string {
 		case '>':
 			depth++
 		case '<':
-			if depth--; depth == 0 && name[:at] != "operator" {
+			depth--
+			if depth == 0 && name[:at] != "operator" {
 				return strings.TrimSpace(name[:at])
 			}
 		}

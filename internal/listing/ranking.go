@@ -67,7 +67,8 @@ func (f *Function) lines() (parts []Part) {
 	indexes := map[position]int{}
 	var peaks []profile.Costs
 	for i := range f.Insts {
-		line, costs := cmp.Or(f.Frame(i).OwnLine(), f.Frame(i).outermost()), f.Blamed(i)
+		line := cmp.Or(f.Frame(i).OwnLine(), f.Frame(i).outermost())
+		costs := f.Blamed(i)
 		if line == nil || costs == nil {
 			continue
 		}

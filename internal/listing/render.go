@@ -52,7 +52,8 @@ func (c *Catalog) renderBatch(batch []*Entry, format func([]byte, *Function) []b
 		if room := lineSize * len(f.Insts); cap(pg.text)-len(pg.text) < room {
 			pg.text = append(make([]byte, 0, max(2*cap(pg.text), len(pg.text)+2*room)), pg.text...)
 		}
-		pg.text, pg.functions = format(pg.text, f), pg.functions+1
+		pg.text = format(pg.text, f)
+		pg.functions++
 		spareFunctions.Put(f)
 	}
 
@@ -84,7 +85,8 @@ func split(entries []*Entry) iter.Seq[[]*Entry] {
 	return func(yield func([]*Entry) bool) {
 		first, size := 0, uint64(0)
 		for i, e := range entries {
-			if size += e.Symbol.Size; size >= batchCode || i == len(entries)-1 {
+			size += e.Symbol.Size
+			if size >= batchCode || i == len(entries)-1 {
 				if !yield(entries[first : i+1]) {
 					return
 				}

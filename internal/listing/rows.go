@@ -44,7 +44,8 @@ func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 			for i := region.First; i < region.End; i++ {
 				here := Region{i, i + 1}
 				if frame := folds.Shown(f.Frame(i)); frame != current && frame != nil && !folds.isLineless(frame) {
-					fresh, current = folds.newFrames(fresh[:0], frame, current), frame
+					fresh = folds.newFrames(fresh[:0], frame, current)
+					current = frame
 					for _, line := range slices.Backward(fresh) {
 						if folds.isBare(line) && (!told || line != frame) {
 							continue

@@ -57,7 +57,8 @@ func Ordered[Job, Result any](jobs iter.Seq[Job], work func(Job) Result) iter.Se
 		for job := range jobs {
 			t := task{job, make(chan Result, 1)}
 			tasks <- t
-			if pending = append(pending, t.result); len(pending) == ahead {
+			pending = append(pending, t.result)
+			if len(pending) == ahead {
 				if !yield(<-pending[0]) {
 					return
 				}

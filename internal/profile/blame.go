@@ -30,7 +30,7 @@ func (p *Profile) AppendCauses(causes []disasm.Addr, counts []Count, skid resolv
 }
 
 // Blamed returns the profile with each sample at its cause, for figures about source. It has the same functions and
-// stacks, other numbers for its locations, and no branches.
+// stacks, other numbers for its locations, and no branches or snapshots.
 func (p *Profile) Blamed(skid resolve.Skid) *Profile { return p.BlamedIn(skid, everywhere) }
 
 func everywhere(*resolve.Function) bool { return true }
@@ -52,7 +52,7 @@ func (p *Profile) BlamedIn(skid resolve.Skid, wanted func(*resolve.Function) boo
 	offset := func(at place) image.Offset { return old[at.like].Offset + image.Offset(at.addr-old[at.like].Addr) }
 	blamed := *p
 	blamed.Counts, blamed.stacks = slices.Clone(p.Counts), slices.Clone(p.stacks)
-	blamed.sites, blamed.Branches, blamed.Runs = nil, nil, nil
+	blamed.sites, blamed.Branches, blamed.Runs, blamed.Snapshots = nil, nil, nil, nil
 	renumbered := make([]LocationID, len(old))
 	locations := make([]resolve.Location, 0, len(old)+len(old)/2)
 	var places []place

@@ -53,7 +53,8 @@ func Build(p *profile.Profile, q *Query) (*Report, error) {
 	if r.HasRows() || len(symbols) == 0 {
 		return r, nil
 	}
-	if r = build(p, *q, symbols.Widen(nil)); r.HasRows() {
+	r = build(p, *q, symbols.Widen(nil))
+	if r.HasRows() {
 		return r, nil
 	}
 	return r, q.Symbols.Check(p.Functions())

@@ -148,15 +148,11 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 }
 
 func modeOf(l *resolve.Location) byte {
-	switch l.Binary.Kind {
-	case input.Kernel, input.Module, input.Generated:
+	switch kind := l.Binary.Kind; {
+	case kind.InKernel(), kind == input.Unmapped && l.Offset>>63 != 0: // the upper half of the address space
 		return 'k'
-	case input.Guest:
+	case kind == input.Guest:
 		return 'g'
-	case input.Unmapped:
-		if l.Offset>>63 != 0 { // the upper half of the address space
-			return 'k'
-		}
 	}
 	return '.'
 }

@@ -128,7 +128,8 @@ func (r *Resolver) chainNotes() (notes []string) {
 	for end, sum := range byEnd {
 		if sum.count > 0 {
 			why := cuts[end].why
-			if lacksFrames := unwind.End(end) == unwind.NoRules || unwind.End(end) == unwind.NoFramePointer; lacksFrames && 2*sum.jitted > sum.count {
+			lacksFrames := unwind.End(end) == unwind.NoRules || unwind.End(end) == unwind.NoFramePointer
+			if lacksFrames && 2*sum.jitted > sum.count {
 				why = jitCut
 			}
 			why = strings.Replace(why, "%s", mostFrequent(sum.binaries), 1)
@@ -143,10 +144,6 @@ func (r *Resolver) chainNotes() (notes []string) {
 }
 
 func mostFrequent(counts map[string]uint64) string {
-	const most = 3
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return firstOf(names, 3)
 }

@@ -41,13 +41,16 @@ func (l *lacks) notes() (lines []string) {
 }
 
 func listImages(set *sync.Map) string {
-	const most = 4
 	var names []string
 	for img := range set.Range {
 		names = append(names, filepath.Base(img.(*image.Image).Name))
 	}
 	slices.Sort(names)
-	names = slices.Compact(names)
+	return firstOf(slices.Compact(names), 4)
+}
+
+// firstOf lists some names, and counts the rest.
+func firstOf(names []string, most int) string {
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}

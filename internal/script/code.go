@@ -117,7 +117,8 @@ func (c *codeReader) finish(f *filler) {
 				continue
 			}
 			mnemonic, operands := l.Text(at)
-			if text = append(text[:0], mnemonic...); len(operands) > 0 || s.Code[i].Jumps {
+			text = append(text[:0], mnemonic...)
+			if len(operands) > 0 || s.Code[i].Jumps {
 				text = append(append(text, ' '), operands...)
 			}
 			if s.Code[i].Jumps {

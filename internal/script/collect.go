@@ -151,24 +151,21 @@ func (c *collector) addBlocks(s *input.Sample, fields Fields) []Block {
 	straight := c.rec.Events[s.Event].Branches == input.EveryBranch
 	block := func(start, last uint64) Block {
 		site := s.Resolve(last)
-		entered := straight && start != 0 && last-start <= maxBlock
-		if entered {
+		if straight && start != 0 && last-start <= maxBlock {
 			from := s.Resolve(start)
-			if entered = from.Object == site.Object && uint64(site.Offset-from.Offset) == last-start; entered {
-				site = from
+			if from.Object == site.Object && uint64(site.Offset-from.Offset) == last-start {
+				return Block{Ref: Ref{c.spot(key{from, fields, uint16(last - start), Straight}), start}, Entered: true}
 			}
 		}
-		if !entered {
-			start = last
-		}
-		return Block{Ref: Ref{c.spot(key{site, fields, uint16(last - start), Straight}), start}, Entered: entered}
+		return Block{Ref: Ref{c.spot(key{site, fields, 0, Straight}), last}}
 	}
 	first, landed := len(c.blocks), uint64(0)
 	for _, b := range slices.Backward(branches) {
 		if b.Flags&perfdata.NotTaken == 0 && b.From|b.To != 0 {
 			next := block(landed, b.From)
 			next.Branches, next.Flags = true, b.Flags
-			c.blocks, landed = append(c.blocks, next), b.To
+			c.blocks = append(c.blocks, next)
+			landed = b.To
 		}
 	}
 	// A precise sample can be the newest branch itself. After an aborted transaction nothing more is known to have run.

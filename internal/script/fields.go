@@ -80,7 +80,9 @@ type edit struct {
 func (c *Choice) Add(list string) error {
 	e := edit{class: -1}
 	if class, rest, ok := strings.Cut(list, ":"); ok {
-		if e.class, list = slices.Index(strings.Fields(eventClasses), class), rest; e.class < 0 {
+		list = rest
+		e.class = slices.Index(strings.Fields(eventClasses), class)
+		if e.class < 0 {
 			return fmt.Errorf("no class of event %q; use one of %s", class, eventClasses)
 		}
 	}
@@ -133,7 +135,9 @@ var recorded = [...]struct {
 func (c *Choice) Settle(rec *perf.Recording, extra Fields, chains bool) ([]Fields, error) {
 	all := make([]Fields, len(rec.Events))
 	for i, event := range rec.Header.Events {
-		attr, fields, listed := &event.Attr, defaults|extra, Fields(0)
+		attr := &event.Attr
+		fields := defaults | extra
+		var listed Fields
 		if attr.Type == perfdata.PMUTracepoint {
 			fields &^= Period
 		}

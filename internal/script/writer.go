@@ -70,7 +70,8 @@ func (o *writer) finish(s *Sample) {
 			o.lines = map[int32]line{}
 		}
 		now := line{s.At.Frames[0].File.Path, s.At.Frames[0].Line}
-		s.NewLine, o.lines[s.TID] = o.lines[s.TID] != now, now
+		s.NewLine = o.lines[s.TID] != now
+		o.lines[s.TID] = now
 	}
 }
 

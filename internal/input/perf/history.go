@@ -87,7 +87,8 @@ func (h *history[State]) forget(before uint64) {
 		id := h.changes[0].id
 		versions := h.of[id]
 		versions[0], versions[1].since = version[State]{}, versions[0].since
-		if versions = versions[1:]; len(versions) == 1 {
+		versions = versions[1:]
+		if len(versions) == 1 {
 			versions = []version[State]{versions[0]}
 		}
 		h.of[id] = versions

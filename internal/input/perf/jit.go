@@ -95,7 +95,8 @@ func (rec *Recording) Unlisted(anonymous *input.Object) error {
 	if d == nil {
 		return nil
 	}
-	if d.load(rec); d.err != nil {
+	d.load(rec)
+	if d.err != nil {
 		return d.err
 	}
 	return fmt.Errorf("%s lists no code at these addresses at the time", d.file.File.Path)
@@ -110,7 +111,8 @@ func (d *dump) load(rec *Recording) {
 		if d.index, d.err = d.file.Index(rec.clockFor(d.file)); d.err != nil {
 			return
 		}
-		d.err, d.objects = d.file.Damage, make([]atomic.Pointer[input.Object], len(d.file.Codes))
+		d.err = d.file.Damage
+		d.objects = make([]atomic.Pointer[input.Object], len(d.file.Codes))
 		rec.mu.Lock()
 		defer rec.mu.Unlock()
 		d.ambiguous = rec.objects.add(input.Object{Kind: input.JIT, Path: d.marker.Path, PID: d.pid, Dump: d.file})
@@ -163,7 +165,8 @@ func (rec *Recording) clockFor(file *jit.Dump) func(uint64) uint64 {
 }
 
 func (d *dump) site(rec *Recording, addr, time uint64) (input.Site, bool) {
-	if d.load(rec); d.index == nil {
+	d.load(rec)
+	if d.index == nil {
 		return input.Site{}, false
 	}
 	n, offset := d.index.Find(addr, time)

@@ -76,7 +76,8 @@ func (m *machine) apply(records *queue[perfdata.Body], until uint64) {
 				m.mapUser(u.moment, body)
 			}
 		case *perfdata.Comm:
-			if m.threads.set(body.TID, u.moment, thread{body.Name}); body.Exec {
+			m.threads.set(body.TID, u.moment, thread{body.Name})
+			if body.Exec {
 				m.processes.set(body.PID, u.moment, process{id: processID{body.PID, u.at}, began: u.time})
 			}
 		case *perfdata.Fork:

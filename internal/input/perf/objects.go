@@ -45,9 +45,13 @@ type objectKey struct {
 }
 
 func (o *objects) init(arch disasm.Arch) {
-	o.arch, o.byKey, o.claimed = arch, make(map[objectKey]*input.Object), make(map[*input.Object]bool)
-	o.buildIDs, o.unnamed = make(map[string]perfdata.BuildID), make(map[string][]*input.Object)
-	o.files, o.mappers = make(map[string]int), make(map[*input.Object][]int)
+	o.arch = arch
+	o.byKey = make(map[objectKey]*input.Object)
+	o.claimed = make(map[*input.Object]bool)
+	o.buildIDs = make(map[string]perfdata.BuildID)
+	o.unnamed = make(map[string][]*input.Object)
+	o.files = make(map[string]int)
+	o.mappers = make(map[*input.Object][]int)
 	o.mappings = make(map[*input.Object][]locate.Mapping)
 	o.owners = make(map[*input.Object]processID)
 	o.lives = make(map[processID]*life)
@@ -125,7 +129,8 @@ func (o *objects) built(object input.Object) *input.Object {
 	if first == nil {
 		o.byKey[loose] = made
 	}
-	if o.files[made.Path]++; made.BuildID == "" {
+	o.files[made.Path]++
+	if made.BuildID == "" {
 		o.unnamed[made.Path] = append(o.unnamed[made.Path], made)
 	}
 	return made
@@ -159,7 +164,8 @@ func (o *objects) userMapping(m *perfdata.Mmap, owner processID) (*input.Object,
 		return file, m.Offset
 	case !m.Data && isAnonymous(m.Path):
 		// As in perf, the map's name stands in for one that says nothing.
-		if object.PerfMap = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"; !strings.HasPrefix(m.Path, "/memfd:") {
+		object.PerfMap = "/tmp/perf-" + strconv.Itoa(int(m.PID)) + ".map"
+		if !strings.HasPrefix(m.Path, "/memfd:") {
 			object.Path = object.PerfMap
 		}
 	}

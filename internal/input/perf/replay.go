@@ -131,7 +131,8 @@ func (r *replay) deliver(chain []input.PC) error {
 		if c.Value == last || event >= len(rec.Events) {
 			continue
 		}
-		if r.readings[key] = c.Value; c.Value < last {
+		r.readings[key] = c.Value
+		if c.Value < last {
 			last = 0 // a new thread with an old number
 		}
 		s.Event, s.ID, s.Period = event, c.ID, c.Value-last

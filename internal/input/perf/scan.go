@@ -82,12 +82,14 @@ func (d *dealer) deal(worker int) (*block, view) {
 		if d.done() {
 			break
 		}
-		if d.untilForget--; d.untilForget < 0 {
+		d.untilForget--
+		if d.untilForget < 0 {
 			d.untilForget = len(d.waiting) // which spreads the cost of looking at them all
 			d.machine.forget(d.earliest())
 		}
 		var b *block
-		if b, d.err = d.read(); b != nil {
+		b, d.err = d.read()
+		if b != nil {
 			d.waiting.push(moment{b.Latest, b.base}, b)
 		}
 	}

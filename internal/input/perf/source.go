@@ -85,19 +85,22 @@ func (s *source) readFrom(in *stream) (*block, error) {
 	}
 	before := in.Consumed()
 	err := in.Next(&b.Block)
-	if s.consumed += in.Consumed() - before; s.progress != nil {
+	s.consumed += in.Consumed() - before
+	if s.progress != nil {
 		s.progress(s.consumed, s.rec.reader.Size())
 	}
 	switch {
 	case errors.Is(err, io.EOF):
 		s.streams = slices.DeleteFunc(s.streams, func(other *stream) bool { return other == in })
-		s.free, b = append(s.free, b), nil
+		s.free = append(s.free, b)
+		b = nil
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", s.rec.Path, err)
 	default:
 		b.base = in.next
 		in.next += position(len(b.Data))
-		if s.take(b); s.compiling {
+		s.take(b)
+		if s.compiling {
 			if err := s.rec.reader.AwaitEnd(); err != nil {
 				return nil, fmt.Errorf("%s: %w", s.rec.Path, err)
 			}
@@ -141,8 +144,10 @@ func (s *source) scan(b *block) {
 	for _, mark := range b.Others {
 		record, at := b.Record(mark.Offset), b.base+position(mark.Offset)
 		if record.Type == perfdata.TypeFinishedRound {
-			if s.reach(b, mark.Latest); s.rounds && rec.timed {
-				settled, s.latestAtMark = max(settled, s.latestAtMark), s.latest
+			s.reach(b, mark.Latest)
+			if s.rounds && rec.timed {
+				settled = max(settled, s.latestAtMark)
+				s.latestAtMark = s.latest
 			}
 			continue
 		}
@@ -171,7 +176,8 @@ func (s *source) scan(b *block) {
 		// A record that comes later than was promised takes effect as early as it still can.
 		s.pending.push(moment{max(time, settled), at}, body)
 	}
-	if s.reach(b, b.Latest); !rec.timed {
+	s.reach(b, b.Latest)
+	if !rec.timed {
 		settled = b.Latest
 	}
 	s.settle(settled)

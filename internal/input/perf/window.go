@@ -33,7 +33,8 @@ func (r *replay) windows(yield func(*window) bool) {
 	for more := true; more; more = p.rec.reader.Rereadable() && !p.done() {
 		p.machine.forget(min(p.settled, r.delivered))
 		var b *block
-		if b, r.err = p.read(); r.err != nil {
+		b, r.err = p.read()
+		if r.err != nil {
 			return
 		}
 		if b != nil {
@@ -63,7 +64,8 @@ func (r *replay) nextWindow() *window {
 			continue
 		}
 		r.runs.pop()
-		if b.runs--; b.runs == 0 {
+		b.runs--
+		if b.runs == 0 {
 			r.pass.release(b)
 			w.spent = append(w.spent, b)
 		}

@@ -90,7 +90,8 @@ func checkValues(p *pprof.Profile) error {
 			if value < 0 {
 				return errors.New("it is the difference of two profiles; give those to hotasm diff")
 			}
-			if sums[i] += value; sums[i] < 0 {
+			sums[i] += value
+			if sums[i] < 0 {
 				return errors.New("its values add up to more than 63 bits hold, so it is damaged; make it again")
 			}
 		}

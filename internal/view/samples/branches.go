@@ -95,10 +95,12 @@ func (t *Text) describeBlock(s *script.Spot) []string {
 	}
 	var heading, source []byte
 	if name(s) != "" {
-		if heading = printable.Append(append(heading, '\t'), s.Name()); s.Within() > 0 {
+		heading = printable.Append(append(heading, '\t'), s.Name())
+		if s.Within() > 0 {
 			heading = spell.AppendDecimal(heading, "+", s.Within())
 		}
-		if heading = append(heading, ':'); len(s.Frames) > 0 && s.Frames[0].File != nil {
+		heading = append(heading, ':')
+		if len(s.Frames) > 0 && s.Frames[0].File != nil {
 			heading = t.appendPos(append(heading, '\t'), s.Frames[0].Pos)
 		}
 		heading = append(heading, '\n')
@@ -121,13 +123,15 @@ func appendBlocks(dst []byte, s *script.Sample) []byte {
 		elapsed += uint64(b.Flags.Cycles())
 		n := len(b.Code)
 		if n > 0 && (b.Image != in || startOf(b.Spot) != function) {
-			dst, in, function = append(dst, b.Words[n]...), b.Image, startOf(b.Spot)
+			dst = append(dst, b.Words[n]...)
+			in, function = b.Image, startOf(b.Spot)
 		}
 		for i := range b.Code {
 			inst, branches := &b.Code[i], b.Branches && i == n-1
 			dst = append(spell.AppendWideHex(append(dst, '\t'), b.Address+uint64(inst.Offset), true), '\t')
 			start := len(dst)
-			if dst = append(dst, b.Words[i]...); inst.Jumps && inst.Text != "" {
+			dst = append(dst, b.Words[i]...)
+			if inst.Jumps && inst.Text != "" {
 				dst = append(appendHex(dst, " [0x", b.Address+uint64(inst.Jump)), ']')
 			}
 			if branches {
@@ -160,7 +164,8 @@ func appendOutcome(dst []byte, b *script.Block, elapsed uint64) []byte {
 	if cycles == 0 {
 		return dst
 	}
-	if dst = append(spell.AppendDecimal(spell.AppendDecimal(dst, " ", uint64(cycles)), " cycles [", elapsed), ']'); b.Entered {
+	dst = append(spell.AppendDecimal(spell.AppendDecimal(dst, " ", uint64(cycles)), " cycles [", elapsed), ']')
+	if b.Entered {
 		dst = append(strconv.AppendFloat(append(dst, ' '), float64(len(b.Code))/float64(cycles), 'f', 2, 32), " IPC"...)
 	}
 	return dst

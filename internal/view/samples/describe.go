@@ -71,7 +71,8 @@ func appendName(dst []byte, s *script.Spot, name string, withOffset bool) []byte
 	if name == "" {
 		return append(dst, "[unknown]"...)
 	}
-	if dst = printable.Append(dst, name); withOffset && s.Function != nil {
+	dst = printable.Append(dst, name)
+	if withOffset && s.Function != nil {
 		dst = appendHex(dst, "+0x", s.Within())
 	}
 	return dst
@@ -88,7 +89,8 @@ func (t *Text) appendDSO(dst []byte, s *script.Spot) []byte {
 	case s.Binary.Kind == input.Module && !found:
 		path = resolve.ShortName(s.Binary.Object)
 	}
-	if dst = printable.Append(append(dst, " ("...), path); hasOffset(s) {
+	dst = printable.Append(append(dst, " ("...), path)
+	if hasOffset(s) {
 		dst = appendHex(dst, "+0x", uint64(s.Offset))
 	}
 	return append(dst, ')')

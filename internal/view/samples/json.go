@@ -40,12 +40,14 @@ func (JSON) Describe(s *script.Spot) []string {
 		sym, symOff = f.Has(script.BrStackSym), true
 	}
 	if sym && s.Function != nil {
-		if dst = json.AppendString(append(dst, `,"sym":`...), s.Name()); symOff {
+		dst = json.AppendString(append(dst, `,"sym":`...), s.Name())
+		if symOff {
 			dst = spell.AppendDecimal(dst, `,"symoff":`, s.Within())
 		}
 	}
 	if f.Has(script.DSO) && s.Binary.Kind != input.Unmapped {
-		if dst = json.AppendString(append(dst, `,"dso":`...), s.Binary.Path); hasOffset(s) {
+		dst = json.AppendString(append(dst, `,"dso":`...), s.Binary.Path)
+		if hasOffset(s) {
 			dst = json.AppendAddress(append(dst, `,"dsoff":`...), s.Offset)
 		}
 	}
@@ -106,7 +108,8 @@ func (j JSON) Append(dst []byte, s *script.Sample) []byte {
 		dst = json.AppendString(append(dst, `,"event":`...), j.Events[s.Event].Name)
 	}
 	if f.Has(script.Addr) {
-		if dst = json.AppendAddress(append(dst, `,"addr":`...), s.Data.Address); s.Data.Spot != nil {
+		dst = json.AppendAddress(append(dst, `,"addr":`...), s.Data.Address)
+		if s.Data.Spot != nil {
 			dst = appendRef(append(dst, `,"data":`...), `{"addr":`, s.Data)
 		}
 	}
@@ -116,7 +119,8 @@ func (j JSON) Append(dst []byte, s *script.Sample) []byte {
 	if f.Has(script.IP) {
 		dst = json.AppendAddress(append(dst, `,"ip":`...), s.At.Address)
 	}
-	if dst = append(dst, s.At.Words[0]...); f.Has(script.Chain) {
+	dst = append(dst, s.At.Words[0]...)
+	if f.Has(script.Chain) {
 		dst = json.AppendList(append(dst, `,"callchain":`...), s.Chain, func(dst []byte, r script.Ref) []byte { return appendRef(dst, `{"ip":`, r) })
 	}
 	if len(s.Branches) > 0 {
@@ -129,7 +133,8 @@ func (j JSON) Append(dst []byte, s *script.Sample) []byte {
 }
 
 func appendRef(dst []byte, opening string, r script.Ref) []byte {
-	if dst = json.AppendAddress(append(dst, opening...), r.Address); r.Spot != nil {
+	dst = json.AppendAddress(append(dst, opening...), r.Address)
+	if r.Spot != nil {
 		dst = append(dst, r.Words[0]...)
 	}
 	return append(dst, '}')

@@ -25,7 +25,8 @@ func appendSeconds(dst []byte, nanoseconds uint64, width int, nine bool) []byte 
 	point := len(dst)
 	// The leading 1 keeps the zeros, and gives way to the point.
 	dst = strconv.AppendUint(dst, 1e9+nanoseconds%1e9, 10)
-	if dst[point] = '.'; nine {
+	dst[point] = '.'
+	if nine {
 		return dst
 	}
 	return dst[:len(dst)-3]

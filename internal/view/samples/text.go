@@ -62,7 +62,8 @@ func (t *Text) Append(dst []byte, s *script.Sample) []byte {
 		dst = append(dst, t.events[s.Event]...)
 	}
 	if f.Has(script.Addr) {
-		if dst = spell.AppendWideHex(dst, s.Data.Address, false); s.Data.Spot != nil {
+		dst = spell.AppendWideHex(dst, s.Data.Address, false)
+		if s.Data.Spot != nil {
 			dst = append(dst, s.Data.Words[0]...)
 		}
 	}
@@ -80,7 +81,8 @@ func (t *Text) Append(dst []byte, s *script.Sample) []byte {
 		dst = append(spell.AppendWideHex(append(dst, ' '), s.At.Address, false), s.At.Words[placeWord]...)
 	}
 	dst = append(appendBranches(dst, s), s.At.Words[insnWord]...)
-	if dst = append(appendBlocks(dst, s), '\n'); s.NewLine {
+	dst = append(appendBlocks(dst, s), '\n')
+	if s.NewLine {
 		dst = append(dst, s.At.Words[sourceWord]...)
 	}
 	return dst

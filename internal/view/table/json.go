@@ -41,12 +41,14 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 	samples := func(dst []byte, t profile.Cost) []byte { return strconv.AppendUint(dst, t.Samples, 10) }
 	period := func(dst []byte, t profile.Cost) []byte { return strconv.AppendUint(dst, t.Period, 10) }
 	dst = json.AppendList(append(dst, `{"samples":`...), row.Self, samples)
-	if dst = json.AppendList(append(dst, `,"period":`...), row.Self, period); r.Children {
+	dst = json.AppendList(append(dst, `,"period":`...), row.Self, period)
+	if r.Children {
 		dst = json.AppendList(append(dst, `,"total":`...), row.Total, samples)
 		dst = json.AppendList(append(dst, `,"total_period":`...), row.Total, period)
 	}
 	has := r.Has
-	if dst = json.AppendKnown(dst, `,"comm":`, row.Comm); has(report.TGID) {
+	dst = json.AppendKnown(dst, `,"comm":`, row.Comm)
+	if has(report.TGID) {
 		dst = json.AppendKnown(json.AppendID(dst, `,"pid":`, row.PID), `,"process":`, row.ProcessName)
 	}
 	if has(report.PID, report.TID) {
@@ -58,7 +60,8 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 	if has(report.CPU) && row.CPU >= 0 {
 		dst = json.AppendID(dst, `,"cpu":`, row.CPU)
 	}
-	if dst = json.AppendKnown(json.AppendKnown(dst, `,"dso":`, row.Path), `,"sym":`, row.Function); row.Inlined {
+	dst = json.AppendKnown(json.AppendKnown(dst, `,"dso":`, row.Path), `,"sym":`, row.Function)
+	if row.Inlined {
 		dst = append(dst, `,"inlined":true`...)
 	} else if has(report.Sym, report.SymOff) {
 		dst = json.AppendAddress(append(dst, `,"address":`...), row.Address)
@@ -66,7 +69,8 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 	if has(report.SymOff) && row.Function != "" {
 		dst = spell.AppendDecimal(dst, `,"symoff":`, row.Offset)
 	}
-	if dst = json.AppendKnown(dst, `,"file":`, row.File); has(report.SrcLine) && row.File != "" {
+	dst = json.AppendKnown(dst, `,"file":`, row.File)
+	if has(report.SrcLine) && row.File != "" {
 		dst = spell.AppendDecimal(dst, `,"line":`, uint64(row.Line))
 	}
 	dst = json.AppendKnown(json.AppendKnown(dst, `,"near":`, row.Near), `,"inline":`, row.Inline)

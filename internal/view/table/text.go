@@ -3,6 +3,7 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -41,12 +42,12 @@ const bufferSize = 64 << 10
 //nolint:errcheck // the buffer keeps its first error for Flush
 func Write(w io.Writer, r *report.Report, style Style) error {
 	out := bufio.NewWriterSize(w, bufferSize)
-	if !style.Bare && style.Screen != nil {
+	switch {
+	case style.Bare:
+	case style.Screen != nil:
 		out.WriteString(style.Header + style.Fixed)
-	} else if !style.Bare {
-		if out.WriteString(style.Header); style.Header == "" {
-			out.WriteString("# Add --header to see where and how this was recorded.\n#\n")
-		}
+	default:
+		out.WriteString(cmp.Or(style.Header, "# Add --header to see where and how this was recorded.\n#\n"))
 		fmt.Fprintf(out, "%s#\n# Total Lost Samples: %d\n#\n", style.Fixed, r.Lost)
 	}
 	if style.Screen != nil {
@@ -91,12 +92,13 @@ func writeTotals(out io.Writer, r *report.Report, t *report.Table) {
 		count, units = count/1000, units[1:]
 	}
 	fmt.Fprintf(out, "# Samples: %d%c of event%s '%s'\n# Event count (approx.): %d\n", count, units[0], plural, printable.String(title), total.Period)
+	byData := r.Has(report.Type, report.TypeOff, report.TypeLine)
+	bySource := r.Has(report.SrcLine, report.SrcFile, report.Inline, report.Own) && !r.Has(report.SymOff)
 	for _, e := range t.Events {
 		switch name := printable.String(e.Name); {
-		case !r.Has(report.Type, report.TypeOff, report.TypeLine) && (!r.Has(report.SrcLine, report.SrcFile, report.Inline, report.Own) || r.Has(report.SymOff)):
-		case r.Skid.Shifts(e.Trigger):
+		case (byData || bySource) && r.Skid.Shifts(e.Trigger):
 			fmt.Fprintf(out, "# Samples of %s are blamed on their cause; --skid=0 turns this off.\n", name)
-		case !e.Timer() && !e.Precise() && r.Has(report.Type, report.TypeOff, report.TypeLine):
+		case byData && !e.Timer() && !e.Precise():
 			fmt.Fprintf(out, "# Samples of %s skid, so their types are approximate; record with :pp, or with perf mem.\n", name)
 		}
 	}
@@ -150,10 +152,12 @@ func newLayout(r *report.Report, t *report.Table, style *Style) *layout {
 func (l *layout) fit(c *column) {
 	c.width, c.cells = len(c.heading), make([]string, len(l.table.Rows))
 	for i, row := range l.table.Rows {
-		if c.cells[i] = l.cell(c.Column, row); l.Separator != "" {
+		c.cells[i] = l.cell(c.Column, row)
+		if l.Separator != "" {
 			c.cells[i] = strings.ReplaceAll(c.cells[i], l.Separator, ".")
 		}
-		if c.width = max(c.width, l.widthOf(c.cells[i])); c.Column == report.DSO && (row.DSO == "[unknown]" || row.Mode != 0 && row.Function == "") {
+		c.width = max(c.width, l.widthOf(c.cells[i]))
+		if c.Column == report.DSO && (row.DSO == "[unknown]" || row.Mode != 0 && row.Function == "") {
 			c.width = max(c.width, 16) // perf leaves room for an address
 		}
 	}
@@ -178,9 +182,7 @@ func (l *layout) writeHeadings(out *bufio.Writer) {
 	}
 }
 
-// writeRows draws several rows' graphs at a time, since nearly all the work is theirs.
-//
-// writeRows returns how many rows it wrote.
+// writeRows returns how many rows it wrote. It draws several rows' graphs at a time, since nearly all the work is theirs.
 //
 //nolint:errcheck // the buffer keeps its first error for Flush
 func (l *layout) writeRows(out *bufio.Writer) int {
@@ -244,7 +246,8 @@ func (l *layout) appendFigure(dst []byte, c report.Column, row *report.Row, even
 	default:
 		figure = append(strconv.AppendFloat(figure, l.table.Percent(row.Self, event), 'f', 2, 64), '%')
 	}
-	if dst = append(dst, ' '); l.Separator == "" {
+	dst = append(dst, ' ')
+	if l.Separator == "" {
 		dst = spell.AppendBlanks(dst, figureWidth(c)-1-len(figure))
 	}
 	return append(dst, figure...)

@@ -68,21 +68,12 @@ func (c *columns) appendFigures(dst []byte, e *listing.Entry, costs, under profi
 	if costs == nil && under == nil {
 		return append(dst, c.zeros...)
 	}
-	dst = c.appendCosts(dst, e, costs)
+	for _, event := range c.events {
+		dst = c.appendValue(dst, costs.At(event), e.Percent(c.Measure, costs, event))
+	}
 	if c.catalog.Children {
 		for _, event := range c.events {
 			dst = c.appendValue(dst, under.At(event), e.PercentUnder(c.Measure, under, event))
-		}
-	}
-	return dst
-}
-
-func (c *columns) appendCosts(dst []byte, e *listing.Entry, costs profile.Costs) []byte {
-	for _, event := range c.events {
-		if costs == nil {
-			dst = c.appendZero(dst)
-		} else {
-			dst = c.appendValue(dst, costs.At(event), e.Percent(c.Measure, costs, event))
 		}
 	}
 	return dst

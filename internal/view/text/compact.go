@@ -26,7 +26,8 @@ func (l *layout) appendCompactHeader(dst []byte, f *listing.Function) []byte {
 			l.catalog.Share(f.Costs, l.events[0]), cost.Period, l.Measure)
 	}
 	dst = l.paint(fmt.Appendf(dst, "%s() %s", spell.Title(f.Entry), printable.String(f.Image.Name)), len(dst), bold)
-	if dst = append(dst, '\n'); len(l.events) > 0 {
+	dst = append(dst, '\n')
+	if len(l.events) > 0 {
 		dst = append(l.appendTitles(dst), " │\n"...)
 	}
 	return dst

@@ -123,7 +123,8 @@ func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Fr
 	}
 	dst = l.paint(printable.Append(dst, text), from, cyan)
 	if spell.NeedsOrigin(f, frame) {
-		if from = len(dst); text != "" {
+		from = len(dst)
+		if text != "" {
 			dst = append(dst, "  "...)
 		}
 		dst = l.paint(l.appendOrigin(append(dst, "// "...), frame), from, faint)

@@ -48,7 +48,8 @@ func Write(w io.Writer, p *listing.Catalog, style Style) (int, error) {
 			format = l.appendCompact
 		}
 		n, err := part.Render(w, part.Entries, format)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}
