@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -111,4 +112,31 @@ func TestEachTypeAtOneAddressHasItsOwnGraph(t *testing.T) {
 	recording := synthesize(t, program, base, perfdata.Attr{SampleType: perfdata.FieldCallchain}, []perfdata.Sample{late, exact})
 	out := hotasm(t, "report", "-i", recording, "--trust-files", "--stdio", "--skid=1", "--no-inline", "-s", "typeoff", "-g", "folded,0,count").stdout
 	mustHold(t, out, "(key)\n1 walk_list\n", "(flags)\n1 walk_list\n")
+}
+
+func TestTypesThatDifferOnlyInTheirMembersHaveOneOrder(t *testing.T) {
+	const base, units = 0x555555554000, 6
+	program := filepath.Join(t.TempDir(), "program")
+	args := []string{"-O1", "-g", "-fcf-protection=none", "-fpie", "-pie", "-o", program}
+	var want []string
+	for n := range units {
+		path := fmt.Sprintf("%s%d.c", program, n)
+		text := fmt.Sprintf("struct s { long m%d; }; long get%d(struct s *p) { return p->m%[1]d; } __attribute__((weak)) int main(void) {}\n", n, n)
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, path)
+		want = append(want, fmt.Sprintf("m%d;", n))
+	}
+	testenv.Run(t, "gcc", args...)
+	var samples []perfdata.Sample
+	for _, f := range parseDocument(t, hotasm(t, "disasm", "--json", program).stdout).Functions {
+		if strings.HasPrefix(f.Name, "get") {
+			samples = append(samples, perfdata.Sample{IP: base + uint64(f.Instructions[0].Address)})
+		}
+	}
+	out := hotasm(t, "--data-type", "--stdio", "--trust-files", "-i", synthesize(t, program, base, perfdata.Attr{}, samples)).stdout
+	if got := regexp.MustCompile(`m\d;`).FindAllString(out, -1); !slices.Equal(got, want) {
+		t.Errorf("the members come as %q:\n%s", got, out)
+	}
 }

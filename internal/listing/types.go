@@ -55,9 +55,12 @@ type Site struct {
 	Costs profile.Costs
 }
 
+func byPlace(a, b Site) int {
+	return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.Addr, b.Addr))
+}
+
 // Sites returns the instructions that made the accesses, hottest first.
 func (t *Traffic) Sites() (sites []Site) {
-	byPlace := func(a, b Site) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.Addr, b.Addr)) }
 	for _, site := range slices.SortedFunc(slices.Values(t.sites), byPlace) {
 		if len(sites) == 0 || byPlace(site, sites[len(sites)-1]) != 0 {
 			sites = append(sites, Site{Entry: site.Entry, Addr: site.Addr})
@@ -115,7 +118,12 @@ func (c *Catalog) DataTypes() *TypeProfile {
 		sums.Typed.Add(use.Costs)
 	}
 	slices.SortFunc(sums.Types, func(a, b *TypeUse) int {
-		return cmp.Or(a.Costs.Hotter(b.Costs), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Image.Name, b.Image.Name), cmp.Compare(a.Size, b.Size))
+		order := cmp.Or(a.Costs.Hotter(b.Costs), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Image.Name, b.Image.Name), cmp.Compare(a.Size, b.Size))
+		if order != 0 {
+			return order
+		}
+		// Each compile unit can have its own type of a name.
+		return byPlace(slices.MinFunc(a.sites, byPlace), slices.MinFunc(b.sites, byPlace))
 	})
 	noCode := Untyped{Reason: "no code"}
 	for _, miss := range c.Misses() {
