@@ -48,6 +48,7 @@ func (u *unit) surveyStructs() (declared declarations, defined []definition) {
 		case !isStruct || name == nil:
 		case c.attr(dwarf.AttrDeclaration).n != 0:
 			declared[c.offset] = hash
+		case c.attr(dwarf.AttrSignature).present(): // it only points at one, or with damage, at anything
 		default:
 			defined = append(defined, definition{entry: c.entry, name: hash, size: c.attr(dwarf.AttrByteSize).n, line: c.attr(dwarf.AttrDeclLine).n})
 		}

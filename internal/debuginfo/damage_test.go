@@ -3,6 +3,7 @@ package debuginfo_test
 import (
 	"bytes"
 	"crypto/md5"
+	"encoding/binary"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -184,4 +185,28 @@ func FuzzDWARF(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed, offset uint, patch []byte) {
 		exercise(t, patched(seeds[seed%uint(len(seeds))], offset, patch))
 	})
+}
+
+func TestStructThatIsSaidToBeAnArrayOfItself(t *testing.T) {
+	abbrevs := []byte{
+		1, 0x11, 1, 0, 0, // compile_unit
+		2, 0x13, 0, 0x03, 0x08, 0x3c, 0x19, 0, 0, // structure_type: name, declaration
+		3, 0x13, 0, 0x03, 0x08, 0x69, 0x11, 0, 0, // structure_type: name, signature
+		4, 0x01, 0, 0x49, 0x11, 0, 0, // array_type: type
+		5, 0x34, 0, 0x03, 0x08, 0x49, 0x11, 0x02, 0x18, 0, 0, // variable: name, type, location
+		0,
+	}
+	const declaration, array = 12, 19
+	info := []byte{
+		32, 0, 0, 0, 4, 0, 0, 0, 0, 0, 8, 1,
+		2, 's', 0,
+		3, 's', 0, array,
+		4, declaration,
+		5, 'v', 0, declaration, 9, 0x03, 0, 0x10, 0, 0, 0, 0, 0, 0,
+		0,
+	}
+	data := debuginfo.New(inMemory{debugtest.Sections{".debug_abbrev": abbrevs, ".debug_info": info}}, binary.LittleEndian, nil)
+	if g := data.Global(debuginfo.Static{Addr: 0x1000}); g != nil {
+		t.Errorf("a variable of no known size holds an address: %+v", g)
+	}
 }
