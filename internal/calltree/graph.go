@@ -61,18 +61,13 @@ type vertex struct {
 
 // New returns the graph of one of a profile's events.
 func New(p *profile.Profile, event int, opts Options) *Graph {
-	return NewBuilder(p, opts).OfEvent(event)
-}
-
-// OfEvent returns the graph of one of the profile's events.
-func (b *Builder) OfEvent(event int) *Graph {
 	var counts []*profile.Count
-	for i := range b.profile.Counts {
-		if count := &b.profile.Counts[i]; int(count.Event) == event {
+	for i := range p.Counts {
+		if count := &p.Counts[i]; int(count.Event) == event {
 			counts = append(counts, count)
 		}
 	}
-	return b.Of(counts)
+	return NewBuilder(p, opts).Of(counts)
 }
 
 // Of returns the graph of some of the profile's counts.

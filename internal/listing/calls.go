@@ -173,13 +173,3 @@ func (c *Catalog) wrapped(e *Entry) []*Entry {
 	}
 	return nil
 }
-
-// Destination returns the first of [Function.Destinations] that is a function, and where it lands, or nil.
-func (f *Function) Destination(i int) (*Entry, disasm.Addr) {
-	for _, d := range f.Destinations(i) {
-		if d.Entry != nil {
-			return d.Entry, d.Addr
-		}
-	}
-	return nil, 0
-}

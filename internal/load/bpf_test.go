@@ -45,7 +45,7 @@ func generatedCode(t *testing.T, programs [][]byte, records ...perfdata.Body) (c
 	}
 	rec := perf.New("perf.data", reader)
 	defer rec.Close()
-	if err := rec.Replay(input.Pass{}, nil, func(*input.Sample) error { return nil }); err != nil {
+	if err := rec.Replay(input.Pass{}, func(*input.Sample) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	images := New(rec, elsewhere(t))

@@ -35,7 +35,7 @@ func jitSites(t *testing.T, path, symfs string) (all []jitSite) {
 	}
 	defer rec.Close()
 	var sites []input.Site
-	err = rec.Replay(input.Pass{Files: locate.Options{Symfs: symfs}}, nil, func(s *input.Sample) error {
+	err = rec.Replay(input.Pass{Files: locate.Options{Symfs: symfs}}, func(s *input.Sample) error {
 		sites = append(sites, s.Site)
 		return nil
 	})

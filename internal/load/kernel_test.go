@@ -28,7 +28,7 @@ func replayPlaces(t *testing.T, path string, kinds ...input.Kind) (places []stri
 	}
 	defer rec.Close()
 	images := New(rec, elsewhere(t))
-	err = rec.Replay(input.Pass{}, nil, func(s *input.Sample) error {
+	err = rec.Replay(input.Pass{}, func(s *input.Sample) error {
 		if s.Mode != perfdata.ModeKernel || !slices.Contains(kinds, s.Site.Object.Kind) {
 			return nil
 		}

@@ -31,7 +31,7 @@ func openFixture(t *testing.T, arch string) (*Loader, []input.Site) {
 	}
 	defer rec.Close()
 	var sites []input.Site
-	err = rec.Replay(input.Pass{}, nil, func(s *input.Sample) error {
+	err = rec.Replay(input.Pass{}, func(s *input.Sample) error {
 		sites = append(sites, s.Site)
 		return nil
 	})

@@ -96,7 +96,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 func (r Request) fit(d *input.Description) Request {
 	r.Stacks = r.Stacks && d.HasChains()
 	if r.Stacks || r.Caller != "" {
-		r.Fields |= resolve.StackFields
+		r.Fields |= input.ChainFields
 	}
 	if r.Quantum == 0 && r.Slices > 0 {
 		const guess = 20 * time.Second // for a recording that does not say how long it is

@@ -8,10 +8,7 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// StackFields are the fields of a sample that [Walker.Stack] reads.
-const StackFields = input.ChainFields
-
-// A Walker reads the stacks of samples. It is the only code that does, and is for one goroutine.
+// A Walker reads the stacks of samples. It is the only code that does, needs [input.ChainFields], and is for one goroutine.
 type Walker struct {
 	chain    []input.PC
 	ends     ends

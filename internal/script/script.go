@@ -186,7 +186,7 @@ func (o *Options) needs() (needed perfdata.Fields) {
 		return slices.ContainsFunc(o.Fields, func(f Fields) bool { return f.Has(some) })
 	}
 	if has(Chain) || o.Caller != "" {
-		needed |= resolve.StackFields
+		needed |= input.ChainFields
 	}
 	if has(AnyBranch | AnyBlock) {
 		needed |= perfdata.FieldBranchStack

@@ -35,7 +35,7 @@ func TestFilter(t *testing.T) {
 		{input.Filter{Times: testenv.Must(input.ParseTimes("20%/2,80%-100%"))}, []uint64{1, 4, 5}}, // with no times in the header
 	} {
 		var got []uint64
-		err := rec.Replay(input.Pass{Filter: c.filter}, nil, func(s *input.Sample) error {
+		err := rec.Replay(input.Pass{Filter: c.filter}, func(s *input.Sample) error {
 			got = append(got, s.Period)
 			return nil
 		})

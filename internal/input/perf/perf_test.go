@@ -59,7 +59,7 @@ func compareWithScript(t *testing.T, path string, opts input.Pass, script io.Rea
 	layout := regexp.MustCompile(`^\s*(.*?)\s+(-?\d+/-?\d+)\s+([\d.]+):\s+(\d+)\s+(\S+):\s+([0-9a-f]+) .*?\(([^()]*(?: \(deleted\))?)\)$`)
 	module := regexp.MustCompile(`\.ko(\.\w+)?$|^\[(zram|lz4\w*|zsmalloc)\]$`)
 	rec, lines, n := open(t, path), bufio.NewScanner(script), 0
-	err := rec.Replay(opts, nil, func(s *input.Sample) error {
+	err := rec.Replay(opts, func(s *input.Sample) error {
 		n++
 		lines.Scan()
 		want := layout.FindStringSubmatch(lines.Text())

@@ -236,7 +236,7 @@ func TestReplayStreams(t *testing.T) {
 		pipe, feed := io.Pipe()
 		go func() { _, _ = feed.Write(data) }()
 		rec, stop := from(t, pipe), errors.New("stop")
-		if err := rec.Replay(input.Pass{}, nil, func(*input.Sample) error { return stop }); !errors.Is(err, stop) {
+		if err := rec.Replay(input.Pass{}, func(*input.Sample) error { return stop }); !errors.Is(err, stop) {
 			t.Error(err)
 		}
 		if _, err := count(rec, input.Pass{}); err == nil {
@@ -267,7 +267,7 @@ func FuzzRecording(f *testing.F) {
 		rec, replayed, counted := perf.New("fuzz", r), uint64(0), uint64(0)
 		opts := input.Pass{Files: locate.Options{Symfs: os.DevNull}, Fields: perfdata.AllFields}
 		defer rec.Close()
-		errReplay := rec.Replay(opts, nil, func(s *input.Sample) error {
+		errReplay := rec.Replay(opts, func(s *input.Sample) error {
 			for _, f := range s.AppendChain(nil) {
 				place(f.Site)
 			}

@@ -9,18 +9,18 @@ import (
 )
 
 // Replay calls visit, on the caller's goroutine, for each sample that the filter keeps, in time order. It stops at
-// the first error, and returns it. If idle is set, that is called when all that can be has been delivered, before
-// waiting for a pipe.
+// the first error, and returns it.
 //
 // A sample with counter readings stands for one of each event whose counter has moved, with that as its period.
-func (rec *Recording) Replay(pass input.Pass, idle func(), visit func(*input.Sample) error) error {
-	return rec.ReplayChains(pass, idle, nil, func(s *input.Sample, _ []input.PC) error { return visit(s) })
+func (rec *Recording) Replay(pass input.Pass, visit func(*input.Sample) error) error {
+	return rec.ReplayChains(pass, nil, nil, func(s *input.Sample, _ []input.PC) error { return visit(s) })
 }
 
 // ChainFinder appends the call chain of a sample. It is called from one goroutine at a time.
 type ChainFinder func(chain []input.PC, s *input.Sample) []input.PC
 
-// ReplayChains is [Recording.Replay] that gives each sample its chain. Several finders work ahead, in parallel.
+// ReplayChains is [Recording.Replay] that gives each sample its chain. Several finders work ahead, in parallel. If
+// idle is set, that is called when all that can be has been delivered, before waiting for a pipe.
 func (rec *Recording) ReplayChains(pass input.Pass, idle func(), newFinder func() ChainFinder, visit func(*input.Sample, []input.PC) error) error {
 	p, err := newPass(rec, pass)
 	if err != nil {

@@ -61,7 +61,7 @@ func TestMemoryDoesNotFollowSamples(t *testing.T) {
 		for i, reader := range inputs {
 			counting := allocated(func() { countObjects(t, from(t, reader())) })
 			replaying := allocated(func() {
-				if err := from(t, reader()).Replay(input.Pass{Fields: input.ChainFields}, nil, func(*input.Sample) error { return nil }); err != nil {
+				if err := from(t, reader()).Replay(input.Pass{Fields: input.ChainFields}, func(*input.Sample) error { return nil }); err != nil {
 					t.Error(err)
 				}
 			})
@@ -116,7 +116,7 @@ func BenchmarkLarge(b *testing.B) {
 		b.Run(fmt.Sprint("replay/rounds=", rounds), func(b *testing.B) {
 			for b.Loop() {
 				var chain []input.PC
-				if err := open(b, path).Replay(input.Pass{Fields: input.ChainFields}, nil, func(s *input.Sample) error {
+				if err := open(b, path).Replay(input.Pass{Fields: input.ChainFields}, func(s *input.Sample) error {
 					chain = s.AppendChain(chain[:0])
 					return nil
 				}); err != nil {

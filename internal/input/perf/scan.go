@@ -20,7 +20,7 @@ func (rec *Recording) Scan(pass input.Pass, newVisitor func() func(*input.Sample
 	if rec.Has(perfdata.FieldRead) {
 		// The periods are differences between successive readings.
 		visit := newVisitor()
-		return rec.Replay(pass, nil, func(s *input.Sample) error {
+		return rec.Replay(pass, func(s *input.Sample) error {
 			visit(s)
 			return nil
 		})

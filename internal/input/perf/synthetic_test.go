@@ -88,7 +88,7 @@ func made(t testing.TB, h *perfdata.Header, fill func(recorder)) *perf.Recording
 // collect replays a recording, and returns what describe makes of each sample.
 func collect[T any](t fataler, rec *perf.Recording, opts input.Pass, describe func(*input.Sample) T) (all []T) {
 	opts.Fields = perfdata.AllFields
-	if err := rec.Replay(opts, nil, func(s *input.Sample) error {
+	if err := rec.Replay(opts, func(s *input.Sample) error {
 		all = append(all, describe(s))
 		return nil
 	}); err != nil {
