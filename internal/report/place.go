@@ -39,7 +39,7 @@ type Place struct {
 
 // hash takes in enough to tell nearly all places apart, and little of what most leave empty.
 func (p *Place) hash() uint64 {
-	sum := intern.Hash(p.Address^p.Offset<<32, intern.Pair(p.Line, p.Own.Line)+uint64(p.FieldOffset)+uint64(p.CacheLine))
+	sum := intern.Hash(p.Address^p.Offset<<32, intern.Pair(p.Line, p.Own.Line)+p.FieldOffset+p.CacheLine)
 	for _, text := range [...]string{p.Path, p.Function, p.File, p.Near, p.Inline, p.Own.File, p.Own.Function, p.Type} {
 		if text != "" {
 			sum = intern.Text(text, sum)
