@@ -19,6 +19,7 @@ const maxInstLen = 15
 type codeReader struct {
 	spots    []*Spot
 	listings []*disasm.Listing // one for each spot, and then spare ones
+	lent     []Inst            // to sampled spots, until they have their words
 	// read is the code that was read last, from an image.
 	read disasm.Code
 	from *image.Image
@@ -27,12 +28,14 @@ type codeReader struct {
 // codeReaders keeps listings for reuse, since each takes far more memory than what a spot keeps of it.
 var codeReaders = sync.Pool{New: func() any { return new(codeReader) }}
 
-func (c *codeReader) add(f *filler, s *Spot, withText bool) {
+// add decodes the first of some spots.
+func (c *codeReader) add(f *filler, spots []*Spot, withText bool) {
+	s := spots[0]
 	if s.Image == nil {
 		return
 	}
 	last := s.Addr + disasm.Addr(s.span)
-	text := c.textOf(s, last)
+	text := c.textOf(s, last, spots[1:])
 	code, err := text.Code(context(s, text), last+maxInstLen)
 	if err != nil {
 		f.resolver.Names.Note(s.Image.Name + ": no instructions: " + err.Error())
@@ -52,7 +55,12 @@ func (c *codeReader) add(f *filler, s *Spot, withText bool) {
 		return
 	}
 	l.Insts, l.Bytes = l.Insts[:end+1], l.Bytes[:l.Insts[end].End()-l.Addr]
-	s.Code = make([]Inst, end+1-first)
+	if s.Use == Straight {
+		s.Code = make([]Inst, end+1-first)
+	} else {
+		c.lent = append(c.lent, Inst{})
+		s.Code = c.lent[len(c.lent)-1:]
+	}
 	for i := range s.Code {
 		in := &l.Insts[first+i]
 		s.Code[i] = Inst{Offset: uint16(in.Addr - s.Addr), Bytes: l.Encoding(first + i), Jump: int64(in.Target - s.Addr), Jumps: in.Ref == disasm.Branch}
@@ -68,9 +76,9 @@ func (c *codeReader) add(f *filler, s *Spot, withText bool) {
 }
 
 // textOf returns a source of the code from a spot to an address. Each read of an image checks that its file has not
-// changed, so it takes in the spots that may follow.
-func (c *codeReader) textOf(s *Spot, last disasm.Addr) image.Text {
-	const ahead = 512
+// changed, so it takes in those of the next spots that are near.
+func (c *codeReader) textOf(s *Spot, last disasm.Addr, next []*Spot) image.Text {
+	const near = 512
 	if s.Function == nil || !s.Function.Holds(last) {
 		return s.Image.Text
 	}
@@ -79,6 +87,14 @@ func (c *codeReader) textOf(s *Spot, last disasm.Addr) image.Text {
 		start = s.Function.Symbol.Addr
 	}
 	if c.from != s.Image || start < c.read.Addr || end > c.read.Addr+disasm.Addr(len(c.read.Bytes)) {
+		var ahead disasm.Addr
+		for _, other := range next {
+			distance := disasm.Addr(other.site.Offset - s.site.Offset)
+			if distance > near {
+				break
+			}
+			ahead = distance
+		}
 		code, err := s.Image.Code(start, min(end+ahead, s.Function.Symbol.End()))
 		if err != nil {
 			return image.NoText{Reason: err}

@@ -90,7 +90,7 @@ func (f *filler) fillSpots(spots []*Spot) {
 	code := codeReaders.Get().(*codeReader)
 	defer codeReaders.Put(code)
 	var locator resolve.Locator
-	for _, s := range spots {
+	for i, s := range spots {
 		*s = Spot{key: s.key}
 		f.locate(s, &locator)
 		switch s.Use {
@@ -100,13 +100,13 @@ func (f *filler) fillSpots(spots []*Spot) {
 				f.addSource(s)
 			}
 			if !s.hidden && s.Fields.Has(AnyInsn) {
-				code.add(f, s, s.Fields.Has(Disasm))
+				code.add(f, spots[i:], s.Fields.Has(Disasm))
 			}
 		case Straight:
 			if s.Fields.Has(SrcLine) {
 				s.Frames = s.Lines()
 			}
-			code.add(f, s, s.Fields.Has(BrStackDisasm))
+			code.add(f, spots[i:], s.Fields.Has(BrStackDisasm))
 		default:
 			s.stops = f.StopAt.Hold(&s.Location)
 		}
@@ -114,7 +114,11 @@ func (f *filler) fillSpots(spots []*Spot) {
 	code.finish(f)
 	for _, s := range spots {
 		s.Words = f.view.Describe(s)
+		if s.Use == Sampled {
+			s.Code = nil
+		}
 	}
+	code.lent = code.lent[:0]
 }
 
 func (f *filler) locate(s *Spot, locator *resolve.Locator) {

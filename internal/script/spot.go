@@ -35,7 +35,7 @@ type Spot struct {
 	resolve.Location
 	Frames []resolve.Line // the innermost first; empty if the source is unknown
 	Source string         // the text of the line, or ""
-	Code   []Inst         // empty if it cannot be had
+	Code   []Inst         // empty if it cannot be had; only that of a block outlasts [View.Describe]
 
 	hidden bool // the filters reject a sample here
 	stops  bool // a call chain ends here
