@@ -12,6 +12,8 @@ import (
 const (
 	// heapRoom is how much may be allocated between collections, however little is live. Most runs are over before the first.
 	heapRoom = 64 << 20
+	// heapGrowth is the percentage by which a larger heap grows between collections.
+	heapGrowth = 50
 	// hugeRoom is how much of the heap has huge pages.
 	hugeRoom = 256 << 20
 	// leastHeap is what the runtime takes for the live heap when that is less.
@@ -33,7 +35,7 @@ func prepareHeap() {
 
 // pace sets when the next collection starts, and has itself called after that.
 func pace(live int64) {
-	debug.SetGCPercent(int(max(100, 100*heapRoom/max(live, leastHeap))))
+	debug.SetGCPercent(int(max(heapGrowth, 100*heapRoom/max(live, leastHeap))))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)

@@ -69,6 +69,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 
 	for _, c := range r.counters {
 		c.flush()
+		c.walker = nil // what it has learnt can be as large as the sums
 	}
 	if r.Labels&ByRun != 0 && len(rec.Runs()) > max(1, len(r.commandRuns)) {
 		resolver.Rewind()

@@ -201,9 +201,7 @@ func (b *builder) placeHits(hits []hit) {
 			if b.keys.has(1 << Own) {
 				place.Own = p.ownLine(h.Count)
 			}
-			if last == nil || place != *last {
-				last = new(place)
-			}
+			last = shared(place, last)
 		}
 		h.place = last
 	}

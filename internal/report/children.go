@@ -22,7 +22,7 @@ func (b *builder) addChildren() {
 	if b.HideUnresolved || slices.Contains(b.taskOf, noTask) {
 		p = p.Filter(func(count *profile.Count) bool { return !b.hidden(count) && b.taskOf[count.Labels] != noTask })
 	}
-	var passages []passage
+	passages := make([]passage, 0, len(b.locations))
 	for id := range p.Reached() {
 		passages = append(passages, passage{id: id})
 	}
@@ -53,6 +53,7 @@ func (b *builder) addChildren() {
 
 func (b *builder) placePassages(passages []passage) {
 	p := placer{builder: b, inlined: b.Inlined && b.keys.has(1<<Sym), framed: b.Inlined}
+	var last *Place
 	for i := range passages {
 		passage := &passages[i]
 		p.moveTo(passage.id)
@@ -62,7 +63,8 @@ func (b *builder) placePassages(passages []passage) {
 		add := func(kept bool, depth int, inlined bool) {
 			var place *Place
 			if kept {
-				place = new(p.place(depth, inlined))
+				last = shared(p.place(depth, inlined), last)
+				place = last
 			}
 			passage.places = append(passage.places, place)
 		}

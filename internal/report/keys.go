@@ -45,6 +45,9 @@ const KeyNames = "comm pid tid tgid cpu dso symbol symoff srcline srcfile inline
 // IsKey reports whether a column tells rows apart.
 func (c Column) IsKey() bool { return c >= Comm }
 
+// IsTask reports whether a key's value is in a row's [Task], and not in its [Place].
+func (c Column) IsTask() bool { return setOf([]Column{Comm, PID, TID, TGID, CPU, Time}).has(1 << c) }
+
 // DefaultKeys returns the keys that apply when the user names none.
 func DefaultKeys() []Column { return []Column{Comm, DSO, Sym} }
 

@@ -48,6 +48,14 @@ func (p *Place) hash() uint64 {
 	return sum
 }
 
+// shared returns a pointer to a place, which is the last if that is equal. Neighbours mostly are.
+func shared(place Place, last *Place) *Place {
+	if last != nil && place == *last {
+		return last
+	}
+	return new(place)
+}
+
 // A placer finds the places of locations in one binary. It is quickest if they come in order.
 type placer struct {
 	*builder

@@ -53,6 +53,7 @@ type ends struct {
 	chains, skips uint64
 	cut           intern.Table[cutKey, uint64]
 	outermost     intern.Table[input.Site, bool]
+	_             [64]byte // keeps the next walker's counts out of this cache line
 }
 
 type cutKey struct {
@@ -105,8 +106,7 @@ func (r *Resolver) chainNotes() (notes []string) {
 		count, jitted uint64
 		binaries      map[string]uint64
 	}
-	for _, w := range r.walkers {
-		e := &w.ends
+	for _, e := range r.ends {
 		chains += e.chains
 		skips += e.skips
 		for _, cut := range e.cut.Entries {

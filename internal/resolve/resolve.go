@@ -32,8 +32,8 @@ type Resolver struct {
 	trials  parallel.Memo[*input.Object, *trial]
 	notes   notes
 
-	mu      sync.Mutex
-	walkers []*Walker
+	mu   sync.Mutex
+	ends []*ends // one for each walker, which it outlives
 }
 
 // New returns a resolver, which opens nothing until it is asked.

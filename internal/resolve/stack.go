@@ -11,7 +11,7 @@ import (
 // A Walker reads the stacks of samples. It is the only code that does, needs [input.ChainFields], and is for one goroutine.
 type Walker struct {
 	chain    []input.PC
-	ends     ends
+	ends     *ends
 	thread   input.Thread
 	process  process
 	unwinder *unwind.Unwinder[input.Site] // made when first needed
@@ -19,16 +19,16 @@ type Walker struct {
 
 // NewWalker returns a walker for the resolver's recording.
 func (r *Resolver) NewWalker() *Walker {
-	w := &Walker{ends: ends{resolver: r}}
+	w := &Walker{ends: &ends{resolver: r}}
 	w.process = process{resolver: r, thread: &w.thread}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.walkers = append(r.walkers, w)
+	r.ends = append(r.ends, w.ends)
 	return w
 }
 
 // Rewind forgets how call chains have ended, before the recording is read again.
-func (r *Resolver) Rewind() { r.walkers = nil }
+func (r *Resolver) Rewind() { r.ends = nil }
 
 // Stack is a sample's call chain.
 type Stack struct {

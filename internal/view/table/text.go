@@ -151,11 +151,25 @@ func newLayout(r *report.Report, t *report.Table, style *Style) *layout {
 // fit words a key's cells. As in perf, the rows under the limit count for the width too.
 func (l *layout) fit(c *column) {
 	c.width, c.cells = len(c.heading), make([]string, len(l.table.Rows))
+	type value struct {
+		task  *report.Task
+		place *report.Place
+	}
+	worded, isTask := map[value]string{}, c.IsTask()
 	for i, row := range l.table.Rows {
+		key := value{place: row.Place}
+		if isTask {
+			key = value{task: row.Task}
+		}
+		if text, known := worded[key]; known {
+			c.cells[i] = text
+			continue
+		}
 		c.cells[i] = l.cell(c.Column, row)
 		if l.Separator != "" {
 			c.cells[i] = strings.ReplaceAll(c.cells[i], l.Separator, ".")
 		}
+		worded[key] = c.cells[i]
 		c.width = max(c.width, l.widthOf(c.cells[i]))
 		if c.Column == report.DSO && (row.DSO == "[unknown]" || row.Mode != 0 && row.Function == "") {
 			c.width = max(c.width, 16) // perf leaves room for an address
