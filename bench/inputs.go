@@ -71,7 +71,7 @@ var inputs = map[string]string{
 
 // prepare makes the inputs that a command names, unless an earlier run did.
 func (b bench) prepare(line string) error {
-	for _, word := range strings.Fields(line) {
+	for word := range strings.FieldsSeq(line) {
 		name := strings.TrimPrefix(word, "<")
 		if _, err := os.Stat(filepath.Join(b.dir, name)); err == nil || inputs[name] == "" {
 			continue

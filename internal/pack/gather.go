@@ -1,8 +1,8 @@
 package pack
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
