@@ -16,7 +16,8 @@ var listingJobs = []job{
 	annotateJob("C++ templates, bare libc", "templates-bare.data", "--no-source", 30),
 	annotateJob("cc1plus, stripped", "cc1plus.data", "--no-source", 30),
 	annotateJob("clang++, stripped", "clang.data", "--no-source", 30),
-	annotateJob("rustc", "rustc.data", "--no-source", 30),
+	// Unchecked, since perf gets some addresses wrong in rustc's libLLVM, which has two executable segments.
+	perfJob("annotate: rustc", "annotate --stdio --no-source -i rustc.data", 30),
 	annotateJob("gofmt", "go.data", "--no-source", 30),
 	annotateJob("one function of Go's compiler", "compiler.data", "--no-source -s runtime.mallocgc", 10),
 	annotateJob("one function of python3.11d", "python.data", "--no-source -s _PyObject_Malloc", 10),
@@ -40,7 +41,7 @@ var tableJobs = []job{
 	unblamed(checked(sameRows, "-n", reportJob("python3.11d by srcline", "python.data", "--sort srcline", 10))),
 	unblamed(checked(sameRows, "-n", reportJob("python3.11d by srcline, bare libc", "python-bare.data", "--sort srcline", 10))),
 	checked(sameSamples, "", perfJob("script: instructions of python3.11d", "script -i python.data -F ip,sym,insn,disasm", 25)),
-	checked(sameSamples, "", perfJob("script: instructions of clang++", "script -i clang.data -F ip,sym,insn,disasm", 25)),
+	checked(sameSamples, "--no-demangle", perfJob("script: instructions of clang++", "script -i clang.data -F ip,sym,insn,disasm", 25)),
 }
 
 var chainJobs = []job{
@@ -102,7 +103,7 @@ var peerlessJobs = slices.Concat(
 
 // onEach replaces IN with each of the three, and OTHER with another recording of the same program.
 func onEach(command string) (jobs []job) {
-	name := strings.NewReplacer(" -i IN", "", " IN OTHER", "", " --stdio", "").Replace(command)
+	name := strings.NewReplacer(" -i IN", "", " IN OTHER", "", " --stdio", "", " page.html", "", " diff.html", "", " out.pb.gz", "", " -o out.tar.zst", "").Replace(command)
 	for _, pair := range [][2]string{{"small.data", "small-bare.data"}, {"python.data", "python-bare.data"}, {"build.data", "build-again.data"}} {
 		jobs = append(jobs, job{name: name + ": " + pair[0], ours: strings.NewReplacer("IN", pair[0], "OTHER", pair[1]).Replace(command)})
 	}
