@@ -108,6 +108,7 @@ func (s *share) entry(p *profile.Profile, events []int) *Entry {
 		Function: whole.Function, Inlined: whole.Inlined, Total: whole.Total.Of(events),
 		profile: p, first: whole.first, starts: s.starts, nested: s.nested, branches: whole.branches, runs: whole.runs, copies: whole.copies,
 	}
+	e.probed.Do(func() {}) // the whole has code
 	e.add(s.counts)
 	for _, c := range whole.calls {
 		if under := c.under.Of(events); under != nil {

@@ -1,6 +1,7 @@
 package listing_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/builtin"
+	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/profile/profiletest"
@@ -103,4 +105,19 @@ func TestEventsApartHaveTheFiguresOfTheWhole(t *testing.T) {
 			t.Fatalf("%d parts", event)
 		}
 	})
+}
+
+func TestABinaryThatChangesUnderAnEventsListingIsNoted(t *testing.T) {
+	c := catalogOf(profiletest.Sample{Stack: "main"}, profiletest.Sample{Stack: "main", Event: 1})
+	changed := errors.New("prog changed")
+	for part := range c.Apart([][]int{{0}, {1}}) {
+		entry := part.Entries[0]
+		entry.Image.Text = image.NoText{Reason: changed}
+		if _, err := part.Build(entry); !errors.Is(err, changed) {
+			t.Errorf("the function was built, with the error %v", err)
+		}
+	}
+	if notes := c.Notes(); !slices.Contains(notes, changed.Error()) {
+		t.Errorf("the notes are %q", notes)
+	}
 }

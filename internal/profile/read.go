@@ -71,6 +71,7 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 		c.flush()
 		c.walker = nil // what it has learnt can be as large as the sums
 	}
+	resolver.EndWalks()
 	if r.Labels&ByRun != 0 && len(rec.Runs()) > max(1, len(r.commandRuns)) {
 		resolver.Rewind()
 		return Read(rec, resolver, request) // in the form of a pipe, the runs come after their samples

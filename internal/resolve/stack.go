@@ -27,6 +27,9 @@ func (r *Resolver) NewWalker() *Walker {
 	return w
 }
 
+// EndWalks frees the functions that were decoded for unwinding. No walker may be in use.
+func (r *Resolver) EndWalks() { r.decoded = unwind.Functions{} }
+
 // Rewind forgets how call chains have ended, before the recording is read again.
 func (r *Resolver) Rewind() { r.ends = nil }
 

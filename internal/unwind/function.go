@@ -14,6 +14,7 @@ const maxFunction = 1 << 20
 type function struct {
 	Bounds
 	code    Code
+	names   func() []string
 	calls   []call // in address order
 	returns []disasm.Addr
 	exits   []disasm.Addr // where direct jumps out of it go
@@ -133,8 +134,8 @@ func (f *function) leadsTo(other *function) bool {
 }
 
 func (f *function) isStubOf(other *function) bool {
-	names := f.code.Names(f.Bounds)
-	return len(names) > 0 && slices.Contains(other.code.Names(other.Bounds), names[0])
+	names := f.names()
+	return len(names) > 0 && slices.Contains(other.names(), names[0])
 }
 
 // infer makes up the rule for an address that no table covers. f is nil if the code cannot be read.

@@ -1,6 +1,8 @@
 package unwind
 
 import (
+	"sync"
+
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -104,7 +106,8 @@ func (k *knowledge) decode(code Code, bounds Bounds) *function {
 	if !ok {
 		return nil
 	}
-	f := &function{Bounds: bounds, code: code}
+	names := sync.OnceValue(func() []string { return code.Names(bounds) })
+	f := &function{Bounds: bounds, code: code, names: names}
 	k.listing.Reset(text)
 	f.read(&k.listing)
 	a := abiOf(code.Arch())
