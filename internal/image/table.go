@@ -15,7 +15,7 @@ type Kind uint8
 
 // The kinds of entry, from the least to the most preferred at one address.
 const (
-	Boundary Kind = iota // no symbol, only a place where a sizeless one must stop, such as the end of a section
+	Boundary Kind = iota // no symbol, only a place where a sizeless one must stop, or the size of those at its address
 	Variable
 	Label // code, with no type in the symbol table
 	Func

@@ -180,9 +180,11 @@ func (c *collector) add(e image.Entry, s *section, sparse bool) {
 		if c.full {
 			return
 		}
-		// The next symbol may be many functions away.
-		if start, end, framed := c.binary.frames().around(e.Addr); framed && start == e.Addr {
-			e.Size = image.ClampSize(uint64(end - start))
+		// The next symbol may be many functions away. The frame's size goes to the address and not to this name,
+		// which may be that of an empty function before the one that has the code.
+		if start, end, framed := c.binary.frames().around(e.Addr); framed && start == e.Addr && s.isCode() {
+			size := image.ClampSize(uint64(min(end, s.end()) - start))
+			c.entries = append(c.entries, image.Entry{Addr: start, Size: size, Kind: image.Boundary})
 		} else {
 			e.Kind = image.Variable
 		}

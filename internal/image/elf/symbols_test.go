@@ -152,6 +152,35 @@ func assemble(t *testing.T, text string, flags ...string) string {
 	return produce(t, "clang-19", append(flags, "-fuse-ld=lld", "-nostdlib", "-shared", source, "-o")...)
 }
 
+func TestEmptyFunctionLeavesItsAddressToTheNext(t *testing.T) {
+	path := assemble(t, `
+	.globl never_called_and_so_empty, real, sizeless
+	.type never_called_and_so_empty, @function
+	.type real, @function
+	.type sizeless, @function
+never_called_and_so_empty:
+real:	.cfi_startproc
+	xor %eax, %eax
+	ret
+	.cfi_endproc
+	.size real, .-real
+sizeless:
+	.cfi_startproc
+	nop
+	ret
+	.cfi_endproc
+	.fill 64, 1, 0x90
+`, "--target=x86_64-linux-gnu")
+	_, whole := open(t, path)
+	_, stripped := open(t, strip(t, path))
+	start := function(t, whole, "real").Addr
+	for _, want := range []image.Symbol{{Name: "real", Addr: start, Size: 3}, {Name: "sizeless", Addr: start + 3, Size: 2}} {
+		if got, _ := stripped.Function(want.Addr + 1); got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
 func TestSizelessSymbols(t *testing.T) {
 	path := assemble(t, `
 		.globl bare, framed, last
