@@ -1,5 +1,5 @@
 // Command bench times hotasm against perf, samply, objdump and llvm-addr2line on equal work. It makes its recordings,
-// checks that both tools give the same results, and prints the ratios as the tables in README.md.
+// checks that both tools give the same results, and prints the ratios that docs/performance.md gives.
 //
 // Run it from the root of the repository, on a quiet machine:
 //

@@ -85,7 +85,7 @@ func manyChains(r *recorder, n int) {
 	for range n {
 		var chain [12]uint64
 		for i := range chain {
-			chain[i] = base + r.within(p) + 1
+			chain[i] = base + r.within(p)
 		}
 		r.sample(1, chain[0], chain[1:]...)
 	}

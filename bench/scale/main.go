@@ -2,7 +2,7 @@
 // times. It makes up its programs and recordings, and prints the table in bench/README.md. A ratio of 10 is
 // linear growth; sorting and cache misses add a little to it.
 //
-// It needs gcc and GNU time. Run it from the root of the repository:
+// It needs x86-64, gcc and GNU time. Run it from the root of the repository:
 //
 //	go run ./bench/scale
 package main

@@ -8,15 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // program is a shared library that is never run. The addresses of its code are its offsets in the file.
 type program struct {
-	path      string
-	id        perfdata.BuildID
-	size      uint64
-	functions []elf.Symbol
+	path         string
+	id           perfdata.BuildID
+	size         uint64
+	functions    []elf.Symbol
+	instructions []disasm.Inst
 }
 
 const prelude = `struct node { struct node *next; long key, hits; };
@@ -63,5 +65,7 @@ func compile(dir, source string, units int, flags ...string) program {
 	text := file.Section(".text")
 	p.size = text.Offset + text.Size
 	p.functions = slices.DeleteFunc(must(file.Symbols()), func(s elf.Symbol) bool { return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0 })
+	code := disasm.Code{Arch: disasm.AMD64, Addr: disasm.Addr(text.Addr), Bytes: must(text.Data())}
+	p.instructions = disasm.Decode(code).Insts
 	return p
 }

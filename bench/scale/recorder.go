@@ -28,7 +28,8 @@ func record(dir, name string, events int, fill func(*recorder)) {
 	var header perfdata.Header
 	for i := range uint64(events) {
 		header.Events = append(header.Events, &perfdata.Event{Name: fmt.Sprint("cpu-clock:u", i), IDs: []uint64{1 + i}, Attr: perfdata.Attr{
-			Type: perfdata.PMUSoftware, SamplePeriod: period, Flags: perfdata.AttrSampleIDAll,
+			Type: perfdata.PMUSoftware, SamplePeriod: period,
+			Flags:      perfdata.AttrSampleIDAll | perfdata.AttrExcludeCallchainUser, // the chains count as unwound, and are kept whole
 			SampleType: perfdata.FieldIdentifier | perfdata.FieldIP | perfdata.FieldTID | perfdata.FieldTime | perfdata.FieldCallchain,
 		}})
 	}
@@ -60,10 +61,9 @@ func (r *recorder) sample(pid int32, ip uint64, callers ...uint64) {
 	check(r.out.WriteSample(&perfdata.Sample{Event: r.IntN(r.events), Mode: perfdata.ModeUser, PID: pid, TID: pid, Time: r.tick(), IP: ip, Callchain: chain}))
 }
 
-// within returns a random address in a function, short of its last byte. It need not start an instruction.
+// within returns the address of a random instruction.
 func (r *recorder) within(p program) uint64 {
-	f := &p.functions[r.IntN(len(p.functions))]
-	return f.Value + r.Uint64N(f.Size-1)
+	return uint64(p.instructions[r.IntN(len(p.instructions))].Addr)
 }
 
 // scatter maps a program and spreads samples over it.
