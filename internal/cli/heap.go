@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// heapRoom is how much may be allocated between collections, however little is live. Most runs are over before the first.
-	heapRoom = 64 << 20
+	// heapRoom is how much may be allocated between collections, however little is live. Short runs are over before the first.
+	heapRoom = 32 << 20
 	// heapGrowth is the percentage by which a larger heap grows between collections.
 	heapGrowth = 50
 	// hugeRoom is how much of the heap has huge pages.
