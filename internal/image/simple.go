@@ -57,8 +57,13 @@ type Lines struct {
 }
 
 // Spans implements [Debug].
-func (l Lines) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err error) {
+func (l Lines) Spans(start, end disasm.Addr) ([]debuginfo.Span, error) {
 	all, err := l.Table()
+	return AppendClipped(nil, all, start, end), err
+}
+
+// AppendClipped appends the parts of some spans, which are in address order, that lie in [start, end).
+func AppendClipped(spans, all []debuginfo.Span, start, end disasm.Addr) []debuginfo.Span {
 	first := sort.Search(len(all), func(i int) bool { return all[i].End > start })
 	for _, span := range all[first:] {
 		span.Start, span.End = max(span.Start, start), min(span.End, end)
@@ -67,5 +72,5 @@ func (l Lines) Spans(start, end disasm.Addr) (spans []debuginfo.Span, err error)
 		}
 		spans = append(spans, span)
 	}
-	return spans, err
+	return spans
 }

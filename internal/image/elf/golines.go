@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
+	"github.com/hotasm/hotasm/internal/image"
 )
 
 // maxInlining bounds a chain of inlined calls, which in a damaged table may be a cycle.
@@ -46,14 +47,9 @@ func (t *goTable) spans(start, end disasm.Addr) (spans []debuginfo.Span) {
 			all = t.function(i).spans()
 			spans = slices.Grow(spans, len(all))
 		}
-		first := sort.Search(len(all), func(i int) bool { return all[i].End > start })
-		for _, s := range all[first:] {
-			if s.Start >= end {
-				break
-			}
-			s.Start, s.End = max(s.Start, start), min(s.End, end)
-			spans = append(spans, s)
-			start = s.End // in a damaged table, functions can overlap
+		spans = image.AppendClipped(spans, all, start, end)
+		if len(spans) > 0 {
+			start = spans[len(spans)-1].End // in a damaged table, functions can overlap
 		}
 	}
 	return spans
