@@ -156,8 +156,10 @@ func (c *codec) words(v *[]uint64, n int) {
 		return
 	}
 	resize(c, v, len(b)/8)
-	for i, words := 0, *v; i < len(words); i++ {
-		words[i] = c.u64(b[8*i:])
+	order, words := c.order, *v
+	for i := 0; i < len(words) && len(b) >= 8; i++ {
+		words[i] = order.u64(b)
+		b = b[8:]
 	}
 }
 

@@ -18,9 +18,16 @@ type Process interface {
 	Cut() *Object
 }
 
+// Layout stands for a process's mappings: samples with the same one have the same sites at the same addresses.
+type Layout uint64
+
+// Changing is the exception, for a process whose code comes and goes within its mappings.
+const Changing Layout = 0
+
 // Thread is what a sample has of its thread's user code.
 type Thread struct {
 	Main      bool // the process started with it
+	Layout    Layout
 	Arch      disasm.Arch
 	Registers unwind.Registers
 	// Linked is the interrupted instruction and then the return addresses that frame pointers led to, or is empty.

@@ -72,18 +72,27 @@ func (r *reader) newCounter() *counter {
 }
 
 func (c *counter) add(s *input.Sample) {
-	var callers StackID
+	var stack StackID
 	if c.walker != nil {
-		stack := c.walker.Stack(s)
-		if c.caller != nil && !c.caller.Keeps(s, stack) {
+		callers, known := c.walker.Callers(s)
+		switch {
+		case c.caller != nil && !c.caller.Keeps(s, callers):
 			return
-		}
-		if c.Stacks {
-			callers = c.stack(stack.Callers)
+		case !c.Stacks:
+		case known == nil:
+			stack = c.stack(callers)
+		case *known == 0:
+			stack = c.stack(callers)
+			*known = int32(stack)
+		default:
+			stack = StackID(*known)
 		}
 	}
+	// The fields are set one by one, since to copy a struct that was just written stalls the processor.
 	count := &c.waiting.counts[c.waiting.size]
-	count.Key = countKey{callKey: c.key(s.Site, callers), event: EventID(s.Event), exact: s.ExactIP}
+	count.Key.callKey = c.key(s.Site, stack)
+	count.Key.event = EventID(s.Event)
+	count.Key.exact = s.ExactIP
 	count.Value = Sum{Cost: Cost{s.Count, s.Period}}
 	if c.Labels != 0 {
 		count.Key.labels = c.label(s)

@@ -130,7 +130,7 @@ func (c *chains) unwind(s *perfdata.Sample, code mappings) {
 	}
 	// Frame pointers reach past the copy of the stack, as over a large array.
 	if chain.End != unwind.Complete && len(linked) > 1 {
-		repaired := c.unwinder.Repair(linked, &c.registers)
+		repaired := c.unwinder.Repair(linked, c.registers.Link(c.arch))
 		if !repaired.Skips && c.extend(repaired) {
 			chain.End = repaired.End
 		}

@@ -26,9 +26,9 @@ func (r *Resolver) NewCallerFilter(pattern Pattern) *CallerFilter {
 }
 
 // Keeps reports whether a sample, or one of its callers, is in the function or an inlined copy of it.
-func (c *CallerFilter) Keeps(s *input.Sample, stack Stack) bool {
+func (c *CallerFilter) Keeps(s *input.Sample, callers []input.PC) bool {
 	return c.holds(s.Site, Executed) ||
-		slices.ContainsFunc(stack.Callers, func(pc input.PC) bool { return c.holds(pc.Instruction(), ProofOf(pc.Role)) })
+		slices.ContainsFunc(callers, func(pc input.PC) bool { return c.holds(pc.Instruction(), ProofOf(pc.Role)) })
 }
 
 func (c *CallerFilter) holds(site input.Site, proof Proof) bool {

@@ -61,17 +61,31 @@ type cutKey struct {
 	object *input.Object
 }
 
-// count counts a chain, and reports whether it stops short of its root.
-func (e *ends) count(chain []input.PC, end unwind.End) (cut bool) {
+// ending is what is wrong with a chain.
+type ending struct {
+	end   unwind.End
+	skips bool // see [unwind.Chain]
+}
+
+// count counts a chain whose last frame is in an object.
+func (e *ends) count(ending ending, last *input.Object) {
 	e.chains++
-	// Most C libraries keep no frame pointers, but what they do to start a thread is no loss.
+	if ending.skips {
+		e.skips++
+	}
+	if ending.end != unwind.Complete {
+		*e.cut.At(intern.Hash(uint64(ending.end), uint64(last.Index)), cutKey{ending.end, last})++
+	}
+}
+
+// judge returns why a chain stops short of its root, given why it goes no further. Most C libraries keep no frame
+// pointers, but what they do to start a thread is no loss.
+func (e *ends) judge(chain []input.PC, end unwind.End) unwind.End {
 	lastTwo := chain[max(0, len(chain)-2):]
 	if end == unwind.Complete || end != unwind.DumpTooSmall && slices.ContainsFunc(lastTwo, e.isOutermost) {
-		return false
+		return unwind.Complete
 	}
-	last := chain[len(chain)-1].Object
-	*e.cut.At(intern.Hash(uint64(end), uint64(last.Index)), cutKey{end, last})++
-	return true
+	return end
 }
 
 // isOutermost reports whether a frame is in main, or in a function of the C library that never returns.

@@ -14,7 +14,9 @@ type Walker struct {
 	ends     *ends
 	thread   input.Thread
 	process  process
-	unwinder *unwind.Unwinder[input.Site] // made when first needed
+	unwinds  *unwind.Unwinder[input.Site] // see unwinder
+	repairs  repairs
+	recalled *repair // set if it was the whole of the last chain
 }
 
 // NewWalker returns a walker for the resolver's recording.
@@ -33,31 +35,29 @@ func (r *Resolver) EndWalks() { r.decoded = unwind.Functions{} }
 // Rewind forgets how call chains have ended, before the recording is read again.
 func (r *Resolver) Rewind() { r.ends = nil }
 
-// Stack is a sample's call chain.
-type Stack struct {
-	// Chain is never empty, and has the innermost frame first. That is the sampled one, unless the chain was recorded
-	// for the process alone and the sample is in the kernel. A chain that stops short of its root ends with a frame of
-	// the kind [input.Cut], whose function's name says why. Another such frame stands for a caller that was skipped.
-	Chain []input.PC
-	// Callers is the part of the chain above the sampled instruction.
-	Callers []input.PC
-}
-
-// StackOf returns the stack of a sample whose chain has been found.
-func StackOf(s *input.Sample, chain []input.PC) Stack {
+// CallersOf returns the part of a sample's chain above the sampled instruction.
+func CallersOf(s *input.Sample, chain []input.PC) []input.PC {
 	if first := &chain[0]; first.Role == input.Interrupted && first.Mode == s.Mode {
-		return Stack{Chain: chain, Callers: chain[1:]}
+		return chain[1:]
 	}
-	return Stack{Chain: chain, Callers: chain}
+	return chain
 }
 
-// Stack returns the stack of a sample, which is good until the next call.
-func (w *Walker) Stack(s *input.Sample) Stack {
+// Callers returns a sample's, which are good until the next call. If the walker remembers them, number is where its
+// owner may keep one for the next sample that has the same. That starts as zero.
+func (w *Walker) Callers(s *input.Sample) (callers []input.PC, number *int32) {
+	w.recalled = nil
 	w.chain = w.AppendChain(w.chain[:0], s)
-	return StackOf(s, w.chain)
+	if w.recalled != nil && s.Mode == perfdata.ModeUser {
+		number = &w.recalled.number
+	}
+	return CallersOf(s, w.chain), number
 }
 
-// AppendChain appends a sample's [Stack.Chain].
+// AppendChain appends a sample's call chain. That is never empty, and has the innermost frame first: the sampled one,
+// unless the chain was recorded for the process alone and the sample is in the kernel. A chain that stops short of its
+// root ends with a frame of the kind [input.Cut], whose function's name says why. Another such frame stands for a
+// caller that was skipped.
 func (w *Walker) AppendChain(chain []input.PC, s *input.Sample) []input.PC {
 	start := len(chain)
 	if p, unfinished := s.Context.(input.Process); unfinished {
@@ -76,17 +76,29 @@ func (w *Walker) AppendChain(chain []input.PC, s *input.Sample) []input.PC {
 // finish adds the user's part to the chain that begins at start, and marks it if it is cut.
 func (w *Walker) finish(chain []input.PC, start int) []input.PC {
 	t := &w.thread
-	end := t.End
+	var e ending
 	switch {
-	case t.Dumped || len(t.Linked) > 0:
-		chain, end = w.appendUser(chain)
-	case !t.Unwound || len(chain) == start:
+	case t.Dumped:
+		chain, e = w.appendFound(chain, w.unwinder().Unwind(t.Arch, &t.Registers, t.Stack))
+	case len(t.Linked) > 0:
+		chain, e = w.appendRepaired(chain)
+	case t.Unwound && len(chain) > start:
+		e.end = w.ends.judge(chain[start:], t.End)
+	default:
 		return chain
 	}
-	if w.ends.count(chain[start:], end) {
-		chain = append(chain, w.lacking(image.Offset(end)))
+	w.ends.count(e, chain[len(chain)-1].Object)
+	if e.end != unwind.Complete {
+		chain = append(chain, w.lacking(image.Offset(e.end)))
 	}
 	return chain
+}
+
+func (w *Walker) unwinder() *unwind.Unwinder[input.Site] {
+	if w.unwinds == nil {
+		w.unwinds = unwind.New(&w.process, &w.process.resolver.decoded)
+	}
+	return w.unwinds
 }
 
 // lacking returns a frame of [cutImage].
@@ -94,18 +106,9 @@ func (w *Walker) lacking(offset image.Offset) input.PC {
 	return input.PC{Site: input.Site{Object: w.process.Cut(), Offset: offset}, Mode: perfdata.ModeUser, Role: input.Call}
 }
 
-// appendUser unwinds the thread's stack dump, or repairs what its frame pointers led to.
-func (w *Walker) appendUser(chain []input.PC) ([]input.PC, unwind.End) {
-	t := &w.thread
-	if w.unwinder == nil {
-		w.unwinder = unwind.New(&w.process, &w.process.resolver.decoded)
-	}
-	var found unwind.Chain[input.Site]
-	if t.Dumped {
-		found = w.unwinder.Unwind(t.Arch, &t.Registers, t.Stack)
-	} else {
-		found = w.unwinder.Repair(t.Linked, &t.Registers)
-	}
+// appendFound appends what the unwinder found.
+func (w *Walker) appendFound(chain []input.PC, found unwind.Chain[input.Site]) ([]input.PC, ending) {
+	start := len(chain)
 	for i, f := range found.Frames {
 		if i == 1 && found.Gap {
 			chain = append(chain, w.lacking(gapOffset))
@@ -123,15 +126,12 @@ func (w *Walker) appendUser(chain []input.PC) ([]input.PC, unwind.End) {
 	}
 	last := found.Frames[len(found.Frames)-1].Place.Object
 	switch {
-	case found.End == unwind.DumpTooSmall && !t.Full:
+	case found.End == unwind.DumpTooSmall && !w.thread.Full:
 		found.End = unwind.Broken // the kernel could read no more
 	case found.End == unwind.NoRules && last.Kind == input.Vdso && w.process.resolver.Binary(last).Image == nil:
 		found.End = unwind.CodeMissing
 	}
-	if found.Skips {
-		w.ends.skips++
-	}
-	return chain, found.End
+	return chain, ending{w.ends.judge(chain[start:], found.End), found.Skips}
 }
 
 // process is the [unwind.Process] of a walker's sample.

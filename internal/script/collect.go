@@ -73,7 +73,7 @@ func (c *collector) spot(k key) *Spot {
 
 func (c *collector) add(s *input.Sample, chain []input.PC) {
 	fields := c.Fields[s.Event]
-	if c.caller != nil && !c.caller.Keeps(s, resolve.StackOf(s, chain)) {
+	if c.caller != nil && !c.caller.Keeps(s, resolve.CallersOf(s, chain)) {
 		return
 	}
 	if len(c.samples) == cap(c.samples) {

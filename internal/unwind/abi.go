@@ -35,6 +35,15 @@ func (r *Registers) Set(reg disasm.Reg, value uint64) {
 // Values returns the registers by their numbers, and which of them are known.
 func (r *Registers) Values() ([]uint64, disasm.RegSet) { return r.values[:], r.known }
 
+// Link returns arm64's link register, which perf records beside a chain of frame pointers, or zero.
+func (r *Registers) Link(arch disasm.Arch) uint64 {
+	const x30 = 30
+	if arch.Machine != elf.EM_AARCH64 || !r.known.Has(x30) {
+		return 0
+	}
+	return r.values[x30]
+}
+
 // Clear forgets every register.
 func (r *Registers) Clear() { r.known = 0 }
 

@@ -100,7 +100,7 @@ func (p process) unwind(pc uint64, v values, words ...uint64) chain {
 }
 
 func (p process) repair(v values, recorded ...uint64) chain {
-	return unwind.New(p, new(unwind.Functions)).Repair(recorded, registers(recorded[0], v))
+	return unwind.New(p, new(unwind.Functions)).Repair(recorded, registers(recorded[0], v).Link(p.Arch))
 }
 
 const x86Program = `
@@ -233,7 +233,7 @@ func TestUnwindingAgainAllocatesNothing(t *testing.T) {
 	u := unwind.New(p, new(unwind.Functions))
 	allocations := testing.AllocsPerRun(10, func() {
 		u.Unwind(p.Arch, regs, stack)
-		u.Repair(recorded, regs)
+		u.Repair(recorded, 0)
 	})
 	if allocations > 0 {
 		t.Errorf("%v allocations", allocations)

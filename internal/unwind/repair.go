@@ -3,8 +3,8 @@ package unwind
 import "debug/elf"
 
 // Repair returns the right part of a chain that the kernel read from frame pointers, with the callers put back that
-// those hide. recorded starts with the interrupted instruction, and regs holds any registers that came with it.
-func (u *Unwinder[P]) Repair(recorded []uint64, regs *Registers) Chain[P] {
+// those hide. recorded starts with the interrupted instruction, and link is the [Registers.Link] that came with it.
+func (u *Unwinder[P]) Repair(recorded []uint64, link uint64) Chain[P] {
 	frame, s := u.locate(recorded[0], Interrupted)
 	u.frames = append(u.frames[:0], frame)
 	rest := recorded[1:]
@@ -16,7 +16,7 @@ func (u *Unwinder[P]) Repair(recorded []uint64, regs *Registers) Chain[P] {
 		return Chain[P]{Frames: u.frames}
 	}
 	fp := u.framePointerAt(s)
-	link, rest := splitLink(s, fp, rest, regs)
+	link, rest = splitLink(s, fp, rest, link)
 	if link != 0 {
 		frame, caller := u.locateSaved(s.abi, link, Return, recorded[0])
 		if caller != nil && u.isLinkedTo(s, caller) {
@@ -117,9 +117,9 @@ func (k *knowledge) framePointerAt(s *site) framePointer {
 }
 
 // splitLink returns the link register if it may hold a caller that the frame pointers lack, and the callers after it.
-func splitLink(s *site, fp framePointer, addrs []uint64, regs *Registers) (link uint64, rest []uint64) {
-	if s.abi != nil && s.abi.machine == elf.EM_AARCH64 && fp == fpUntouched && regs.known.Has(s.abi.link) {
-		return regs.values[s.abi.link], addrs
+func splitLink(s *site, fp framePointer, addrs []uint64, sampled uint64) (link uint64, rest []uint64) {
+	if s.abi != nil && s.abi.machine == elf.EM_AARCH64 && fp == fpUntouched {
+		return sampled, addrs
 	}
 	if s.abi == nil || s.abi.machine != elf.EM_PPC64 || len(addrs) == 0 {
 		return 0, addrs

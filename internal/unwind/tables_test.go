@@ -200,7 +200,7 @@ func FuzzUnwind(f *testing.F) {
 		u := unwind.New(process{img}, new(unwind.Functions))
 		for _, find := range []func() chain{
 			func() chain { return u.Unwind(arch, &regs, stack) },
-			func() chain { return u.Repair(recorded, &regs) },
+			func() chain { return u.Repair(recorded, regs.Link(arch)) },
 		} {
 			if c := find(); len(c.Frames) == 0 || c.Frames[0].Addr != uint64(pc) {
 				t.Errorf("the chain %v does not start at %#x", c, pc)

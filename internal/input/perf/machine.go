@@ -28,6 +28,7 @@ type process struct {
 	id      processID
 	began   uint64 // 0 if that was before the recording
 	space   *space
+	layout  input.Layout  // the position of the record that last changed the space
 	program *input.Object // the first file that it mapped as code, which it cannot unload
 	dumps   *lineage      // nil unless it or an ancestor has announced one
 }
@@ -104,6 +105,7 @@ func (m *machine) fork(now moment, f *perfdata.Fork) {
 		parent := m.processes.latest(f.ParentPID)
 		child.began = now.time
 		child.space = parent.space
+		child.layout = parent.layout
 		child.program = parent.program
 		child.dumps = parent.dumps.forked(now.time)
 	}
@@ -127,9 +129,14 @@ func (m *machine) mapUser(now moment, mm *perfdata.Mmap) {
 	added.code = !mm.Data
 	moved := m.movedText(&p, added, now.time == 0)
 	p.space = p.space.with(added).with(moved)
-	if p != old {
-		m.processes.set(mm.PID, now, p)
+	if p == old {
+		return
 	}
+	p.layout = input.Layout(now.at)
+	if p.dumps != nil {
+		p.layout = input.Changing
+	}
+	m.processes.set(mm.PID, now, p)
 }
 
 func (m *machine) mapKernel(now moment, mm *perfdata.Mmap) {

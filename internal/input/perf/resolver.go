@@ -82,21 +82,26 @@ func (r *resolver) site(mode perfdata.CPUMode, pid int32, addr uint64) input.Sit
 	return input.Site{Object: object, Offset: image.Offset(addr)}
 }
 
-// userSite places an address of a process, and reports whether that holds code.
-func (r *resolver) userSite(pid int32, addr uint64) (site input.Site, isCode bool) {
+func (r *resolver) process(pid int32) *process {
 	p := &r.processes[uint32(pid)%cacheSize]
 	if p.pid != pid || !p.covers(r.now.time) {
 		*p = cachedProcess{pid: pid, spell: recall(r, &r.machine.processes, pid)}
 	}
+	return &p.state
+}
+
+// userSite places an address of a process, and reports whether that holds code.
+func (r *resolver) userSite(pid int32, addr uint64) (site input.Site, isCode bool) {
+	p := r.process(pid)
 	m := &r.recent[uint8(addr>>16^addr>>24)]
-	if m.in != p.state.space || m.mapping == nil || !m.holds(addr) {
-		m.in = p.state.space
+	if m.in != p.space || m.mapping == nil || !m.holds(addr) {
+		m.in = p.space
 		m.mapping = m.in.find(addr)
 	}
 	if m.mapping == nil {
 		return input.Site{Object: r.rec.objects.unmapped, Offset: image.Offset(addr)}, false
 	}
-	if dumps := p.state.dumps; dumps != nil && m.object.Kind == input.Anonymous {
+	if dumps := p.dumps; dumps != nil && m.object.Kind == input.Anonymous {
 		// A compiler may make its code writable, and not executable, while that is on the stack.
 		if site, ok := dumps.site(r.rec, addr, r.now.time); ok {
 			return site, true

@@ -42,6 +42,7 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 		return w.AppendChain(chain)
 	}
 	t.Main = s.TID == s.PID
+	t.Layout = w.resolver.process(s.PID).layout
 	var hasPC bool
 	t.Arch, hasPC = w.Registers(&t.Registers)
 	kernel := s.Callchain
