@@ -35,7 +35,7 @@ type slot struct {
 
 // Number returns the number of a key, which it adds if need be. The hash must be the key's, from [Hash].
 func (t *Table[K, V]) Number(hash uint64, key K) int32 {
-	if 2*len(t.Entries) >= len(t.slots) {
+	if len(t.Entries) == cap(t.Entries) {
 		t.grow()
 	}
 	high := uint32(hash >> 32)
@@ -68,7 +68,7 @@ func (t *Table[K, V]) Add(hash uint64, key K) (value *V, added bool) {
 // Prefetch brings what some keys would reach into the processor's cache. A look-up in a large table waits for memory
 // twice, but these loads do not depend on one another, so they wait together.
 func (t *Table[K, V]) Prefetch(hashes []uint64) {
-	if len(t.Entries) < cached {
+	if t.FitsCache() {
 		return
 	}
 	var numbers [Batch]int32
@@ -83,7 +83,9 @@ func (t *Table[K, V]) Prefetch(hashes []uint64) {
 // Batch is the most keys that [Table.Prefetch] takes.
 const Batch = 128
 
-// cached is how many entries stay in the cache anyway.
+// FitsCache reports whether the table is so small that [Table.Prefetch] gains nothing.
+func (t *Table[K, V]) FitsCache() bool { return len(t.Entries) < cached }
+
 const cached = 4096
 
 // grow quadruples a small table, so that its entries are seldom copied, and doubles a large one.
@@ -92,17 +94,17 @@ func (t *Table[K, V]) grow() {
 	if len(t.slots) >= large {
 		t.Reserve(len(t.slots))
 	} else {
-		t.Reserve(max(8, 2*len(t.slots)))
+		t.Reserve(max(8, 4*len(t.Entries)))
 	}
 }
 
 // Reserve makes room for so many entries in all, which spares the copies that growing leaves behind.
 func (t *Table[K, V]) Reserve(entries int) {
-	if 2*entries <= len(t.slots) {
+	if entries <= cap(t.Entries) {
 		return
 	}
 	old := t.slots
-	log := bits.Len(uint(2*entries - 1))
+	log := bits.Len(uint(max(2*entries, min(8*entries, 2*cached)) - 1))
 	size := 1 << log
 	t.slots = scattered[slot](size)
 	t.shift = uint8(32 - log)

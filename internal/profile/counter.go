@@ -88,28 +88,36 @@ func (c *counter) add(s *input.Sample) {
 			stack = StackID(*known)
 		}
 	}
-	// The fields are set one by one, since to copy a struct that was just written stalls the processor.
-	count := &c.waiting.counts[c.waiting.size]
-	count.Key.callKey = c.key(s.Site, stack)
-	count.Key.event = EventID(s.Event)
-	count.Key.exact = s.ExactIP
-	count.Value = Sum{Cost: Cost{s.Count, s.Period}}
+	key := countKey{callKey: c.key(s.Site, stack), event: EventID(s.Event), exact: s.ExactIP}
+	sum := Sum{Cost: Cost{s.Count, s.Period}}
 	if c.Labels != 0 {
-		count.Key.labels = c.label(s)
+		key.labels = c.label(s)
+		if c.Labels&ByVariable != 0 && c.events[s.Event].RecordsMemory() {
+			sum.Weight = s.Weight
+		}
 	}
-	if c.Labels&ByVariable != 0 && c.events[s.Event].RecordsMemory() {
-		count.Value.Weight = s.Weight
-	}
-	c.waiting.hashes[c.waiting.size] = count.Key.hash(uint64(count.Key.labels)<<8 + uint64(s.Event))
-	c.waiting.size++
-	if c.waiting.size == intern.Batch {
-		c.flush()
+	hash := key.hash(uint64(key.labels)<<8 + uint64(s.Event))
+	if c.counts.FitsCache() {
+		c.counts.At(hash, key).add(sum)
+	} else {
+		c.postpone(hash, key, sum)
 	}
 	if c.Snapshots {
 		c.snapshotter.add(s, &c.events[s.Event])
 	}
 	if c.Branches && c.events[s.Event].Branches != input.NoBranches {
 		c.branchCounter.add(s, c.events[s.Event].Branches)
+	}
+}
+
+func (c *counter) postpone(hash uint64, key countKey, sum Sum) {
+	b := &c.waiting
+	b.hashes[b.size] = hash
+	b.counts[b.size].Key = key
+	b.counts[b.size].Value = sum
+	b.size++
+	if b.size == intern.Batch {
+		c.flush()
 	}
 }
 

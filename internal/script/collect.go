@@ -81,10 +81,13 @@ func (c *collector) add(s *input.Sample, chain []input.PC) {
 	}
 	c.samples = c.samples[:len(c.samples)+1]
 	out := &c.samples[len(c.samples)-1]
-	*out = Sample{
-		Fields: fields, Event: s.Event, PID: s.PID, TID: s.TID, CPU: s.CPU, Time: s.Time, Period: s.Period, Weight: s.Weight,
-		At: Ref{c.spot(key{site: s.Site, Fields: fields, Use: Sampled}), s.IP}, Data: Ref{Address: s.Addr},
-	}
+	*out = Sample{} // a literal would be made on the stack, and to copy it from there stalls the processor
+	out.Fields = fields
+	out.Event = s.Event
+	out.PID, out.TID, out.CPU = s.PID, s.TID, s.CPU
+	out.Time, out.Period, out.Weight = s.Time, s.Period, s.Weight
+	out.At = Ref{c.spot(key{site: s.Site, Fields: fields, Use: Sampled}), s.IP}
+	out.Data.Address = s.Addr
 	if fields.Has(Comm) {
 		out.Comm = s.Comm()
 	}
