@@ -2,7 +2,7 @@ package disasm
 
 import (
 	"math"
-	"sort"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -72,7 +72,12 @@ func (l *Listing) Index(addr Addr) (i int, ok bool) {
 	if addr-l.Addr >= Addr(len(l.Bytes)) {
 		return 0, false
 	}
-	return sort.Search(len(l.Insts), func(i int) bool { return l.Insts[i].Addr-l.Addr > addr-l.Addr }) - 1, true
+	// Unlike sort.Search, this takes no branch that depends on the address.
+	for left := len(l.Insts); left > 1; left -= left / 2 {
+		_, beyond := bits.Sub64(uint64(addr-l.Addr), uint64(l.Insts[i+left/2].Addr-l.Addr), 0)
+		i += left / 2 &^ -int(beyond)
+	}
+	return i, true
 }
 
 // Encoding returns the bytes of instruction i.

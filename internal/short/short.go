@@ -16,14 +16,21 @@ const maxRounds = 8
 
 // New shortens the names that are shown together. Their order and any repeats make no difference.
 func New(wholes []string) Names {
-	names := make(Names, len(wholes))
-	sharers := make(map[string][]string, len(wholes))
+	names := Names{}
+	changed := false
 	for _, whole := range wholes {
 		if _, known := names[whole]; !known {
-			text := parse(whole).String()
+			text := Alone(whole)
 			names[whole] = text
-			sharers[text] = append(sharers[text], whole)
+			changed = changed || text != whole
 		}
+	}
+	if !changed {
+		return names
+	}
+	sharers := names.sharers()
+	if len(sharers) == len(names) {
+		return names
 	}
 	for _, group := range sharers {
 		if len(group) > 1 {
@@ -95,12 +102,18 @@ func firstDifference(group []*name) int {
 	}
 }
 
-// number appends #2, #3 and so on to texts that are still the same, within a width unless that is zero.
-func (n Names) number(width int) {
+// sharers returns the whole names that have each text.
+func (n Names) sharers() map[string][]string {
 	sharers := make(map[string][]string, len(n))
 	for whole, text := range n {
 		sharers[text] = append(sharers[text], whole)
 	}
+	return sharers
+}
+
+// number appends #2, #3 and so on to texts that are still the same, within a width unless that is zero.
+func (n Names) number(width int) {
+	sharers := n.sharers()
 	shared := maps.Clone(sharers)
 	maps.DeleteFunc(shared, func(_ string, group []string) bool { return len(group) == 1 })
 	for _, text := range slices.Sorted(maps.Keys(shared)) {
@@ -124,4 +137,19 @@ func numbered(text string, ordinal, width int) string {
 }
 
 // Alone shortens a name that is shown with no others.
-func Alone(whole string) string { return parse(whole).String() }
+func Alone(whole string) string {
+	if isIdentifier(whole) {
+		return tidy(whole)
+	}
+	return parse(whole).String()
+}
+
+// isIdentifier reports whether a name is one word with no qualifiers, as all of C's are.
+func isIdentifier(whole string) bool {
+	for _, c := range []byte(whole) {
+		if c != '_' && c-'0' > 9 && c|0x20-'a' > 'z'-'a' {
+			return false
+		}
+	}
+	return true
+}

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -17,37 +16,35 @@ type Arrow struct {
 // maxArrow is the length in instructions past which no eye follows a line. It also keeps the work linear.
 const maxArrow = 400
 
-// Arrows lays out the jumps that keep accepts in at most 64 lanes, the shortest nearest the code. Jumps that are
+// Arrows lays out the jumps that keep accepts in so many lanes, at most 16, the shortest nearest the code. Jumps that are
 // too long or find no free lane are left out.
 func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
-	var arrows []Arrow
-	byTarget := map[int]int{}
-	for from := range g.insts {
-		to, ok := g.Target(from)
-		if !ok || max(from-to, to-from) > maxArrow || !keep(from, to) {
-			continue
+	arrows := make([]Arrow, 0, len(g.Blocks)/2)
+	jumps := make([]int, 0, len(g.Blocks))
+	for _, block := range g.Blocks {
+		to, known := block.First, len(jumps)
+		for _, pred := range block.Preds {
+			from := g.Blocks[pred].End - 1
+			if int(g.target[from]) == to && max(from-to, to-from) <= maxArrow && keep(from, to) {
+				jumps = append(jumps, from)
+			}
 		}
-		at, ok := byTarget[to]
-		if !ok {
-			at = len(arrows)
-			byTarget[to] = at
-			arrows = append(arrows, Arrow{To: to, Top: min(from, to)})
+		if from := slices.Clip(jumps[known:]); len(from) > 0 {
+			arrows = append(arrows, Arrow{To: to, From: from, Top: min(to, from[0]), Bottom: max(to, from[len(from)-1])})
 		}
-		arrows[at].From = append(arrows[at].From, from)
-		arrows[at].Bottom = max(from, to)
 	}
 	slices.SortFunc(arrows, func(a, b Arrow) int {
-		return cmp.Or((a.Bottom-a.Top)-(b.Bottom-b.Top), a.From[0]-b.From[0])
+		return ((a.Bottom-a.Top)-(b.Bottom-b.Top))*len(g.insts) + a.From[0] - b.From[0]
 	})
 
-	taken := make([]uint64, len(g.insts))
+	taken := make([]uint16, len(g.insts))
 	placed := arrows[:0]
 	for _, a := range arrows {
-		var busy uint64
+		var busy uint16
 		for _, mask := range taken[a.Top : a.Bottom+1] {
 			busy |= mask
 		}
-		a.Lane = bits.TrailingZeros64(^busy)
+		a.Lane = bits.TrailingZeros16(^busy)
 		if a.Lane < lanes {
 			for i := a.Top; i <= a.Bottom; i++ {
 				taken[i] |= 1 << a.Lane

@@ -3,7 +3,6 @@ package spell
 import (
 	"slices"
 	"sort"
-	"unicode/utf8"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/flow"
@@ -50,16 +49,22 @@ func NewGutter(f *listing.Function, lanes int) Gutter {
 			g.cells[at] |= down
 			g.cells[at+width] |= up
 		}
-		for _, i := range append(slices.Clip(a.From), a.To) {
-			row := g.row(i)
-			row[column] |= right
-			for c := column + 1; c < len(row); c++ {
-				row[c] |= left | right
-			}
+		for _, from := range a.From {
+			g.join(from, column)
 		}
+		g.join(a.To, column)
 		g.row(a.To)[g.lanes] |= tip
 	}
 	return g
+}
+
+// join draws a line from a column to instruction i.
+func (g Gutter) join(i, column int) {
+	row := g.row(i)
+	row[column] |= right
+	for c := column + 1; c < len(row); c++ {
+		row[c] |= left | right
+	}
 }
 
 // Width returns the number of columns that the gutter takes.
@@ -82,23 +87,16 @@ func (g Gutter) Column(i int) int {
 
 func (g Gutter) row(i int) []stroke { return g.cells[i*g.Width():][:g.Width()] }
 
-var strokeRunes = [16]rune{
-	' ', '╵', '╷', '│', '╴', '┘', '┐', '┤', '╶', '└', '┌', '├', '─', '┴', '┬', '┼',
-}
+// glyphs has the character of each stroke. With the blank's padding, all have the same number of bytes.
+const (
+	glyphs    = "   ╵╷│╴┘┐┤╶└┌├─┴┬┼→"
+	glyphSize = len("→")
+)
 
 // Append appends the gutter beside instruction i.
 func (g Gutter) Append(dst []byte, i int) []byte {
 	for _, s := range g.row(i) {
-		switch {
-		case s == 0:
-			dst = append(dst, ' ')
-		case s == up|down:
-			dst = append(dst, "│"...)
-		case s&tip != 0:
-			dst = append(dst, "→"...)
-		default:
-			dst = utf8.AppendRune(dst, strokeRunes[s])
-		}
+		dst = min(s, tip).append(dst)
 	}
 	return dst
 }
@@ -106,13 +104,19 @@ func (g Gutter) Append(dst []byte, i int) []byte {
 // AppendAbove appends the gutter of a row that stands just above instruction i.
 func (g Gutter) AppendAbove(dst []byte, i int) []byte {
 	for _, s := range g.row(i) {
-		if s&up != 0 {
-			dst = append(dst, "│"...)
-		} else {
-			dst = append(dst, ' ')
-		}
+		dst = (s & up * (up | down)).append(dst)
 	}
 	return dst
+}
+
+// append takes no branch, since blanks and lines follow no pattern that the processor could predict.
+func (s stroke) append(dst []byte) []byte {
+	glyph := glyphs[glyphSize*int(s):][:glyphSize]
+	size := 1
+	if s != 0 {
+		size = glyphSize
+	}
+	return append(dst, glyph[0], glyph[1], glyph[2])[:len(dst)+size]
 }
 
 // FlowMark returns the one-column sign, as perf has it, of where instruction i passes control.
