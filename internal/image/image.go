@@ -38,8 +38,9 @@ type Image struct {
 	Doubt error
 	// Pointer returns the address that the loader stores at a place, or zero. It is nil if nothing is relocated.
 	Pointer func(disasm.Addr) disasm.Addr
-	// IsConstant reports whether an address holds data that the program cannot change. It is nil if that is unknown.
-	IsConstant func(disasm.Addr) bool
+	// Constant returns at most so many bytes from an address, or nil unless it holds data that the program cannot
+	// change. It is itself nil if that is unknown.
+	Constant func(addr disasm.Addr, size int) []byte
 	// Rules says how to unwind its functions. It is nil if the image cannot say.
 	Rules unwind.Rules
 

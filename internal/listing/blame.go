@@ -38,6 +38,9 @@ func (f *Function) Blamed(i int) profile.Costs {
 // function's cost that was recorded after it.
 func (f *Function) LikelyCause(i, event int) bool {
 	const minPercent, minSamples = 10, 5
+	if f.Costs.At(event).Samples < minSamples {
+		return false
+	}
 	f.blame()
 	late := f.Stats(i).late.At(event)
 	return late.Samples >= minSamples && profile.Measure{}.Of(late, f.Costs.At(event)) >= minPercent && f.CanBeSlow(i)
@@ -60,7 +63,7 @@ func (c Cause) Of(events ...int) bool {
 
 func (f *Function) causeRemark(i int) Remark {
 	cause := Cause{Branch: f.Insts[i].Flow == disasm.Jump}
-	for event := range f.Blamed(i) {
+	for event := range f.Costs {
 		if f.LikelyCause(i, event) {
 			cause.Events = append(cause.Events, event)
 		}

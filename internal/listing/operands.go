@@ -35,21 +35,21 @@ const longestText = 64
 
 func (f *Function) constantRemark(i int) Remark {
 	in := &f.Insts[i]
-	if in.Ref != disasm.Operand || in.Flow != disasm.Next || f.Image.IsConstant == nil || !f.Image.IsConstant(in.Target) {
+	if in.Ref != disasm.Operand || in.Flow != disasm.Next || f.Image.Constant == nil {
 		return nil
 	}
-	data, err := f.Image.Code(in.Target, in.Target+longestText)
-	if err != nil {
+	data := f.Image.Constant(in.Target, longestText)
+	if data == nil {
 		return nil
 	}
 	e, known := f.Effects(i)
 	switch width := int(e.Width); {
 	case !known || e.Access == 0:
-		return stringIn(data.Bytes)
-	case e.Access != disasm.Read || width == 0 || width > len(data.Bytes):
+		return stringIn(data)
+	case e.Access != disasm.Read || width == 0 || width > len(data):
 		return nil
-	case width > 8 && isText(data.Bytes[:width]) && bytes.Count(data.Bytes[:width], data.Bytes[:1]) < width:
-		return Constant{Text: string(data.Bytes[:width])}
+	case width > 8 && isText(data[:width]) && bytes.Count(data[:width], data[:1]) < width:
+		return Constant{Text: string(data[:width])}
 	}
 	return f.numbersAt(in.Target, &e)
 }

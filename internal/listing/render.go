@@ -50,7 +50,7 @@ func (c *Catalog) renderBatch(batch []*Entry, format func([]byte, *Function) []b
 		f.finish()
 		// append would grow the text by a quarter at a time.
 		if room := lineSize * len(f.Insts); cap(pg.text)-len(pg.text) < room {
-			pg.text = append(make([]byte, 0, max(2*cap(pg.text), len(pg.text)+2*room)), pg.text...)
+			pg.text = append(make([]byte, 0, max(2*cap(pg.text), len(pg.text)+room)), pg.text...)
 		}
 		pg.text = format(pg.text, f)
 		pg.functions++

@@ -55,7 +55,7 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 	b.dwarf = sync.OnceValues(b.openDWARF)
 
 	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer, Rules: newRules(b, name)}
-	img.IsConstant = f.isConstant
+	img.Constant = f.constant
 	if f.Info != nil {
 		img.File, img.Built = f.Path, f.Info.ModTime()
 	}

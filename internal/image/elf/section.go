@@ -46,9 +46,18 @@ func (s *section) holds(addr disasm.Addr) bool { return uint64(addr-s.addr) < s.
 
 func (s *section) isCode() bool { return s.role >= roleCode }
 
-func (f *File) isConstant(addr disasm.Addr) bool {
+// constant makes no system call, as Read would. Its callers have just read the code that refers to the address, which
+// showed the file to be unchanged.
+func (f *File) constant(addr disasm.Addr, size int) (data []byte) {
 	s := f.sectionAt(addr)
-	return s != nil && s.kind == elf.SHT_PROGBITS && s.flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0
+	if s == nil || s.kind != elf.SHT_PROGBITS || s.flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) != 0 {
+		return nil
+	}
+	mapped.Try(func() {
+		rest, _ := f.from(addr) // the code's read reports any error
+		data = bytes.Clone(rest[:min(len(rest), size)])
+	})
+	return data
 }
 
 func (s *section) classify() role {

@@ -59,7 +59,7 @@ func NewGutter(f *listing.Function, lanes int) Gutter {
 }
 
 // join draws a line from a column to instruction i.
-func (g Gutter) join(i, column int) {
+func (g *Gutter) join(i, column int) {
 	row := g.row(i)
 	row[column] |= right
 	for c := column + 1; c < len(row); c++ {
@@ -68,7 +68,7 @@ func (g Gutter) join(i, column int) {
 }
 
 // Width returns the number of columns that the gutter takes.
-func (g Gutter) Width() int {
+func (g *Gutter) Width() int {
 	if g.lanes == 0 {
 		return 0
 	}
@@ -76,7 +76,7 @@ func (g Gutter) Width() int {
 }
 
 // Column returns the column that the jump at instruction i runs along, or 0 if it is not drawn.
-func (g Gutter) Column(i int) int {
+func (g *Gutter) Column(i int) int {
 	for _, a := range g.arrows {
 		if slices.Contains(a.From, i) {
 			return g.lanes - 1 - a.Lane
@@ -85,7 +85,7 @@ func (g Gutter) Column(i int) int {
 	return 0
 }
 
-func (g Gutter) row(i int) []stroke { return g.cells[i*g.Width():][:g.Width()] }
+func (g *Gutter) row(i int) []stroke { return g.cells[i*g.Width():][:g.Width()] }
 
 // glyphs has the character of each stroke. With the blank's padding, all have the same number of bytes.
 const (
@@ -94,7 +94,7 @@ const (
 )
 
 // Append appends the gutter beside instruction i.
-func (g Gutter) Append(dst []byte, i int) []byte {
+func (g *Gutter) Append(dst []byte, i int) []byte {
 	for _, s := range g.row(i) {
 		dst = min(s, tip).append(dst)
 	}
@@ -102,7 +102,7 @@ func (g Gutter) Append(dst []byte, i int) []byte {
 }
 
 // AppendAbove appends the gutter of a row that stands just above instruction i.
-func (g Gutter) AppendAbove(dst []byte, i int) []byte {
+func (g *Gutter) AppendAbove(dst []byte, i int) []byte {
 	for _, s := range g.row(i) {
 		dst = (s & up * (up | down)).append(dst)
 	}
