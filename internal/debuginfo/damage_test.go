@@ -116,7 +116,7 @@ func exercise(t *testing.T, data *debuginfo.Data) {
 			t.Fatalf("%#x-%#x follows %#x", s.Start, s.End, previous.End)
 		}
 		if s.Scope != previous.Scope {
-			if locals := data.Locals(s.Start, everywhere); locals != nil {
+			if locals := new(debuginfo.Locals); locals.Read(data, s.Start, everywhere) {
 				locals.Callee(s.Start, s.End)
 				for _, b := range locals.Bindings[:min(len(locals.Bindings), 64)] {
 					b.Type.Elem().Definition().Identity().Name()

@@ -38,17 +38,19 @@ type Locals struct {
 	work    int
 }
 
-// Locals returns the variables that the code in [start, end) can see, in the function that holds start and in
-// all that was inlined into it. It returns nil if no function is described there. Damage costs the variables
-// that it hits.
-func (d *Data) Locals(start, end disasm.Addr) (locals *Locals) {
+// Read makes l, whose memory is reused, the variables that the code in [start, end) can see, in the function that
+// holds start and in all that was inlined into it. It reports whether a function is described there. Damage costs
+// the variables that it hits.
+func (l *Locals) Read(d *Data, start, end disasm.Addr) bool {
+	*l = Locals{Entry: start, Bindings: l.Bindings[:0], FrameBase: disasm.NoReg, callees: l.callees}
+	clear(l.callees)
 	mapped.Try(func() {
 		if f := d.functionAt(start); f != nil {
-			locals = &Locals{data: d, FrameBase: disasm.NoReg}
-			locals.read(f.entry, extent{uint64(start), uint64(end)})
+			l.data = d
+			l.read(f.entry, extent{uint64(start), uint64(end)})
 		}
 	})
-	return locals
+	return l.data != nil
 }
 
 func (d *Data) unitAt(addr disasm.Addr) *unit {

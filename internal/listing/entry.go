@@ -3,8 +3,10 @@ package listing
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -32,6 +34,8 @@ type Entry struct {
 
 	probed sync.Once
 	lack   error
+	// accesses is kept by [Catalog.DataTypes], if the listing is going to need it.
+	accesses atomic.Pointer[datatype.Accesses]
 }
 
 // call is the samples that were taken while a call was in progress.

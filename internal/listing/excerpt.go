@@ -31,8 +31,6 @@ type SourceLine struct {
 	Costs, Under profile.Costs
 	// Frames are the line's copies. There are none if it is only context.
 	Frames []*Frame
-	// Insts are the instructions whose innermost line this is.
-	Insts []int
 }
 
 // Excerpts arranges the source of the function's regions as it was written: the function's own lines first, then
@@ -46,8 +44,7 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 			if frame == nil {
 				continue
 			}
-			line := x.place(frame).line
-			line.Insts = append(line.Insts, i)
+			x.place(frame)
 			// A function can be inlined into itself, and a sample counts for it once.
 			for costs := f.Blamed(i); costs != nil && frame != nil; frame = frame.Caller {
 				sums.include(&x.places[frame].excerpt.Costs)

@@ -94,6 +94,7 @@ func (f *Function) decode(c *Catalog, e *Entry) error {
 		catalog: c, executed: e.appendStarts(f.executed[:0]), statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0],
 	}
 	err := f.Decode(e.Function, f.executed)
+	f.Recall(e.accesses.Load())
 	e.probed.Do(func() { e.lack = err })
 	if err != nil && e.lack == nil {
 		c.Names.Note(err.Error()) // the file has changed since the samples were accounted for

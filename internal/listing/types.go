@@ -101,8 +101,12 @@ func (c *Catalog) DataTypes() *TypeProfile {
 	parallel.Each(len(c.Entries), func(i int) {
 		f := spareFunctions.Get().(*Function)
 		defer spareFunctions.Put(f)
-		if err := f.decode(c, c.Entries[i]); err != nil {
+		e := c.Entries[i]
+		if len(e.counts) == 0 || f.decode(c, e) != nil {
 			return
+		}
+		if c.Types && e.Image.DWARF() != nil && !f.Provisional() {
+			e.accesses.Store(f.Accesses())
 		}
 		for i, count := range f.Counts() {
 			cause := c.Skid.Cause(&f.Body, i, c.Events[count.Event].Trigger, count.Exact)

@@ -18,7 +18,7 @@ type Body struct {
 	function *Function
 	graph    flow.Graph
 	hasGraph bool
-	accesses []datatype.Access
+	accesses *datatype.Accesses
 }
 
 // Decode makes the body, whose memory is reused, that of a function in which execution was seen at some addresses.
@@ -52,13 +52,19 @@ func (b *Body) Graph() *flow.Graph {
 	return &b.graph
 }
 
-// Access returns what instruction i does to data.
-func (b *Body) Access(i int) *datatype.Access {
+// Accesses returns what the instructions do to data.
+func (b *Body) Accesses() *datatype.Accesses {
 	if b.accesses == nil {
 		b.accesses = datatype.Analyze(b.function.Image, &b.Listing, b.Graph())
 	}
-	return &b.accesses[i]
+	return b.accesses
 }
+
+// Recall gives the body the accesses that were found when the same instructions were decoded before, if not nil.
+func (b *Body) Recall(accesses *datatype.Accesses) { b.accesses = accesses }
+
+// Access returns what instruction i does to data.
+func (b *Body) Access(i int) *datatype.Access { return b.Accesses().At(i) }
 
 // Touched returns the data that a sample counts for, given the instruction that is to blame, and the image that
 // describes its type. A recorded data address is surer than the analysis, and takes its place.

@@ -87,24 +87,47 @@ func (m Miss) String() string {
 	}[m]
 }
 
-// Analyze returns an Access for each instruction of a function.
-func Analyze(img *image.Image, l *disasm.Listing, g *flow.Graph) []Access {
-	accesses := make([]Access, len(l.Insts))
+// Accesses holds an Access for each instruction of a function. Few of them differ, so it is small enough to keep.
+type Accesses struct {
+	Distinct []Access
+	Of       []int32 // by instruction: an index in Distinct
+}
+
+// At returns the access of instruction i.
+func (a *Accesses) At(i int) *Access { return &a.Distinct[a.Of[i]] }
+
+// Analyze returns the accesses of a function.
+func Analyze(img *image.Image, l *disasm.Listing, g *flow.Graph) *Accesses {
 	conv := conventionOf(l.Arch)
 	if conv == nil || len(l.Insts) == 0 {
-		for i := range accesses {
-			accesses[i].Miss = Unsupported
-		}
-		return accesses
+		return &Accesses{Distinct: []Access{{Miss: Unsupported}}, Of: make([]int32, len(l.Insts))}
 	}
 	a := analyses.Get().(*analysis)
 	defer analyses.Put(a)
-	a.reset(img, l, g, conv, accesses)
+	a.reset(img, l, g, conv)
 	if a.data != nil {
 		a.bind()
 		a.solve()
 	}
-	return accesses
+	return a.outcome()
+}
+
+func (a *analysis) outcome() *Accesses {
+	out := &Accesses{Distinct: []Access{{Miss: NoMemory}}, Of: make([]int32, len(a.accesses))}
+	clear(a.numbers)
+	for i, access := range a.accesses {
+		if access.Miss == NoMemory {
+			continue
+		}
+		number, known := a.numbers[access]
+		if !known {
+			number = int32(len(out.Distinct))
+			a.numbers[access] = number
+			out.Distinct = append(out.Distinct, access)
+		}
+		out.Of[i] = number
+	}
+	return out
 }
 
 // Global returns what lies at a data address of an image, such as a sample from perf mem carries.

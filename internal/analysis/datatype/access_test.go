@@ -52,7 +52,12 @@ func analyzeSymbol(t testing.TB, img *image.Image, sym image.Symbol) (*disasm.Li
 		t.Fatal(err)
 	}
 	l := disasm.Decode(code)
-	return l, datatype.Analyze(img, l, new(flow.Graph).Reset(l, img))
+	found := datatype.Analyze(img, l, new(flow.Graph).Reset(l, img))
+	accesses := make([]datatype.Access, len(l.Insts))
+	for i := range accesses {
+		accesses[i] = *found.At(i)
+	}
+	return l, accesses
 }
 
 func analyze(t testing.TB, img *image.Image, name string) (*disasm.Listing, []datatype.Access) {

@@ -183,7 +183,7 @@ func FuzzAnalyze(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint, code []byte) {
 		which %= uint(len(images))
 		l := disasm.Decode(disasm.Code{Arch: images[which].Arch, Addr: starts[which], Bytes: code})
-		for _, a := range datatype.Analyze(images[which], l, new(flow.Graph).Reset(l, images[which])) {
+		for _, a := range datatype.Analyze(images[which], l, new(flow.Graph).Reset(l, images[which])).Distinct {
 			if (a.Type != nil) != (a.Miss == datatype.Typed) || a.Type != nil && a.Offset >= a.Type.Size {
 				t.Fatalf("%+v", a)
 			}

@@ -23,11 +23,19 @@ func (a *analysis) access(i int, addr value) value {
 	if out.Miss == StackOperation {
 		return a.now.spilled(addr)
 	}
+	typed := &a.steps[i].typed
+	if typed.holdsFor(addr) {
+		return typed.is
+	}
 	*out = Access{Mode: e.Access, Width: e.Width}
 	if e.Dst2 != disasm.NoReg || e.Src2 != disasm.NoReg {
 		out.Width /= 2 // to find the field of the first register
 	}
 	word := a.read(out, addr, i)
+	*typed = answer{}
+	if out.Miss == Typed {
+		*typed = answer{addr, word}
+	}
 	if out.Miss == BadOffset || out.Miss == NoDefinition {
 		// A register can hold several variables that point to neighbours, such as an object and its header.
 		for v := range a.visible(i) {
@@ -52,7 +60,7 @@ func (a *analysis) read(out *Access, addr value, i int) value {
 	switch addr.kind {
 	case unknown, number:
 		out.Miss = NoVariable
-		if a.locals == &a.noLocals {
+		if !a.described {
 			out.Miss = NoDebugInfo
 		}
 		return value{}

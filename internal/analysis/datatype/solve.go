@@ -14,16 +14,20 @@ import (
 // analysis is the work on one function. Its memory is reused for the next.
 type analysis struct {
 	*convention
-	image    *image.Image
-	listing  *disasm.Listing
-	graph    *flow.Graph
-	data     *debuginfo.Data
-	locals   *debuginfo.Locals
-	noLocals debuginfo.Locals
-	accesses []Access
+	image   *image.Image
+	listing *disasm.Listing
+	graph   *flow.Graph
+	data    *debuginfo.Data
+	locals  debuginfo.Locals
+	// described is set if the debug information has the function.
+	described bool
+	accesses  []Access
+	numbers   map[Access]int32
 
 	steps     []step
 	variables []variable
+	ranked    []int64 // indexes in variables, each under high bits that sort the most trusted first
+	instAt    []int32 // by offset in the code: the first instruction that starts there or later
 	pages     [][]int32
 	seeds     []seed
 	globals   map[debuginfo.Static]*debuginfo.Global
@@ -37,7 +41,9 @@ type analysis struct {
 	fuel   int
 }
 
-var analyses = sync.Pool{New: func() any { return &analysis{globals: make(map[debuginfo.Static]*debuginfo.Global)} }}
+var analyses = sync.Pool{New: func() any {
+	return &analysis{globals: map[debuginfo.Static]*debuginfo.Global{}, numbers: map[Access]int32{}}
+}}
 
 // step is an instruction, ready to be run.
 type step struct {
@@ -47,7 +53,14 @@ type step struct {
 
 	callee   debuginfo.Callee
 	resolved bool // whether callee has been looked up
+	// typed has the pointer through which the last run found a type, and the word that it read.
+	typed answer
 }
+
+// answer is what a search of a type last gave for a pointer. Most are asked again, as each run of a block repeats the last.
+type answer struct{ to, is value }
+
+func (a *answer) holdsFor(v value) bool { return v.kind == pointer && v == a.to }
 
 type block struct {
 	state         // at its start
@@ -60,19 +73,14 @@ const maxVisits = 256
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, conv *convention, accesses []Access) {
-	a.convention, a.accesses = conv, accesses
+func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, conv *convention) {
+	a.convention = conv
 	a.image, a.data = img, img.DWARF()
 	a.listing, a.graph = l, g
-	a.noLocals = debuginfo.Locals{Entry: l.Addr, FrameBase: disasm.NoReg}
-	a.locals = &a.noLocals
-	if a.data != nil {
-		if locals := a.data.Locals(l.Addr, l.Addr+disasm.Addr(len(l.Bytes))); locals != nil {
-			a.locals = locals
-		}
-	}
+	a.described = a.data != nil && a.locals.Read(a.data, l.Addr, l.Addr+disasm.Addr(len(l.Bytes)))
 	clear(a.globals)
 	a.steps = resize(a.steps, len(l.Insts))
+	a.accesses = resize(a.accesses, len(l.Insts))
 	var written disasm.RegSet
 	for i := range a.steps {
 		e, _ := l.Effects(i)
@@ -81,11 +89,11 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 		if l.Insts[i].Flow == disasm.Call {
 			written = ^disasm.RegSet(0)
 		}
-		accesses[i] = Access{Mode: e.Access, Width: e.Width, Miss: NoDebugInfo}
+		a.accesses[i] = Access{Mode: e.Access, Width: e.Width, Miss: NoDebugInfo}
 		if e.Access == 0 {
-			accesses[i].Miss = NoMemory
+			a.accesses[i].Miss = NoMemory
 		} else if a.isStackOperation(i) {
-			accesses[i].Miss = StackOperation
+			a.accesses[i].Miss = StackOperation
 		}
 	}
 	for _, b := range g.Blocks {

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -17,6 +16,7 @@ type variable struct {
 	first, end int32
 	// implied is what the binding says that its register holds.
 	implied value
+	refined answer // for what data flow found there
 }
 
 // trust ranks exact bindings above those for a whole scope, and then inner scopes above outer ones.
@@ -40,11 +40,12 @@ const (
 // bind turns the function's bindings into variables, and plants seeds where a register can have changed since it
 // was last reconciled with them.
 func (a *analysis) bind() {
+	a.indexInsts()
 	a.variables = a.variables[:0]
 	budget := maxCoverage * len(a.steps)
 	for i := range a.locals.Bindings {
 		b := &a.locals.Bindings[i]
-		v := variable{Binding: b, first: a.instAt(b.Start), end: a.instAt(b.End)}
+		v := variable{Binding: b, first: a.instAt[b.Start-a.listing.Addr], end: a.instAt[b.End-a.listing.Addr]}
 		if v.first >= v.end || int(b.Reg) >= a.registers && b.Reg != debuginfo.CFA {
 			continue
 		}
@@ -59,15 +60,21 @@ func (a *analysis) bind() {
 		a.variables = append(a.variables, v)
 	}
 	// Pages are in this order, and seeds in the reverse, so the most trusted has the last word.
-	slices.SortStableFunc(a.variables, func(x, y variable) int { return y.trust() - x.trust() })
+	a.ranked = resize(a.ranked, len(a.variables))
+	for n := range a.ranked {
+		a.ranked[n] = int64(-a.variables[n].trust())<<32 | int64(n)
+	}
+	slices.Sort(a.ranked)
 
 	a.pages = resize(a.pages, len(a.steps)/instsPerPage+1)
 	for i := range a.pages {
 		a.pages[i] = a.pages[i][:0]
 	}
-	for n, v := range a.variables {
+	for _, rank := range a.ranked {
+		n := int32(rank)
+		v := &a.variables[n]
 		for page := v.first / instsPerPage; page <= (v.end-1)/instsPerPage; page++ {
-			a.pages[page] = append(a.pages[page], int32(n))
+			a.pages[page] = append(a.pages[page], n)
 		}
 		if v.implied.kind != unknown {
 			a.markStale(int(v.first), disasm.RegSet(0).With(v.Reg))
@@ -75,10 +82,12 @@ func (a *analysis) bind() {
 		}
 	}
 	a.seeds = append(a.seeds[:0], seed{}) // zero ends a list
-	for n, v := range a.variables {
+	for _, rank := range a.ranked {
+		n := int32(rank)
+		v := &a.variables[n]
 		for i := v.first; i < v.end && v.implied.kind != unknown; i++ {
 			if s := &a.steps[i]; s.stale.Has(v.Reg) {
-				a.seeds = append(a.seeds, seed{int32(n), s.seeds})
+				a.seeds = append(a.seeds, seed{n, s.seeds})
 				s.seeds = int32(len(a.seeds) - 1)
 			}
 		}
@@ -91,10 +100,18 @@ func (a *analysis) markStale(i int, regs disasm.RegSet) {
 	}
 }
 
-// instAt returns the first instruction that starts at or after an address.
-func (a *analysis) instAt(addr disasm.Addr) int32 {
-	insts := a.listing.Insts
-	return int32(sort.Search(len(insts), func(i int) bool { return insts[i].Addr >= addr }))
+// indexInsts fills in instAt. Optimised code has more bindings than instructions, so that beats searching.
+func (a *analysis) indexInsts() {
+	l := a.listing
+	a.instAt = a.instAt[:0]
+	for i := range l.Insts {
+		for len(a.instAt) <= int(l.Insts[i].Addr-l.Addr) {
+			a.instAt = append(a.instAt, int32(i))
+		}
+	}
+	for len(a.instAt) <= len(l.Bytes) {
+		a.instAt = append(a.instAt, int32(len(l.Insts)))
+	}
 }
 
 func (a *analysis) implied(b *debuginfo.Binding) (v value) {
@@ -119,9 +136,14 @@ func (a *analysis) implied(b *debuginfo.Binding) (v value) {
 func (a *analysis) plant(i int) {
 	for n := a.steps[i].seeds; n != 0; n = a.seeds[n].next {
 		v := &a.variables[a.seeds[n].variable]
-		if reg := &a.now.regs[v.Reg]; reg.kind != stack || v.Reg != a.fp && !v.InMemory {
-			*reg = a.refine(*reg, v.implied, i)
+		reg := &a.now.regs[v.Reg]
+		if reg.kind == stack && (v.Reg == a.fp || v.InMemory) {
+			continue
 		}
+		if !v.refined.holdsFor(*reg) {
+			v.refined = answer{*reg, a.refine(*reg, v.implied, i)}
+		}
+		*reg = v.refined.is
 	}
 }
 

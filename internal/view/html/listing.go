@@ -148,26 +148,31 @@ func (w *writer) instruction(f *listing.Function, i int) string {
 
 func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 	l.Data = slices.Repeat([]int{-1}, len(l.Text))
-	numbers := map[string]int{}
-	var text []byte
+	accesses := f.Accesses()
+	numbers := slices.Repeat([]int{-1}, len(accesses.Distinct))
+	byText := map[string]int{} // a read and a write of one member are worded alike
 	for i, row := range rowOf {
-		if row < 0 || f.Access(i).Type == nil {
+		a, number := accesses.At(i), &numbers[accesses.Of[i]]
+		if row < 0 || a.Type == nil {
 			continue
 		}
-		text = spell.AppendRemark(text[:0], listing.DataUse{Access: f.Access(i)}, false)
-		number, ok := numbers[string(text)]
-		if !ok {
-			number = len(l.Accesses)
-			numbers[string(text)] = number
-			l.Accesses = append(l.Accesses, w.access(f.Access(i), string(text)))
+		if *number < 0 {
+			text := string(spell.AppendRemark(nil, listing.DataUse{Access: a}, false))
+			if _, known := byText[text]; !known {
+				byText[text] = len(l.Accesses)
+				l.Accesses = append(l.Accesses, w.access(a, text))
+			}
+			*number = byText[text]
 		}
-		l.Data[row] = number
+		l.Data[row] = *number
 	}
 }
 
 // access words an access briefly as the type's bare name and the innermost member.
 func (w *writer) access(a *datatype.Access, text string) access {
-	brief := w.names.Of(a.Name())
+	whole := a.Name()
+	name := w.typeNames.Get(whole, func() string { return w.names.Of(whole) })
+	brief := name
 	for _, keyword := range []string{"struct ", "class ", "union "} {
 		brief = strings.TrimPrefix(brief, keyword)
 	}
@@ -175,7 +180,7 @@ func (w *writer) access(a *datatype.Access, text string) access {
 	if field := a.Field(); field != "" {
 		brief += "." + field[strings.LastIndexByte(field, '.')+1:]
 	}
-	return access{strings.Replace(text, a.Name(), w.names.Of(a.Name()), 1), brief, w.tables[a.Type], a.Offset}
+	return access{strings.Replace(text, whole, name, 1), brief, w.tables[a.Type], a.Offset}
 }
 
 // extra returns nil for an instruction of which there is no more to say.

@@ -9,6 +9,7 @@ import (
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
@@ -43,6 +44,8 @@ type writer struct {
 	ids     map[start]int
 	inlined []*listing.InlinedFunction
 	tables  map[*debuginfo.Type]string // the names of the types that have samples
+	// typeNames has the short names of types, each of which many functions touch.
+	typeNames parallel.Memo[string, string]
 }
 
 // cost has the samples and the percentage of each event.
