@@ -3,6 +3,8 @@ package debuginfo
 import (
 	"bytes"
 	"debug/dwarf"
+	"slices"
+	"sync"
 )
 
 // maxAttributes bounds the attributes of one entry. They can take no bytes, so without a bound the time to
@@ -45,13 +47,13 @@ type abbrevKey struct {
 
 // abbrevTable finds abbreviations by code. Compilers number them from one, in order.
 type abbrevTable struct {
-	dense  []abbrev
+	dense  []*abbrev
 	sparse map[uint64]*abbrev
 }
 
 func (t *abbrevTable) find(code uint64) *abbrev {
 	if code-1 < uint64(len(t.dense)) {
-		return &t.dense[code-1]
+		return t.dense[code-1]
 	}
 	return t.sparse[code]
 }
@@ -62,17 +64,18 @@ const maxRereads = 16
 // abbrevTable returns a whole table, which units can share.
 func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 	return o.abbrevs.get(key, newLazy).get(func() (*abbrevTable, error) {
-		p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format}
-		abbrevs, attrs := p.estimate()
-		t := &abbrevTable{dense: make([]abbrev, 0, abbrevs)}
-		p.batch = attrs + usualMostAttrs
-		if o.abbrevsRead.Load() > maxRereads*int64(len(p.data)) {
-			p.fail()
+		r := o.reader(secAbbrev, key.offset)
+		if o.abbrevsRead.Load() > maxRereads*int64(len(r.data)) {
+			r.fail()
 		}
-		defer func(start int) { o.abbrevsRead.Add(int64(p.pos - start)) }(p.pos)
-		for code := p.uleb(); code != 0; code = p.uleb() {
-			a := p.next()
-			if p.failed {
+		defer func(start int) { o.abbrevsRead.Add(int64(r.pos - start)) }(r.pos)
+		shared := o.abbrevSets.get(key.format, newAbbrevSet)
+		shared.mu.Lock()
+		defer shared.mu.Unlock()
+		t := new(abbrevTable)
+		for code := r.uleb(); code != 0; code = r.uleb() {
+			a := shared.read(&r, key.format)
+			if r.failed {
 				break
 			}
 			if code == uint64(len(t.dense))+1 {
@@ -82,9 +85,9 @@ func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 			if t.sparse == nil {
 				t.sparse = make(map[uint64]*abbrev)
 			}
-			t.sparse[code] = new(a)
+			t.sparse[code] = a
 		}
-		if p.failed {
+		if r.failed {
 			return nil, o.damaged(secAbbrev, key.offset)
 		}
 		return t, nil
@@ -94,10 +97,10 @@ func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 // rootAbbrev returns the abbreviation of a unit's first entry, or nil. Of most units no more is ever read, and
 // the compilers that leave us to read them all, for lack of .debug_aranges, put it first in the table.
 func (o *object) rootAbbrev(key abbrevKey, code uint64) *abbrev {
-	p := abbrevParser{reader: o.reader(secAbbrev, key.offset), format: key.format, batch: 16}
-	if p.uleb() == code {
-		if a := p.next(); !p.failed {
-			return &a
+	r := o.reader(secAbbrev, key.offset)
+	if r.uleb() == code {
+		if a := readAbbrev(&r, key.format); !r.failed {
+			return a
 		}
 	}
 	if t, err := o.abbrevTable(key); err == nil {
@@ -106,57 +109,58 @@ func (o *object) rootAbbrev(key abbrevKey, code uint64) *abbrev {
 	return nil
 }
 
-// abbrevParser carves the slices of many abbreviations out of a few allocations.
-type abbrevParser struct {
-	reader
-	format format
-	batch  int
-	attrs  []attrSpec
-	steps  []skipStep
+// abbrevSet holds the abbreviations of one format by their encodings. Each unit has a table of its own, but nearly all
+// that is in it is in many others too.
+type abbrevSet struct {
+	mu    sync.Mutex
+	known map[string]*abbrev
 }
 
-// usualMostAttrs is as many as an abbreviation commonly has.
-const usualMostAttrs = 16
+func newAbbrevSet() *abbrevSet { return &abbrevSet{known: map[string]*abbrev{}} }
 
-// estimate says how much room the table needs, or the start of a long one. The C library has thousands of short
-// ones. An abbreviation ends in two zeros, and the table in one more.
-func (p *abbrevParser) estimate() (abbrevs, attrs int) {
-	const window, overhead = 2048, 5 // the code, the tag, the flag for children and the zeros
-	ahead := p.reader
-	table, _, _ := bytes.Cut(ahead.bytes(min(ahead.left(), window)), []byte{0, 0, 0})
-	abbrevs = bytes.Count(table, []byte{0, 0}) + 1
-	return abbrevs, max(0, len(table)+2-overhead*abbrevs) / 2
-}
-
-func (p *abbrevParser) next() abbrev {
-	if cap(p.attrs)-len(p.attrs) < usualMostAttrs {
-		p.attrs = make([]attrSpec, 0, p.batch)
-		p.steps = make([]skipStep, 0, p.batch/4)
-	}
-	firstAttr, firstStep := len(p.attrs), len(p.steps)
-	a := abbrev{tag: dwarf.Tag(p.uleb()), children: p.u8() != 0}
-	for {
-		name, form := dwarf.Attr(min(p.uleb(), 0xffff)), readForm(&p.reader)
-		if name == 0 && form == 0 {
-			a.attrs, a.steps = p.attrs[firstAttr:], p.steps[firstStep:]
+// read is readAbbrev, for less work and memory. An abbreviation ends in two zeros, and seldom has them sooner.
+func (s *abbrevSet) read(r *reader, f format) *abbrev {
+	const longest, ending = 128, "\x00\x00"
+	start := r.pos
+	ahead := r.data[start:][:min(r.left(), longest)]
+	if at := bytes.Index(ahead, []byte(ending)); at >= 0 {
+		size := at + len(ending)
+		if a := s.known[string(ahead[:size])]; a != nil {
+			r.skip(uint64(size))
 			return a
 		}
-		if len(p.attrs)-firstAttr == maxAttributes {
-			p.fail()
+	}
+	a := readAbbrev(r, f)
+	if !r.failed {
+		s.known[string(r.data[start:r.pos])] = a
+	}
+	return a
+}
+
+func readAbbrev(r *reader, f format) *abbrev {
+	const usualMostAttrs = 16
+	attrs := make([]attrSpec, 0, usualMostAttrs)
+	a := &abbrev{tag: dwarf.Tag(r.uleb()), children: r.u8() != 0}
+	for {
+		name, form := dwarf.Attr(min(r.uleb(), 0xffff)), readForm(r)
+		if name == 0 && form == 0 {
+			a.attrs = slices.Clone(attrs)
+			return a
 		}
-		spec := attrSpec{
-			name: uint16(name), form: form, size: int8(p.format.sizeOf(form)),
-			offset: a.tail, steps: uint8(len(p.steps) - firstStep),
+		if len(attrs) == maxAttributes {
+			r.fail()
 		}
+		spec := attrSpec{name: uint16(name), form: form, size: int8(f.sizeOf(form)), offset: a.tail, steps: uint8(len(a.steps))}
 		switch form {
 		case formImplicitConst:
-			spec.implicit = p.sleb()
+			spec.implicit = r.sleb()
 		case formFlagPresent:
 			spec.implicit = 1
 		}
-		p.attrs = append(p.attrs, spec)
+		attrs = append(attrs, spec)
 		if spec.size == variableSize {
-			p.steps, a.tail = append(p.steps, skipStep{a.tail, form}), 0
+			a.steps = append(a.steps, skipStep{a.tail, form})
+			a.tail = 0
 		} else {
 			a.tail += uint16(spec.size)
 		}
