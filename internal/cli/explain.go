@@ -113,7 +113,7 @@ func (a *annotateFlags) explained(c *listing.Catalog) *listing.Catalog {
 	if !a.showsFindings() || a.browse {
 		return c
 	}
-	return explain.Explain(c).Catalog
+	return c.WithFindings(func() []*listing.Finding { return explain.Explain(c).Findings })
 }
 
 func (x *explainFlags) writeLoop(c *listing.Catalog) error {

@@ -17,6 +17,8 @@ import (
 type Explanation struct {
 	*listing.Catalog
 	Event int
+	// Findings are the causes, the largest first.
+	Findings []*listing.Finding
 	// Unexplained is by function, the largest first.
 	Unexplained []Remainder
 }
@@ -39,7 +41,6 @@ func Explain(c *listing.Catalog) *Explanation {
 	}
 	t := newTranslation(c, x.Event)
 	explained := make([]bool, len(t.counts))
-	var found []*listing.Finding
 	for _, f := range findings.Explain(&t.Profile) {
 		if !t.isChosen(&f) {
 			continue
@@ -47,9 +48,9 @@ func Explain(c *listing.Catalog) *Explanation {
 		for _, n := range f.Samples {
 			explained[n] = true
 		}
-		found = append(found, t.finding(&f))
+		x.Findings = append(x.Findings, t.finding(&f))
 	}
-	x.Catalog = c.WithFindings(found)
+	x.Catalog = c.WithFindings(func() []*listing.Finding { return x.Findings })
 	x.Unexplained = t.remainders(explained)
 	return x
 }

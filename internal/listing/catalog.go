@@ -46,17 +46,15 @@ type Catalog struct {
 	Hot bool
 	// Overview is set with Hot.
 	Overview *Overview
-	// Findings are the causes that have been found, the largest first.
-	Findings []*Finding
 
-	calls     func() callIndex
-	findingAt map[Spot]*Finding
-	all       map[entryKey]*Entry
-	someDSOs  bool
-	branched  bool
-	unnamed   []profile.Miss
-	misses    func() []profile.Miss
-	hotPlans  map[*Entry]hotPlan
+	calls    func() callIndex
+	findings func() findingIndex // or nil
+	all      map[entryKey]*Entry
+	someDSOs bool
+	branched bool
+	unnamed  []profile.Miss
+	misses   func() []profile.Miss
+	hotPlans map[*Entry]hotPlan
 }
 
 type entryKey struct {

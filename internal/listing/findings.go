@@ -1,6 +1,9 @@
 package listing
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/findings"
 	"github.com/hotasm/hotasm/internal/image"
@@ -54,22 +57,39 @@ func (f *Finding) Spots() []Spot {
 // Kind implements [Remark].
 func (*Finding) Kind() RemarkKind { return FindingRemark }
 
-// WithFindings returns a catalog whose functions have some findings, the largest first, among their remarks.
-func (c *Catalog) WithFindings(found []*Finding) *Catalog {
+// findingIndex is some findings, the largest first, with the one that stands beside each instruction.
+type findingIndex struct {
+	all []*Finding
+	at  map[Spot]*Finding
+}
+
+// WithFindings returns a catalog whose functions have some findings among their remarks. It calls find on first need.
+func (c *Catalog) WithFindings(find func() []*Finding) *Catalog {
 	other := *c
-	other.Findings = found
-	other.findingAt = map[Spot]*Finding{}
-	for _, finding := range found {
-		for _, spot := range finding.Spots() {
-			if other.findingAt[spot] == nil {
-				other.findingAt[spot] = finding
+	other.findings = sync.OnceValue(func() findingIndex {
+		x := findingIndex{all: find(), at: map[Spot]*Finding{}}
+		for _, finding := range slices.Backward(x.all) {
+			for _, spot := range finding.Spots() {
+				x.at[spot] = finding
 			}
 		}
-	}
+		return x
+	})
 	return &other
+}
+
+// Findings returns the causes that have been found, the largest first.
+func (c *Catalog) Findings() []*Finding {
+	if c.findings == nil {
+		return nil
+	}
+	return c.findings().all
 }
 
 // Finding returns the finding that stands beside instruction i, or nil.
 func (f *Function) Finding(i int) *Finding {
-	return f.catalog.findingAt[Spot{f.Image, f.Insts[i].Addr}]
+	if f.catalog.findings == nil {
+		return nil
+	}
+	return f.catalog.findings().at[Spot{f.Image, f.Insts[i].Addr}]
 }

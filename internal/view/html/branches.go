@@ -21,7 +21,7 @@ type branch struct {
 
 func (w *writer) branch(f *listing.Function, i int, stats *listing.BranchStats) branch {
 	b := branch{
-		At: w.target(f.Function, f.Insts[i].Addr), Text: w.instruction(f, i),
+		At: w.target(f.Function, f.Insts[i].Addr), Text: string(w.appendInstruction(nil, f, i)),
 		Taken: stats.Taken, Mispredicted: stats.Mispredicted, Rate: rounded(stats.MispredictedPercent()), Targets: len(stats.Targets),
 	}
 	if frame := f.Frame(i); frame != nil && frame.File != nil {

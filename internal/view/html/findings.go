@@ -22,7 +22,7 @@ type finding struct {
 }
 
 func (w *writer) findings(length int) (all []finding) {
-	found, _ := first(w.catalog.Findings, length)
+	found, _ := first(w.catalog.Findings(), length)
 	for _, f := range found {
 		listed := finding{Kind: spell.FindingKind(f), Percent: rounded(f.Percent), Origin: w.origin(f), Text: f.Text, Advice: f.Advice}
 		if w.catalog.Source != nil {
@@ -30,7 +30,7 @@ func (w *writer) findings(length int) (all []finding) {
 		}
 		for _, e := range f.Evidence {
 			t := w.target(e.Entry.Function, e.Spot().Addr)
-			t.Name = w.instruction(e.Function, e.Index)
+			t.Name = string(w.appendInstruction(nil, e.Function, e.Index))
 			listed.Evidence = append(listed.Evidence, t)
 		}
 		all = append(all, listed)

@@ -70,15 +70,15 @@ type miss struct {
 	More      int       `json:"more,omitempty"`
 }
 
-// index cuts its lists to a length. wanted is how many functions the page would hold with no limit.
-func (w *writer) index(s *shelf, wanted, length int) *index {
+// index cuts its lists to a length.
+func (w *writer) index(s *shelf, length int) *index {
 	c := w.catalog
 	x := &index{
 		Title: w.Title, Measure: w.Measure.String(),
 		Functions: w.summaries(s.entries), Inlined: w.inlinedSummaries(s, length), Findings: w.findings(length),
 		Branches: mostTelling(s.branches, length/10), BranchCount: len(s.branches),
 		ByTotal: c.Children, HasCalls: c.HasStacks, HasSource: s.hasSource, HasTypes: w.tables != nil,
-		Trimmed: s.trimmed, Dropped: wanted - len(s.entries),
+		Trimmed: s.trimmed, Dropped: w.wanted - len(s.entries),
 	}
 	for _, e := range c.Events {
 		x.Events = append(x.Events, event{e.Name, e.Total.Samples, e.Timer(), e.Precise()})

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/datatype"
@@ -38,6 +39,10 @@ type function struct {
 	// Frames holds each frame's number among all the lines of Excerpts, and its caller or -1.
 	Frames   [][2]int  `json:"frames,omitempty"`
 	Excerpts []excerpt `json:"excerpts,omitempty"`
+
+	// These are the memory of Extra and of the excerpts.
+	extras []extra
+	lines  []line
 }
 
 // digest is what the index needs to know of a listing.
@@ -92,35 +97,55 @@ type loop struct {
 	Cost   cost `json:"cost,omitempty"`
 }
 
-func (w *writer) listing(f *listing.Function) *function {
-	l := &function{Address: hex(f.Addr), Size: f.Symbol.Size, Warnings: f.Warnings, Instructions: len(f.Insts), Extra: map[int]*extra{}}
+// A function's memory is reused once it has been packed, which spares a third of the page's garbage.
+var spareFunctions = sync.Pool{New: func() any { return &function{Extra: map[int]*extra{}} }}
+
+func (l *function) reset(f *listing.Function) {
+	*l = function{
+		Address: hex(f.Addr), Size: f.Symbol.Size, Warnings: f.Warnings, Instructions: len(f.Insts),
+		Offset: l.Offset[:0], Text: l.Text[:0], Frame: l.Frame[:0], Loop: l.Loop[:0], Data: l.Data[:0], Accesses: l.Accesses[:0],
+		Extra: l.Extra, Arrows: l.Arrows[:0], Frames: l.Frames[:0], extras: l.extras[:0], lines: l.lines[:0],
+	}
+	clear(l.Extra)
+}
+
+func (l *function) addExtra(x extra) {
+	l.extras = append(l.extras, x)
+	l.Extra[len(l.Text)] = &l.extras[len(l.extras)-1]
+}
+
+// list makes l the listing of a function.
+func (w *writer) list(l *function, f *listing.Function) {
+	l.reset(f)
+	var text []byte
 	frames := w.addSource(l, f)
 	g := f.Graph()
 	rowOf := slices.Repeat([]int{-1}, len(f.Insts))
 	for row := range f.Rows() {
 		i, at := row.First, len(l.Text)
-		frame, loop, text := -1, -1, ""
+		frame, loop := -1, -1
+		text = text[:0]
 		switch row.Kind {
 		case listing.SourceRow:
 			continue
 		case listing.GapRow:
-			l.Extra[at] = &extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))}
+			l.addExtra(extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))})
 		case listing.InstRow:
 			rowOf[i] = at
 			loop = g.LoopOf(i)
-			text = w.instruction(f, i)
+			text = w.appendInstruction(text, f, i)
 			if number, ok := frames[f.Frame(i)]; ok {
 				frame = number
 			}
-			if x := w.extra(f, i); x != nil {
-				l.Extra[at] = x
+			if hasExtra(f, i) {
+				l.addExtra(w.extra(f, i))
 			}
 			if stats := f.Stats(i).Branch; stats != nil && stats.Taken > 0 {
 				l.branches = append(l.branches, w.branch(f, i, stats))
 			}
 		}
 		l.Offset = append(l.Offset, uint64(f.Insts[i].Addr-f.Addr))
-		l.Text = append(l.Text, text)
+		l.Text = append(l.Text, string(text))
 		l.Frame = append(l.Frame, frame)
 		l.Loop = append(l.Loop, loop)
 	}
@@ -139,11 +164,10 @@ func (w *writer) listing(f *listing.Function) *function {
 	for id, costs := range f.LoopCosts() {
 		l.Loops = append(l.Loops, loop{rowOf[g.Blocks[g.Loops[id].Header].First], g.Loops[id].Depth, w.within(f, costs)})
 	}
-	return l
 }
 
-func (w *writer) instruction(f *listing.Function, i int) string {
-	return string(spell.Asm{Labels: true, Short: &w.names, Constants: true}.Append(nil, f, i))
+func (w *writer) appendInstruction(dst []byte, f *listing.Function, i int) []byte {
+	return spell.Asm{Labels: true, Short: &w.names, Constants: true}.Append(dst, f, i)
 }
 
 func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
@@ -171,7 +195,7 @@ func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 // access words an access briefly as the type's bare name and the innermost member.
 func (w *writer) access(a *datatype.Access, text string) access {
 	whole := a.Name()
-	name := w.typeNames.Get(whole, func() string { return w.names.Of(whole) })
+	name := w.typeName(whole)
 	brief := name
 	for _, keyword := range []string{"struct ", "class ", "union "} {
 		brief = strings.TrimPrefix(brief, keyword)
@@ -183,14 +207,16 @@ func (w *writer) access(a *datatype.Access, text string) access {
 	return access{strings.Replace(text, whole, name, 1), brief, w.tables[a.Type], a.Offset}
 }
 
-// extra returns nil for an instruction of which there is no more to say.
-func (w *writer) extra(f *listing.Function, i int) *extra {
+// hasExtra reports whether there is more to say of an instruction than every row has.
+func hasExtra(f *listing.Function, i int) bool {
+	stats := f.Stats(i)
+	return f.Insts[i].Flow != disasm.Next || stats.Costs != nil || stats.Under != nil || stats.Branch != nil ||
+		f.Blamed(i) != nil || f.Finding(i) != nil || f.Remark(i, listing.ConstantRemark) != nil
+}
+
+func (w *writer) extra(f *listing.Function, i int) extra {
 	stats, in, blamed := f.Stats(i), &f.Insts[i], f.Blamed(i)
-	if f.Finding(i) == nil && stats.Costs == nil && stats.Under == nil && stats.Branch == nil && blamed == nil && in.Flow == disasm.Next &&
-		f.Remark(i, listing.ConstantRemark) == nil {
-		return nil
-	}
-	x := &extra{
+	x := extra{
 		Cost:     w.within(f, stats.Costs),
 		Under:    w.under(f, stats.Under),
 		Flow:     strings.TrimSpace(spell.FlowMark(f, i)),
@@ -209,7 +235,7 @@ func (w *writer) extra(f *listing.Function, i int) *extra {
 		case listing.Cause:
 			x.Cause, x.Because = r.Events, words
 		case *listing.Finding:
-			x.Finding = new(slices.Index(w.catalog.Findings, r))
+			x.Finding = new(slices.Index(w.catalog.Findings(), r))
 		case *listing.BranchStats:
 			x.Branch, x.Mispredicted = words, r.Mispredicted
 		default:

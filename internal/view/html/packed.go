@@ -3,8 +3,9 @@ package html
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"sync"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/klauspost/compress/gzip"
 )

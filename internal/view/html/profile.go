@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -42,8 +43,10 @@ type writer struct {
 	// entries are the functions that the page will hold if there is room, by their ids.
 	entries []*listing.Entry
 	ids     map[start]int
-	inlined []*listing.InlinedFunction
-	tables  map[*debuginfo.Type]string // the names of the types that have samples
+	// wanted is how many there would be with no limit, and summarySize the bytes that the list of them takes.
+	wanted, summarySize int
+	inlined             []*listing.InlinedFunction
+	tables              map[*debuginfo.Type]string // the names of the types that have samples
 	// typeNames has the short names of types, each of which many functions touch.
 	typeNames parallel.Memo[string, string]
 }
@@ -54,28 +57,54 @@ type cost [][2]float64
 // Write writes a profile's page, and returns how many functions are on it.
 func Write(out io.Writer, c *listing.Catalog, opts Options) (int, error) {
 	w := &writer{Options: opts, catalog: c}
-	graphs := calltree.NewBuilder(c.Profile, calltree.WithInlined(c.Profile, c.Source != nil, c.Skid))
-	w.findNames(graphs)
-	wanted := w.byPriority(c.Covering(opts.Cover))
-	summaries := packWithin(w.room(summaryShare), "", len(wanted), func(n int) []summary {
-		w.choose(wanted[:n])
-		return w.summaries(w.entries)
-	})
-
-	head := profilePage.appendHead(nil)
-	tail := w.appendTrees(w.appendTypes(nil), graphs)
+	head, tail := w.prepare()
 	if _, err := out.Write(head); err != nil {
 		return 0, err
 	}
-	shelf, err := w.writeListings(out, w.room(1-indexShare)-len(head)-len(tail)-len(summaries))
+	shelf, err := w.writeListings(out, w.room(1-indexShare)-len(head)-len(tail)-w.summarySize)
 	if err != nil {
 		return len(shelf.entries), err
 	}
-	tail = append(tail, packWithin(w.room(indexShare)+len(summaries), "index", longestList, func(n int) *index {
-		return w.index(shelf, len(wanted), n)
+	tail = append(tail, packWithin(w.room(indexShare)+w.summarySize, "index", longestList, func(n int) *index {
+		return w.index(shelf, n)
 	})...)
 	_, err = out.Write(tail)
 	return len(shelf.entries), err
+}
+
+// prepare does all that must come before the listings, and returns what the page has before and after those. Each
+// part has stretches that keep only one processor busy, such as inflating debug information, so they run together.
+func (w *writer) prepare() (head, tail []byte) {
+	c := w.catalog
+	plan := sync.OnceValue(w.plan)
+	var types []byte
+	var parts sync.WaitGroup
+	parts.Go(func() { c.Findings() })
+	parts.Go(func() { head = profilePage.appendHead(nil) })
+	if c.Types {
+		parts.Go(func() {
+			sums := c.DataTypes()
+			plan()
+			types = w.packTypes(sums)
+		})
+	}
+	trees := w.packTrees(plan())
+	parts.Wait()
+	return head, slices.Concat(types, trees)
+}
+
+// plan names the functions and chooses those for the page. That takes the frames of the call trees, which it returns.
+func (w *writer) plan() *calltree.Builder {
+	c := w.catalog
+	graphs := calltree.NewBuilder(c.Profile, calltree.WithInlined(c.Profile, c.Source != nil, c.Skid))
+	w.findNames(graphs)
+	wanted := w.byPriority(c.Covering(w.Cover))
+	w.wanted = len(wanted)
+	w.summarySize = len(packWithin(w.room(summaryShare), "", len(wanted), func(n int) []summary {
+		w.choose(wanted[:n])
+		return w.summaries(w.entries)
+	}))
+	return graphs
 }
 
 var profilePage = page{

@@ -106,7 +106,7 @@ func TestPrunedTreeKeepsEachFunctionsSamples(t *testing.T) {
 		}
 		for i, node := range tree.Cells.Node {
 			got[tree.Function[node]] += tree.Cells.Samples[i]
-			if tree.Cells.Thread[i] >= len(tree.Threads) || tree.Cells.Slice[i] >= tree.Slices {
+			if int(tree.Cells.Thread[i]) >= len(tree.Threads) || int(tree.Cells.Slice[i]) >= tree.Slices {
 				t.Fatalf("cell %d is outside the time lines", i)
 			}
 		}

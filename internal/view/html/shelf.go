@@ -94,8 +94,10 @@ func (w *writer) pack(round []*listing.Entry, spare int) []packedListing {
 	_, _ = w.catalog.Render(io.Discard, round, func(dst []byte, f *listing.Function) []byte { // Discard cannot fail
 		const leastBytes = 8 // that an instruction takes
 		p := packedListing{id: w.ids[startOf(f.Function)]}
+		l := spareFunctions.Get().(*function)
+		defer spareFunctions.Put(l)
 		list := func(trimmed bool) {
-			l := w.listing(f)
+			w.list(l, f)
 			l.Trimmed = trimmed
 			p.digest, p.element = l.digest, appendPacked(nil, "f"+strconv.Itoa(p.id), l)
 		}

@@ -34,7 +34,6 @@ type line struct {
 func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]int {
 	numbers := make(map[*listing.Frame]int, len(f.Frames))
 	var frames []*listing.Frame
-	lines := 0
 	for _, e := range f.Excerpts(contextLines) {
 		out := excerpt{Name: short.Alone(e.Name), Inlined: e.Inlined, Own: e.Own, Cost: w.within(f, e.Costs), Under: w.under(f, e.Under)}
 		if e.File != nil {
@@ -44,12 +43,12 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 			for _, frame := range source.Frames {
 				numbers[frame] = len(frames)
 				frames = append(frames, frame)
-				l.Frames = append(l.Frames, [2]int{lines, -1})
+				l.Frames = append(l.Frames, [2]int{len(l.lines), -1})
 			}
-			out.Lines = append(out.Lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs), w.under(f, source.Under)})
+			l.lines = append(l.lines, line{uint32(source.Number), source.Text, w.within(f, source.Costs), w.under(f, source.Under)})
 			l.hasSource = l.hasSource || source.Text != ""
-			lines++
 		}
+		out.Lines = l.lines[len(l.lines)-len(e.Lines):]
 		l.Excerpts = append(l.Excerpts, out)
 	}
 	for number, frame := range frames {

@@ -3,7 +3,6 @@ package html
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -33,20 +32,25 @@ type tree struct {
 
 // cells is the samples of each node, thread and slice of time, by column.
 type cells struct {
-	Node    []int    `json:"node"`
-	Thread  []int    `json:"thread"`
-	Slice   []int    `json:"slice"`
+	Node    []int32  `json:"node"`
+	Thread  []int32  `json:"thread"`
+	Slice   []int32  `json:"slice"`
 	Samples []uint64 `json:"samples"`
 	Weight  []uint64 `json:"weight"`
 }
 
-type cell struct{ node, thread, slice int }
+type cell struct {
+	node, thread, slice int32
+	cost                profile.Cost
+}
+
+func byPlace(a, b cell) int { return int(cmp.Or(a.node-b.node, a.thread-b.thread, a.slice-b.slice)) }
 
 // leaves yields each count with its node.
 type leaves = iter.Seq2[*profile.Count, *calltree.Node]
 
-// appendTrees appends an element for each event.
-func (w *writer) appendTrees(dst []byte, graphs *calltree.Builder) []byte {
+// packTrees returns an element for each event.
+func (w *writer) packTrees(graphs *calltree.Builder) (dst []byte) {
 	byEvent := make([][]*profile.Count, len(w.catalog.Events))
 	for count := range w.counts() {
 		byEvent[count.Event] = append(byEvent[count.Event], count)
@@ -110,15 +114,12 @@ func (w *writer) tree(root *calltree.Node, all leaves, n int) *tree {
 			}
 		}
 	}
-	sums := map[cell]profile.Cost{}
+	placed := make([]cell, 0, len(w.catalog.Counts))
 	for count, node := range all {
 		thread, slice := t.locate(&w.catalog.Labels[count.Labels])
-		at := cell{ids[node], thread, slice}
-		sum := sums[at]
-		sum.Add(count.Cost)
-		sums[at] = sum
+		placed = append(placed, cell{int32(ids[node]), int32(thread), int32(slice), count.Cost})
 	}
-	t.Cells = w.cells(sums)
+	t.Cells = w.cells(placed)
 	return t
 }
 
@@ -227,21 +228,28 @@ func (w *writer) frame(f *calltree.Frame) frame {
 	return out
 }
 
-func (w *writer) cells(sums map[cell]profile.Cost) cells {
-	// An empty column is to be an array too.
-	c := cells{[]int{}, []int{}, []int{}, []uint64{}, []uint64{}}
-	for _, at := range slices.SortedFunc(maps.Keys(sums), func(a, b cell) int {
-		return cmp.Or(a.node-b.node, a.thread-b.thread, a.slice-b.slice)
-	}) {
-		weight := sums[at].Period
-		if w.Measure.Hits {
-			weight = sums[at].Samples
+// cells sums those that are in one place.
+func (w *writer) cells(placed []cell) cells {
+	slices.SortFunc(placed, byPlace)
+	sums := placed[:0]
+	for _, at := range placed {
+		if last := len(sums) - 1; last >= 0 && byPlace(sums[last], at) == 0 {
+			sums[last].cost.Add(at.cost)
+		} else {
+			sums = append(sums, at)
 		}
-		c.Node = append(c.Node, at.node)
-		c.Thread = append(c.Thread, at.thread)
-		c.Slice = append(c.Slice, at.slice)
-		c.Samples = append(c.Samples, sums[at].Samples)
-		c.Weight = append(c.Weight, weight)
+	}
+	n := len(sums)
+	c := cells{make([]int32, n), make([]int32, n), make([]int32, n), make([]uint64, n), make([]uint64, n)}
+	for i, at := range sums {
+		c.Node[i] = at.node
+		c.Thread[i] = at.thread
+		c.Slice[i] = at.slice
+		c.Samples[i] = at.cost.Samples
+		c.Weight[i] = at.cost.Period
+	}
+	if w.Measure.Hits {
+		c.Weight = c.Samples
 	}
 	return c
 }

@@ -43,20 +43,16 @@ type field struct {
 	MoreSites int      `json:"moreSites,omitempty"`
 }
 
-// appendTypes appends the element of the types, if any sample has one.
-func (w *writer) appendTypes(dst []byte) []byte {
-	if !w.catalog.Types {
-		return dst
-	}
-	sums := w.catalog.DataTypes()
+// packTypes returns the element of the types, if any sample has one.
+func (w *writer) packTypes(sums *listing.TypeProfile) []byte {
 	if len(sums.Types) == 0 {
-		return dst
+		return nil
 	}
 	w.tables = map[*debuginfo.Type]string{}
 	for _, use := range sums.Types {
 		w.tables[use.Type] = use.Name
 	}
-	return append(dst, packWithin(w.room(typesShare), "types", len(sums.Types), func(n int) *typeTables { return w.typeTables(sums, n) })...)
+	return packWithin(w.room(typesShare), "types", len(sums.Types), func(n int) *typeTables { return w.typeTables(sums, n) })
 }
 
 // typeTables lays out the n hottest types.
@@ -87,7 +83,7 @@ func (w *writer) appendFields(dst []field, use *listing.TypeUse, f *listing.Fiel
 		return figures(costs, func(event int) float64 { return w.catalog.Percent(w.Measure, costs, use.Costs, event) })
 	}
 	row := field{
-		Depth: depth, Type: w.names.Of(f.TypeName), Name: spell.Declarator(f), Offset: spell.Number(f.Offset), Size: f.Size,
+		Depth: depth, Type: w.typeName(f.TypeName), Name: spell.Declarator(f), Offset: spell.Number(f.Offset), Size: f.Size,
 		Hole: f.Hole, NewLine: f.NewLine, Traffic: traffic, Cost: percents(f.Costs),
 	}
 	if len(f.Fields) == 0 {
@@ -107,4 +103,8 @@ func (w *writer) appendFields(dst []field, use *listing.TypeUse, f *listing.Fiel
 		}
 	}
 	return dst
+}
+
+func (w *writer) typeName(whole string) string {
+	return w.typeNames.Get(whole, func() string { return w.names.Of(whole) })
 }

@@ -62,7 +62,7 @@ func (s *Style) remarkKinds(c *listing.Catalog) (kinds []listing.RemarkKind) {
 	add(listing.BackendRemark, s.ShowOrigin)
 	// Scripts read the plain layout, so it points at causes only when asked for the hot regions.
 	add(listing.CauseRemark, s.Compact || c.Hot)
-	add(listing.FindingRemark, len(c.Findings) > 0 && !s.Brief)
+	add(listing.FindingRemark, len(c.Findings()) > 0 && !s.Brief)
 	add(listing.PositionRemark, s.forPeople() && (s.Source || s.LineSums))
 	return kinds
 }

@@ -212,7 +212,7 @@ func (m *model) showFindings() {
 		return
 	}
 	var choices []choice
-	for _, f := range m.catalog.Findings {
+	for _, f := range m.catalog.Findings() {
 		percent := m.theme.heatOf(f.Percent).on(fmt.Sprintf("%8.2f", f.Percent))
 		brief := *f
 		brief.Function = m.names.Of(f.Function)

@@ -155,7 +155,8 @@ func (m *model) survey() {
 	catalog, withSource := m.catalog, m.catalogWithSource()
 	examine := func() {
 		inBackground(m, func() []*listing.Finding { return explain.Explain(withSource).Findings }, func(found []*listing.Finding) {
-			m.catalog, m.explained = m.catalog.WithFindings(found), true
+			m.catalog = m.catalog.WithFindings(func() []*listing.Finding { return found })
+			m.explained = true
 		})
 	}
 	inBackground(m, func() profile.Costs { return catalog.Account(nil).Missed }, func(missed profile.Costs) {

@@ -176,7 +176,7 @@ func (m *model) hints() (hints []string) {
 		add(true, "Enter", "open", "/", "filter")
 		add(len(m.catalog.Events) > 1, "e", "event")
 		add(m.hasChains, "2 3", "trees", "4", "flame", "x", "callers")
-		add(len(m.catalog.Findings) > 0, "E", "why slow")
+		add(len(m.catalog.Findings()) > 0, "E", "why slow")
 		add(m.catalog.HasBranches(), "r", "mispredictions")
 		add(true, "I", "inlined", "u", "unannotated")
 		add(m.hasChains, "C", "call costs")
