@@ -88,16 +88,21 @@ func (e *exporter) addTypes() {
 func (e *exporter) addLocations(withLines bool) {
 	all := e.profile.Locations()
 	reached := slices.Collect(e.profile.Reached())
-	lines := make([][]resolve.Line, len(reached))
+	lines := make([][]resolve.Line, len(all))
 	if withLines {
-		parallel.Each(len(reached), func(i int) { lines[i] = all[reached[i]].Lines() })
+		byBinary := profile.ByBinary(e.profile, reached, func(id profile.LocationID) profile.LocationID { return id })
+		parallel.InParts(byBinary, func(part []profile.LocationID) {
+			for _, id := range part {
+				lines[id] = all[id].Lines()
+			}
+		})
 	}
 	e.locations = make([]*pprof.Location, len(all))
 	for i, id := range reached {
 		l := &all[id]
 		out := &pprof.Location{ID: uint64(i + 1), Address: uint64(l.Addr), Mapping: e.mapping(l)}
 		if l.Function != nil {
-			out.Line = e.lines(l.Function, lines[i])
+			out.Line = e.lines(l.Function, lines[id])
 		}
 		if m := out.Mapping; slices.ContainsFunc(out.Line, func(l pprof.Line) bool { return l.Line != 0 }) {
 			m.HasFilenames, m.HasLineNumbers, m.HasInlineFrames = true, true, true
@@ -170,10 +175,16 @@ func (e *exporter) addSamples() {
 		return cmp.Or(p.CompareStacks(a.Callers, b.Callers), cmp.Compare(x.TID, y.TID), cmp.Compare(x.PID, y.PID), cmp.Compare(x.Comm, y.Comm))
 	}
 	slices.SortFunc(counts, compare)
+	threads := make([]pprof.Sample, len(p.Labels))
+	for id := range threads {
+		threads[id] = labelled(&p.Labels[id])
+	}
 	var sample *pprof.Sample
 	for i, count := range counts {
 		if i == 0 || compare(counts[i-1], count) != 0 {
-			sample = e.newSample(count.Key)
+			sample = new(threads[count.Labels]) // whose maps it shares
+			sample.Location = e.stack(count.Key)
+			sample.Value = make([]int64, len(e.out.SampleType))
 			e.out.Sample = append(e.out.Sample, sample)
 		}
 		sample.Value[2*count.Event] += int64(count.Samples)
@@ -184,12 +195,16 @@ func (e *exporter) addSamples() {
 	}
 }
 
-func (e *exporter) newSample(key profile.Key) *pprof.Sample {
-	sample := &pprof.Sample{Value: make([]int64, len(e.out.SampleType)), Location: []*pprof.Location{e.locations[key.Location]}}
+func (e *exporter) stack(key profile.Key) []*pprof.Location {
+	stack := []*pprof.Location{e.locations[key.Location]}
 	for call := range e.profile.Calls(key.Callers) {
-		sample.Location = append(sample.Location, e.locations[call])
+		stack = append(stack, e.locations[call])
 	}
-	labels := &e.profile.Labels[key.Labels]
+	return stack
+}
+
+// labelled returns a sample that has nothing but labels.
+func labelled(labels *profile.Labels) (sample pprof.Sample) {
 	if labels.Comm != "" {
 		sample.Label = map[string][]string{"thread": {labels.Comm}}
 	}
