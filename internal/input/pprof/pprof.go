@@ -5,6 +5,7 @@ package pprof
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -106,9 +107,39 @@ func IsExport(r io.Reader) bool {
 	if err != nil {
 		return false
 	}
-	p, err := pprof.ParseUncompressed(data)
+	p, err := pprof.ParseUncompressed(withoutTables(data))
 	return err == nil && p.TimeNanos == 0 && len(p.SampleType) > 1 &&
 		p.SampleType[0].Type == "samples" && p.SampleType[1].Type == p.DefaultSampleType
+}
+
+// withoutTables drops the samples, mappings, locations and functions, which take nearly all the time to parse. It
+// overwrites the message, and returns nil if that is malformed.
+func withoutTables(message []byte) []byte {
+	const varint, delimited = 0, 2 // the wire types that profile.proto uses
+	const sample, function = 2, 5  // the first and the last of those fields
+	kept := message[:0]
+	for rest := message; len(rest) > 0; {
+		tag, tagSize := binary.Uvarint(rest)
+		if tagSize <= 0 {
+			return nil
+		}
+		value, valueSize := binary.Uvarint(rest[tagSize:])
+		size := tagSize + valueSize
+		field, wireType := tag>>3, tag&7
+		switch {
+		case valueSize <= 0:
+			return nil
+		case wireType == delimited && value <= uint64(len(rest)-size):
+			size += int(value)
+		case wireType != varint:
+			return nil
+		}
+		if field < sample || field > function {
+			kept = append(kept, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return kept
 }
 
 // unpack bounds the size of the message, which the library would not.

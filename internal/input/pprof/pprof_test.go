@@ -115,10 +115,42 @@ func TestSumsThatOverflowAreRefused(t *testing.T) {
 	}
 }
 
+func TestIsExport(t *testing.T) {
+	message := func(change func(*pprof.Profile)) []byte {
+		p := testenv.Must(pprof.ParseData(made("cpu", "samples/count cycles/count", 7, 70)))
+		p.DefaultSampleType = "cycles"
+		change(p)
+		var out bytes.Buffer
+		_ = p.WriteUncompressed(&out) // a buffer takes it all
+		return out.Bytes()
+	}
+	export := message(func(*pprof.Profile) {})
+	if !IsExport(bytes.NewReader(export)) {
+		t.Error("an export is not known")
+	}
+	others := map[string][]byte{
+		"a profiler's":          message(func(p *pprof.Profile) { p.TimeNanos = 1 }),
+		"another default":       message(func(p *pprof.Profile) { p.DefaultSampleType = "samples" }),
+		"gperftools'":           gperftools(),
+		"text":                  []byte("samples cycles\n"),
+		"one with text after":   slices.Concat(export, []byte("notes\n")),
+		"one with a cut sample": slices.Concat(export, []byte("\x12\x05ab")),
+	}
+	for size := range export {
+		others[fmt.Sprint("the first ", size, " bytes of one")] = export[:size]
+	}
+	for name, data := range others {
+		if IsExport(bytes.NewReader(data)) {
+			t.Errorf("%s is taken for an export", name)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(testenv.Must(unpack(bufio.NewReader(bytes.NewReader(made("cpu", "samples/count cpu/nanoseconds", 7, 70))))))
 	f.Add(gperftools())
 	f.Fuzz(func(t *testing.T, data []byte) {
+		IsExport(bytes.NewReader(data))
 		rec, err := Read("fuzz", bytes.NewReader(data))
 		if err != nil {
 			return
