@@ -209,8 +209,13 @@ func (p *Profile) Percent(m Measure, part, whole Costs, event int) float64 {
 // branches or snapshots, since those are not kept by sample.
 func (p *Profile) Filter(keep func(*Count) bool) *Profile {
 	part := *p
-	part.Counts, part.Branches, part.Runs, part.Snapshots = nil, nil, nil, nil
-	for i := range p.Counts {
+	part.Branches, part.Runs, part.Snapshots = nil, nil, nil
+	shared := 0 // up to the first count that goes, there is nothing to copy
+	for shared < len(p.Counts) && keep(&p.Counts[shared]) {
+		shared++
+	}
+	part.Counts = slices.Clip(p.Counts[:shared])
+	for i := shared + 1; i < len(p.Counts); i++ {
 		if keep(&p.Counts[i]) {
 			part.Counts = append(part.Counts, p.Counts[i])
 		}
