@@ -1,7 +1,6 @@
 package debuginfo
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -134,13 +133,12 @@ func (d *Data) Mentions(start, end disasm.Addr, word string) (found bool) {
 	return found || faults.err != nil
 }
 
-// FunctionName returns the linker's name for the function that holds an address or, failing that, the source's.
-func (d *Data) FunctionName(addr disasm.Addr) (name string) {
+// Function describes the function that holds an address, or returns the zero value. It runs no line program.
+func (d *Data) Function(addr disasm.Addr) (scope Scope) {
 	mapped.Try(func() {
 		if f := d.functionAt(addr); f != nil {
-			scope, _ := f.describe() // Spans reports damage
-			name = cmp.Or(scope.Linkage, scope.Name)
+			scope, _ = f.describe() // Spans reports damage
 		}
 	})
-	return name
+	return scope
 }

@@ -97,7 +97,7 @@ func (s *Side) images() (images []*image.Image) {
 // in finds the wanted functions in an image.
 func (w wanted) in(img *image.Image) map[string][]image.Symbol {
 	byStem := map[string][]image.Symbol{}
-	for _, sym := range img.NamedFunctions() {
+	for sym := range img.EachNamed {
 		if s := stem(sym.Name); w.stems[s] {
 			byStem[s] = append(byStem[s], sym)
 		}
@@ -121,12 +121,23 @@ func stemOf(sym image.Symbol) string {
 	return stem(sym.Name)
 }
 
-// addShared marks the stems that may be those of several functions in one image. A cold part is no sign of that.
+// bodies counts the symbols that are not cold parts.
+func bodies(symbols []image.Symbol) (n int) {
+	for _, sym := range symbols {
+		if !isCold(sym.Name) {
+			n++
+		}
+	}
+	return n
+}
+
+// addShared marks the stems that may be those of several functions in one image.
 func (c census) addShared(shared map[string]bool) {
 	for _, byStem := range c.byStem {
 		for s, symbols := range byStem {
-			bodies := slices.DeleteFunc(slices.Clone(symbols), func(sym image.Symbol) bool { return isCold(sym.Name) })
-			shared[s] = shared[s] || len(bodies) > 1
+			if len(symbols) > 1 && bodies(symbols) > 1 {
+				shared[s] = true
+			}
 		}
 	}
 }

@@ -97,8 +97,9 @@ func (s *Side) families(c census, shared map[string]bool) []*family {
 	familyOf := func(e *listing.Entry) *family {
 		id := identity{image: e.Image.Name, stem: stemOf(e.Symbol)}
 		if shared[id.stem] {
-			id.origin = definedIn(e)
-			if id.origin == "" {
+			if file := e.Image.DefinedIn(e.Symbol); file != nil {
+				id.origin = file.Path
+			} else {
 				id.place = placeAmong(c.byStem[e.Image][id.stem], e.Symbol)
 			}
 		}
@@ -179,19 +180,6 @@ func (f *family) facing(other *family) []*listing.Entry {
 	return parts
 }
 
-// definedIn returns the source file of a function, or "".
-func definedIn(e *listing.Entry) string {
-	spans, _ := e.Image.Spans(e.Symbol.Addr, e.Symbol.End()) // without them there is still its place
-	for _, span := range spans {
-		for scope := span.Scope; scope != nil; scope = scope.Caller {
-			if scope.Caller == nil && scope.Decl.File != nil {
-				return scope.Decl.File.Path
-			}
-		}
-	}
-	return ""
-}
-
 // placeAmong counts the functions of the same name that come before one. Linkers keep the order of their inputs.
 func placeAmong(namesakes []image.Symbol, sym image.Symbol) (place int) {
 	want, single := role(sym.Name)
@@ -207,10 +195,18 @@ func placeAmong(namesakes []image.Symbol, sym image.Symbol) (place int) {
 func tellApart(functions []*Function) {
 	type label struct{ title, image, file string }
 	labelOf := func(f *Function) label { return label{f.Title, filepath.Base(f.Image), filepath.Base(f.File)} }
-	names := map[string]int{}
+	names := make(map[string]int, len(functions))
+	for _, f := range functions {
+		names[f.Name]++
+	}
+	var namesakes []*Function
 	for _, f := range functions {
 		f.Title = f.Name
-		names[f.Name]++
+		if names[f.Name] > 1 {
+			namesakes = append(namesakes, f)
+		} else {
+			f.File = ""
+		}
 	}
 	retitles := []func(*Function, image.Symbol) string{
 		func(f *Function, sym image.Symbol) string {
@@ -223,18 +219,13 @@ func tellApart(functions []*Function) {
 	}
 	for _, retitle := range retitles {
 		sharers := map[label]int{}
-		for _, f := range functions {
+		for _, f := range namesakes {
 			sharers[labelOf(f)]++
 		}
-		for _, f := range functions {
+		for _, f := range namesakes {
 			if parts := slices.Concat(f.NewParts, f.OldParts); sharers[labelOf(f)] > 1 && len(parts) > 0 {
 				f.Title = retitle(f, parts[0].Symbol)
 			}
-		}
-	}
-	for _, f := range functions {
-		if names[f.Name] == 1 {
-			f.File = ""
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 // cutClone splits off the suffixes that mark a compiler's copy or part of a function. Only those that compilers are
 // known to use count, since dots are also part of the names of Go, Java and Rust.
 func cutClone(symbol string) (base string, suffixes []string) {
-	for {
+	for strings.Contains(symbol, ".") {
 		rest, numbered := symbol, false
 		if short := strings.TrimRight(rest, "0123456789"); short != rest && strings.HasSuffix(short, ".") {
 			rest, numbered = short[:len(short)-1], true
@@ -25,6 +25,7 @@ func cutClone(symbol string) (base string, suffixes []string) {
 			return symbol, suffixes
 		}
 	}
+	return symbol, suffixes
 }
 
 // stem returns what stays of a symbol from one build to the next: no clone suffix, and no Rust hash.

@@ -7,6 +7,7 @@
 package image
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -52,11 +53,16 @@ type Image struct {
 
 // NamedFunctions is [Symbols.Functions] less those that have no name. Listing those can take decoding all the code.
 func (img *Image) NamedFunctions() []Symbol {
-	list := img.Functions
-	if source, ok := img.Symbols.(interface{ NamedFunctions() []Symbol }); ok {
-		list = source.NamedFunctions
+	return slices.SortedFunc(img.EachNamed, func(a, b Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
+}
+
+// EachNamed yields [Image.NamedFunctions] in any order, for a search that keeps few of them.
+func (img *Image) EachNamed(yield func(Symbol) bool) {
+	each := func(yield func(Symbol) bool) { slices.Values(img.Functions())(yield) }
+	if source, ok := img.Symbols.(interface{ EachNamed(func(Symbol) bool) }); ok {
+		each = source.EachNamed
 	}
-	return slices.DeleteFunc(list(), func(f Symbol) bool { return f.Name == "" })
+	each(func(f Symbol) bool { return f.Name == "" || yield(f) })
 }
 
 // Shortcuts is implemented by a [Debug] that has quicker ways to some answers than working out the spans.
@@ -65,6 +71,8 @@ type Shortcuts interface {
 	Mentions(f Symbol, word string) bool
 	// Positions is [Debug.Spans], but may leave out the scopes.
 	Positions(start, end disasm.Addr) ([]debuginfo.Span, error)
+	// DefinedIn returns the source file of a function, or nil if it takes the spans to tell.
+	DefinedIn(f Symbol) *debuginfo.File
 }
 
 // Mentions is as in [Shortcuts].
@@ -79,6 +87,24 @@ func (img *Image) Positions(start, end disasm.Addr) ([]debuginfo.Span, error) {
 		return quick.Positions(start, end)
 	}
 	return img.Spans(start, end)
+}
+
+// DefinedIn returns the source file of a function, or nil. It does not report damage.
+func (img *Image) DefinedIn(f Symbol) *debuginfo.File {
+	if quick, ok := img.Debug.(Shortcuts); ok {
+		if file := quick.DefinedIn(f); file != nil {
+			return file
+		}
+	}
+	spans, _ := img.Spans(f.Addr, f.End())
+	for _, span := range spans {
+		for scope := span.Scope; scope != nil; scope = scope.Caller {
+			if scope.Caller == nil && scope.Decl.File != nil {
+				return scope.Decl.File
+			}
+		}
+	}
+	return nil
 }
 
 // Layout places offsets in the image.

@@ -180,17 +180,16 @@ func (t *Table) symbol(i int) (Symbol, bool) {
 	}
 	name := t.best[i].Load()
 	if name == nil {
-		if len(t.aliases(i)) == 1 {
-			name = new(t.name(t.entries[i].Name))
-		} else {
-			name = new(t.choose(i))
-		}
+		name = new(t.choose(i))
 		t.best[i].Store(name)
 	}
 	return Symbol{*name, t.entries[i].Addr, uint64(t.entries[i].Size)}, true
 }
 
 func (t *Table) choose(lead int) string {
+	if len(t.aliases(lead)) == 1 {
+		return t.name(t.entries[lead].Name)
+	}
 	names := t.names(lead)
 	if t.Choose == nil || len(names) == 1 || t.entries[lead].Kind != Func {
 		return names[0]
@@ -238,14 +237,16 @@ func (t *Table) Symbol(addr disasm.Addr) (Symbol, bool) { return t.symbol(t.find
 
 // Functions implements [Symbols].
 func (t *Table) Functions() []Symbol {
-	functions := make([]Symbol, 0, len(t.entries))
+	return slices.AppendSeq(make([]Symbol, 0, len(t.entries)), t.EachFunction)
+}
+
+// EachFunction yields [Table.Functions], and keeps none of the names.
+func (t *Table) EachFunction(yield func(Symbol) bool) {
 	for i, e := range t.entries {
-		if e.Size > 0 && e.Kind >= Label {
-			f, _ := t.symbol(i)
-			functions = append(functions, f)
+		if e.Size > 0 && e.Kind >= Label && !yield(Symbol{t.choose(i), e.Addr, uint64(e.Size)}) {
+			return
 		}
 	}
-	return functions
 }
 
 // Find returns the address of the first function that has a name which matches. It keeps none of the names.

@@ -122,6 +122,14 @@ func (b *binaryImage) Mentions(f image.Symbol, word string) (found bool) {
 	return err != nil || data != nil && data.Mentions(f.Addr, f.End(), word)
 }
 
+// DefinedIn implements [image.Shortcuts].
+func (b *binaryImage) DefinedIn(f image.Symbol) *debuginfo.File {
+	if b.isGo(f.Addr) || b.DWARF() == nil {
+		return nil
+	}
+	return b.DWARF().Function(f.Addr).Decl.File
+}
+
 // Source implements [image.Debug].
 func (b *binaryImage) Source(file *debuginfo.File, download bool) string {
 	if b.companions == nil {

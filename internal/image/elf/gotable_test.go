@@ -100,6 +100,18 @@ func TestMentionsHasTheNamesOfTheSpans(t *testing.T) {
 	}
 }
 
+func TestDefinedIn(t *testing.T) {
+	for _, c := range []struct{ path, function, file string }{
+		{buildGo(t), "main.main", "main.go"},
+		{workload("x86_64"), "hash_loop", "workload.c"},
+	} {
+		_, img := open(t, c.path)
+		if got := img.DefinedIn(function(t, img, c.function)); got == nil || filepath.Base(got.Path) != c.file {
+			t.Errorf("%s is defined in %v, want %s", c.function, got, c.file)
+		}
+	}
+}
+
 func checkAgainstAddr2line(t *testing.T, path string, img *image.Image) {
 	t.Helper()
 	var input strings.Builder

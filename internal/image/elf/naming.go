@@ -2,6 +2,7 @@ package elf
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -75,7 +76,8 @@ func (b *binaryImage) nameOfSource(addr disasm.Addr, names []string) string {
 	if !slices.ContainsFunc(names[1:], func(name string) bool { return stem(name) != best }) || b.isGo(addr) || b.DWARF() == nil {
 		return names[0]
 	}
-	described := b.DWARF().FunctionName(addr)
+	function := b.DWARF().Function(addr)
+	described := cmp.Or(function.Linkage, function.Name)
 	if described == "" {
 		return names[0]
 	}

@@ -132,11 +132,14 @@ func (b *binaryImage) symbollessIn(part span) (found []image.Symbol) {
 	return found
 }
 
-// NamedFunctions serves [image.Image.NamedFunctions].
-func (b *binaryImage) NamedFunctions() []image.Symbol {
-	all := append(b.named().Functions(), b.stubs().Functions()...)
-	slices.SortFunc(all, func(a, b image.Symbol) int { return cmp.Compare(a.Addr, b.Addr) })
-	return all
+// EachNamed serves [image.Image.EachNamed].
+func (b *binaryImage) EachNamed(yield func(image.Symbol) bool) {
+	for f := range b.named().EachFunction {
+		if !yield(f) {
+			return
+		}
+	}
+	b.stubs().EachFunction(yield)
 }
 
 // maxAlignment is the most that compilers align functions to, unless they are told otherwise.
