@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -21,11 +22,11 @@ type ledger struct {
 }
 
 type functionKey struct {
-	image  *image.Image
-	symbol image.Symbol
+	image *image.Image
+	start disasm.Addr
 }
 
-func keyOf(f *resolve.Function) functionKey { return functionKey{f.Image, f.Symbol} }
+func keyOf(f *resolve.Function) functionKey { return functionKey{f.Image, f.Symbol.Addr} }
 
 // host makes a row that of some functions' own code.
 func (l *ledger) host(row *Function, parts []*listing.Entry) {
@@ -37,7 +38,8 @@ func (l *ledger) host(row *Function, parts []*listing.Entry) {
 	}
 }
 
-// A spot is the cost of one row at one location.
+// A spot is the cost of one row at one location. Without [Options.Children] it takes in the locations after that, as
+// far as they have the same function and row.
 type spot struct {
 	row *Function
 	*resolve.Location
@@ -76,17 +78,19 @@ func (d *Diff) charge(s *Side) (total Amount) {
 	spots := make([][]*spot, len(p.Locations()))
 	var last *resolve.Location
 	var rows []*Function
+	var here []*spot
 	for id := range p.Reached() {
 		l := &p.Locations()[id]
-		if last == nil || l.Function != last.Function || l.Binary != last.Binary || d.adoptions.images[l.Image] {
+		within := last != nil && l.Function == last.Function && l.Binary == last.Binary
+		lastRows := rows
+		if !within || d.adoptions.images[l.Image] {
 			rows = d.rowsAt(s, l)
 		}
-		last = l
-		for _, row := range rows {
-			at := &spot{row: row, Location: l}
-			spots[id] = append(spots[id], at)
-			s.spots[row] = append(s.spots[row], at)
+		if !within || d.Children || !slices.Equal(rows, lastRows) {
+			here = s.addSpots(l, rows)
 		}
+		spots[id] = here
+		last = l
 	}
 	own := d.ownRows(s, spots)
 	latest := map[*Function]*profile.Count{}
@@ -94,11 +98,13 @@ func (d *Diff) charge(s *Side) (total Amount) {
 		count := &p.Counts[i]
 		s.addCount(&total, count)
 		for _, at := range spots[count.Location] {
-			latest[at.row] = count
 			s.addCount(&at.own, count)
 		}
 		if !d.Children {
 			continue
+		}
+		for _, at := range spots[count.Location] {
+			latest[at.row] = count
 		}
 		direct := own[count.Location]
 		for call := range p.Calls(count.Callers) {
@@ -122,6 +128,15 @@ func (d *Diff) charge(s *Side) (total Amount) {
 		s.spots[row] = slices.DeleteFunc(spots, func(at *spot) bool { return at.own.Samples+at.under.Samples == 0 })
 	}
 	return total
+}
+
+func (l *ledger) addSpots(location *resolve.Location, rows []*Function) (spots []*spot) {
+	for _, row := range rows {
+		at := &spot{row: row, Location: location}
+		spots = append(spots, at)
+		l.spots[row] = append(l.spots[row], at)
+	}
+	return spots
 }
 
 // rowsAt returns the rows that a location counts for, the innermost first.
