@@ -56,11 +56,11 @@ type Function struct {
 	OldParts, NewParts []*listing.Entry
 	// OldInlined and NewInlined are set if there are such copies.
 	OldInlined, NewInlined bool
-	// Sections and Code are nil until [Diff.Align] has been asked for them. Code has the instructions in address order.
+	// Sections is nil until [Diff.Align] has been asked for it.
 	Sections []*Section
-	Code     []Row
 
-	direct float64 // the size of the change, less what belongs to other functions of the user's
+	insts  [2][]*Inst // in address order
+	direct float64    // the size of the change, less what belongs to other functions of the user's
 }
 
 func (f *Function) parts() [2][]*listing.Entry { return [2][]*listing.Entry{f.OldParts, f.NewParts} }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // Section is the lines of a function, or of one that was inlined into it. A function's sections add up to it.
@@ -54,9 +56,11 @@ const (
 
 // align fills in a function's sections, and returns warnings.
 func (d *Diff) align(f *Function) (notes []string) {
-	before, oldErr := d.gather(&d.Old, f, f.OldParts)
-	after, newErr := d.gather(&d.New, f, f.NewParts)
-	if err := cmp.Or(oldErr, newErr); err != nil {
+	var codes [2]*code
+	var errs [2]error
+	parallel.Each(2, func(i int) { codes[i], errs[i] = d.gather(d.sides()[i], f, f.parts()[i]) })
+	before, after := codes[0], codes[1]
+	if err := cmp.Or(errs[:]...); err != nil {
 		return []string{err.Error()} // with one build's code missing, all of the other's would seem new
 	}
 	pairs := pairUp(before.excerpts, after.excerpts,
@@ -68,8 +72,7 @@ func (d *Diff) align(f *Function) (notes []string) {
 		notes = append(notes, d.Old.settleText(p.before, p.after, oldBuild, newBuild), d.New.settleText(p.after, p.before, newBuild, oldBuild))
 		f.Sections = append(f.Sections, d.section(f, p))
 	}
-	f.Code = rowsOf(before.insts, after.insts)
-	markMinor(f.Code, f)
+	f.insts = [2][]*Inst{before.insts, after.insts}
 	slices.SortStableFunc(f.Sections, func(a, b *Section) int {
 		rank := func(s *Section) float64 {
 			if !s.Inlined && s.File != "" {
@@ -82,6 +85,13 @@ func (d *Diff) align(f *Function) (notes []string) {
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
+// Code pairs the instructions of an aligned function in address order, whatever their lines.
+func (f *Function) Code() []Row {
+	rows := rowsOf(f.insts[0], f.insts[1])
+	markMinor(rows, f)
+	return rows
+}
+
 func (d *Diff) section(f *Function, p pair[excerpt]) *Section {
 	one := cmp.Or(p.after, p.before)
 	section := &Section{Name: one.name, File: one.path, Inlined: one.inlined}
@@ -92,12 +102,12 @@ func (d *Diff) section(f *Function, p pair[excerpt]) *Section {
 	if p.after != nil {
 		after = p.after.lines
 	}
-	for _, line := range slices.Concat(before, after) {
-		line.describe()
-	}
-	for _, sources := range alignSequences(before, after, scoreLines) {
-		line := d.line(f, sources)
-		section.Lines = append(section.Lines, line)
+	sources := slices.Concat(before, after)
+	parallel.Each(len(sources), func(i int) { sources[i].describe() })
+	pairs := alignSequences(before, after, scoreLines)
+	section.Lines = make([]*Line, len(pairs))
+	parallel.Each(len(pairs), func(i int) { section.Lines[i] = d.line(f, pairs[i]) })
+	for _, line := range section.Lines {
 		section.Change = d.sum(section.Change, line.Change)
 	}
 	return section
@@ -105,24 +115,30 @@ func (d *Diff) section(f *Function, p pair[excerpt]) *Section {
 
 // scoreLines says how likely two lines are to be one. Text decides where both are known.
 func scoreLines(a, b *Source) int32 {
-	const certain, alike, samePlace = 1000, 40, 30
-	code := likeness(a.mnemonics, b.mnemonics) + likeness(a.shapes, b.shapes)
-	if a.offset == b.offset {
-		code += samePlace
-	}
+	const certain, alike = 1000, 40
 	switch {
 	case (a.Number == 0) != (b.Number == 0):
 		return 0
 	case a.Text == "" || b.Text == "":
 		// Even unlike lines are paired if nothing better lies between their neighbours: that is an edit.
-		return 1 + code
+		return 1 + scoreCode(a, b)
 	case sameText(a.Text, b.Text):
-		return certain + code
+		return certain + scoreCode(a, b)
 	}
 	if text := likeness(a.words, b.words); text >= alike {
-		return text + code
+		return text + scoreCode(a, b)
 	}
 	return 0
+}
+
+// scoreCode says how alike two lines are in their instructions and places.
+func scoreCode(a, b *Source) int32 {
+	const samePlace = 30
+	score := likeness(a.mnemonics, b.mnemonics) + likeness(a.shapes, b.shapes)
+	if a.offset == b.offset {
+		score += samePlace
+	}
+	return score
 }
 
 func sameText(a, b string) bool {

@@ -3,6 +3,7 @@ package diff
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // maxCells bounds the work of aligning two sequences. Past it, only a band around the diagonal is searched, which
@@ -41,31 +42,26 @@ func alignSequences[T any](before, after []*T, score func(a, b *T) int32) []pair
 // alignInBand keeps within reach of the diagonal, and returns the sum of the scores too.
 func alignInBand[T any](before, after []*T, score func(a, b *T) int32, reach int) ([]pair[T], int) {
 	n, m := len(before), len(after)
-	first := func(i int) int { return max(0, i*m/max(n, 1)-reach) }
-	// best[i][j-first(i)] is the score of before[:i] against after[:j].
-	best := make([][]int32, n+1)
-	at := func(i, j int) int32 {
-		if i < 0 || j < first(i) || j-first(i) >= len(best[i]) {
-			return math.MinInt32 / 2
-		}
-		return best[i][j-first(i)]
-	}
+	// best[i].at(j) is the score of before[:i] against after[:j].
+	best := make([]bandRow, n+1)
 	for i := range best {
-		best[i] = make([]int32, min(m, first(i)+2*reach)-first(i)+1)
-		for k := range best[i] {
-			if j := first(i) + k; i > 0 && j > 0 {
-				best[i][k] = max(at(i-1, j), at(i, j-1), at(i-1, j-1)+score(before[i-1], after[j-1]))
-			}
+		first := max(0, i*m/max(n, 1)-reach)
+		last := min(m, first+2*reach)
+		row := bandRow{first, make([]int32, last-first+1)}
+		for j := max(first, 1); i > 0 && j <= last; j++ {
+			above := &best[i-1]
+			row.scores[j-first] = max(above.at(j), row.at(j-1), above.at(j-1)+score(before[i-1], after[j-1]))
 		}
+		best[i] = row
 	}
 
 	pairs := make([]pair[T], 0, max(n, m))
 	for i, j := n, m; i > 0 || j > 0; {
 		switch {
-		case j > 0 && (i == 0 || at(i, j) == at(i, j-1)):
+		case j > 0 && (i == 0 || best[i].at(j) == best[i].at(j-1)):
 			j--
 			pairs = append(pairs, pair[T]{after: after[j]})
-		case j == 0 || at(i, j) == at(i-1, j) || score(before[i-1], after[j-1]) == 0:
+		case j == 0 || best[i].at(j) == best[i-1].at(j) || score(before[i-1], after[j-1]) == 0:
 			i--
 			pairs = append(pairs, pair[T]{before: before[i]})
 		default:
@@ -74,17 +70,31 @@ func alignInBand[T any](before, after []*T, score func(a, b *T) int32, reach int
 		}
 	}
 	slices.Reverse(pairs)
-	return pairs, int(at(n, m))
+	return pairs, int(best[n].at(m))
+}
+
+// bandRow is the part of a row of scores that lies in the band.
+type bandRow struct {
+	first  int
+	scores []int32
+}
+
+// at returns the score in a column, which outside the band is one that no path would take.
+func (r *bandRow) at(column int) int32 {
+	if column < r.first || column-r.first >= len(r.scores) {
+		return math.MinInt32 / 2
+	}
+	return r.scores[column-r.first]
 }
 
 // likeness returns how much two sorted lists have in common, from 0 to 100.
 func likeness(a, b []string) int32 {
 	all, common := len(a)+len(b), 0
 	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
+		switch strings.Compare(a[0], b[0]) {
+		case -1:
 			a = a[1:]
-		case a[0] > b[0]:
+		case +1:
 			b = b[1:]
 		default:
 			a, b, common = a[1:], b[1:], common+1

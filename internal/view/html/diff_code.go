@@ -55,7 +55,8 @@ type alignedInst struct {
 
 func alignedOf(f *diff.Function, words *spell.Comparison) alignedCode {
 	asm := spell.Asm{Labels: true, Short: &words.Names}
-	code := alignedCode{Code: rowsOf(f.Code, asm)}
+	rows := f.Code()
+	code := alignedCode{Code: rowsOf(rows, asm)}
 	for _, s := range f.Sections {
 		section := alignedSection{change: changeOf(s.Change), Function: words.Names.Of(s.Name), File: s.File, Inlined: s.Inlined}
 		for _, l := range s.Lines {
@@ -65,7 +66,7 @@ func alignedOf(f *diff.Function, words *spell.Comparison) alignedCode {
 		code.Sections = append(code.Sections, section)
 	}
 	var last [2]*diff.Source
-	for i, row := range f.Code {
+	for i, row := range rows {
 		shown := [2]*alignedInst{code.Code[i].Old, code.Code[i].New}
 		for side, in := range []*diff.Inst{row.OldInst, row.NewInst} {
 			if in != nil && in.Source != last[side] {
