@@ -2,7 +2,10 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/hotasm/hotasm/internal/profile"
 )
 
 // chooseEvent takes the event with the most samples that both recordings have, or failing that, one that differs
@@ -31,7 +34,7 @@ func (d *Diff) chooseEvent() error {
 		switch {
 		case most == 0:
 			continue
-		case !exact:
+		case !exact && !d.differOnlyInKernel():
 			d.note(fmt.Sprintf("comparing %s with %s, which may not count the same things", d.Old.Event(), d.New.Event()))
 		case len(names[1]) > 1:
 			d.note(fmt.Sprintf("comparing %s; --event chooses another of %s", d.New.Event(), strings.Join(names[1], ", ")))
@@ -42,10 +45,30 @@ func (d *Diff) chooseEvent() error {
 		d.Old.Name(), strings.Join(names[0], ", "), d.New.Name(), strings.Join(names[1], ", "))
 }
 
-// unmodified drops modifiers such as :upp. What follows the colon of a tracepoint stays.
-func unmodified(event string) string {
-	if at := strings.LastIndexAny(event, ":/"); at >= 0 && strings.Trim(event[at+1:], "ukhIGHpPSDWeb") == "" {
-		return event[:at]
+// differOnlyInKernel reports whether the sides have one event but for :u, which [Diff.settleKernel] makes up for.
+// It does not in a run where some other event did sample the kernel.
+func (d *Diff) differOnlyInKernel() bool {
+	sampledKernel := func(run profile.CommandRun) bool { return !run.UserOnly }
+	var names [2]string
+	for i, s := range d.sides() {
+		name, modifiers := cutModifiers(s.Event())
+		if strings.Contains(modifiers, "u") && slices.ContainsFunc(s.Catalog.CommandRuns, sampledKernel) {
+			return false
+		}
+		names[i] = name + ":" + strings.ReplaceAll(modifiers, "u", "")
 	}
-	return event
+	return names[0] == names[1]
+}
+
+func unmodified(event string) string {
+	name, _ := cutModifiers(event)
+	return name
+}
+
+// cutModifiers splits off modifiers such as :upp. What follows the colon of a tracepoint stays.
+func cutModifiers(event string) (name, modifiers string) {
+	if at := strings.LastIndexAny(event, ":/"); at >= 0 && strings.Trim(event[at+1:], "ukhIGHpPSDWeb") == "" {
+		return event[:at], event[at+1:]
+	}
+	return event, ""
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/hotasm/hotasm/internal/analysis/findings"
@@ -152,6 +153,30 @@ func TestSystemTimeStandsInForTheKernel(t *testing.T) {
 	} {
 		if d.Total.Delta() != 0 || len(d.Functions) != 1 {
 			t.Errorf("%s: the total is %+v", name, d.Total)
+		}
+	}
+}
+
+func TestEventsThatMayCountOtherThings(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		userOnly      bool // none of the new run's events sampled the kernel
+		warns         bool
+	}{
+		{"cpu-clock", "cpu-clock:u", true, false},
+		{"cycles:P", "cycles:Pu", true, false},
+		{"cpu_core/cycles/", "cpu_core/cycles/u", true, false},
+		{"cpu-clock", "cpu-clock:u", false, true},
+		{"cpu-clock:k", "cpu-clock:u", true, true},
+		{"cpu-clock:k", "cpu-clock:uk", false, true},
+		{"cycles:G", "cycles:u", true, true},
+		{"task-clock", "cpu-clock:u", true, true},
+	} {
+		before := profileOf(make([]profile.CommandRun, 1), 500)
+		after := profileOf([]profile.CommandRun{{UserOnly: c.userOnly}}, 500)
+		before.Events[0].Name, after.Events[0].Name = c.before, c.after
+		if notes := strings.Join(compareProfiles(t, before, after, Options{}).Notes(), "\n"); strings.Contains(notes, "may not count") != c.warns {
+			t.Errorf("%+v: got the notes %q", c, notes)
 		}
 	}
 }
