@@ -11,6 +11,7 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/unwind"
 )
 
 func buildGo(t testing.TB, flags ...string) string {
@@ -97,6 +98,37 @@ func TestMentionsHasTheNamesOfTheSpans(t *testing.T) {
 		if hosts == 0 || 2*hosts > len(img.Functions()) {
 			t.Errorf("%d of %d functions mention %s", hosts, len(img.Functions()), word)
 		}
+	}
+}
+
+func TestDebugFrameIsReadOnlyForC(t *testing.T) {
+	testenv.Tool(t, "gcc")
+	t.Setenv("CGO_ENABLED", "1")
+	t.Setenv("CGO_CFLAGS_ALLOW", "-fno-unwind-tables")
+	path := filepath.Join(t.TempDir(), "cgoprogram")
+	testenv.Run(t, "go", "build", "-buildvcs=false", "-o", path, "./testdata/cgoprogram")
+	_, img := open(t, path)
+	r := img.Rules.(*rules)
+	read := false
+	r.debugFrame = func() *unwind.CFI {
+		read = true
+		return r.readDebugFrame()
+	}
+
+	strays := 0
+	for _, f := range img.NamedFunctions() {
+		if !strings.HasPrefix(f.Name, "runtime.gc") {
+			continue
+		}
+		if _, ok := r.Rule(f.End()); !ok {
+			strays++
+		}
+	}
+	if strays == 0 || read {
+		t.Errorf("after %d addresses between Go functions, whether it was read is %t", strays, read)
+	}
+	if _, ok := r.Rule(function(t, img, "twice").Addr); !ok || !read {
+		t.Error("the C function has no rule from it")
 	}
 }
 

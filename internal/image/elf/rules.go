@@ -54,8 +54,11 @@ func (r *rules) find(addr disasm.Addr) (unwind.Rule, bool) {
 			return unwind.Leaf(arch)
 		}
 	}
-	if rule, ok := r.debugFrame().Rule(addr); ok {
-		return rule, true
+	// For Go code .debug_frame only repeats Go's table, and is slow to inflate.
+	if !r.isGo(addr) {
+		if rule, ok := r.debugFrame().Rule(addr); ok {
+			return rule, true
+		}
 	}
 	if exidx := r.frames().exidx; exidx != nil {
 		if rule, ok := exidx.Rule(addr); ok {
