@@ -3,6 +3,7 @@ package listing
 import (
 	"io"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/hotasm/hotasm/internal/parallel"
@@ -15,13 +16,28 @@ const batchCode = 24 << 10
 // Memory is reused, so that a long listing makes little garbage and stays in the processor's cache.
 var (
 	spareFunctions = sync.Pool{New: func() any { return new(Function) }}
-	sparePages     = sync.Pool{New: func() any { return new(page) }}
+	spareChunks    = sync.Pool{New: func() any { return new([]byte) }}
 )
 
-// page is the text of a batch of functions.
+// page is the text of a batch of functions. It is in chunks, since to grow one buffer would copy it and leave garbage.
 type page struct {
-	text      []byte
+	chunks    []*[]byte
 	functions int
+}
+
+const chunkSize = 128 << 10
+
+// room returns the chunk to append to, which has room for so many bytes.
+func (pg *page) room(size int) *[]byte {
+	if len(pg.chunks) > 0 {
+		if last := pg.chunks[len(pg.chunks)-1]; cap(*last)-len(*last) >= size {
+			return last
+		}
+	}
+	chunk := spareChunks.Get().(*[]byte)
+	*chunk = slices.Grow((*chunk)[:0], max(size, chunkSize))
+	pg.chunks = append(pg.chunks, chunk)
+	return chunk
 }
 
 // Render builds entries in parallel, has format append each one's text, and writes the text in order. It returns
@@ -30,11 +46,13 @@ type page struct {
 func (c *Catalog) Render(w io.Writer, entries []*Entry, format func(dst []byte, f *Function) []byte) (int, error) {
 	written := 0
 	for pg := range parallel.Ordered(split(entries), func(batch []*Entry) *page { return c.renderBatch(batch, format) }) {
-		if _, err := w.Write(pg.text); err != nil {
-			return written, err
+		for _, chunk := range pg.chunks {
+			if _, err := w.Write(*chunk); err != nil {
+				return written, err
+			}
+			spareChunks.Put(chunk)
 		}
 		written += pg.functions
-		sparePages.Put(pg)
 	}
 	return written, nil
 }
@@ -44,15 +62,11 @@ func (c *Catalog) renderBatch(batch []*Entry, format func([]byte, *Function) []b
 	if c.Source != nil {
 		lineSize *= 2
 	}
-	pg := sparePages.Get().(*page)
-	pg.text, pg.functions = pg.text[:0], 0
+	pg := new(page)
 	emit := func(f *Function) {
 		f.finish()
-		// append would grow the text by a quarter at a time.
-		if room := lineSize * len(f.Insts); cap(pg.text)-len(pg.text) < room {
-			pg.text = append(make([]byte, 0, max(2*cap(pg.text), len(pg.text)+room)), pg.text...)
-		}
-		pg.text = format(pg.text, f)
+		chunk := pg.room(lineSize * len(f.Insts))
+		*chunk = format(*chunk, f)
 		pg.functions++
 		spareFunctions.Put(f)
 	}
