@@ -131,7 +131,6 @@ type frameTree struct {
 	spans  []debuginfo.Span
 	frames map[frameKey]*Frame
 	files  map[*debuginfo.File]frameFile
-	spare  []Frame
 }
 
 type frameFile struct {
@@ -150,11 +149,7 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 	if frame, ok := t.frames[key]; ok {
 		return frame
 	}
-	if len(t.spare) == 0 {
-		t.spare = make([]Frame, 16+len(t.frames)/2)
-	}
-	frame := &t.spare[0]
-	t.spare = t.spare[1:]
+	frame := t.f.newFrame()
 	t.frames[key] = frame
 
 	frame.Scope, frame.Line = at.Scope, at.Line
@@ -169,6 +164,14 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 	}
 	t.f.Frames = append(t.f.Frames, frame)
 	return frame
+}
+
+func (f *Function) newFrame() *Frame {
+	if len(f.frameRoom) == cap(f.frameRoom) {
+		f.frameRoom = make([]Frame, 0, 16+2*cap(f.frameRoom))
+	}
+	f.frameRoom = append(f.frameRoom, Frame{})
+	return &f.frameRoom[len(f.frameRoom)-1]
 }
 
 func (t *frameTree) file(want *debuginfo.File) frameFile {

@@ -27,6 +27,7 @@ type Function struct {
 	statsOf   []int32 // by instruction: one more than an index in stats, or zero
 	stats     []Stats
 	frameOf   []*Frame // by instruction; empty without source
+	frameRoom []Frame  // holds the latest frames
 	blamed    bool
 	hasRuns   bool
 	loopCosts []profile.Costs
@@ -90,8 +91,9 @@ func (c *Catalog) Build(e *Entry) (*Function, error) {
 // decode makes f, whose memory is reused, the instructions of e.
 func (f *Function) decode(c *Catalog, e *Entry) error {
 	*f = Function{
-		Entry: e, Body: f.Body, Regions: f.Regions[:0],
-		catalog: c, executed: e.appendStarts(f.executed[:0]), statsOf: f.statsOf, stats: f.stats[:0], frameOf: f.frameOf[:0],
+		Entry: e, Body: f.Body, Regions: f.Regions[:0], Frames: f.Frames[:0],
+		catalog: c, executed: e.appendStarts(f.executed[:0]), statsOf: f.statsOf, stats: f.stats[:0],
+		frameOf: f.frameOf[:0], frameRoom: f.frameRoom[:0],
 	}
 	err := f.Decode(e.Function, f.executed)
 	f.Recall(e.accesses.Load())

@@ -18,14 +18,15 @@ func (f *File) fits(file *debuginfo.File, spans []debuginfo.Span) bool {
 			positions.add(holdsCode(f.Verbatim(pos.Line), pos.Column))
 		}
 	}
-	var last *debuginfo.Scope
+	var recent [64]*debuginfo.Scope // whose callers have been gone through
 	for i := range spans {
 		position(&spans[i].Pos)
-		if spans[i].Scope == last {
-			continue
-		}
-		last = spans[i].Scope
-		for scope := last; scope != nil; scope = scope.Caller {
+		for scope := spans[i].Scope; scope != nil; scope = scope.Caller {
+			slot := &recent[int(scope.Call.Line)%len(recent)]
+			if *slot == scope {
+				break
+			}
+			*slot = scope
 			position(&scope.Call)
 			if at := &scope.Decl; same(at.File) && at.Line > 0 && declarations.isNew(at.Line) {
 				declarations.add(f.mayDeclare(at.Line, plainName(scope.Name)))
