@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	// heapRoom is how much may be allocated between collections, however little is live. Short runs are over before the first.
+	// heapRoom is how much may be allocated between collections, however little is live.
 	heapRoom = 32 << 20
+	// firstRoom is the same for the first, before which short runs are over. A longer run grows that far anyway.
+	firstRoom = 48 << 20
 	// heapGrowth is the percentage by which a larger heap grows between collections.
 	heapGrowth = 50
 	// hugeRoom is how much of the heap has huge pages.
@@ -30,15 +32,15 @@ func prepareHeap() {
 	// The runtime does not ask for huge pages. So ask for a block, and free it to be the heap's first room.
 	_ = unix.Madvise(make([]byte, hugeRoom), unix.MADV_HUGEPAGE) // failure costs only time
 	runtime.GC()
-	pace(leastHeap)
+	pace(leastHeap, firstRoom)
 }
 
 // pace sets when the next collection starts, and has itself called after that.
-func pace(live int64) {
-	debug.SetGCPercent(int(max(heapGrowth, 100*heapRoom/max(live, leastHeap))))
+func pace(live, room int64) {
+	debug.SetGCPercent(int(max(heapGrowth, 100*room/max(live, leastHeap))))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
-		pace(int64(sample[0].Value.Uint64()))
+		pace(int64(sample[0].Value.Uint64()), heapRoom)
 	}, struct{}{})
 }
