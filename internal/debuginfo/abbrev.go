@@ -69,12 +69,14 @@ func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 			r.fail()
 		}
 		defer func(start int) { o.abbrevsRead.Add(int64(r.pos - start)) }(r.pos)
-		shared := o.abbrevSets.get(key.format, newAbbrevSet)
-		shared.mu.Lock()
-		defer shared.mu.Unlock()
+		shared := abbrevSets.Get().(*abbrevSet)
+		defer abbrevSets.Put(shared)
+		if shared.known == nil || shared.format != key.format {
+			*shared = abbrevSet{key.format, map[string]*abbrev{}}
+		}
 		t := new(abbrevTable)
 		for code := r.uleb(); code != 0; code = r.uleb() {
-			a := shared.read(&r, key.format)
+			a := shared.read(&r)
 			if r.failed {
 				break
 			}
@@ -112,14 +114,15 @@ func (o *object) rootAbbrev(key abbrevKey, code uint64) *abbrev {
 // abbrevSet holds the abbreviations of one format by their encodings. Each unit has a table of its own, but nearly all
 // that is in it is in many others too.
 type abbrevSet struct {
-	mu    sync.Mutex
-	known map[string]*abbrev
+	format format
+	known  map[string]*abbrev
 }
 
-func newAbbrevSet() *abbrevSet { return &abbrevSet{known: map[string]*abbrev{}} }
+// Each worker has its own, since all units are read at once.
+var abbrevSets = sync.Pool{New: func() any { return new(abbrevSet) }}
 
 // read is readAbbrev, for less work and memory. An abbreviation ends in two zeros, and seldom has them sooner.
-func (s *abbrevSet) read(r *reader, f format) *abbrev {
+func (s *abbrevSet) read(r *reader) *abbrev {
 	const longest, ending = 128, "\x00\x00"
 	start := r.pos
 	ahead := r.data[start:][:min(r.left(), longest)]
@@ -130,7 +133,7 @@ func (s *abbrevSet) read(r *reader, f format) *abbrev {
 			return a
 		}
 	}
-	a := readAbbrev(r, f)
+	a := readAbbrev(r, s.format)
 	if !r.failed {
 		s.known[string(r.data[start:r.pos])] = a
 	}

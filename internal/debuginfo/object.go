@@ -52,7 +52,6 @@ type object struct {
 	rangesKept  atomic.Int64
 	abbrevsRead atomic.Int64 // bytes
 	abbrevs     memo[abbrevKey, *lazy[*abbrevTable]]
-	abbrevSets  memo[format, *abbrevSet]
 	units       memo[unitKey, *lazy[*unit]]
 	signed      memo[uint64, *lazy[*unit]] // the type units of a package
 	typeUnits   lazy[map[uint64]*unit]
