@@ -12,6 +12,7 @@ import (
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
@@ -96,7 +97,7 @@ type frameKey struct {
 
 // findSteps fills in the frames and the steps of every location that a stack reaches.
 func (b *Builder) findSteps(opts Options) {
-	locations := b.withCauses(opts.Causes)
+	locations := append(slices.Clip(b.profile.Locations()), b.findCauses(opts.Causes)...)
 	reached := slices.Collect(b.profile.Reached())
 	lines := make([][]resolve.Line, len(locations))
 	parallel.InParts(profile.ByBinary(b.profile, reached, func(id profile.LocationID) profile.LocationID { return id }), func(ids []profile.LocationID) {
@@ -139,31 +140,34 @@ func (b *Builder) findSteps(opts Options) {
 	}
 }
 
-// causeKey is all that the cause of a count depends on.
-type causeKey struct {
-	location profile.LocationID
-	event    profile.EventID
-	exact    bool
+// causeKey is all that the cause of a count depends on: its location, its event and whether it is exact. Maps are
+// quickest with one word.
+type causeKey uint64
+
+func causeKeyOf(c *profile.Count) causeKey {
+	kind := 2 * c.Event
+	if c.Exact {
+		kind++
+	}
+	return causeKey(intern.Pair(c.Location, kind))
 }
 
-func causeKeyOf(c *profile.Count) causeKey { return causeKey{c.Location, c.Event, c.Exact} }
-
-// withCauses returns the profile's locations, followed by the causes of the samples that did not land on them.
-func (b *Builder) withCauses(causes []disasm.Addr) []resolve.Location {
-	locations := slices.Clip(b.profile.Locations())
+// findCauses returns the causes of the samples that did not land on them, which it numbers after the locations.
+func (b *Builder) findCauses(causes []disasm.Addr) (moved []resolve.Location) {
+	locations := b.profile.Locations()
 	b.causes = map[causeKey]profile.LocationID{}
 	for i, addr := range causes {
-		key := causeKeyOf(&b.profile.Counts[i])
-		l := locations[key.location]
-		if _, known := b.causes[key]; known || addr == l.Addr {
+		count := &b.profile.Counts[i]
+		l := locations[count.Location]
+		if addr == l.Addr || b.causes[causeKeyOf(count)] != 0 {
 			continue
 		}
 		l.Offset += image.Offset(addr - l.Addr)
 		l.Addr = addr
-		b.causes[key] = profile.LocationID(len(locations))
-		locations = append(locations, l)
+		b.causes[causeKeyOf(count)] = profile.LocationID(len(locations) + len(moved))
+		moved = append(moved, l)
 	}
-	return locations
+	return moved
 }
 
 // sampledSteps returns the steps that a count takes under its callers.

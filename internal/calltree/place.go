@@ -52,14 +52,8 @@ func (p places) of(c cursor) place {
 
 // findPlaces goes up the stack of every count, in step with its vertices.
 func (g *Graph) findPlaces() places {
-	type key struct {
-		vertex   vertexID
-		location profile.LocationID
-	}
-	var within, calling intern.Table[key, profile.Cost]
-	add := func(sums *intern.Table[key, profile.Cost], k key, cost profile.Cost) {
-		sums.At(intern.Hash(uint64(k.vertex), uint64(k.location)), k).Add(cost)
-	}
+	within := tally{first: make([]place, len(g.vertices))}
+	calling := tally{first: make([]place, len(g.vertices))}
 	// A stack is visited once, with the cost of all that is under it.
 	type visit struct {
 		vertex vertexID
@@ -68,11 +62,11 @@ func (g *Graph) findPlaces() places {
 	stacks := make([]visit, g.profile.Stacks()+1)
 	pass := func(v vertexID, at profile.Stack, steps []step, cost profile.Cost) {
 		for depth := range steps {
-			add(&within, key{v, at.Location}, cost)
+			within.add(v, at.Location, cost)
 			if depth < len(steps)-1 {
-				add(&calling, key{v, at.Location}, cost)
+				calling.add(v, at.Location, cost)
 			} else if at.Callers != 0 {
-				add(&calling, key{v, g.profile.Stack(at.Callers).Location}, cost)
+				calling.add(v, g.profile.Stack(at.Callers).Location, cost)
 			}
 			v = g.edge(v).parent
 		}
@@ -88,15 +82,39 @@ func (g *Graph) findPlaces() places {
 			pass(s.vertex, at, g.steps[at.Location], s.cost)
 		}
 	}
+	return places{within.hottest(), calling.hottest()}
+}
 
-	hottest := func(sums *intern.Table[key, profile.Cost]) []place {
-		best := make([]place, len(g.vertices))
-		for _, e := range sums.Entries {
-			if p := (place{e.Key.location, e.Value}); p.hotter(best[e.Key.vertex]) {
-				best[e.Key.vertex] = p
-			}
-		}
-		return best
+// tally sums costs by vertex and location. Most vertices have only one location, which takes no hashing.
+type tally struct {
+	first  []place // by vertex
+	others intern.Table[tallyKey, profile.Cost]
+}
+
+type tallyKey struct {
+	vertex   vertexID
+	location profile.LocationID
+}
+
+func (t *tally) add(v vertexID, location profile.LocationID, cost profile.Cost) {
+	first := &t.first[v]
+	switch {
+	case *first == place{}:
+		*first = place{location, cost}
+	case first.location == location:
+		first.cost.Add(cost)
+	default:
+		t.others.At(intern.Hash(uint64(v), uint64(location)), tallyKey{v, location}).Add(cost)
 	}
-	return places{hottest(&within), hottest(&calling)}
+}
+
+// hottest returns a place for each vertex, and uses up the tally.
+func (t *tally) hottest() []place {
+	best := t.first
+	for _, e := range t.others.Entries {
+		if p := (place{e.Key.location, e.Value}); p.hotter(best[e.Key.vertex]) {
+			best[e.Key.vertex] = p
+		}
+	}
+	return best
 }
