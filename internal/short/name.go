@@ -72,9 +72,9 @@ func (n *name) String() string {
 	return printable.String(text.String())
 }
 
-// parse cuts up a name, and shows as much of it as is comfortable.
-func parse(whole string) *name {
-	n := &name{whole: whole}
+// parse makes n, whose memory is reused, a name cut up, and shows as much of it as is comfortable.
+func (n *name) parse(whole string) *name {
+	*n = name{whole, n.parts[:0]}
 	text, version := cutVersion(whole)
 	n.split(tidy(text))
 	if version != "" {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // Names maps whole names to short texts, no two of which are the same. The nil value shortens each name on its own.
@@ -36,7 +37,7 @@ func New(wholes []string) Names {
 		if len(group) > 1 {
 			parsed := make([]*name, len(group))
 			for i, whole := range group {
-				parsed[i] = parse(whole)
+				parsed[i] = new(name).parse(whole)
 			}
 			names.tellApart(parsed, maxRounds)
 		}
@@ -141,8 +142,13 @@ func Alone(whole string) string {
 	if isIdentifier(whole) {
 		return tidy(whole)
 	}
-	return parse(whole).String()
+	n := spareNames.Get().(*name)
+	defer spareNames.Put(n)
+	return n.parse(whole).String()
 }
+
+// A template's name has hundreds of parts.
+var spareNames = sync.Pool{New: func() any { return new(name) }}
 
 // isIdentifier reports whether a name is one word with no qualifiers, as all of C's are.
 func isIdentifier(whole string) bool {
