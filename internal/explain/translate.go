@@ -82,6 +82,7 @@ func (t *translation) choose() {
 
 func (t *translation) addSamples() {
 	c := t.catalog
+	t.counts = make([]*profile.Count, 0, len(c.Counts))
 	for n := range c.Counts {
 		count := &c.Counts[n]
 		if int(count.Event) == t.event && (t.whole || t.isNearChosen(count)) {

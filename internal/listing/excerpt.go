@@ -36,7 +36,7 @@ type SourceLine struct {
 // Excerpts arranges the source of the function's regions as it was written: the function's own lines first, then
 // each inlined function, hottest first. Up to context lines are added around those that have code.
 func (f *Function) Excerpts(context int) []*Excerpt {
-	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, lines: map[lineKey]*SourceLine{}, places: make(map[*Frame]linePlace, len(f.Frames))}
+	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, lines: map[lineKey]*SourceLine{}, places: make([]linePlace, len(f.Frames))}
 	var sums sumSet
 	for _, region := range f.Regions {
 		for i := region.First; i < region.End; i++ {
@@ -47,15 +47,15 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 			x.place(frame)
 			// A function can be inlined into itself, and a sample counts for it once.
 			for costs := f.Blamed(i); costs != nil && frame != nil; frame = frame.Caller {
-				sums.include(&x.places[frame].excerpt.Costs)
-				sums.include(&x.places[frame].line.Costs)
+				sums.include(&x.places[frame.Index].excerpt.Costs)
+				sums.include(&x.places[frame.Index].line.Costs)
 			}
 			sums.charge(f.Blamed(i))
 		}
 	}
 	f.addUnder(func(call int, add func(*profile.Costs)) {
 		for frame := f.Frame(call); frame != nil; frame = frame.Caller {
-			if at, ok := x.places[frame]; ok {
+			if at := x.places[frame.Index]; at.line != nil {
 				add(&at.excerpt.Under)
 				add(&at.line.Under)
 			}
@@ -84,7 +84,7 @@ type excerpter struct {
 	all      []*Excerpt
 	excerpts map[excerptKey]*Excerpt
 	lines    map[lineKey]*SourceLine
-	places   map[*Frame]linePlace
+	places   []linePlace // by frame
 }
 
 type excerptKey struct {
@@ -104,7 +104,7 @@ type linePlace struct {
 
 // place files a frame and its callers.
 func (x *excerpter) place(frame *Frame) linePlace {
-	if at, ok := x.places[frame]; ok {
+	if at := x.places[frame.Index]; at.line != nil {
 		return at
 	}
 	if frame.Caller != nil {
@@ -133,8 +133,8 @@ func (x *excerpter) place(frame *Frame) linePlace {
 		e.Lines = append(e.Lines, line)
 	}
 	line.Frames = append(line.Frames, frame)
-	x.places[frame] = linePlace{e, line}
-	return x.places[frame]
+	x.places[frame.Index] = linePlace{e, line}
+	return x.places[frame.Index]
 }
 
 // withoutArguments drops the template arguments that end a name, which may be that of an operator such as <<.

@@ -25,7 +25,7 @@ func empty(m datatype.Member) bool {
 	return m.Base && m.Size <= 1 && !slices.ContainsFunc(m.Members, func(inner datatype.Member) bool { return !empty(inner) })
 }
 
-func (t *TypeUse) layOut(whole datatype.Member) {
+func (t *TypeUse) layOut() {
 	offsets := slices.Sorted(maps.Keys(t.byOffset))
 	lineSize, line := datatype.CacheLine(t.Image.Arch), uint64(0)
 
@@ -60,6 +60,6 @@ func (t *TypeUse) layOut(whole datatype.Member) {
 		holeUpTo(m.Offset + m.Size)
 		return f
 	}
-	t.Field = lay(whole, true)
+	t.Field = lay(datatype.Layout(t.Type), true)
 	t.TypeName = cmp.Or(t.Name, t.TypeName)
 }

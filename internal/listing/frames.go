@@ -21,6 +21,8 @@ type Frame struct {
 	// Caller is the line that the copy was inlined into, and Depth the number of such steps.
 	Caller *Frame
 	Depth  int
+	// Index is its place in [Function.Frames].
+	Index int
 	// Costs is the samples that the line's instructions and everything inlined into it caused, and Under those taken
 	// under their calls.
 	Costs, Under profile.Costs
@@ -162,6 +164,7 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 		frame.Caller = t.frame(at.Caller())
 		frame.Depth = frame.Caller.Depth + 1
 	}
+	frame.Index = len(t.f.Frames)
 	t.f.Frames = append(t.f.Frames, frame)
 	return frame
 }

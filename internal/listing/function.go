@@ -96,7 +96,7 @@ func (f *Function) decode(c *Catalog, e *Entry) error {
 		frameOf: f.frameOf[:0], frameRoom: f.frameRoom[:0],
 	}
 	err := f.Decode(e.Function, f.executed)
-	f.Recall(e.accesses.Load())
+	f.Analyzed = e.accesses.Load()
 	e.probed.Do(func() { e.lack = err })
 	if err != nil && e.lack == nil {
 		c.Names.Note(err.Error()) // the file has changed since the samples were accounted for

@@ -42,11 +42,18 @@ func (e *Entry) inlinedKey(scope *debuginfo.Scope) inlinedKey {
 	return inlinedKey{e.Image, e.NameOf(resolve.Frame{Scope: scope}), scope.Decl.Line}
 }
 
-// InlinedFunctions returns the functions that were inlined into the entries and caused samples, hottest first. It reads
-// the debug information of every entry, so a view that must open at once calls it in the background.
-func (c *Catalog) InlinedFunctions() []*InlinedFunction {
+// InlinedFunctions returns the functions that were inlined into the entries and caused samples, hottest first. causes
+// is from [profile.Profile.Causes]. It reads the debug information of every entry, so a view that must open at once
+// calls it in the background.
+func (c *Catalog) InlinedFunctions(causes []disasm.Addr) []*InlinedFunction {
+	late := make([]disasm.Addr, len(c.Locations())) // an entry's counts can be copies, so theirs are found by location
+	for n := range c.Counts {
+		if count := &c.Counts[n]; c.isLate(count) {
+			late[count.Location] = causes[n]
+		}
+	}
 	found := make([][]*InlinedFunction, len(c.Entries))
-	parallel.Each(len(found), func(i int) { found[i] = c.inlinedIn(c.Entries[i]) })
+	parallel.Each(len(found), func(i int) { found[i] = c.inlinedIn(c.Entries[i], late) })
 
 	var all []*InlinedFunction
 	known := map[inlinedKey]*InlinedFunction{}
@@ -68,36 +75,53 @@ func (c *Catalog) InlinedFunctions() []*InlinedFunction {
 	return all
 }
 
-func (c *Catalog) inlinedIn(e *Entry) (functions []*InlinedFunction) {
+func (c *Catalog) isLate(count *profile.Count) bool {
+	return !count.Exact && c.Shifts(int(count.Event))
+}
+
+// inlinedIn is given the cause of the samples that landed late at each location.
+func (c *Catalog) inlinedIn(e *Entry, late []disasm.Addr) (functions []*InlinedFunction) {
 	if len(e.counts) == 0 {
 		return nil
 	}
-	spans := e.Spans()
-	if !slices.ContainsFunc(spans, func(s debuginfo.Span) bool { return resolve.FrameOf(&s).Inlined() }) {
-		return nil
-	}
 	known := map[inlinedKey]*InlinedFunction{}
+	byScope := map[*debuginfo.Scope]*InlinedFunction{} // which spares hashing long names
+	functionOf := func(scope *debuginfo.Scope) *InlinedFunction {
+		if f := byScope[scope]; f != nil {
+			return f
+		}
+		key := e.inlinedKey(scope)
+		if known[key] == nil {
+			known[key] = &InlinedFunction{Name: key.name, Image: e.Image, Decl: scope.Decl, Own: c.Source != nil && c.Source.Own(e.Image, scope.Decl.File)}
+			functions = append(functions, known[key])
+		}
+		byScope[scope] = known[key]
+		return known[key]
+	}
+
 	var sums sumSet
-	for n, cause := range c.causes(e) {
+	spans, locations := e.Spans(), c.Locations()
+	for n := range e.counts {
+		count := &e.counts[n]
+		cause := locations[count.Location].Addr
+		if c.isLate(count) {
+			cause = late[count.Location]
+		}
 		span := spanAt(spans, cause)
 		if span == nil {
 			continue
 		}
-		var costs profile.Costs
-		e.counts[n].AddTo(&costs)
+		sums = sums[:0]
 		for frame := resolve.FrameOf(span); frame.Inlined(); frame = frame.Caller() {
-			key := e.inlinedKey(frame.Scope)
-			if known[key] == nil {
-				decl := frame.Scope.Decl
-				known[key] = &InlinedFunction{Name: key.name, Image: e.Image, Decl: decl, Own: c.Source != nil && c.Source.Own(e.Image, decl.File)}
-				functions = append(functions, known[key])
-			}
-			sums.include(&known[key].Costs)
+			f := functionOf(frame.Scope)
+			sums.include(&f.Costs)
 			if frame.Scope == span.Scope {
-				sums.include(&known[key].Self)
+				sums.include(&f.Self)
 			}
 		}
-		sums.charge(costs)
+		for _, sum := range sums {
+			count.AddTo(sum)
+		}
 	}
 	for _, f := range functions {
 		f.Hosts = []Host{{e, slices.Clone(f.Costs)}}

@@ -187,7 +187,7 @@ func TestInlinedFunctionsAreRankedAcrossTheirHosts(t *testing.T) {
 	k.sample(20, k.find("direct", "div")[0].End())
 	c := k.catalog()
 	var got []string
-	for _, f := range c.InlinedFunctions() {
+	for _, f := range c.InlinedFunctions(c.Causes(c.Skid)) {
 		copies := c.Copies(f, f.Hosts[0])
 		got = append(got, fmt.Sprintf("%d %d %t, %d in %s", f.Costs.Samples(), f.Self.Samples(), f.Own, copies.Costs.Samples(), copies.Title()))
 	}

@@ -57,20 +57,33 @@ func (c *Catalog) Render(w io.Writer, entries []*Entry, format func(dst []byte, 
 	return written, nil
 }
 
+// Visit is [Catalog.Render] for a view that keeps what it makes of each function, and so needs no order.
+func (c *Catalog) Visit(entries []*Entry, visit func(*Function)) {
+	batches := slices.Collect(split(entries))
+	parallel.Each(len(batches), func(i int) { c.buildBatch(batches[i], visit) })
+}
+
 func (c *Catalog) renderBatch(batch []*Entry, format func([]byte, *Function) []byte) *page {
 	lineSize := 96
 	if c.Source != nil {
 		lineSize *= 2
 	}
 	pg := new(page)
-	emit := func(f *Function) {
-		f.finish()
+	c.buildBatch(batch, func(f *Function) {
 		chunk := pg.room(lineSize * len(f.Insts))
 		*chunk = format(*chunk, f)
 		pg.functions++
+	})
+	return pg
+}
+
+// buildBatch visits, in order, those of some entries that have code.
+func (c *Catalog) buildBatch(batch []*Entry, visit func(*Function)) {
+	emit := func(f *Function) {
+		f.finish()
+		visit(f)
 		spareFunctions.Put(f)
 	}
-
 	var waiting []*Function // the first one that needs an objdump, and to keep the order, all after it
 	for _, e := range batch {
 		f := spareFunctions.Get().(*Function)
@@ -92,7 +105,6 @@ func (c *Catalog) renderBatch(batch []*Entry, format func([]byte, *Function) []b
 	for _, f := range waiting {
 		emit(f)
 	}
-	return pg
 }
 
 func split(entries []*Entry) iter.Seq[[]*Entry] {

@@ -3,6 +3,7 @@ package listing
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -105,20 +106,19 @@ func (c *Catalog) DataTypes() *TypeProfile {
 		if len(e.counts) == 0 || f.decode(c, e) != nil {
 			return
 		}
-		if c.Types && e.Image.DWARF() != nil && !f.Provisional() {
-			e.accesses.Store(f.Accesses())
-		}
 		for i, count := range f.Counts() {
 			cause := c.Skid.Cause(&f.Body, i, c.Events[count.Event].Trigger, count.Exact)
 			access, img := f.Touched(cause, c.Labels[count.Labels].Variable)
 			s.add(img, &access, count, f, cause)
 		}
+		if c.Types {
+			e.accesses.Store(f.Analyzed)
+		}
 	})
 
-	sums := new(TypeProfile)
-	for t, use := range s.uses {
-		use.layOut(datatype.Layout(t))
-		sums.Types = append(sums.Types, use)
+	sums := &TypeProfile{Types: slices.Collect(maps.Values(s.uses))}
+	parallel.Each(len(sums.Types), func(i int) { sums.Types[i].layOut() })
+	for _, use := range sums.Types {
 		sums.Typed.Add(use.Costs)
 	}
 	slices.SortFunc(sums.Types, func(a, b *TypeUse) int {

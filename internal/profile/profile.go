@@ -177,11 +177,13 @@ func (p *Profile) Around(id LocationID) []Count {
 func (p *Profile) AppendExecuted(addrs []disasm.Addr, counts []Count) []disasm.Addr {
 	locations := p.Locations()
 	for i := range counts {
-		if p.Events[counts[i].Event].Trigger != input.Runtime {
-			addrs = append(addrs, locations[counts[i].Location].Addr)
+		addr := locations[counts[i].Location].Addr
+		repeated := len(addrs) > 0 && addrs[len(addrs)-1] == addr
+		if !repeated && p.Events[counts[i].Event].Trigger != input.Runtime {
+			addrs = append(addrs, addr)
 		}
 	}
-	return slices.Compact(addrs)
+	return addrs
 }
 
 // Samples returns the number of samples of all events.

@@ -41,6 +41,18 @@ func (s Skid) Blame(b *Body, i int, trigger input.Trigger, exact bool) int {
 	if cause == i {
 		return i
 	}
+	if b.blamed.at != i {
+		b.blamed = blame{i, b.slowAt(cause)}
+	}
+	return b.blamed.cause
+}
+
+// blame is the last answer of [Skid.Blame], since the counts of an instruction come together. The first instruction
+// is never asked about, as nothing is known to run before it.
+type blame struct{ at, cause int }
+
+// slowAt returns the instruction that was slow, given the one that ran last.
+func (b *Body) slowAt(cause int) int {
 	if b.CanBeSlow(cause) {
 		return datatype.Fused(&b.Listing, b.Graph(), cause)
 	}

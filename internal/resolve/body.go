@@ -14,11 +14,13 @@ import (
 // out on first use, so a Body is for one goroutine at a time.
 type Body struct {
 	disasm.Listing
+	// Analyzed is nil until [Body.Accesses] is needed. It can be kept, and put back after the same code is decoded again.
+	Analyzed *datatype.Accesses
 
 	function *Function
 	graph    flow.Graph
 	hasGraph bool
-	accesses *datatype.Accesses
+	blamed   blame
 }
 
 // Decode makes the body, whose memory is reused, that of a function in which execution was seen at some addresses.
@@ -54,14 +56,11 @@ func (b *Body) Graph() *flow.Graph {
 
 // Accesses returns what the instructions do to data.
 func (b *Body) Accesses() *datatype.Accesses {
-	if b.accesses == nil {
-		b.accesses = datatype.Analyze(b.function.Image, &b.Listing, b.Graph())
+	if b.Analyzed == nil {
+		b.Analyzed = datatype.Analyze(b.function.Image, &b.Listing, b.Graph())
 	}
-	return b.accesses
+	return b.Analyzed
 }
-
-// Recall gives the body the accesses that were found when the same instructions were decoded before, if not nil.
-func (b *Body) Recall(accesses *datatype.Accesses) { b.accesses = accesses }
 
 // Access returns what instruction i does to data.
 func (b *Body) Access(i int) *datatype.Access { return b.Accesses().At(i) }
@@ -69,12 +68,22 @@ func (b *Body) Access(i int) *datatype.Access { return b.Accesses().At(i) }
 // Touched returns the data that a sample counts for, given the instruction that is to blame, and the image that
 // describes its type. A recorded data address is surer than the analysis, and takes its place.
 func (b *Body) Touched(cause int, recorded Variable) (datatype.Access, *image.Image) {
-	access := b.Access(datatype.Fused(&b.Listing, b.Graph(), cause))
+	access := b.sampledAccess(datatype.Fused(&b.Listing, b.Graph(), cause))
 	if img, addr := recorded.place(); img != nil {
 		if global := datatype.Global(img, addr); global.Type != nil {
 			global.Mode = access.Mode
 			return global, img
 		}
 	}
-	return *access, b.function.Image
+	return access, b.function.Image
+}
+
+// sampledAccess is [Body.Access] for the few instructions that have samples, which may not need the analysis at all.
+func (b *Body) sampledAccess(i int) datatype.Access {
+	if b.Analyzed == nil {
+		if access, ok := datatype.Evident(b.function.Image, &b.Listing, i); ok {
+			return access
+		}
+	}
+	return *b.Access(i)
 }

@@ -130,6 +130,17 @@ func (a *analysis) outcome() *Accesses {
 	return out
 }
 
+// Evident returns the access of instruction i, and true, if it can be told without [Analyze].
+func Evident(img *image.Image, l *disasm.Listing, i int) (Access, bool) {
+	conv := conventionOf(l.Arch)
+	if conv == nil {
+		return Access{Miss: Unsupported}, true
+	}
+	e, _ := l.Effects(i)
+	access := conv.classify(&l.Insts[i], &e)
+	return access, access.Miss != NoDebugInfo || img.DWARF() == nil
+}
+
 // Global returns what lies at a data address of an image, such as a sample from perf mem carries.
 func Global(img *image.Image, addr disasm.Addr) Access {
 	data := img.DWARF()

@@ -7,14 +7,24 @@ import (
 	"github.com/hotasm/hotasm/internal/debuginfo"
 )
 
-// isStackOperation reports whether instruction i only saves or restores a register or a return address.
-func (a *analysis) isStackOperation(i int) bool {
-	e := &a.steps[i].Effects
-	if a.listing.Insts[i].Flow == disasm.Call {
+// classify returns what an instruction's access is until the analysis finds more.
+func (c *convention) classify(in *disasm.Inst, e *disasm.Effects) Access {
+	access := Access{Mode: e.Access, Width: e.Width, Miss: NoDebugInfo}
+	if e.Access == 0 {
+		access.Miss = NoMemory
+	} else if c.isStackOperation(in, e) {
+		access.Miss = StackOperation
+	}
+	return access
+}
+
+// isStackOperation reports whether an instruction only saves or restores a register or a return address.
+func (c *convention) isStackOperation(in *disasm.Inst, e *disasm.Effects) bool {
+	if in.Flow == disasm.Call {
 		return e.Access == disasm.Write
 	}
-	leave := e.Op == disasm.Load && e.Dst == a.fp && e.Mem.Base == a.fp && e.Writes.Has(a.sp)
-	return e.Mem.Base == a.sp && e.Step != 0 || leave
+	leave := e.Op == disasm.Load && e.Dst == c.fp && e.Mem.Base == c.fp && e.Writes.Has(c.sp)
+	return e.Mem.Base == c.sp && e.Step != 0 || leave
 }
 
 // access notes what instruction i touches at an address, and returns the word there.

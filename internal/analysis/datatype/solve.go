@@ -89,12 +89,7 @@ func (a *analysis) reset(img *image.Image, l *disasm.Listing, g *flow.Graph, con
 		if l.Insts[i].Flow == disasm.Call {
 			written = ^disasm.RegSet(0)
 		}
-		a.accesses[i] = Access{Mode: e.Access, Width: e.Width, Miss: NoDebugInfo}
-		if e.Access == 0 {
-			a.accesses[i].Miss = NoMemory
-		} else if a.isStackOperation(i) {
-			a.accesses[i].Miss = StackOperation
-		}
+		a.accesses[i] = conv.classify(&l.Insts[i], &e)
 	}
 	for _, b := range g.Blocks {
 		a.steps[b.First].stale = ^disasm.RegSet(0)

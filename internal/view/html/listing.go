@@ -3,8 +3,12 @@ package html
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+
 	"sync"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/datatype"
@@ -29,9 +33,10 @@ type function struct {
 	Frame  []int    `json:"frame"` // an index in Frames, or -1
 	Loop   []int    `json:"loop"`  // the innermost one's index in Loops, or -1
 	// Data is an index in Accesses of what the instruction touches, or -1. It is empty without types.
-	Data     []int          `json:"data,omitempty"`
-	Accesses []access       `json:"accesses,omitempty"`
-	Extra    map[int]*extra `json:"extra"` // by row
+	Data     []int     `json:"data,omitempty"`
+	Accesses []*access `json:"accesses,omitempty"`
+	// Extra is an object with an [extra] for some rows. As a map it would take longer to encode than all the rest.
+	Extra json.RawMessage `json:"extra"`
 
 	Arrows []arrow `json:"arrows,omitempty"`
 	Loops  []loop  `json:"loops,omitempty"`
@@ -40,9 +45,8 @@ type function struct {
 	Frames   [][2]int  `json:"frames,omitempty"`
 	Excerpts []excerpt `json:"excerpts,omitempty"`
 
-	// These are the memory of Extra and of the excerpts.
-	extras []extra
-	lines  []line
+	lines []line // of all the excerpts
+	extra extra  // the one being encoded
 }
 
 // digest is what the index needs to know of a listing.
@@ -82,6 +86,8 @@ type access struct {
 	// Table is the name of its type among those that have samples.
 	Table  string `json:"table,omitempty"`
 	Offset uint64 `json:"offset"`
+
+	whole string // Text before it was shortened
 }
 
 // arrow and loop give rows.
@@ -97,21 +103,24 @@ type loop struct {
 	Cost   cost `json:"cost,omitempty"`
 }
 
-// A function's memory is reused once it has been packed, which spares a third of the page's garbage.
-var spareFunctions = sync.Pool{New: func() any { return &function{Extra: map[int]*extra{}} }}
+// A function's memory is reused once it has been packed.
+var spareFunctions = sync.Pool{New: func() any { return new(function) }}
 
 func (l *function) reset(f *listing.Function) {
 	*l = function{
 		Address: hex(f.Addr), Size: f.Symbol.Size, Warnings: f.Warnings, Instructions: len(f.Insts),
 		Offset: l.Offset[:0], Text: l.Text[:0], Frame: l.Frame[:0], Loop: l.Loop[:0], Data: l.Data[:0], Accesses: l.Accesses[:0],
-		Extra: l.Extra, Arrows: l.Arrows[:0], Frames: l.Frames[:0], extras: l.extras[:0], lines: l.lines[:0],
+		Extra: append(l.Extra[:0], '{'), Arrows: l.Arrows[:0], Frames: l.Frames[:0], lines: l.lines[:0],
 	}
-	clear(l.Extra)
 }
 
 func (l *function) addExtra(x extra) {
-	l.extras = append(l.extras, x)
-	l.Extra[len(l.Text)] = &l.extras[len(l.extras)-1]
+	if len(l.Extra) > len("{") {
+		l.Extra = append(l.Extra, ',')
+	}
+	l.extra = x
+	l.Extra = strconv.AppendInt(append(l.Extra, '"'), int64(len(l.Text)), 10)
+	l.Extra = appendJSON(append(l.Extra, `":`...), &l.extra)
 }
 
 // list makes l the listing of a function.
@@ -120,9 +129,10 @@ func (w *writer) list(l *function, f *listing.Function) {
 	var text []byte
 	frames := w.addSource(l, f)
 	g := f.Graph()
+	self := w.target(f.Function, f.Symbol.Addr)
 	rowOf := slices.Repeat([]int{-1}, len(f.Insts))
 	for row := range f.Rows() {
-		i, at := row.First, len(l.Text)
+		i := row.First
 		frame, loop := -1, -1
 		text = text[:0]
 		switch row.Kind {
@@ -131,14 +141,14 @@ func (w *writer) list(l *function, f *listing.Function) {
 		case listing.GapRow:
 			l.addExtra(extra{Gap: row.End - row.First, Cost: w.within(f, f.Sum(row.Region))})
 		case listing.InstRow:
-			rowOf[i] = at
+			rowOf[i] = len(l.Text)
 			loop = g.LoopOf(i)
 			text = w.appendInstruction(text, f, i)
-			if number, ok := frames[f.Frame(i)]; ok {
-				frame = number
+			if innermost := f.Frame(i); innermost != nil {
+				frame = frames[innermost.Index]
 			}
 			if hasExtra(f, i) {
-				l.addExtra(w.extra(f, i))
+				l.addExtra(w.extra(f, i, self))
 			}
 			if stats := f.Stats(i).Branch; stats != nil && stats.Taken > 0 {
 				l.branches = append(l.branches, w.branch(f, i, stats))
@@ -150,6 +160,7 @@ func (w *writer) list(l *function, f *listing.Function) {
 		l.Loop = append(l.Loop, loop)
 	}
 
+	l.Extra = append(l.Extra, '}')
 	l.copies = w.hottestCopies(f)
 	l.Callers, l.MoreCallers = w.callers(f)
 	if w.catalog.Types && f.Image.DWARF() != nil {
@@ -171,7 +182,9 @@ func (w *writer) appendInstruction(dst []byte, f *listing.Function, i int) []byt
 }
 
 func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
-	l.Data = slices.Repeat([]int{-1}, len(l.Text))
+	for range l.Text {
+		l.Data = append(l.Data, -1)
+	}
 	accesses := f.Accesses()
 	numbers := slices.Repeat([]int{-1}, len(accesses.Distinct))
 	byText := map[string]int{} // a read and a write of one member are worded alike
@@ -181,19 +194,20 @@ func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 			continue
 		}
 		if *number < 0 {
-			text := string(spell.AppendRemark(nil, listing.DataUse{Access: a}, false))
-			if _, known := byText[text]; !known {
-				byText[text] = len(l.Accesses)
-				l.Accesses = append(l.Accesses, w.access(a, text))
+			worded := w.accesses.Get(*a, func() *access { return w.access(a) })
+			if _, known := byText[worded.whole]; !known {
+				byText[worded.whole] = len(l.Accesses)
+				l.Accesses = append(l.Accesses, worded)
 			}
-			*number = byText[text]
+			*number = byText[worded.whole]
 		}
 		l.Data[row] = *number
 	}
 }
 
 // access words an access briefly as the type's bare name and the innermost member.
-func (w *writer) access(a *datatype.Access, text string) access {
+func (w *writer) access(a *datatype.Access) *access {
+	text := string(spell.AppendRemark(nil, listing.DataUse{Access: a}, false))
 	whole := a.Name()
 	name := w.typeName(whole)
 	brief := name
@@ -204,7 +218,7 @@ func (w *writer) access(a *datatype.Access, text string) access {
 	if field := a.Field(); field != "" {
 		brief += "." + field[strings.LastIndexByte(field, '.')+1:]
 	}
-	return access{strings.Replace(text, whole, name, 1), brief, w.tables[a.Type], a.Offset}
+	return &access{strings.Replace(text, whole, name, 1), brief, w.tables[a.Type], a.Offset, text}
 }
 
 // hasExtra reports whether there is more to say of an instruction than every row has.
@@ -214,13 +228,13 @@ func hasExtra(f *listing.Function, i int) bool {
 		f.Blamed(i) != nil || f.Finding(i) != nil || f.Remark(i, listing.ConstantRemark) != nil
 }
 
-func (w *writer) extra(f *listing.Function, i int) extra {
+func (w *writer) extra(f *listing.Function, i int, self target) extra {
 	stats, in, blamed := f.Stats(i), &f.Insts[i], f.Blamed(i)
 	x := extra{
 		Cost:     w.within(f, stats.Costs),
 		Under:    w.under(f, stats.Under),
 		Flow:     strings.TrimSpace(spell.FlowMark(f, i)),
-		To:       w.destinations(f, i),
+		To:       w.destinations(f, i, self),
 		Indirect: (in.Flow == disasm.Call || in.Flow == disasm.Jump) && in.Ref != disasm.Branch,
 	}
 	if blamed.Samples() > 0 && !slices.Equal(blamed, stats.Costs) {

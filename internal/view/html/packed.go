@@ -10,24 +10,35 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// A compressor's tables are larger than most of what it is given.
-var spareCompressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+// packer is the memory for making an element. A compressor's tables are larger than most of what it is given.
+type packer struct {
+	text       []byte
+	compressor *gzip.Writer
+	packed     bytes.Buffer
+}
+
+var sparePackers = sync.Pool{New: func() any { return &packer{compressor: gzip.NewWriter(nil)} }}
+
+func appendJSON[Data any](dst []byte, data Data) []byte {
+	dst, err := json.Append(dst, data, json.SortMapKeys|json.TrustRawMessage)
+	if err != nil {
+		panic(err) // a page's data holds only strings and finite numbers
+	}
+	return dst
+}
 
 // appendPacked appends data as an element of compressed JSON, which packed.js reads when it is needed.
 func appendPacked[Data any](dst []byte, id string, data Data) []byte {
-	var packed bytes.Buffer
-	compressor := spareCompressors.Get().(*gzip.Writer)
-	defer spareCompressors.Put(compressor)
-	compressor.Reset(&packed)
-	encoder := json.NewEncoder(compressor)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(data); err != nil {
-		panic(err) // a page's data holds only strings and finite numbers
-	}
-	_ = compressor.Close() // a buffer takes everything
+	p := sparePackers.Get().(*packer)
+	defer sparePackers.Put(p)
+	p.text = appendJSON(p.text[:0], data)
+	p.packed.Reset()
+	p.compressor.Reset(&p.packed)
+	_, _ = p.compressor.Write(p.text) // a buffer takes everything
+	_ = p.compressor.Close()
 
 	dst = append(dst, `<script type="application/gzip" id="`+id+`">`...)
-	dst = base64.StdEncoding.AppendEncode(dst, packed.Bytes())
+	dst = base64.StdEncoding.AppendEncode(dst, p.packed.Bytes())
 	return append(dst, "</script>\n"...)
 }
 

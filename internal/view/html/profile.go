@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
@@ -47,7 +48,8 @@ type writer struct {
 	wanted, summarySize int
 	inlined             []*listing.InlinedFunction
 	tables              map[*debuginfo.Type]string // the names of the types that have samples
-	// typeNames has the short names of types, each of which many functions touch.
+	// Many functions touch the same data, and it is worded once.
+	accesses  parallel.Memo[datatype.Access, *access]
 	typeNames parallel.Memo[string, string]
 }
 
@@ -96,7 +98,11 @@ func (w *writer) prepare() (head, tail []byte) {
 // plan names the functions and chooses those for the page. That takes the frames of the call trees, which it returns.
 func (w *writer) plan() *calltree.Builder {
 	c := w.catalog
-	graphs := calltree.NewBuilder(c.Profile, calltree.WithInlined(c.Profile, c.Source != nil, c.Skid))
+	frames := calltree.WithInlined(c.Profile, c.Source != nil, c.Skid)
+	graphs := calltree.NewBuilder(c.Profile, frames)
+	if frames.Inlined {
+		w.inlined = c.InlinedFunctions(frames.Causes)
+	}
 	w.findNames(graphs)
 	wanted := w.byPriority(c.Covering(w.Cover))
 	w.wanted = len(wanted)
@@ -133,9 +139,6 @@ func (w *writer) findNames(graphs *calltree.Builder) {
 		if f.Inlined {
 			inlined = append(inlined, f.Name)
 		}
-	}
-	if w.catalog.Source != nil {
-		w.inlined = w.catalog.InlinedFunctions()
 	}
 	for _, f := range w.inlined {
 		inlined = append(inlined, f.Name)

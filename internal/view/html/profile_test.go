@@ -69,7 +69,7 @@ func TestPageKeepsToItsLimitAndSaysHow(t *testing.T) {
 		}
 		for _, f := range x.Functions {
 			var samples float64
-			for _, row := range element[function](t, page, fmt.Sprint("f", f.ID)).Extra {
+			for _, row := range element[struct{ Extra map[int]extra }](t, page, fmt.Sprint("f", f.ID)).Extra {
 				if row.Cost != nil && row.Gap == 0 {
 					samples += row.Cost[0][0]
 				}

@@ -91,7 +91,7 @@ type packedListing struct {
 func (w *writer) pack(round []*listing.Entry, spare int) []packedListing {
 	packed := make([]packedListing, len(round))
 	firstID := w.ids[startOf(round[0].Function)]
-	_, _ = w.catalog.Render(io.Discard, round, func(dst []byte, f *listing.Function) []byte { // Discard cannot fail
+	w.catalog.Visit(round, func(f *listing.Function) {
 		const leastBytes = 8 // that an instruction takes
 		p := packedListing{id: w.ids[startOf(f.Function)]}
 		l := spareFunctions.Get().(*function)
@@ -108,7 +108,6 @@ func (w *writer) pack(round []*listing.Entry, spare int) []packedListing {
 			list(f.NarrowToSampled())
 		}
 		packed[p.id-firstID] = p
-		return dst
 	})
 	return packed
 }

@@ -30,10 +30,10 @@ type line struct {
 	Under  cost   `json:"under,omitempty"`
 }
 
-// addSource adds the excerpts and frames, and returns the number of each frame.
-func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]int {
-	numbers := make(map[*listing.Frame]int, len(f.Frames))
-	var frames []*listing.Frame
+// addSource adds the excerpts and frames, and returns the number of each frame by its index.
+func (w *writer) addSource(l *function, f *listing.Function) []int {
+	numbers := make([]int, len(f.Frames))
+	frames := make([]*listing.Frame, 0, len(f.Frames))
 	for _, e := range f.Excerpts(contextLines) {
 		out := excerpt{Name: short.Alone(e.Name), Inlined: e.Inlined, Own: e.Own, Cost: w.within(f, e.Costs), Under: w.under(f, e.Under)}
 		if e.File != nil {
@@ -41,7 +41,7 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 		}
 		for _, source := range e.Lines {
 			for _, frame := range source.Frames {
-				numbers[frame] = len(frames)
+				numbers[frame.Index] = len(frames)
 				frames = append(frames, frame)
 				l.Frames = append(l.Frames, [2]int{len(l.lines), -1})
 			}
@@ -53,7 +53,7 @@ func (w *writer) addSource(l *function, f *listing.Function) map[*listing.Frame]
 	}
 	for number, frame := range frames {
 		if frame.Caller != nil {
-			l.Frames[number][1] = numbers[frame.Caller]
+			l.Frames[number][1] = numbers[frame.Caller.Index]
 		}
 	}
 	return numbers

@@ -54,11 +54,12 @@ func unnamed(name string) target {
 
 func unnamedIn(b *resolve.Binary) target { return unnamed("code in " + resolve.ShortName(b.Object)) }
 
-// destinations returns where instruction i leads, hottest first.
-func (w *writer) destinations(f *listing.Function, i int) (targets []target) {
+// destinations returns where instruction i leads, hottest first. self is the start of its function.
+func (w *writer) destinations(f *listing.Function, i int, self target) (targets []target) {
 	const most = 20
 	if _, local := f.Graph().Target(i); local && f.Insts[i].Flow == disasm.Jump {
-		return []target{w.target(f.Function, f.Insts[i].Target)}
+		self.Offset = uint64(f.Insts[i].Target - f.Symbol.Addr)
+		return []target{self}
 	}
 	all := f.Destinations(i)
 	var sum profile.Cost

@@ -3,6 +3,7 @@ package html
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -125,17 +126,19 @@ func (w *writer) tree(root *calltree.Node, all leaves, n int) *tree {
 
 // floorOf returns the fewest samples that no more than n nodes exceed.
 func floorOf(root *calltree.Node, n int) uint64 {
-	var totals []uint64
+	nodes := map[uint64]int{} // by their samples
 	for work := slices.Clone(root.Children()); len(work) > 0; {
 		node := work[len(work)-1]
 		work = append(work[:len(work)-1], node.Children()...)
-		totals = append(totals, node.Total.Samples)
+		nodes[node.Total.Samples]++
 	}
-	if len(totals) <= n {
-		return 0
+	for _, samples := range slices.Backward(slices.Sorted(maps.Keys(nodes))) {
+		n -= nodes[samples]
+		if n < 0 {
+			return samples
+		}
 	}
-	slices.Sort(totals)
-	return totals[len(totals)-1-n]
+	return 0
 }
 
 // place adds the columns of the next node.

@@ -106,7 +106,7 @@ func (m *model) addInlined() {
 	}
 	catalog := m.catalogWithSource()
 	inBackground(m, func() result {
-		functions := append([]*listing.InlinedFunction{}, catalog.InlinedFunctions()...)
+		functions := append([]*listing.InlinedFunction{}, catalog.InlinedFunctions(catalog.Causes(catalog.Skid))...)
 		var names []string
 		for _, f := range functions {
 			names = append(names, f.Name)
