@@ -34,10 +34,14 @@ func arm64Flow(in *Inst, w word) {
 
 func arm64AdrOffset(w word) int64 { return w.S(5, 19)<<2 | w.U(29, 2) }
 
-func arm64IsAdrp(w word) bool { return w.Is(0x9f000000, 0x90000000) }
+const adrpMask, adrpBits = 0x9f000000, 0x90000000
+
+func arm64IsAdrp(w word) bool { return w.Is(adrpMask, adrpBits) }
 
 // arm64Page returns what an adrp at addr computes.
 func arm64Page(w word, addr Addr) int64 { return int64(addr&^0xfff) + arm64AdrOffset(w)<<12 }
+
+func isARM64Nop(enc []byte) bool { return len(enc) == 4 && readWord(enc, elf.ELFDATA2LSB) == arm64Nop }
 
 // arm64Half describes an instruction's part in building addresses from adrp.
 func arm64Half(in *Inst, enc []byte) half {
@@ -48,7 +52,7 @@ func arm64Half(in *Inst, enc []byte) half {
 	w := readWord(enc, elf.ELFDATA2LSB) // instructions are little-endian whatever the order of data
 	var e Effects
 	e.arm64(w, in.Addr)
-	h.clobbers, h.padding = uint32(e.Writes), w == arm64Nop
+	h.clobbers = uint32(e.Writes)
 	switch {
 	case arm64IsAdrp(w):
 		h.sets, h.value = e.Dst, e.Mem.Disp

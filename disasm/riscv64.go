@@ -6,7 +6,9 @@ import (
 )
 
 const (
-	riscvRA = 1
+	riscvOpcode = 0x7f // the mask
+	riscvAuipc  = 0x17
+	riscvRA     = 1
 	// riscvCallerSaved is ra, t0 to t6 and a0 to a7.
 	riscvCallerSaved = 1<<1 | 7<<5 | 0xff<<10 | 0xf<<28
 )
@@ -37,7 +39,7 @@ func (l *Listing) splitRISCV(run []byte, addr Addr) {
 }
 
 func riscvFlow(in *Inst, w word) {
-	switch w & 0x7f {
+	switch w & riscvOpcode {
 	case 0x6f: // jal
 		in.branch(jumpOrCall(w.U(7, 5) != 0), w.S(31, 1)<<20|w.U(12, 8)<<12|w.U(20, 1)<<11|w.U(21, 10)<<1, false)
 	case 0x67: // jalr
@@ -75,14 +77,17 @@ func riscvCompressedFlow(in *Inst, w word, class elf.Class) {
 	}
 }
 
+func isRISCVNop(enc []byte) bool {
+	return string(enc) == "\x01\x00" || string(enc) == "\x13\x00\x00\x00"
+}
+
 // riscvHalf describes an instruction's part in building addresses from auipc. The destination of a far call,
 // auipc and jalr, is an Operand and not a Branch, because the text of jalr does not end in it.
 func riscvHalf(in *Inst, enc []byte) half {
 	h := half{sets: NoReg, uses: NoReg, clobbers: 1<<32 - 1}
 	switch {
 	case len(enc) == 2:
-		w := word(binary.LittleEndian.Uint16(enc))
-		h.clobbers, h.padding = riscvCompressedWrites(w), w == 1
+		h.clobbers = riscvCompressedWrites(word(binary.LittleEndian.Uint16(enc)))
 	case len(enc) == 4:
 		h.riscv(readWord(enc, elf.ELFDATA2LSB), in.Addr)
 	}
@@ -94,9 +99,9 @@ func riscvHalf(in *Inst, enc []byte) half {
 
 func (h *half) riscv(w word, addr Addr) {
 	rd, rs, vector := gpr(w, 7), gpr(w, 15), w.U(12, 3) == 0 || w.Bit(14)
-	h.clobbers, h.padding = 1<<rd, w == 0x13
-	switch op := w & 0x7f; {
-	case op == 0x17 && rd != 0: // auipc
+	h.clobbers = 1 << rd
+	switch op := w & riscvOpcode; {
+	case op == riscvAuipc && rd != 0:
 		h.sets, h.value = rd, int64(addr)+w.S(12, 20)<<12
 	case op == 0x03, op == 0x67, w.Is(0x707f, 0x13), op == 0x07 && !vector: // loads, jalr, addi
 		h.uses, h.value = rs, w.S(20, 12)

@@ -36,9 +36,9 @@ func (l *Listing) split(run []byte, addr Addr, mode Mode) {
 func (l *Listing) link() {
 	switch l.Arch.Machine {
 	case elf.EM_AARCH64:
-		l.resolvePairs(arm64Half)
+		l.resolvePairs(pairRules{adrpMask, adrpBits, arm64Half, isARM64Nop})
 	case elf.EM_RISCV:
-		l.resolvePairs(riscvHalf)
+		l.resolvePairs(pairRules{riscvOpcode, riscvAuipc, riscvHalf, isRISCVNop})
 	default:
 	}
 }

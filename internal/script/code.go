@@ -78,7 +78,7 @@ func (c *codeReader) add(f *filler, spots []*Spot, withText bool) {
 // textOf returns a source of the code from a spot to an address. Each read of an image checks that its file has not
 // changed, so it takes in those of the next spots that are near.
 func (c *codeReader) textOf(s *Spot, last disasm.Addr, next []*Spot) image.Text {
-	const near = 4 << 10
+	const near = 512 // to the one before
 	if s.Function == nil || !s.Function.Holds(last) {
 		return s.Image.Text
 	}
@@ -90,7 +90,7 @@ func (c *codeReader) textOf(s *Spot, last disasm.Addr, next []*Spot) image.Text 
 		var ahead disasm.Addr
 		for _, other := range next {
 			distance := disasm.Addr(other.site.Offset - s.site.Offset)
-			if distance > near {
+			if distance-ahead > near {
 				break
 			}
 			ahead = distance
