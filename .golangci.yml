@@ -28,7 +28,7 @@ linters:
             - pkg: github.com/hotasm/hotasm/internal
               desc: it is in a later layer; see docs/architecture.md
         base:
-          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/intern/**", "**/internal/short/**", "**/internal/debuginfo/**", "**/internal/unwind/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "!$test"]
+          files: ["**/internal/mapped/**", "**/internal/output/**", "**/internal/parallel/**", "**/internal/printable/**", "**/internal/intern/**", "**/internal/short/**", "**/internal/debuginfo/**", "**/internal/unwind/**", "**/internal/analysis/flow/**", "**/internal/backends/**", "**/internal/bounds/**", "!$test"]
           list-mode: lax
           deny:
             - pkg: github.com/hotasm/hotasm/internal/image

@@ -19,13 +19,6 @@ type Backend interface {
 	Fill(listings []*Listing, syntax Syntax) error
 }
 
-// Batcher is a [Backend] that pays much for each call of Fill, as for starting a program.
-type Batcher interface {
-	Backend
-	// Batches does nothing.
-	Batches()
-}
-
 // Installation describes the library or program behind a backend.
 type Installation struct {
 	Path, Version string
@@ -45,35 +38,8 @@ type Chain struct {
 // is costly to start stays unloaded; give it many listings at once. The error tells of backends that failed,
 // and the listings are complete in spite of it.
 func (c Chain) Fill(listings ...*Listing) error {
-	_, err := c.run(slices.Clone(listings))
-	for _, l := range listings {
-		l.fillRaw()
-	}
-	return err
-}
-
-// FillNow is Fill if that needs no [Batcher]. Otherwise it reports false, and the listing should wait for a
-// Fill with others. A caller that takes listings one by one can then reuse the memory of most of them.
-func (c Chain) FillNow(l *Listing) (bool, error) {
-	batcher := slices.IndexFunc(c.Backends, func(b Backend) bool {
-		_, is := b.(Batcher)
-		return is
-	})
-	if batcher >= 0 {
-		c.Backends = c.Backends[:batcher]
-	}
-	open, err := c.run([]*Listing{l})
-	if len(open) > 0 && batcher >= 0 {
-		return false, err
-	}
-	l.fillRaw()
-	return true, err
-}
-
-// run tries each backend, and returns the listings that are still not complete.
-func (c Chain) run(open []*Listing) ([]*Listing, error) {
 	var errs []error
-	open = slices.DeleteFunc(open, (*Listing).complete)
+	open := slices.DeleteFunc(slices.Clone(listings), (*Listing).complete)
 	for _, backend := range c.Backends {
 		if len(open) == 0 {
 			break
@@ -87,7 +53,10 @@ func (c Chain) run(open []*Listing) ([]*Listing, error) {
 		}
 		open = slices.DeleteFunc(open, (*Listing).complete)
 	}
-	return open, errors.Join(errs...)
+	for _, l := range listings {
+		l.fillRaw()
+	}
+	return errors.Join(errs...)
 }
 
 func (l *Listing) complete() bool {

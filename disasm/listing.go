@@ -17,9 +17,6 @@ type Code struct {
 	// Starts lists addresses that execution was seen at, in any order. Decoding restarts at each, as it does at
 	// the target of a jump, so that data among the code hides no instruction that ran.
 	Starts []Addr
-	// Patched says that some instructions were replaced before they ran, as a kernel's are. Starts then tell
-	// nothing about these bytes, and are ignored.
-	Patched bool
 }
 
 // Mark says that a mode holds from an address on.

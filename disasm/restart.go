@@ -101,10 +101,8 @@ func (l *Listing) restart() {
 	}
 	t := tracer{straight: &Listing{Code: l.Code, Insts: slices.Clone(l.Insts)}, claims: make([]claim, len(l.Bytes))}
 	t.one.Arch = l.Arch
-	if !l.Patched {
-		for _, addr := range l.Starts {
-			t.reach(addr, sampled)
-		}
+	for _, addr := range l.Starts {
+		t.reach(addr, sampled)
 	}
 	t.follow()
 	t.reach(l.Addr, target)

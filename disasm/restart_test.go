@@ -39,7 +39,6 @@ func TestDecodingRestarts(t *testing.T) {
 		{"a jump over a lock prefix", Code{Arch: AMD64, Starts: []Addr{3}}, "7401 f00fb117 c3"},
 		{"data that reads as a jump", Code{Arch: AMD64}, "b801020304 c3 ebf9"},
 		{"data that reads as a jump forwards", Code{Arch: AMD64}, "ffe0 7401 b801020304 c3"},
-		{"a sample in code that was patched", Code{Arch: AMD64, Starts: []Addr{3}, Patched: true}, "0f1f440000 c3"},
 		{"RISC-V", Code{Arch: RISCV64}, "11a0 [0300] 13051500 8280"},
 		{"s390x", Code{Arch: S390X}, "a7f40003 [e300] b9040012 07fe"},
 		{"Thumb", Code{Arch: ARM, Marks: []Mark{{0, Thumb}}}, "00e0 [00f0] 00f10100 7047"},
@@ -91,7 +90,7 @@ func TestRestartedListingsCoverTheirBytes(t *testing.T) {
 
 func asAddr(n int) Addr { return Addr(n) }
 
-// FuzzRestart wants instructions that cover any code exactly, wherever execution was seen, and functions in order.
+// FuzzRestart wants instructions that cover any code exactly, wherever execution was seen.
 func FuzzRestart(f *testing.F) {
 	arches := []Arch{
 		AMD64, I386, ARM64, ARM, PPC64LE, S390X, RISCV64, {Machine: elf.EM_MIPS},
@@ -115,13 +114,6 @@ func FuzzRestart(f *testing.F) {
 			}
 			if covered := int(next - l.Addr); covered != len(text) {
 				t.Fatalf("%v: instructions cover %d of %d bytes", l.Arch, covered, len(text))
-			}
-			var end Addr // from the start of the code
-			for _, function := range l.Functions() {
-				if function.Start-l.Addr < end || function.End-l.Addr <= function.Start-l.Addr || !l.Begins(function.Start) {
-					t.Fatalf("%v: %x follows a function that ends at +%x", l.Arch, function, end)
-				}
-				end = function.End - l.Addr
 			}
 		}
 	})

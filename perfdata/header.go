@@ -22,7 +22,7 @@ type Header struct {
 	Hybrid                           []CoreKind
 	FirstSample, LastSample          uint64 // the times of those samples
 	Clock                            Clock
-	// Compressed says that records are compressed with zstd. A [Writer] then compresses those that it is given.
+	// Compressed says that records are compressed with zstd. A [Writer] compresses those that it is given once this is set.
 	Compressed bool
 
 	// BPFPrograms holds each program as stored, in the recording's byte order: the 32-bit lengths of its

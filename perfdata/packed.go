@@ -16,12 +16,6 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// Recognize reports whether a file's first 16 bytes are those of a recording, or of a compressed file that may hold one.
-func Recognize(start []byte) bool {
-	_, err := new(Header).readMagic(start)
-	return err == nil || decompressorFor(start) != nil
-}
-
 type decompressor func(io.Reader) (io.Reader, error)
 
 // decompressorFor returns the means to read a file that was compressed as a whole, or nil for any other.
@@ -62,7 +56,7 @@ func (r *Reader) readOther(src io.Reader) error {
 		return err
 	}
 	if _, err := r.readMagic(start); err != nil {
-		if packed.cut {
+		if packed.cut || len(start) == 0 { // xz takes a cut in its first header for the end
 			return damagedCompression(io.ErrUnexpectedEOF)
 		}
 		return whatItIs(start)

@@ -24,7 +24,7 @@ func TestCompressedAsAWhole(t *testing.T) {
 		for _, tool := range []string{"gzip", "xz", "zstd", "bzip2"} {
 			packed := []byte(testenv.Run(t, tool, "-1", "-c", path))
 			for _, src := range []io.Reader{bytes.NewReader(packed), bytes.NewBuffer(packed)} {
-				if got := read(t, src); !reflect.DeepEqual(got.samples, want) || len(got.Damage()) > 0 || !perfdata.Recognize(packed[:16]) {
+				if got := read(t, src); !reflect.DeepEqual(got.samples, want) || len(got.Damage()) > 0 {
 					t.Errorf("%s %s: %d samples of %d, %v", tool, name, len(got.samples), len(want), got.Damage())
 				}
 			}
@@ -88,8 +88,8 @@ func FuzzCompressedFile(f *testing.F) {
 			return
 		}
 		decode(t, r)
-		if !perfdata.Recognize(data[:min(len(data), 16)]) {
-			t.Error("it was read, but is not recognized")
+		if _, err := perfdata.NewReader(bytes.NewReader(data[:min(len(data), 16)])); errors.Is(err, perfdata.ErrNotRecording) {
+			t.Error("it was read, but its start is said to be no recording")
 		}
 	})
 }

@@ -34,7 +34,6 @@ func decode(t testing.TB, r *perfdata.Reader) contents {
 			t.Fatal(err)
 		}
 		if record.Type == perfdata.TypeSample {
-			_ = r.DecodeOffCPU(record.Data, new(perfdata.Sample)) // for the fuzzer: any payload may claim to be one
 			var s perfdata.Sample
 			if err = r.DecodeSample(bytes.Clone(record.Data), perfdata.AllFields, &s); err == nil {
 				c.samples = append(c.samples, s)

@@ -32,10 +32,3 @@ func (r *Run) code(c *codec) {
 	u32(c, &timed)
 	r.Timed = timed&1 != 0
 }
-
-// Unwound reports whether the user part of the event's call chains was found by the recorder, from unwind tables,
-// and not by the kernel from frame pointers. Such a chain skips no caller. If it stops short of its root, it ends
-// with one to six [ContextUser] markers, whose number says why.
-func (a *Attr) Unwound() bool {
-	return a.Flags&AttrExcludeCallchainUser != 0 && a.SampleType&(FieldCallchain|FieldStackUser) == FieldCallchain
-}

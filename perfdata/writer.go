@@ -75,20 +75,7 @@ func NewPipeWriter(pipe io.Writer, h *Header) *Writer {
 func newWriter(out io.Writer, h *Header) *Writer {
 	// In a program that mostly sleeps, each system call sets the runtime's monitor polling for a millisecond.
 	const buffer = 1 << 20
-	w := &Writer{h: h, out: bufio.NewWriterSize(out, buffer), err: h.Prepare()}
-	if h.Compressed {
-		w.Compress()
-	}
-	return w
-}
-
-// Compress has the records from here on compressed. For a pipe that must be settled from the start.
-func (w *Writer) Compress() {
-	if w.encoder == nil && w.err == nil {
-		w.h.Compressed = true
-		w.encoder, w.err = zstd.NewWriter(&w.compressed, zstd.WithEncoderLevel(zstd.SpeedFastest),
-			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10))
-	}
+	return &Writer{h: h, out: bufio.NewWriterSize(out, buffer), err: h.Prepare()}
 }
 
 func (w *Writer) writing() *codec { return &codec{order: w.h.order(), writing: true} }
@@ -135,6 +122,10 @@ func (w *Writer) WriteSample(s *Sample) error {
 // WriteRaw writes records that are already encoded, such as the contents of the kernel's ring buffer. A record
 // may be split between successive calls.
 func (w *Writer) WriteRaw(records []byte) error {
+	if w.h.Compressed && w.encoder == nil && w.err == nil {
+		w.encoder, w.err = zstd.NewWriter(&w.compressed, zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10))
+	}
 	if w.encoder == nil {
 		w.write(records)
 		return w.err

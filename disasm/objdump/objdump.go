@@ -185,6 +185,3 @@ func (b *Backend) Probe() (disasm.Installation, error) {
 	}
 	return found, nil
 }
-
-// Batches marks the backend as a [disasm.Batcher].
-func (*Backend) Batches() {}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hotasm/hotasm/perfdata"
+	"github.com/hotasm/hotasm/internal/input/perf"
 )
 
 // takeArguments adds the recordings among a command's arguments to the inputs. One other argument may follow or come
@@ -51,7 +51,7 @@ func isRecording(arg string) bool {
 		start = start[:n]
 		file.Close()
 	}
-	return perfdata.Recognize(start) || strings.ContainsAny(arg, "./") && !strings.HasPrefix(string(start), elf.ELFMAG)
+	return perf.Recognize(start) || strings.ContainsAny(arg, "./") && !strings.HasPrefix(string(start), elf.ELFMAG)
 }
 
 // isMistypedRecording reports whether an argument that names no recording can hardly name a function either.

@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hotasm/hotasm/perfdata"
+	"github.com/hotasm/hotasm/internal/input/perf"
 )
 
 // defaultInput is standard input if that is a pipe or a redirected recording, and otherwise perf.data. A pipe that
@@ -21,5 +21,5 @@ func defaultInput() string {
 func holdsRecording(file *os.File) bool {
 	start := make([]byte, 16)
 	n, _ := file.ReadAt(start, 0)
-	return perfdata.Recognize(start[:n])
+	return perf.Recognize(start[:n])
 }

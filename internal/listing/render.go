@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hotasm/hotasm/internal/backends"
 	"github.com/hotasm/hotasm/internal/parallel"
 )
 
@@ -91,7 +92,7 @@ func (c *Catalog) buildBatch(batch []*Entry, visit func(*Function)) {
 			spareFunctions.Put(f)
 			continue
 		}
-		done, err := c.Chain.FillNow(&f.Listing)
+		done, err := backends.FillNow(c.Chain, &f.Listing)
 		if err != nil {
 			c.Names.Note(err.Error())
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
 )
@@ -119,7 +120,7 @@ func TestChainsAreTrue(t *testing.T) {
 			s := file.samples[len(file.samples)/2]
 			cut := s.Callchain[len(s.Callchain)-1] == perfdata.ContextUser
 			rooted := strings.HasSuffix(chains[0], "_start")
-			if !file.Events[0].Attr.Unwound() || len(s.Stack) > 0 || !slices.Contains(s.RegsUser.Values, s.IP) || cut == rooted {
+			if !perf.IsUnwound(&file.Events[0].Attr) || len(s.Stack) > 0 || !slices.Contains(s.RegsUser.Values, s.IP) || cut == rooted {
 				t.Errorf("a stored sample is %+v", s)
 			}
 		})

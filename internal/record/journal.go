@@ -168,7 +168,7 @@ func (j *journal) writeSample(e *entry) {
 	const plainWords, grace = 80, 1000
 	j.words += uint64(len(s.Callchain) + len(s.RegsUser.Values))
 	if !j.stream && j.words > grace+plainWords*j.result.Samples {
-		j.writer.Compress()
+		h.Compressed = true
 	}
 	j.writer.WriteSample(s)
 }

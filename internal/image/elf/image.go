@@ -56,6 +56,7 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 
 	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer, Rules: newRules(b, name)}
 	img.Constant = f.constant
+	img.Patched = b.patched
 	if f.Info != nil {
 		img.File, img.Built = f.Path, f.Info.ModTime()
 	}
@@ -79,7 +80,7 @@ func (b *binaryImage) Code(start, end disasm.Addr) (disasm.Code, error) {
 	if err != nil {
 		return disasm.Code{}, err
 	}
-	code := disasm.Code{Arch: b.file.Arch, Addr: start, Bytes: bytes, Patched: b.patched}
+	code := disasm.Code{Arch: b.file.Arch, Addr: start, Bytes: bytes}
 	code.Marks = b.marks(code)
 	return code, nil
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/bounds"
 	"github.com/hotasm/hotasm/internal/image"
 )
 
@@ -109,7 +110,7 @@ func (b *binaryImage) readTile(key tileKey) tile {
 		}
 	}
 	at := start
-	for _, f := range l.Functions() {
+	for _, f := range bounds.Functions(l) {
 		if f.Start > at {
 			add(at, true)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/internal/bounds"
 	"github.com/hotasm/hotasm/internal/image"
 )
 
@@ -33,7 +34,7 @@ func (c *collector) innerLabels(run []image.Symbol) []bool {
 		}
 	}
 
-	functions := l.Functions()
+	functions := bounds.Functions(l)
 	isWithin := func(addr disasm.Addr) bool {
 		next := sort.Search(len(functions), func(i int) bool { return functions[i].Start >= addr })
 		frame, _, framed := c.binary.frames().around(addr)

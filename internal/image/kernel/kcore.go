@@ -94,8 +94,8 @@ func (c *kcore) has(addr disasm.Addr) error {
 	return err
 }
 
-// patched is the [image.Text] of code as it ran.
-type patched struct {
+// running is the [image.Text] of code as it ran.
+type running struct {
 	memory *kcore
 	slide  disasm.Addr // from the image's addresses to the running kernel's
 	built  image.Text  // the same code in the file that it was loaded from, or nil
@@ -103,13 +103,14 @@ type patched struct {
 
 // supply gives an image the code in memory, in place of any that it has.
 func (c *kcore) supply(img *image.Image, slide disasm.Addr) {
-	img.Text = patched{c, slide, img.Text}
+	img.Text = running{c, slide, img.Text}
+	img.Patched = false
 	if img.File == "" {
 		img.File, img.Arch = c.path, c.arch
 	}
 }
 
-func (p patched) Code(start, end disasm.Addr) (disasm.Code, error) {
+func (p running) Code(start, end disasm.Addr) (disasm.Code, error) {
 	data, err := p.memory.read(start+p.slide, end+p.slide)
 	if p.built == nil {
 		return trimPadding(disasm.Code{Arch: p.memory.arch, Addr: start, Bytes: data}), err

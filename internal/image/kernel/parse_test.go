@@ -133,7 +133,7 @@ func FuzzKcore(f *testing.F) {
 		if err != nil {
 			return
 		}
-		code, _ := patched{memory: c}.Code(disasm.Addr(start), disasm.Addr(start+size))
+		code, _ := running{memory: c}.Code(disasm.Addr(start), disasm.Addr(start+size))
 		if uint64(len(code.Bytes)) > size || !bytes.Contains(file, code.Bytes) {
 			t.Fatalf("read % x", code.Bytes)
 		}

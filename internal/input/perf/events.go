@@ -19,7 +19,7 @@ func eventsOf(h *perfdata.Header) []input.Event {
 			UserOnly: attr.Flags&perfdata.AttrExcludeKernel != 0,
 			Dummy:    attr.Dummy(),
 		}
-		if e.OffCPU() {
+		if isOffCPU(e) {
 			events[i].Fields |= perfdata.FieldTID | perfdata.FieldPeriod | perfdata.FieldCallchain
 			events[i].Chains = true
 		}

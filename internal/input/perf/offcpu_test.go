@@ -13,18 +13,24 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-func TestOffCPU(t *testing.T) {
+func offCPUHeader() *perfdata.Header {
 	h := header(perfdata.FieldRaw)
 	h.Events[0].Name, h.Events[0].Attr.Config = "offcpu-time", 10
-	waited := func(period uint64, chain ...uint64) []byte {
-		words := slices.Concat([]uint64{7 | 8<<32, period, uint64(len(chain))}, chain, []uint64{0})
-		return testenv.Must(binary.Append(nil, binary.LittleEndian, words))
-	}
-	path := writeFile(t, h, func(r recorder) {
+	return h
+}
+
+// waited returns the payload for thread 8 of process 7.
+func waited(period uint64, chain ...uint64) []byte {
+	words := slices.Concat([]uint64{7 | 8<<32, period, uint64(len(chain))}, chain, []uint64{0})
+	return testenv.Must(binary.Append(nil, binary.LittleEndian, words))
+}
+
+func TestOffCPU(t *testing.T) {
+	path := writeFile(t, offCPUHeader(), func(r recorder) {
 		r.at(1, &perfdata.Comm{PID: 7, TID: 8, Name: "sleeper"})
 		r.at(1, mmap(7, 0x1000, 0x1000, 0, "/program"))
 		r.WriteSample(&perfdata.Sample{Mode: perfdata.ModeKernel, IP: kernelBase, Time: 2, Period: 1, Raw: waited(600e6, perfdata.ContextUser, 0x1010, 0x1020)})
-		r.WriteSample(&perfdata.Sample{Mode: perfdata.ModeUser, Time: perfdata.SummedOffCPUTime, Raw: waited(3e6, perfdata.ContextUser, 0x1030)})
+		r.WriteSample(&perfdata.Sample{Mode: perfdata.ModeUser, Time: 1<<64 - 1<<32, Raw: waited(3e6, perfdata.ContextUser, 0x1030)})
 	})
 	rec := testenv.Must(perf.Open(path))
 	defer rec.Close()
@@ -52,9 +58,7 @@ func TestOffCPU(t *testing.T) {
 }
 
 func TestShortOffCPUPayload(t *testing.T) {
-	h := header(perfdata.FieldRaw)
-	h.Events[0].Name, h.Events[0].Attr.Config = "offcpu-time", 10
-	rec := made(t, h, func(r recorder) {
+	rec := made(t, offCPUHeader(), func(r recorder) {
 		r.WriteSample(&perfdata.Sample{Time: 1, Raw: slices.Repeat([]byte{0xff}, 36)})
 	})
 	if got := collect(t, rec, input.Pass{}, objectOf); len(got) > 0 || !strings.Contains(fmt.Sprint(rec.Notes()), "1 samples were skipped") {

@@ -84,7 +84,7 @@ type worker struct {
 
 func (p *pass) newWorker() *worker {
 	w := &worker{header: p.rec.Header, fields: p.fields, sieve: p.sieve, deferred: p.deferred, timed: p.rec.timed}
-	w.offCPU = slices.ContainsFunc(w.header.Events, (*perfdata.Event).OffCPU)
+	w.offCPU = slices.ContainsFunc(w.header.Events, isOffCPU)
 	w.hasChains = p.rec.Has(input.ChainFields)
 	w.sample.Count = 1
 	w.sample.Context = w
@@ -97,8 +97,8 @@ func (p *pass) newWorker() *worker {
 func (w *worker) decode(b *block, offset uint32) bool {
 	s := &w.sample
 	err := w.header.DecodeSample(b.Bytes(offset), w.fields, &s.Sample)
-	if err == nil && w.offCPU && w.header.Events[s.Event].OffCPU() {
-		err = w.header.DecodeOffCPU(b.Bytes(offset), &s.Sample)
+	if err == nil && w.offCPU && isOffCPU(w.header.Events[s.Event]) {
+		err = decodeOffCPU(w.header, b.Bytes(offset), &s.Sample)
 	}
 	if err != nil {
 		w.bad++

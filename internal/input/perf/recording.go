@@ -1,7 +1,9 @@
 package perf
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -57,6 +59,15 @@ func Open(path string) (*Recording, error) {
 	return rec, nil
 }
 
+// Recognize reports whether a file's first 16 bytes are those of a recording, or of a compressed file that may hold one.
+func Recognize(start []byte) bool {
+	reader, err := perfdata.NewReader(bytes.NewReader(start))
+	if err == nil {
+		reader.Close()
+	}
+	return len(start) > 0 && !errors.Is(err, perfdata.ErrNotRecording)
+}
+
 // New takes over a reader that has not been used. The path is for messages.
 func New(path string, reader *perfdata.Reader) *Recording {
 	rec := &Recording{Header: &reader.Header, KcoreDir: reader.KcoreDir, reader: reader, timed: true}
@@ -66,7 +77,7 @@ func New(path string, reader *perfdata.Reader) *Recording {
 	for _, e := range reader.Events {
 		rec.timed = rec.timed && e.Attr.SampleType&perfdata.FieldTime != 0 && e.Attr.Flags&perfdata.AttrSampleIDAll != 0
 	}
-	if reader.LastSample >= perfdata.SummedOffCPUTime {
+	if reader.LastSample >= summedOffCPUTime {
 		reader.LastSample = 0
 	}
 	if reader.LastSample > reader.FirstSample {

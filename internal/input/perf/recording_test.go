@@ -246,6 +246,24 @@ func TestReplayStreams(t *testing.T) {
 	}
 }
 
+func TestRecognize(t *testing.T) {
+	file := testenv.Recording("s390x", "perf.data")
+	recordings := []string{testenv.Run(t, "cat", file), testenv.Run(t, "cat", testenv.Recording("s390x", "perf-pipe.data"))}
+	for _, tool := range []string{"gzip", "xz", "zstd", "bzip2"} {
+		recordings = append(recordings, testenv.Run(t, tool, "-1", "-c", file))
+	}
+	for _, data := range recordings {
+		if !perf.Recognize([]byte(data[:16])) {
+			t.Errorf("%q is not recognized", data[:16])
+		}
+	}
+	for _, start := range []string{"", "P", "main\n", "one.data\ntwo.dat", "\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00"} {
+		if perf.Recognize([]byte(start)) {
+			t.Errorf("%q is taken for a recording", start)
+		}
+	}
+}
+
 func FuzzRecording(f *testing.F) {
 	pipe, err := os.ReadFile(testenv.Recording("s390x", "perf-pipe.data"))
 	if err != nil {
@@ -258,6 +276,9 @@ func FuzzRecording(f *testing.F) {
 		r.at(0, mmap(-1, kernelBase, page, kernelBase, "[kernel.kallsyms]_text"))
 		r.at(9, &perfdata.Ksymbol{Addr: kernelBase, Size: 16, Name: "bpf"})
 		r.WriteSample(&perfdata.Sample{Time: 10, Callchain: []uint64{perfdata.ContextKernel, kernelBase}})
+	}))
+	f.Add(pipeBytes(f, offCPUHeader(), func(r recorder) {
+		r.WriteSample(&perfdata.Sample{Time: 1, Raw: waited(1000, perfdata.ContextUser, 0x1010)})
 	}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r, err := perfdata.NewReader(bytes.NewReader(data))

@@ -118,7 +118,7 @@ func (s *source) readFrom(in *stream) (*block, error) {
 func (s *source) take(b *block) {
 	if len(b.Samples) > 0 {
 		s.first, s.last = min(s.first, b.Earliest), max(s.last, b.Latest)
-		if b.Latest < perfdata.SummedOffCPUTime {
+		if b.Latest < summedOffCPUTime {
 			s.rec.latest.Store(max(s.rec.latest.Load(), b.Latest))
 		}
 	}

@@ -34,7 +34,7 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	s := &w.sample
 	attr := &w.header.Events[s.Event].Attr
 	t.Linked, t.Stack, t.Dumped = nil, nil, false
-	t.Unwound = attr.Unwound()
+	t.Unwound = IsUnwound(attr)
 	if t.Unwound {
 		t.End = endOf(s.Callchain)
 	}
@@ -60,6 +60,14 @@ func (w *worker) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
 	}
 	chain, _, _ = w.appendEntries(chain, kernel, false)
 	return chain
+}
+
+// IsUnwound reports whether the user part of an event's call chains was found by hotasm record, from unwind tables,
+// and not by the kernel from frame pointers. Such a chain skips no caller. If it stops short of its root, it ends
+// with one to six [perfdata.ContextUser] markers, whose number says why.
+func IsUnwound(attr *perfdata.Attr) bool {
+	const stacks = perfdata.FieldCallchain | perfdata.FieldStackUser
+	return attr.Flags&perfdata.AttrExcludeCallchainUser != 0 && attr.SampleType&stacks == perfdata.FieldCallchain
 }
 
 // endOf reads why a chain that the recorder unwound ends, from the number of markers after it.
