@@ -35,21 +35,30 @@ func fillWith(l *disasm.Listing, spell speller) {
 	}
 }
 
-// wordKey returns the key of an instruction whose text depends on its word alone. That is so for all of
-// PowerPC's, and for arm64's but adr, adrp and the loads of literals.
+// wordKey returns the key of an instruction whose text depends on its bytes alone. That is so for all of PowerPC's and
+// RISC-V's, for arm64's but adr, adrp and the loads of literals, and for s390x's but those with a 32-bit operand.
 func wordKey(arch disasm.Arch, enc []byte) cacheKey {
-	if len(enc) != 4 {
-		return cacheKey{}
-	}
-	w := binary.LittleEndian.Uint32(enc)
-	switch {
-	case arch == disasm.PPC64:
-		w = bits.ReverseBytes32(w)
-	case arch == disasm.PPC64LE, arch == disasm.ARM64 && w&0x1f000000 != 0x10000000 && w&0x3b000000 != 0x18000000:
+	var w uint64
+	switch len(enc) {
+	case 2:
+		w = uint64(binary.LittleEndian.Uint16(enc))
+	case 4:
+		w = uint64(binary.LittleEndian.Uint32(enc))
+	case 6:
+		w = uint64(binary.LittleEndian.Uint32(enc)) | uint64(binary.LittleEndian.Uint16(enc[4:]))<<32
 	default:
 		return cacheKey{}
 	}
-	return cacheKey{bytes: uint64(w), machine: arch.Machine, len: 4}
+	switch {
+	case arch == disasm.PPC64:
+		w = uint64(bits.ReverseBytes32(uint32(w)))
+	case arch == disasm.PPC64LE, arch == disasm.RISCV64:
+	case arch == disasm.ARM64 && w&0x1f000000 != 0x10000000 && w&0x3b000000 != 0x18000000:
+	case arch == disasm.S390X && w&0xf0 != 0xc0:
+	default:
+		return cacheKey{}
+	}
+	return cacheKey{bytes: w, machine: arch.Machine, len: uint8(len(enc))}
 }
 
 func spellARM64(b []byte, in *disasm.Inst, enc []byte) []byte {
