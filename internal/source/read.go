@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/charmap"
@@ -60,7 +61,8 @@ func read(at place, want *debuginfo.File, img *image.Image) *File {
 	if !want.HasMD5 && at.origin != released {
 		file.Modified = info.ModTime()
 	}
-	file.Local, file.lines = path, strings.Split(string(text), "\n")
+	file.Local = path
+	file.lines = strings.Split(unsafe.String(unsafe.SliceData(text), len(text)), "\n") // nothing else has the text
 	for i, line := range file.lines {
 		if len(line) > maxLine {
 			file.lines[i] = strings.ToValidUTF8(line[:maxLine], "") + "…"

@@ -110,8 +110,10 @@ func (f *File) check() error {
 	return f.mapping.Check()
 }
 
-func (f *File) clone(part []byte) []byte {
-	if f.mapping == nil {
+// clone copies the bytes at an address. A small section may as well come into the process, which spares a system call each time.
+func (f *File) clone(addr disasm.Addr, part []byte) []byte {
+	const small = 4 << 20
+	if f.mapping == nil || len(part) == 0 || f.sectionAt(addr).size <= small {
 		return bytes.Clone(part)
 	}
 	return f.mapping.Clone(part)
@@ -178,7 +180,7 @@ func (f *File) Read(start, end disasm.Addr) ([]byte, error) {
 	var out []byte
 	err := f.guard(func() error {
 		rest, err := f.from(start)
-		out = f.clone(rest[:min(uint64(len(rest)), uint64(max(start, end)-start))])
+		out = f.clone(start, rest[:min(uint64(len(rest)), uint64(max(start, end)-start))])
 		return err
 	})
 	if changed := f.check(); changed != nil {
