@@ -14,20 +14,24 @@ func (f *File) fits(file *debuginfo.File, spans []debuginfo.Span) bool {
 	same := func(other *debuginfo.File) bool { return other == file || other != nil && other.Path == file.Path }
 	position := func(pos *debuginfo.Pos) {
 		// Compilers put what they make up on line 0, or on line 1.
-		if same(pos.File) && pos.Line > 1 && positions.isNew(pos.Line) {
+		if pos.Line > 1 && positions.isNew(pos.Line) {
 			positions.add(holdsCode(f.Verbatim(pos.Line), pos.Column))
 		}
 	}
 	var recent [64]*debuginfo.Scope // whose callers have been gone through
 	for i := range spans {
-		position(&spans[i].Pos)
+		if same(spans[i].File) {
+			position(&spans[i].Pos)
+		}
 		for scope := spans[i].Scope; scope != nil; scope = scope.Caller {
 			slot := &recent[int(scope.Call.Line)%len(recent)]
 			if *slot == scope {
 				break
 			}
 			*slot = scope
-			position(&scope.Call)
+			if same(scope.Call.File) {
+				position(&scope.Call)
+			}
 			if at := &scope.Decl; same(at.File) && at.Line > 0 && declarations.isNew(at.Line) {
 				declarations.add(f.mayDeclare(at.Line, plainName(scope.Name)))
 			}
