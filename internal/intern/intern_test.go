@@ -2,6 +2,7 @@ package intern
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -50,5 +51,20 @@ func TestAddAndPrefetch(t *testing.T) {
 	}
 	if len(table.Entries) != len(sums) || len(sums) < 2*cached {
 		t.Errorf("the table has %d of %d keys", len(table.Entries), len(sums))
+	}
+}
+
+func TestValuesWhoseHashesCollide(t *testing.T) {
+	var values Values[[]int]
+	for range 2 {
+		for i := range 100 {
+			value := []int{i}
+			if got := values.Number(uint64(i%3), value, slices.Equal); int(got) != i || !slices.Equal(values.At(got), value) {
+				t.Fatalf("%v has the number %d", value, got)
+			}
+		}
+	}
+	if values.Len() != 100 {
+		t.Errorf("there are %d values", values.Len())
 	}
 }

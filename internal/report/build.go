@@ -16,16 +16,15 @@ type builder struct {
 	locations []resolve.Location
 	keys      columnSet
 
-	report   Report
-	misses   profile.Misses
-	slots    []slot // by event
-	tasks    []Task
-	taskOf   []taskID // by labels
-	places   []*Place
-	placeIDs intern.Table[uint64, placeID] // by hash
-	own      ownLines
-	tags     *rowTags // nil without graphs
-	rows     intern.Table[rowKey, *Row]
+	report Report
+	misses profile.Misses
+	slots  []slot // by event
+	tasks  []Task
+	taskOf []taskID // by labels
+	places intern.Values[*Place]
+	own    ownLines
+	tags   *rowTags // nil without graphs
+	rows   intern.Table[rowKey, *Row]
 }
 
 // slot is where an event's sums go.
@@ -113,7 +112,7 @@ func (b *builder) row(count *profile.Count, place placeID) (*Row, int32) {
 	if *row == nil {
 		table := b.report.Tables[slot.table]
 		self := make(profile.Costs, len(table.Events))
-		*row = &Row{Task: &b.tasks[key.task], Place: b.places[place], Self: self, Total: self, order: place}
+		*row = &Row{Task: &b.tasks[key.task], Place: b.places.At(int32(place)), Self: self, Total: self, order: place}
 		if b.report.Children {
 			(*row).Total = slices.Clone(self)
 		}
@@ -123,16 +122,7 @@ func (b *builder) row(count *profile.Count, place placeID) (*Row, int32) {
 }
 
 func (b *builder) number(place *Place) placeID {
-	for hash := place.hash(); ; hash = intern.Hash(hash, 0) {
-		id, added := b.placeIDs.Add(hash, hash)
-		if added {
-			*id = placeID(len(b.places))
-			b.places = append(b.places, place)
-		}
-		if added || *b.places[*id] == *place {
-			return *id
-		}
-	}
+	return placeID(b.places.Number(place.hash(), place, func(a, b *Place) bool { return *a == *b }))
 }
 
 // hidden reports whether a count is left out of everything.

@@ -44,7 +44,7 @@ func (b *builder) tagOf(id placeID) calltree.Tag {
 	if !b.keys.has(countKeys) {
 		return calltree.Tag(id)
 	}
-	place := *b.places[id]
+	place := *b.places.At(int32(id))
 	place.Own, place.Data = OwnLine{}, Data{}
 	return calltree.Tag(b.number(&place))
 }

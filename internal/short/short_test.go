@@ -139,3 +139,12 @@ func TestLabel(t *testing.T) {
 		}
 	}
 }
+
+func TestIdentifiersNeedNoParsing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		whole := rapid.StringMatching("(__GI_|__libc_)?(operator|free|[/-{]{0,60})").Draw(t, "name")
+		if got, want := Alone(whole), new(name).parse(whole).String(); got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}

@@ -12,8 +12,8 @@ import (
 // its thread leaves the kernel, which can be any time after its samples, so they are gathered before a pass.
 type deferredChains struct {
 	numbers map[cookie]int32
-	// distinct holds each chain once, under a hash of it. Threads enter the kernel from the same few places over and over.
-	distinct intern.Table[uint64, []uint64]
+	// distinct holds each chain once. Threads enter the kernel from the same few places over and over.
+	distinct intern.Values[[]uint64]
 }
 
 // The kernel's cookies are unique only within a thread.
@@ -48,23 +48,14 @@ func (chains *deferredChains) number(chain []uint64) int32 {
 	for _, addr := range chain {
 		hash = intern.Hash(hash, addr)
 	}
-	for ; ; hash++ {
-		number := chains.distinct.Number(hash, hash)
-		known := &chains.distinct.Entries[number].Value
-		if *known == nil {
-			*known = append([]uint64{}, chain...)
-		}
-		if slices.Equal(*known, chain) {
-			return number
-		}
-	}
+	return chains.distinct.Number(hash, chain, slices.Equal)
 }
 
 // join completes a sample's chain. A thread that exits in the kernel leaves nothing to complete it with.
 func (chains *deferredChains) join(s *perfdata.Sample) {
 	if end := len(s.Callchain) - 2; end >= 0 && s.Callchain[end] == perfdata.ContextUserDeferred {
 		if number, ok := chains.numbers[cookie{s.TID, s.Callchain[end+1]}]; ok {
-			user := chains.distinct.Entries[number].Value
+			user := chains.distinct.At(number)
 			s.Callchain = append(append(s.Callchain[:end], perfdata.ContextUser), user...)
 		}
 	}
