@@ -31,6 +31,7 @@ func main() {
 	only := flag.String("run", "", "run only the jobs whose names match this `regexp`")
 	kcore := flag.String("kcore", "", "a `directory` from perf record --kcore, for the kernel jobs")
 	kernel := flag.String("kernel-root", "", "a `tree` that holds that kernel's debug package, for the job with vmlinux")
+	before := flag.String("before", "", "the `path` of an earlier hotasm, to be the peer of every job")
 	flag.Parse()
 	chosen, err := regexp.Compile(*only)
 	if err != nil {
@@ -41,7 +42,7 @@ func main() {
 		log.Fatal(err)
 	}
 	b := bench{dir: *dir, env: append(os.Environ(),
-		"REPO="+repo, "PERF="+*perf, "SAMPLY="+*samply, "KCORE="+*kcore, "KERNEL="+*kernel, "PERF_CONFIG=fastest.perfconfig", "DEBUGINFOD_URLS=")}
+		"REPO="+repo, "PERF="+*perf, "SAMPLY="+*samply, "BEFORE="+*before, "KCORE="+*kcore, "KERNEL="+*kernel, "PERF_CONFIG=fastest.perfconfig", "DEBUGINFOD_URLS=")}
 	if _, err := b.shell(setUp); err != nil {
 		log.Fatal(err)
 	}
@@ -49,6 +50,9 @@ func main() {
 	fmt.Println("| job | peer | hotasm | ratio | goal | peer's MB | hotasm's MB | checked |\n|---|--:|--:|--:|--:|--:|--:|---|")
 	failed := false
 	for _, j := range jobs {
+		if *before != "" {
+			j = j.against("$BEFORE")
+		}
 		if !chosen.MatchString(j.name) || !b.canRun(j) {
 			continue
 		}

@@ -26,6 +26,11 @@ type job struct {
 	awaits string
 }
 
+// against returns the job with another build of hotasm for its peer.
+func (j job) against(build string) job {
+	return job{name: j.name, peer: "PERF_CONFIG=/dev/null " + build + " " + j.ours, ours: j.ours, goal: 1, awaits: j.awaits}
+}
+
 // shell runs a script in the benchmark's directory.
 func (b bench) shell(script string) (string, error) {
 	cmd := exec.Command("sh", "-ec", script)
@@ -107,18 +112,20 @@ func (b bench) run(j job) (string, error) {
 			return "", err
 		}
 	}
-	ours, err := b.measure(j.ours, j.awaits)
+	lines := []string{j.ours}
+	if j.peer != "" {
+		lines = append(lines, j.peer)
+	}
+	costs, err := b.measure(lines, j.awaits)
 	if err != nil {
 		return "", err
 	}
+	ours := costs[0]
 	if j.peer == "" {
 		return fmt.Sprintf("| %s | – | %s | – | – | – | %d | – |", j.name, seconds(ours.time), ours.megabytes), nil
 	}
-	peer, err := b.measure(j.peer, j.awaits)
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("| %s | %s | %s | **%.1fx** | %gx | %d | %d | %s |", j.name, seconds(peer.time), seconds(ours.time),
+	peer := costs[1]
+	return fmt.Sprintf("| %s | %s | %s | **%.3gx** | %gx | %d | %d | %s |", j.name, seconds(peer.time), seconds(ours.time),
 		float64(peer.time)/float64(ours.time), j.goal, peer.megabytes, ours.megabytes, checked), nil
 }
 
@@ -127,25 +134,40 @@ type cost struct {
 	megabytes int // the peak resident size
 }
 
-// measure takes the median time of a command, with its output discarded, over about two seconds and at least three runs.
-// A very slow one runs once.
-func (b bench) measure(line, awaits string) (cost, error) {
-	first, err := b.once(line, awaits)
-	if err != nil || first.time > 5*time.Second {
-		return first, err
-	}
-	var times []time.Duration
-	for total := time.Duration(0); len(times) < 3 || total < 2*time.Second && len(times) < 101; {
-		cmd := b.command(line)
-		took, err := timed(cmd, awaits)
-		if err != nil {
-			return cost{}, fmt.Errorf("%s: %w", cmd, err)
+// measure takes the median time of each command, with its output discarded, over about two seconds and at least three
+// runs. A very slow one runs once. They take turns, so that a change in the machine's speed touches all alike.
+func (b bench) measure(lines []string, awaits string) ([]cost, error) {
+	const enough, verySlow, fewest, most = 2 * time.Second, 5 * time.Second, 3, 101
+	costs := make([]cost, len(lines))
+	for i, line := range lines {
+		var err error
+		if costs[i], err = b.once(line, awaits); err != nil {
+			return nil, err
 		}
-		times = append(times, took)
-		total += took
 	}
-	slices.Sort(times)
-	return cost{times[len(times)/2], first.megabytes}, nil
+	times := make([][]time.Duration, len(lines))
+	totals := make([]time.Duration, len(lines))
+	for round := range most {
+		for i, line := range lines {
+			if costs[i].time > verySlow || round >= fewest && totals[i] >= enough {
+				continue
+			}
+			cmd := b.command(line)
+			took, err := timed(cmd, awaits)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", cmd, err)
+			}
+			times[i] = append(times[i], took)
+			totals[i] += took
+		}
+	}
+	for i, runs := range times {
+		if len(runs) > 0 {
+			slices.Sort(runs)
+			costs[i].time = runs[len(runs)/2]
+		}
+	}
+	return costs, nil
 }
 
 // once goes through time(1), since the kernel would charge a child of ours with our own peak of memory.
