@@ -21,6 +21,8 @@ type Excerpt struct {
 	// Costs and Under are as in a [Frame].
 	Costs, Under profile.Costs
 	Lines        []*SourceLine // in order
+
+	frames []*Frame // of all its lines
 }
 
 // SourceLine is a line of an [Excerpt].
@@ -36,21 +38,28 @@ type SourceLine struct {
 // Excerpts arranges the source of the function's regions as it was written: the function's own lines first, then
 // each inlined function, hottest first. Up to context lines are added around those that have code.
 func (f *Function) Excerpts(context int) []*Excerpt {
-	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, lines: map[lineKey]*SourceLine{}, places: make([]linePlace, len(f.Frames))}
+	if len(f.Frames) == 0 {
+		return nil
+	}
+	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, places: make([]linePlace, len(f.Frames))}
+	for _, region := range f.Regions {
+		for i := region.First; i < region.End; i++ {
+			x.add(f.Frame(i))
+		}
+	}
+	for _, e := range x.all {
+		x.makeLines(e)
+	}
 	var sums sumSet
 	for _, region := range f.Regions {
 		for i := region.First; i < region.End; i++ {
-			frame := f.Frame(i)
-			if frame == nil {
-				continue
-			}
-			x.place(frame)
+			costs := f.Blamed(i)
 			// A function can be inlined into itself, and a sample counts for it once.
-			for costs := f.Blamed(i); costs != nil && frame != nil; frame = frame.Caller {
+			for frame := f.Frame(i); costs != nil && frame != nil; frame = frame.Caller {
 				sums.include(&x.places[frame.Index].excerpt.Costs)
 				sums.include(&x.places[frame.Index].line.Costs)
 			}
-			sums.charge(f.Blamed(i))
+			sums.charge(costs)
 		}
 	}
 	f.addUnder(func(call int, add func(*profile.Costs)) {
@@ -62,7 +71,6 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 		}
 	})
 	for _, e := range x.all {
-		slices.SortFunc(e.Lines, func(a, b *SourceLine) int { return cmp.Compare(a.Number, b.Number) })
 		if context > 0 && e.File != nil && e.File.HasText() {
 			e.addContext(debuginfo.Line(context))
 		}
@@ -83,7 +91,6 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 type excerpter struct {
 	all      []*Excerpt
 	excerpts map[excerptKey]*Excerpt
-	lines    map[lineKey]*SourceLine
 	places   []linePlace // by frame
 }
 
@@ -92,24 +99,17 @@ type excerptKey struct {
 	decl       debuginfo.Line
 }
 
-type lineKey struct {
-	excerpt *Excerpt
-	number  debuginfo.Line
-}
-
 type linePlace struct {
 	excerpt *Excerpt
 	line    *SourceLine
 }
 
-// place files a frame and its callers.
-func (x *excerpter) place(frame *Frame) linePlace {
-	if at := x.places[frame.Index]; at.line != nil {
-		return at
+// add files a frame, which may be nil, and its callers.
+func (x *excerpter) add(frame *Frame) {
+	if frame == nil || x.places[frame.Index].excerpt != nil {
+		return
 	}
-	if frame.Caller != nil {
-		x.place(frame.Caller)
-	}
+	x.add(frame.Caller)
 	var key excerptKey
 	if frame.File != nil {
 		key.path = frame.File.Path
@@ -126,15 +126,22 @@ func (x *excerpter) place(frame *Frame) linePlace {
 		x.excerpts[key] = e
 		x.all = append(x.all, e)
 	}
-	line := x.lines[lineKey{e, frame.Line}]
-	if line == nil {
-		line = &SourceLine{Number: frame.Line, Text: frame.Text}
-		x.lines[lineKey{e, frame.Line}] = line
+	e.frames = append(e.frames, frame)
+	x.places[frame.Index].excerpt = e
+}
+
+// makeLines groups an excerpt's frames into its lines.
+func (x *excerpter) makeLines(e *Excerpt) {
+	slices.SortStableFunc(e.frames, func(a, b *Frame) int { return cmp.Compare(a.Line, b.Line) })
+	for rest := e.frames; len(rest) > 0; {
+		line := &SourceLine{Number: rest[0].Line, Text: rest[0].Text}
+		copies := 0
+		for ; copies < len(rest) && rest[copies].Line == line.Number; copies++ {
+			x.places[rest[copies].Index].line = line
+		}
+		line.Frames, rest = rest[:copies], rest[copies:]
 		e.Lines = append(e.Lines, line)
 	}
-	line.Frames = append(line.Frames, frame)
-	x.places[frame.Index] = linePlace{e, line}
-	return x.places[frame.Index]
 }
 
 // withoutArguments drops the template arguments that end a name, which may be that of an operator such as <<.

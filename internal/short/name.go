@@ -185,14 +185,16 @@ func opensArguments(before, rest string) bool {
 	return before != "" && !strings.ContainsAny(before[len(before)-1:], " .<&*(")
 }
 
+var punctuation = [256]bool{'<': true, '>': true, '(': true, ')': true, '[': true, ']': true, ',': true, ' ': true, '*': true, '&': true}
+
 // wordLength returns the length of the word that starts a text, or zero if that starts with punctuation.
 func wordLength(text string) int {
 	if strings.HasPrefix(text, "->") {
 		return len("->")
 	}
-	size := strings.IndexAny(text, "<>()[], *&")
-	if size < 0 {
-		size = len(text)
+	size := 0
+	for size < len(text) && !punctuation[text[size]] {
+		size++
 	}
 	word := text[:size]
 	if path := strings.Index(word, ":/"); path >= 0 { // as in Python's py::name:/path

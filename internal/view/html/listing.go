@@ -33,8 +33,8 @@ type function struct {
 	Frame  []int    `json:"frame"` // an index in Frames, or -1
 	Loop   []int    `json:"loop"`  // the innermost one's index in Loops, or -1
 	// Data is an index in Accesses of what the instruction touches, or -1. It is empty without types.
-	Data     []int     `json:"data,omitempty"`
-	Accesses []*access `json:"accesses,omitempty"`
+	Data     []int    `json:"data,omitempty"`
+	Accesses []access `json:"accesses,omitempty"`
 	// Extra is an object with an [extra] for some rows. As a map it would take longer to encode than all the rest.
 	Extra json.RawMessage `json:"extra"`
 
@@ -86,8 +86,6 @@ type access struct {
 	// Table is the name of its type among those that have samples.
 	Table  string `json:"table,omitempty"`
 	Offset uint64 `json:"offset"`
-
-	whole string // Text before it was shortened
 }
 
 // arrow and loop give rows.
@@ -188,26 +186,27 @@ func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 	accesses := f.Accesses()
 	numbers := slices.Repeat([]int{-1}, len(accesses.Distinct))
 	byText := map[string]int{} // a read and a write of one member are worded alike
+	var text []byte
 	for i, row := range rowOf {
 		a, number := accesses.At(i), &numbers[accesses.Of[i]]
 		if row < 0 || a.Type == nil {
 			continue
 		}
 		if *number < 0 {
-			worded := w.accesses.Get(*a, func() *access { return w.access(a) })
-			if _, known := byText[worded.whole]; !known {
-				byText[worded.whole] = len(l.Accesses)
-				l.Accesses = append(l.Accesses, worded)
+			text = spell.AppendRemark(text[:0], listing.DataUse{Access: a}, false)
+			if _, known := byText[string(text)]; !known {
+				whole := string(text)
+				byText[whole] = len(l.Accesses)
+				l.Accesses = append(l.Accesses, w.access(a, whole))
 			}
-			*number = byText[worded.whole]
+			*number = byText[string(text)]
 		}
 		l.Data[row] = *number
 	}
 }
 
 // access words an access briefly as the type's bare name and the innermost member.
-func (w *writer) access(a *datatype.Access) *access {
-	text := string(spell.AppendRemark(nil, listing.DataUse{Access: a}, false))
+func (w *writer) access(a *datatype.Access, text string) access {
 	whole := a.Name()
 	name := w.typeName(whole)
 	brief := name
@@ -218,7 +217,7 @@ func (w *writer) access(a *datatype.Access) *access {
 	if field := a.Field(); field != "" {
 		brief += "." + field[strings.LastIndexByte(field, '.')+1:]
 	}
-	return &access{strings.Replace(text, whole, name, 1), brief, w.tables[a.Type], a.Offset, text}
+	return access{strings.Replace(text, whole, name, 1), brief, w.tables[a.Type], a.Offset}
 }
 
 // hasExtra reports whether there is more to say of an instruction than every row has.

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/hotasm/hotasm/internal/analysis/datatype"
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
@@ -48,8 +47,7 @@ type writer struct {
 	wanted, summarySize int
 	inlined             []*listing.InlinedFunction
 	tables              map[*debuginfo.Type]string // the names of the types that have samples
-	// Many functions touch the same data, and it is worded once.
-	accesses  parallel.Memo[datatype.Access, *access]
+	// typeNames has the short names of types, each of which many functions touch.
 	typeNames parallel.Memo[string, string]
 }
 

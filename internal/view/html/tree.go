@@ -33,19 +33,21 @@ type tree struct {
 
 // cells is the samples of each node, thread and slice of time, by column.
 type cells struct {
-	Node    []int32  `json:"node"`
-	Thread  []int32  `json:"thread"`
-	Slice   []int32  `json:"slice"`
+	Node    []uint32 `json:"node"`
+	Thread  []uint16 `json:"thread"`
+	Slice   []uint16 `json:"slice"`
 	Samples []uint64 `json:"samples"`
 	Weight  []uint64 `json:"weight"`
 }
 
+// cell has its node, thread and slice in one word, which sorts quickly.
 type cell struct {
-	node, thread, slice int32
-	cost                profile.Cost
+	place uint64
+	cost  profile.Cost
 }
 
-func byPlace(a, b cell) int { return int(cmp.Or(a.node-b.node, a.thread-b.thread, a.slice-b.slice)) }
+// A time line has at most some hundreds of rows and slices.
+const nodeShift, threadShift = 32, 16
 
 // leaves yields each count with its node.
 type leaves = iter.Seq2[*profile.Count, *calltree.Node]
@@ -118,7 +120,7 @@ func (w *writer) tree(root *calltree.Node, all leaves, n int) *tree {
 	placed := make([]cell, 0, len(w.catalog.Counts))
 	for count, node := range all {
 		thread, slice := t.locate(&w.catalog.Labels[count.Labels])
-		placed = append(placed, cell{int32(ids[node]), int32(thread), int32(slice), count.Cost})
+		placed = append(placed, cell{uint64(ids[node])<<nodeShift | uint64(thread)<<threadShift | uint64(slice), count.Cost})
 	}
 	t.Cells = w.cells(placed)
 	return t
@@ -233,21 +235,21 @@ func (w *writer) frame(f *calltree.Frame) frame {
 
 // cells sums those that are in one place.
 func (w *writer) cells(placed []cell) cells {
-	slices.SortFunc(placed, byPlace)
+	slices.SortFunc(placed, func(a, b cell) int { return cmp.Compare(a.place, b.place) })
 	sums := placed[:0]
 	for _, at := range placed {
-		if last := len(sums) - 1; last >= 0 && byPlace(sums[last], at) == 0 {
+		if last := len(sums) - 1; last >= 0 && sums[last].place == at.place {
 			sums[last].cost.Add(at.cost)
 		} else {
 			sums = append(sums, at)
 		}
 	}
 	n := len(sums)
-	c := cells{make([]int32, n), make([]int32, n), make([]int32, n), make([]uint64, n), make([]uint64, n)}
+	c := cells{make([]uint32, n), make([]uint16, n), make([]uint16, n), make([]uint64, n), make([]uint64, n)}
 	for i, at := range sums {
-		c.Node[i] = at.node
-		c.Thread[i] = at.thread
-		c.Slice[i] = at.slice
+		c.Node[i] = uint32(at.place >> nodeShift)
+		c.Thread[i] = uint16(at.place >> threadShift)
+		c.Slice[i] = uint16(at.place)
 		c.Samples[i] = at.cost.Samples
 		c.Weight[i] = at.cost.Period
 	}
