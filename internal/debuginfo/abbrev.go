@@ -17,12 +17,16 @@ type abbrev struct {
 	// An entry's attributes are skipped by passing each of the steps and then tail more bytes.
 	steps []skipStep
 	tail  uint16
+	// names has the bit of each attribute. Most look-ups are for one that is absent, which this mostly shows at once.
+	names uint64
 
 	tag        dwarf.Tag
 	children   bool
 	hasSibling bool
 	hasCode    bool // it has an address or address ranges
 }
+
+func bitOf(name dwarf.Attr) uint64 { return 1 << (name % 64) }
 
 // attrSpec says that an attribute lies offset bytes after the first steps values of variable size.
 type attrSpec struct {
@@ -167,6 +171,7 @@ func readAbbrev(r *reader, f format) *abbrev {
 		} else {
 			a.tail += uint16(spec.size)
 		}
+		a.names |= bitOf(name)
 		a.hasSibling = a.hasSibling || name == dwarf.AttrSibling
 		a.hasCode = a.hasCode || name == dwarf.AttrLowpc || name == dwarf.AttrRanges
 	}

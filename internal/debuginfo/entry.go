@@ -25,6 +25,9 @@ func (r *reader) skipSteps(steps []skipStep, f format) {
 }
 
 func (e entry) attr(name dwarf.Attr) value {
+	if e.names&bitOf(name) == 0 {
+		return value{}
+	}
 	for i := range e.attrs {
 		spec := &e.attrs[i]
 		if dwarf.Attr(spec.name) != name {

@@ -4,15 +4,10 @@ import (
 	"debug/dwarf"
 	"hash/fnv"
 	"strconv"
-
-	"github.com/hotasm/hotasm/internal/mapped"
 )
 
 // Name returns the type's name as perf spells it: "struct node", "size_t" or "char*".
-func (t *Type) Name() (name string) {
-	mapped.Try(func() { name = t.spell(0) })
-	return name
-}
+func (t *Type) Name() string { return t.name.must(func() string { return t.spell(0) }) }
 
 func (t *Type) spell(depth int) string {
 	if t.alias.unit != nil {

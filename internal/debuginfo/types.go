@@ -28,6 +28,7 @@ type Type struct {
 	Size uint64 // zero if it is unknown, as for a flexible array
 
 	alias entry // the typedef that names it, if any
+	name  lazy[string]
 	*shape
 }
 

@@ -44,6 +44,7 @@ func (t *TypeUse) layOut() {
 			}
 			f.add(t.byOffset[offset])
 		}
+		f.Fields = slices.Grow(f.Fields, len(m.Members))
 		end := m.Offset
 		holeUpTo := func(next uint64) {
 			if next > end && len(m.Members) > 0 {

@@ -46,6 +46,7 @@ func expandTabs(line string) string {
 		return line
 	}
 	var b strings.Builder
+	b.Grow(len(line) + stop*strings.Count(line, "\t"))
 	for {
 		before, after, found := strings.Cut(line, "\t")
 		b.WriteString(before)

@@ -232,7 +232,7 @@ func (w *writer) extra(f *listing.Function, i int, self target) extra {
 	x := extra{
 		Cost:     w.within(f, stats.Costs),
 		Under:    w.under(f, stats.Under),
-		Flow:     strings.TrimSpace(spell.FlowMark(f, i)),
+		Flow:     unless(spell.FlowMark(f, i), " "),
 		To:       w.destinations(f, i, self),
 		Indirect: (in.Flow == disasm.Call || in.Flow == disasm.Jump) && in.Ref != disasm.Branch,
 	}
