@@ -84,7 +84,19 @@ type zlibStream struct {
 	err    error
 }
 
+// upTo goes in steps, so that those who need less of the section do not wait for it all.
 func (z *zlibStream) upTo(p packed, size uint64) ([]byte, error) {
+	size = min(size, p.size)
+	for {
+		data, err := z.step(p, size)
+		if err != nil || uint64(len(data)) >= size {
+			return data, err
+		}
+	}
+}
+
+func (z *zlibStream) step(p packed, size uint64) ([]byte, error) {
+	const most = 64 << 10
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	if z.data == nil {
@@ -94,7 +106,7 @@ func (z *zlibStream) upTo(p packed, size uint64) ([]byte, error) {
 			return err
 		})
 	}
-	size = min(size, p.size)
+	size = min(size, uint64(len(z.data))+most)
 	if z.err == nil && size > uint64(len(z.data)) {
 		z.err = mapped.Guard(func() error { return z.read(size) })
 	}
