@@ -183,9 +183,14 @@ func FuzzAnalyze(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint, code []byte) {
 		which %= uint(len(images))
 		l := disasm.Decode(disasm.Code{Arch: images[which].Arch, Addr: starts[which], Bytes: code})
-		for _, a := range datatype.Analyze(images[which], l, new(flow.Graph).Reset(l, images[which])).Distinct {
+		accesses := datatype.Analyze(images[which], l, new(flow.Graph).Reset(l, images[which]))
+		for i := range l.Insts {
+			a := accesses.At(i)
 			if (a.Type != nil) != (a.Miss == datatype.Typed) || a.Type != nil && a.Offset >= a.Type.Size {
 				t.Fatalf("%+v", a)
+			}
+			if evident, ok := datatype.Evident(images[which], l, i); ok && (evident.Miss != a.Miss || evident.Mode != a.Mode) {
+				t.Fatalf("%+v is evident, but the analysis gives %+v", evident, a)
 			}
 		}
 	})

@@ -130,7 +130,7 @@ func (a *analysis) solve() {
 	}
 	if a.fuel < 0 {
 		for i, old := range a.accesses {
-			if old.Mode != 0 {
+			if old.Mode != 0 && old.Miss != StackOperation {
 				a.accesses[i] = Access{Mode: old.Mode, Width: old.Width, Miss: NoVariable}
 			}
 		}

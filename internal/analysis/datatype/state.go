@@ -50,7 +50,11 @@ func (a *analysis) merge(into, from *state, i int) (changed bool) {
 		}
 	}
 	kept := into.slots[:0]
-	for _, old := range into.slots {
+	for n, old := range into.slots {
+		if n < len(from.slots) && from.slots[n] == old { // as most are, which spares the search
+			kept = append(kept, old)
+			continue
+		}
 		joined := a.join(old.value, from.spilled(old.addr), i)
 		changed = changed || joined != old.value
 		if joined.kind != unknown {
