@@ -6,6 +6,7 @@
 package calltree
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -99,28 +100,29 @@ type frameKey struct {
 func (b *Builder) findSteps(opts Options) {
 	locations := append(slices.Clip(b.profile.Locations()), b.findCauses(opts.Causes)...)
 	reached := slices.Collect(b.profile.Reached())
-	lines := make([][]resolve.Line, len(locations))
+	b.lines = make([][]resolve.Line, len(locations))
 	parallel.InParts(profile.ByBinary(b.profile, reached, func(id profile.LocationID) profile.LocationID { return id }), func(ids []profile.LocationID) {
 		for _, id := range ids {
 			locations[id].Name() // demangling is worth spreading too
 			if opts.Inlined || opts.Detail >= ByLine {
-				lines[id] = locations[id].Lines()
+				b.lines[id] = locations[id].Lines()
 			}
 		}
 	})
 
 	for id := len(b.profile.Locations()); id < len(locations); id++ {
 		reached = append(reached, profile.LocationID(id))
-		lines[id] = locations[id].Lines()
+		b.lines[id] = locations[id].Lines()
 	}
 
 	ids := map[frameKey]frameID{}
 	b.steps = make([][]step, len(locations))
 	for _, id := range reached {
-		frames := lines[id]
+		frames := b.lines[id]
 		if len(frames) == 0 || !opts.Inlined {
 			frames = []resolve.Line{innermost(frames)}
 		}
+		b.steps[id] = make([]step, 0, len(frames))
 		for depth, line := range slices.Backward(frames) {
 			frame := frameAt(&locations[id], line, depth < len(frames)-1)
 			key := frame.key(opts.Detail)
@@ -170,13 +172,17 @@ func (b *Builder) findCauses(causes []disasm.Addr) (moved []resolve.Location) {
 	return moved
 }
 
-// sampledSteps returns the steps that a count takes under its callers.
-func (t *stepTable) sampledSteps(count *profile.Count) []step {
-	if cause, moved := t.causes[causeKeyOf(count)]; moved {
-		return t.steps[cause]
-	}
-	return t.steps[count.Location]
+// causeOf returns the number, among the locations and the causes, of the place that a count is blamed on.
+func (t *stepTable) causeOf(count *profile.Count) profile.LocationID {
+	return cmp.Or(t.causes[causeKeyOf(count)], count.Location)
 }
+
+// sampledSteps returns the steps that a count takes under its callers.
+func (t *stepTable) sampledSteps(count *profile.Count) []step { return t.steps[t.causeOf(count)] }
+
+// Lines returns the frames at the cause of a count, innermost first, if the options needed any. Unlike the builder's
+// other methods, it is safe for concurrent use.
+func (b *Builder) Lines(count *profile.Count) []resolve.Line { return b.lines[b.causeOf(count)] }
 
 func innermost(lines []resolve.Line) resolve.Line {
 	if len(lines) == 0 {

@@ -6,12 +6,14 @@ import (
 
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // A Builder makes graphs of one profile, which share their frames. It is for one goroutine.
 type Builder struct {
 	profile *profile.Profile
 	frames  []*Frame
+	lines   [][]resolve.Line // numbered as the steps are
 	stepTable
 
 	// ends holds, by stack, where that ends in the graph that is being built, if that is the one noted with it.

@@ -39,7 +39,7 @@ type SourceLine struct {
 // each inlined function, hottest first. Up to context lines are added around those that have code.
 func (f *Function) Excerpts(context int) []*Excerpt {
 	if len(f.Frames) == 0 {
-		return nil
+		return nil // without blaming any samples
 	}
 	x := excerpter{excerpts: map[excerptKey]*Excerpt{}, places: make([]linePlace, len(f.Frames))}
 	for _, region := range f.Regions {
@@ -72,7 +72,7 @@ func (f *Function) Excerpts(context int) []*Excerpt {
 	})
 	for _, e := range x.all {
 		if context > 0 && e.File != nil && e.File.HasText() {
-			e.addContext(debuginfo.Line(context))
+			x.addContext(e, debuginfo.Line(context))
 		}
 	}
 	slices.SortStableFunc(x.all, func(a, b *Excerpt) int {
@@ -92,6 +92,7 @@ type excerpter struct {
 	all      []*Excerpt
 	excerpts map[excerptKey]*Excerpt
 	places   []linePlace // by frame
+	spare    []SourceLine
 }
 
 type excerptKey struct {
@@ -130,16 +131,29 @@ func (x *excerpter) add(frame *Frame) {
 	x.places[frame.Index].excerpt = e
 }
 
+// newLine takes memory in blocks, since a function can have thousands of lines.
+func (x *excerpter) newLine(number debuginfo.Line, text string) *SourceLine {
+	const block = 16
+	if len(x.spare) == 0 {
+		x.spare = make([]SourceLine, block)
+	}
+	line := &x.spare[0]
+	x.spare = x.spare[1:]
+	line.Number, line.Text = number, text
+	return line
+}
+
 // makeLines groups an excerpt's frames into its lines.
 func (x *excerpter) makeLines(e *Excerpt) {
 	slices.SortStableFunc(e.frames, func(a, b *Frame) int { return cmp.Compare(a.Line, b.Line) })
 	for rest := e.frames; len(rest) > 0; {
-		line := &SourceLine{Number: rest[0].Line, Text: rest[0].Text}
+		line := x.newLine(rest[0].Line, rest[0].Text)
 		copies := 0
 		for ; copies < len(rest) && rest[copies].Line == line.Number; copies++ {
 			x.places[rest[copies].Index].line = line
 		}
-		line.Frames, rest = rest[:copies], rest[copies:]
+		line.Frames = rest[:copies:copies]
+		rest = rest[copies:]
 		e.Lines = append(e.Lines, line)
 	}
 }
@@ -163,13 +177,13 @@ func withoutArguments(name string) string {
 
 // addContext adds the function's first line and the neighbours of each line. It keeps out of the functions before
 // and after, whose start and end it takes to be the definition's line and a blank one.
-func (e *Excerpt) addContext(context debuginfo.Line) {
+func (x *excerpter) addContext(e *Excerpt, context debuginfo.Line) {
 	coded := e.Lines
 	e.Lines = nil
 	next := debuginfo.Line(1) // the first line that has not been passed
 	add := func(first, end debuginfo.Line) {
 		for next = max(next, first); next < end; next++ {
-			e.Lines = append(e.Lines, &SourceLine{Number: next, Text: e.File.Line(next)})
+			e.Lines = append(e.Lines, x.newLine(next, e.File.Line(next)))
 		}
 	}
 	for i, line := range coded {

@@ -57,23 +57,20 @@ func (f *Finding) Spots() []Spot {
 // Kind implements [Remark].
 func (*Finding) Kind() RemarkKind { return FindingRemark }
 
-// findingIndex is some findings, the largest first, with the one that stands beside each instruction.
+// findingIndex is some findings, the largest first, with the largest that stands beside each instruction.
 type findingIndex struct {
 	all []*Finding
-	at  map[disasm.Addr]map[*image.Image]*Finding // since a key of one word is the quickest to miss
+	at  map[Spot]*Finding
 }
 
 // WithFindings returns a catalog whose functions have some findings among their remarks. It calls find on first need.
 func (c *Catalog) WithFindings(find func() []*Finding) *Catalog {
 	other := *c
 	other.findings = sync.OnceValue(func() findingIndex {
-		x := findingIndex{all: find(), at: map[disasm.Addr]map[*image.Image]*Finding{}}
+		x := findingIndex{all: find(), at: map[Spot]*Finding{}}
 		for _, finding := range slices.Backward(x.all) {
 			for _, spot := range finding.Spots() {
-				if x.at[spot.Addr] == nil {
-					x.at[spot.Addr] = map[*image.Image]*Finding{}
-				}
-				x.at[spot.Addr][spot.Image] = finding
+				x.at[spot] = finding
 			}
 		}
 		return x
@@ -94,5 +91,5 @@ func (f *Function) Finding(i int) *Finding {
 	if f.catalog.findings == nil {
 		return nil
 	}
-	return f.catalog.findings().at[f.Insts[i].Addr][f.Image]
+	return f.catalog.findings().at[Spot{f.Image, f.Insts[i].Addr}]
 }

@@ -42,18 +42,11 @@ func (e *Entry) inlinedKey(scope *debuginfo.Scope) inlinedKey {
 	return inlinedKey{e.Image, e.NameOf(resolve.Frame{Scope: scope}), scope.Decl.Line}
 }
 
-// InlinedFunctions returns the functions that were inlined into the entries and caused samples, hottest first. causes
-// is from [profile.Profile.Causes]. It reads the debug information of every entry, so a view that must open at once
-// calls it in the background.
-func (c *Catalog) InlinedFunctions(causes []disasm.Addr) []*InlinedFunction {
-	late := make([]disasm.Addr, len(c.Locations())) // an entry's counts can be copies, so theirs are found by location
-	for n := range c.Counts {
-		if count := &c.Counts[n]; c.isLate(count) {
-			late[count.Location] = causes[n]
-		}
-	}
+// InlinedFunctions returns the functions that were inlined into the entries and caused samples, hottest first. linesOf
+// gives the frames at the cause of a count, innermost first, as a call tree's builder has them.
+func (c *Catalog) InlinedFunctions(linesOf func(*profile.Count) []resolve.Line) []*InlinedFunction {
 	found := make([][]*InlinedFunction, len(c.Entries))
-	parallel.Each(len(found), func(i int) { found[i] = c.inlinedIn(c.Entries[i], late) })
+	parallel.Each(len(found), func(i int) { found[i] = c.inlinedIn(c.Entries[i], linesOf) })
 
 	var all []*InlinedFunction
 	known := map[inlinedKey]*InlinedFunction{}
@@ -75,53 +68,35 @@ func (c *Catalog) InlinedFunctions(causes []disasm.Addr) []*InlinedFunction {
 	return all
 }
 
-func (c *Catalog) isLate(count *profile.Count) bool {
-	return !count.Exact && c.Shifts(int(count.Event))
-}
-
-// inlinedIn is given the cause of the samples that landed late at each location.
-func (c *Catalog) inlinedIn(e *Entry, late []disasm.Addr) (functions []*InlinedFunction) {
-	if len(e.counts) == 0 {
-		return nil
+func (c *Catalog) inlinedIn(e *Entry, linesOf func(*profile.Count) []resolve.Line) (functions []*InlinedFunction) {
+	if c.Source != nil && len(e.counts) > 0 && linesOf(&e.counts[0]) == nil {
+		e.Spans() // which tells the user if the binary has no lines
 	}
 	known := map[inlinedKey]*InlinedFunction{}
-	byScope := map[*debuginfo.Scope]*InlinedFunction{} // which spares hashing long names
-	functionOf := func(scope *debuginfo.Scope) *InlinedFunction {
-		if f := byScope[scope]; f != nil {
-			return f
-		}
-		key := e.inlinedKey(scope)
-		if known[key] == nil {
-			known[key] = &InlinedFunction{Name: key.name, Image: e.Image, Decl: scope.Decl, Own: c.Source != nil && c.Source.Own(e.Image, scope.Decl.File)}
-			functions = append(functions, known[key])
-		}
-		byScope[scope] = known[key]
-		return known[key]
-	}
-
 	var sums sumSet
-	spans, locations := e.Spans(), c.Locations()
 	for n := range e.counts {
 		count := &e.counts[n]
-		cause := locations[count.Location].Addr
-		if c.isLate(count) {
-			cause = late[count.Location]
-		}
-		span := spanAt(spans, cause)
-		if span == nil {
-			continue
-		}
-		sums = sums[:0]
-		for frame := resolve.FrameOf(span); frame.Inlined(); frame = frame.Caller() {
-			f := functionOf(frame.Scope)
+		for depth, line := range linesOf(count) {
+			if !line.Inlined() {
+				break
+			}
+			decl := line.Scope.Decl
+			key := inlinedKey{e.Image, line.Function, decl.Line}
+			f := known[key]
+			if f == nil {
+				f = &InlinedFunction{Name: key.name, Image: e.Image, Decl: decl, Own: c.Source != nil && c.Source.Own(e.Image, decl.File)}
+				known[key] = f
+				functions = append(functions, f)
+			}
 			sums.include(&f.Costs)
-			if frame.Scope == span.Scope {
+			if depth == 0 {
 				sums.include(&f.Self)
 			}
 		}
 		for _, sum := range sums {
 			count.AddTo(sum)
 		}
+		sums = sums[:0]
 	}
 	for _, f := range functions {
 		f.Hosts = []Host{{e, slices.Clone(f.Costs)}}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/builtin"
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/elf"
@@ -187,7 +188,7 @@ func TestInlinedFunctionsAreRankedAcrossTheirHosts(t *testing.T) {
 	k.sample(20, k.find("direct", "div")[0].End())
 	c := k.catalog()
 	var got []string
-	for _, f := range c.InlinedFunctions(c.Causes(c.Skid)) {
+	for _, f := range c.InlinedFunctions(calltree.NewBuilder(c.Profile, calltree.WithInlined(c.Profile, true, c.Skid)).Lines) {
 		copies := c.Copies(f, f.Hosts[0])
 		got = append(got, fmt.Sprintf("%d %d %t, %d in %s", f.Costs.Samples(), f.Self.Samples(), f.Own, copies.Costs.Samples(), copies.Title()))
 	}

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"slices"
@@ -46,7 +47,7 @@ func (pg *page) room(size int) *[]byte {
 // goroutines, and must not keep the function.
 func (c *Catalog) Render(w io.Writer, entries []*Entry, format func(dst []byte, f *Function) []byte) (int, error) {
 	written := 0
-	for pg := range parallel.Ordered(split(entries), func(batch []*Entry) *page { return c.renderBatch(batch, format) }) {
+	for pg := range parallel.Ordered(split(entries, batchCode), func(batch []*Entry) *page { return c.renderBatch(batch, format) }) {
 		for _, chunk := range pg.chunks {
 			if _, err := w.Write(*chunk); err != nil {
 				return written, err
@@ -60,7 +61,8 @@ func (c *Catalog) Render(w io.Writer, entries []*Entry, format func(dst []byte, 
 
 // Visit is [Catalog.Render] for a view that keeps what it makes of each function, and so needs no order.
 func (c *Catalog) Visit(entries []*Entry, visit func(*Function)) {
-	batches := slices.Collect(split(entries))
+	largestFirst := slices.SortedFunc(slices.Values(entries), func(a, b *Entry) int { return cmp.Compare(b.Symbol.Size, a.Symbol.Size) })
+	batches := slices.Collect(split(largestFirst, batchCode/8))
 	parallel.Each(len(batches), func(i int) { c.buildBatch(batches[i], visit) })
 }
 
@@ -108,12 +110,18 @@ func (c *Catalog) buildBatch(batch []*Entry, visit func(*Function)) {
 	}
 }
 
-func split(entries []*Entry) iter.Seq[[]*Entry] {
+// split makes batches, which towards the end shrink to leastCode, so that the workers finish together.
+func split(entries []*Entry, leastCode uint64) iter.Seq[[]*Entry] {
+	var left uint64
+	for _, e := range entries {
+		left += e.Symbol.Size
+	}
 	return func(yield func([]*Entry) bool) {
 		first, size := 0, uint64(0)
 		for i, e := range entries {
 			size += e.Symbol.Size
-			if size >= batchCode || i == len(entries)-1 {
+			left -= e.Symbol.Size
+			if size >= min(batchCode, leastCode+left/4) || i == len(entries)-1 {
 				if !yield(entries[first : i+1]) {
 					return
 				}

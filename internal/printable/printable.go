@@ -23,7 +23,7 @@ func Append(dst []byte, s string) []byte {
 	}
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			quoted := strconv.QuoteToASCII(s[:size])
 			dst = append(dst, quoted[1:len(quoted)-1]...)
 		} else {

@@ -1,6 +1,7 @@
 package short
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hotasm/hotasm/internal/printable"
@@ -148,6 +149,8 @@ func tidy(text string) string {
 // split makes the parts, and shows those that are outside lists of arguments. A bracket that follows no word holds a
 // type and no arguments, as in Rust's <T as Trait>::method and Go's (*T).Method.
 func (n *name) split(text string) {
+	const usualPart = 4 // bytes, with the punctuation
+	n.parts = slices.Grow(n.parts, len(text)/usualPart)
 	var lists []bool // for each open bracket, whether it holds arguments
 	depth := 0
 	for at := 0; at < len(text) || at == 0; {

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"bufio"
 	"io"
 	"math"
 	"slices"
@@ -58,18 +59,18 @@ type cost [][2]float64
 func Write(out io.Writer, c *listing.Catalog, opts Options) (int, error) {
 	w := &writer{Options: opts, catalog: c}
 	head, tail := w.prepare()
-	if _, err := out.Write(head); err != nil {
-		return 0, err
-	}
-	shelf, err := w.writeListings(out, w.room(1-indexShare)-len(head)-len(tail)-w.summarySize)
+	const bufferSize = 64 << 10
+	buffered := bufio.NewWriterSize(out, bufferSize) // which keeps its first error for Flush
+	_, _ = buffered.Write(head)
+	shelf, err := w.writeListings(buffered, w.room(1-indexShare)-len(head)-len(tail)-w.summarySize)
 	if err != nil {
 		return len(shelf.entries), err
 	}
-	tail = append(tail, packWithin(w.room(indexShare)+w.summarySize, "index", longestList, func(n int) *index {
+	_, _ = buffered.Write(tail)
+	_, _ = buffered.Write(packWithin(w.room(indexShare)+w.summarySize, "index", longestList, func(n int) *index {
 		return w.index(shelf, n)
-	})...)
-	_, err = out.Write(tail)
-	return len(shelf.entries), err
+	}))
+	return len(shelf.entries), buffered.Flush()
 }
 
 // prepare does all that must come before the listings, and returns what the page has before and after those. Each
@@ -96,11 +97,8 @@ func (w *writer) prepare() (head, tail []byte) {
 // plan names the functions and chooses those for the page. That takes the frames of the call trees, which it returns.
 func (w *writer) plan() *calltree.Builder {
 	c := w.catalog
-	frames := calltree.WithInlined(c.Profile, c.Source != nil, c.Skid)
-	graphs := calltree.NewBuilder(c.Profile, frames)
-	if frames.Inlined {
-		w.inlined = c.InlinedFunctions(frames.Causes)
-	}
+	graphs := calltree.NewBuilder(c.Profile, calltree.WithInlined(c.Profile, c.Source != nil, c.Skid))
+	w.inlined = c.InlinedFunctions(graphs.Lines)
 	w.findNames(graphs)
 	wanted := w.byPriority(c.Covering(w.Cover))
 	w.wanted = len(wanted)

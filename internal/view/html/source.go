@@ -63,9 +63,11 @@ func (w *writer) addSource(l *function, f *listing.Function) []int {
 func (w *writer) hottestCopies(f *listing.Function) map[string]uint64 {
 	offsets := map[string]uint64{}
 	peaks := map[string]uint64{}
+	tried := make([]uint64, len(f.Frames)) // the most samples so far, which spares most look-ups of long names
 	for i := range f.Insts {
 		samples := f.Blamed(i).Samples()
-		for frame := f.Frame(i); samples > 0 && frame != nil && frame.Caller != nil; frame = frame.Caller {
+		for frame := f.Frame(i); frame != nil && frame.Caller != nil && samples > tried[frame.Index]; frame = frame.Caller {
+			tried[frame.Index] = samples
 			if name := f.FrameName(frame); samples > peaks[name] {
 				peaks[name] = samples
 				offsets[name] = uint64(f.Insts[i].Addr - f.Addr)

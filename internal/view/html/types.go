@@ -6,6 +6,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/short"
 	"github.com/hotasm/hotasm/internal/view/spell"
@@ -59,11 +60,12 @@ func (w *writer) packTypes(sums *listing.TypeProfile) []byte {
 func (w *writer) typeTables(sums *listing.TypeProfile, n int) *typeTables {
 	uses, more := first(sums.Types, n)
 	names := short.New(slices.Collect(maps.Values(w.tables)))
-	tables := &typeTables{Types: []typeTable{}, More: more, Typed: w.share(sums.Typed)}
-	for _, use := range uses {
+	tables := &typeTables{Types: make([]typeTable, len(uses)), More: more, Typed: w.share(sums.Typed)}
+	parallel.Each(len(uses), func(i int) {
+		use := uses[i]
 		name := names.Of(use.Name)
-		tables.Types = append(tables.Types, typeTable{name, unless(use.Name, name), use.Image.Name, w.share(use.Costs), w.appendFields(nil, use, &use.Field, 0)})
-	}
+		tables.Types[i] = typeTable{name, unless(use.Name, name), use.Image.Name, w.share(use.Costs), w.appendFields(nil, use, &use.Field, 0)}
+	})
 	for _, u := range sums.Untyped {
 		tables.Untyped = append(tables.Untyped, miss{Reason: u.Reason, Cost: w.share(u.Costs)})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/short"
@@ -106,7 +107,9 @@ func (m *model) addInlined() {
 	}
 	catalog := m.catalogWithSource()
 	inBackground(m, func() result {
-		functions := append([]*listing.InlinedFunction{}, catalog.InlinedFunctions(catalog.Causes(catalog.Skid))...)
+		chosen := catalog.Chosen()
+		frames := calltree.NewBuilder(chosen, calltree.WithInlined(chosen, true, catalog.Skid))
+		functions := append([]*listing.InlinedFunction{}, catalog.InlinedFunctions(frames.Lines)...)
 		var names []string
 		for _, f := range functions {
 			names = append(names, f.Name)
