@@ -28,13 +28,18 @@ func (d *Data) Positions(start, end disasm.Addr) ([]Span, error) {
 	return d.lookUp(start, end, (*lookup).addLines)
 }
 
+// Scopes is [Data.Spans] with no positions, which spares running the line programs.
+func (d *Data) Scopes(start, end disasm.Addr) ([]Span, error) {
+	return d.lookUp(start, end, (*lookup).addScopes)
+}
+
 func (d *Data) lookUp(start, end disasm.Addr, add func(*lookup, *unit, extent)) ([]Span, error) {
 	if start >= end {
 		return nil, nil
 	}
 	l := lookups.Get().(*lookup)
 	defer lookups.Put(l)
-	l.err, l.spans = nil, l.spans[:0]
+	*l = lookup{lines: l.lines[:0], spans: l.spans[:0], scopes: l.scopes}
 	l.note(mapped.Guard(func() error {
 		x := extent{uint64(start), uint64(end)}
 		units, err := d.unitsAt(x)
@@ -63,7 +68,11 @@ func (l *lookup) addUnit(u *unit, x extent) {
 	var err error
 	l.lines, err = u.appendLines(l.lines[:0], x)
 	l.note(err)
-	u, err = u.full()
+	l.addScopes(u, x)
+}
+
+func (l *lookup) addScopes(u *unit, x extent) {
+	u, err := u.full()
 	l.note(err)
 	functions, err := u.functionsAt(x)
 	l.note(err)

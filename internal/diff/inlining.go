@@ -48,15 +48,6 @@ func (a *adoptions) adopter(scope *debuginfo.Scope) *Function {
 	return a.moved[sourceKeyOf(scope)]
 }
 
-// scopeAt returns the innermost function or inlined copy at an address, or nil.
-func scopeAt(img *image.Image, addr disasm.Addr) *debuginfo.Scope {
-	spans, _ := img.Spans(addr, addr+1) // damage is reported when a function is listed
-	if len(spans) == 0 {
-		return nil
-	}
-	return spans[0].Scope
-}
-
 // rowsIn returns the rows that an address of a function counts for, the innermost first. Without
 // [Options.Children] that is the only one.
 func (d *Diff) rowsIn(s *Side, f *resolve.Function, addr disasm.Addr) (rows []*Function) {
@@ -66,7 +57,7 @@ func (d *Diff) rowsIn(s *Side, f *resolve.Function, addr disasm.Addr) (rows []*F
 		}
 	}
 	if d.adoptions.images[f.Image] {
-		for scope := scopeAt(f.Image, addr); scope != nil && scope.Caller != nil; scope = scope.Caller {
+		for scope := f.Image.ScopeAt(addr); scope != nil && scope.Caller != nil; scope = scope.Caller {
 			add(d.adoptions.adopter(scope))
 		}
 	}
@@ -123,7 +114,9 @@ func (s *Side) blame(other *Side) {
 	}
 	s.blamed = s.compared
 	if len(images) > 0 {
-		s.blamed = s.compared.BlamedIn(s.Catalog.Skid, func(f *resolve.Function) bool { return images[f.Image] && len(f.Spans()) > 0 })
+		s.blamed = s.compared.BlamedIn(s.Catalog.Skid, func(f *resolve.Function) bool {
+			return images[f.Image] && f.Image.ScopeAt(f.Symbol.Addr) != nil
+		})
 	}
 }
 
@@ -166,7 +159,7 @@ func (d *Diff) placements(s *Side) map[sourceKey]*placement {
 		if l.Function == nil || !s.rebuilt[l.Image] || s.hosts[keyOf(l.Function)] == nil {
 			continue
 		}
-		for scope := scopeAt(l.Image, l.Addr); scope != nil; scope = scope.Caller {
+		for scope := l.Image.ScopeAt(l.Addr); scope != nil; scope = scope.Caller {
 			key := sourceKeyOf(scope)
 			if placements[key] == nil {
 				placements[key] = new(placement)

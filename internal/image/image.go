@@ -74,6 +74,8 @@ type Shortcuts interface {
 	Mentions(f Symbol, word string) bool
 	// Positions is [Debug.Spans], but may leave out the scopes.
 	Positions(start, end disasm.Addr) ([]debuginfo.Span, error)
+	// Scopes is [Debug.Spans], but may leave out the positions.
+	Scopes(start, end disasm.Addr) ([]debuginfo.Span, error)
 	// DefinedIn returns the source file of a function, or nil if it takes the spans to tell.
 	DefinedIn(f Symbol) *debuginfo.File
 }
@@ -90,6 +92,19 @@ func (img *Image) Positions(start, end disasm.Addr) ([]debuginfo.Span, error) {
 		return quick.Positions(start, end)
 	}
 	return img.Spans(start, end)
+}
+
+// ScopeAt returns the innermost function or inlined copy at an address, or nil. It does not report damage.
+func (img *Image) ScopeAt(addr disasm.Addr) *debuginfo.Scope {
+	lookUp := img.Spans
+	if quick, ok := img.Debug.(Shortcuts); ok {
+		lookUp = quick.Scopes
+	}
+	spans, _ := lookUp(addr, addr+1)
+	if len(spans) == 0 {
+		return nil
+	}
+	return spans[0].Scope
 }
 
 // DefinedIn returns the source file of a function, or nil. It does not report damage.

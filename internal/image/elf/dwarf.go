@@ -77,6 +77,11 @@ func (b *binaryImage) Positions(start, end disasm.Addr) ([]debuginfo.Span, error
 	return b.spans(start, end, (*debuginfo.Data).Positions)
 }
 
+// Scopes implements [image.Shortcuts].
+func (b *binaryImage) Scopes(start, end disasm.Addr) ([]debuginfo.Span, error) {
+	return b.spans(start, end, (*debuginfo.Data).Scopes)
+}
+
 type dwarfLookup func(data *debuginfo.Data, start, end disasm.Addr) ([]debuginfo.Span, error)
 
 // isGo reports whether an address is among those that the runtime's own table describes in full. That says all that Go's

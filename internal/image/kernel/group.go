@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -41,8 +42,8 @@ func (g *group) address(line uint32) disasm.Addr {
 }
 
 func (g *group) describe(line uint32) (name string, kind image.Kind) {
-	_, n := parseAddress(g.text[line:])
-	rest := g.text[int(line)+n+1:]
+	rest := g.text[line:]
+	rest = rest[strings.IndexByte(rest, ' ')+1:]
 	end := 2
 	for end < len(rest) && rest[end] > ' ' {
 		end++
@@ -68,21 +69,40 @@ const (
 )
 
 // before returns the symbol of the lines that share an address and end before line next, and those lines.
-//
-// Of their names the last is taken, as perf does, so it is the one that people know from its reports: memset,
-// not __memset.
 func (g *group) before(next int) (sym image.Symbol, kind image.Kind, aliases []uint32) {
 	if next == 0 {
 		return sym, image.Boundary, nil
 	}
-	sym.Addr, sym.Size = g.address(g.lines[next-1]), pageSize
-	if next < len(g.lines) && g.address(g.lines[next])-sym.Addr <= maxSymbol {
-		sym.Size = uint64(g.address(g.lines[next]) - sym.Addr)
+	addr := g.address(g.lines[next-1])
+	first := next - 1
+	for first > max(0, next-maxAliases) && g.address(g.lines[first-1]) == addr {
+		first--
 	}
-	sym.Size = min(sym.Size, uint64(^sym.Addr))
-	first, endOfText := next, false
-	for ; first > max(0, next-maxAliases) && g.address(g.lines[first-1]) == sym.Addr; first-- {
-		name, k := g.describe(g.lines[first-1])
+	aliases = g.lines[first:next]
+	sym, kind = g.symbol(aliases, addr, g.addressAt(next))
+	return sym, kind, aliases
+}
+
+// addressAt returns that of the line with an index, or past the last line, zero.
+func (g *group) addressAt(i int) disasm.Addr {
+	if i == len(g.lines) {
+		return 0
+	}
+	return g.address(g.lines[i])
+}
+
+// symbol returns that of the lines at an address, given the next address.
+//
+// Of their names the last is taken, as perf does, so it is the one that people know from its reports: memset,
+// not __memset.
+func (g *group) symbol(aliases []uint32, addr, next disasm.Addr) (sym image.Symbol, kind image.Kind) {
+	sym = image.Symbol{Addr: addr, Size: uint64(next - addr)}
+	if next == 0 || sym.Size > maxSymbol {
+		sym.Size = min(pageSize, uint64(^addr))
+	}
+	endOfText := false
+	for _, line := range slices.Backward(aliases) {
+		name, k := g.describe(line)
 		if k > kind {
 			sym.Name, kind = name, k
 		}
@@ -91,7 +111,7 @@ func (g *group) before(next int) (sym image.Symbol, kind image.Kind, aliases []u
 	if endOfText {
 		kind = image.Boundary // or it would pass for a function that holds all that follows
 	}
-	return sym, kind, g.lines[first:next]
+	return sym, kind
 }
 
 func (g *group) find(addr disasm.Addr, least image.Kind) (image.Symbol, bool) {
@@ -105,13 +125,20 @@ func (g *group) Function(addr disasm.Addr) (image.Symbol, bool) { return g.find(
 
 func (g *group) Symbol(addr disasm.Addr) (image.Symbol, bool) { return g.find(addr, image.Variable) }
 
-func (g *group) Functions() (all []image.Symbol) {
-	for next := g.after(0) + 1; next <= len(g.lines); next++ {
-		if next == len(g.lines) || g.address(g.lines[next]) != g.address(g.lines[next-1]) {
-			if sym, kind, _ := g.before(next); kind == image.Func && sym.Size > 0 {
-				all = append(all, sym)
-			}
+func (g *group) Functions() []image.Symbol {
+	all := make([]image.Symbol, 0, len(g.lines))
+	first := g.after(0)
+	addr := g.addressAt(first)
+	for end := first + 1; end <= len(g.lines); end++ {
+		next := g.addressAt(end)
+		if next == addr {
+			continue
 		}
+		sym, kind := g.symbol(g.lines[max(first, end-maxAliases):end], addr, next)
+		if kind == image.Func && sym.Size > 0 {
+			all = append(all, sym)
+		}
+		first, addr = end, next
 	}
 	return all
 }
