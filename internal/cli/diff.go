@@ -114,6 +114,9 @@ func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if d.page != "" && !cmd.Flags().Changed("top") {
 		d.aligned = html.MostAligned
 	}
+	if !d.markdown {
+		go result.Findings() // this and aligning each have stretches that keep only one processor busy
+	}
 	switch {
 	case d.markdown:
 	case d.opts.Symbol != "":

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/listing"
@@ -37,6 +38,7 @@ type Diff struct {
 	noise     noise
 	wholes    wholes
 	adoptions adoptions
+	findings  func() []Finding
 	aligned   []*Function
 	notes     []string
 }
@@ -78,7 +80,7 @@ func Compare(before, after Side, opts Options) (*Diff, error) {
 	var notFound [2]error
 	parallel.Each(2, func(i int) { notFound[i] = sides[i].prepare(d.Symbol) })
 	d.wholes.kernel = d.settleKernel()
-	parallel.Each(2, func(i int) { sides[i].blame(sides[1-i]) })
+	parallel.Each(2, func(i int) { d.blame(sides[i], sides[1-i]) })
 	d.noise = newNoise([2]int{d.Old.Runs(), d.New.Runs()}, [2]Amount{d.Old.sampled(), d.New.sampled()})
 	d.Functions = d.matchFunctions()
 	d.addMisses()
@@ -96,6 +98,7 @@ func Compare(before, after Side, opts Options) (*Diff, error) {
 		return nil, d.notSampled()
 	}
 	d.noteMisses()
+	d.findings = sync.OnceValue(d.findChanged)
 	return d, nil
 }
 

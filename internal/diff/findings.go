@@ -34,8 +34,10 @@ type findingKey struct {
 func findingKeyOf(f *listing.Finding) findingKey { return findingKey{f.Cause, stem(f.Function)} }
 
 // Findings returns the causes that came and went, the largest first. Where no cost changed by more than noise, there is
-// nothing to explain.
-func (d *Diff) Findings() []Finding {
+// nothing to explain. They are worked out once, which may be while functions are aligned.
+func (d *Diff) Findings() []Finding { return d.findings() }
+
+func (d *Diff) findChanged() []Finding {
 	if !d.Total.Significant() && !slices.ContainsFunc(d.Functions, (*Function).Significant) {
 		return nil
 	}

@@ -104,7 +104,7 @@ func (d *Diff) hasMoved(before, after *placement) bool {
 
 // blame moves samples to their causes where a row may come to adopt inlined copies. Elsewhere a sample and its cause
 // are in one row, and decoding every function to tell them apart would take most of a comparison's time.
-func (s *Side) blame(other *Side) {
+func (d *Diff) blame(s, other *Side) {
 	s.rebuilt = s.rebuiltImages(other)
 	images := maps.Clone(s.rebuilt)
 	for _, e := range s.named {
@@ -112,11 +112,13 @@ func (s *Side) blame(other *Side) {
 			images[e.Image] = true
 		}
 	}
+	mayHoldCopies := func(f *resolve.Function) bool { return images[f.Image] && f.Image.ScopeAt(f.Symbol.Addr) != nil }
 	s.blamed = s.compared
-	if len(images) > 0 {
-		s.blamed = s.compared.BlamedIn(s.Catalog.Skid, func(f *resolve.Function) bool {
-			return images[f.Image] && f.Image.ScopeAt(f.Symbol.Addr) != nil
-		})
+	if !d.Children {
+		s.blamed = s.blamed.WithoutStacks()
+	}
+	if slices.ContainsFunc(s.Catalog.Entries, func(e *listing.Entry) bool { return mayHoldCopies(e.Function) }) {
+		s.blamed = s.blamed.BlamedIn(s.Catalog.Skid, mayHoldCopies)
 	}
 }
 
@@ -177,11 +179,7 @@ func (d *Diff) placements(s *Side) map[sourceKey]*placement {
 			things[id] = append(things[id], numbers[sum])
 		}
 	}
-	calling := things
-	if !d.Children {
-		calling = make([][]int32, len(things))
-	}
-	profile.Inclusive(p, len(sums), things, calling, func(count *profile.Count, thing int32) { count.AddTo(sums[thing]) })
+	profile.Inclusive(p, len(sums), things, things, func(count *profile.Count, thing int32) { count.AddTo(sums[thing]) })
 	return placements
 }
 

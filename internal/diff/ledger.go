@@ -45,6 +45,9 @@ type spot struct {
 	*resolve.Location
 	// own is that of the instruction itself, and under that of what it called.
 	own, under Amount
+	// first is the row's first spot, whose latest is the last count that the row was charged.
+	first  *spot
+	latest *profile.Count
 }
 
 // wholes are the rows that stand for a binary, and not a function.
@@ -93,7 +96,6 @@ func (d *Diff) charge(s *Side) (total Amount) {
 		last = l
 	}
 	own := d.ownRows(s, spots)
-	latest := map[*Function]*profile.Count{}
 	for i := range p.Counts {
 		count := &p.Counts[i]
 		s.addCount(&total, count)
@@ -104,14 +106,14 @@ func (d *Diff) charge(s *Side) (total Amount) {
 			continue
 		}
 		for _, at := range spots[count.Location] {
-			latest[at.row] = count
+			at.first.latest = count
 		}
 		direct := own[count.Location]
 		for call := range p.Calls(count.Callers) {
 			for _, at := range spots[call] {
 				// The stray addresses of broken chains are in no function, and no callers.
-				if latest[at.row] != count && at.row.Reason == "" {
-					latest[at.row] = count
+				if at.first.latest != count && at.row.Reason == "" {
+					at.first.latest = count
 					s.addCount(&at.under, count)
 				}
 			}
@@ -124,7 +126,7 @@ func (d *Diff) charge(s *Side) (total Amount) {
 		}
 		s.direct[direct] += s.mean(s.periodOf(count.Cost)).Period
 	}
-	for row, spots := range s.spots { // without children, the calls in chains have no cost
+	for row, spots := range s.spots { // an outer call of a function that recurses has no cost
 		s.spots[row] = slices.DeleteFunc(spots, func(at *spot) bool { return at.own.Samples+at.under.Samples == 0 })
 	}
 	return total
@@ -135,6 +137,7 @@ func (l *ledger) addSpots(location *resolve.Location, rows []*Function) (spots [
 		at := &spot{row: row, Location: location}
 		spots = append(spots, at)
 		l.spots[row] = append(l.spots[row], at)
+		at.first = l.spots[row][0]
 	}
 	return spots
 }
@@ -157,16 +160,20 @@ func (d *Diff) ownRows(s *Side, spots [][]*spot) []*Function {
 		return own
 	}
 	for id, here := range spots {
-		if here == nil || here[0].row.Reason != "" {
-			continue
-		}
-		for _, line := range here[0].Lines() {
-			if s.Catalog.Source.Own(here[0].Image, line.File) {
-				own[id] = here[0].row
-			}
+		if here != nil && here[0].row.Reason == "" && s.isOwn(here[0].Location) {
+			own[id] = here[0].row
 		}
 	}
 	return own
+}
+
+// isOwn reports whether any frame of a location is the user's own code.
+func (s *Side) isOwn(l *resolve.Location) bool {
+	if !s.Catalog.Source.MayOwn(l.Image) {
+		return false
+	}
+	lines, _ := resolve.Lines(l.Image, l.Addr) // damage is reported when a function is listed
+	return slices.ContainsFunc(lines, func(line resolve.Line) bool { return s.Catalog.Source.Own(l.Image, line.File) })
 }
 
 // costOf returns all that a row was charged.

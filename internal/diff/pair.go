@@ -12,10 +12,9 @@ func pairUp[T any, K comparable](before, after []*T, keys ...func(*T) K) (pairs 
 	paired := func(item *T) bool { return partner[item] != nil }
 	oldRest, newRest := slices.Clone(before), slices.Clone(after)
 	for _, key := range keys {
-		newOwners := soleOwners(newRest, key)
-		for k, a := range soleOwners(oldRest, key) {
-			if b := newOwners[k]; a != nil && b != nil {
-				partner[a], partner[b] = b, a
+		for _, h := range holdersOf(oldRest, newRest, key) {
+			if h.counts == [2]int32{1, 1} {
+				partner[h.before], partner[h.after] = h.after, h.before
 			}
 		}
 		oldRest, newRest = slices.DeleteFunc(oldRest, paired), slices.DeleteFunc(newRest, paired)
@@ -29,15 +28,31 @@ func pairUp[T any, K comparable](before, after []*T, keys ...func(*T) K) (pairs 
 	return pairs
 }
 
-// soleOwners returns the item that has each key, or nil where several have.
-func soleOwners[T any, K comparable](items []*T, key func(*T) K) map[K]*T {
-	owners := make(map[K]*T, len(items))
-	for _, item := range items {
+// holders are how many items on each side have a key, and the last of them.
+type holders[T any] struct {
+	pair[T]
+	counts [2]int32
+}
+
+// holdersOf returns the holders of each key that the old side has.
+func holdersOf[T any, K comparable](before, after []*T, key func(*T) K) []holders[T] {
+	all := make([]holders[T], len(before))
+	byKey := make(map[K]*holders[T], len(before))
+	for i, item := range before {
 		k := key(item)
-		if _, taken := owners[k]; taken {
-			item = nil
+		h := byKey[k]
+		if h == nil {
+			h = &all[i]
+			byKey[k] = h
 		}
-		owners[k] = item
+		h.before = item
+		h.counts[0]++
 	}
-	return owners
+	for _, item := range after {
+		if h := byKey[key(item)]; h != nil {
+			h.after = item
+			h.counts[1]++
+		}
+	}
+	return all
 }

@@ -23,7 +23,8 @@ type Side struct {
 
 	event  int
 	builds map[string]build // by the name of the image
-	// compared holds the samples that are compared. In blamed, those whose row can depend on it are at their causes.
+	// compared holds the samples that are compared. In blamed, those whose row can depend on it are at their causes,
+	// and there are stacks only with [Options.Children].
 	compared, blamed *profile.Profile
 	// rebuilt holds the images that the other side does not have in the same build, and named what [Options.Symbol] names.
 	rebuilt map[*image.Image]bool

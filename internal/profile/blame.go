@@ -52,9 +52,10 @@ func (p *Profile) BlamedIn(skid resolve.Skid, wanted func(*resolve.Function) boo
 	offset := func(at place) image.Offset { return old[at.like].Offset + image.Offset(at.addr-old[at.like].Addr) }
 	blamed := *p
 	blamed.Counts, blamed.stacks = slices.Clone(p.Counts), slices.Clone(p.stacks)
-	blamed.sites, blamed.Branches, blamed.Runs, blamed.Snapshots = nil, nil, nil, nil
+	blamed.Branches, blamed.Runs, blamed.Snapshots = nil, nil, nil
 	renumbered := make([]LocationID, len(old))
 	locations := make([]resolve.Location, 0, len(old)+len(old)/2)
+	blamed.sites = make([]site, 0, cap(locations))
 	var places []place
 	next := 0 // in the counts
 	for id := range LocationID(len(old)) {

@@ -227,6 +227,21 @@ func (p *Profile) Filter(keep func(*Count) bool) *Profile {
 	return &part
 }
 
+// WithoutStacks returns the profile with the same counts, of which none has callers.
+func (p *Profile) WithoutStacks() *Profile {
+	if !p.HasStacks {
+		return p
+	}
+	flat := *p
+	flat.HasStacks = false
+	flat.stacks = nil
+	flat.Counts = slices.Clone(p.Counts)
+	for i := range flat.Counts {
+		flat.Counts[i].Callers = 0
+	}
+	return &flat
+}
+
 // total sets the events' totals from the counts.
 func (p *Profile) total() {
 	for i := range p.Events {

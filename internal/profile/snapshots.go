@@ -120,6 +120,6 @@ func (b *Builder) settleSnapshots(p *Profile, locations []LocationID) {
 	p.Snapshots = make(map[LocationID][]findings.Snapshot, len(b.snapshots))
 	for id, s := range b.snapshots {
 		s.thin()
-		p.Snapshots[locations[id]] = slices.Clone(s.kept)
+		p.Snapshots[locations[id]] = slices.Clip(s.kept)
 	}
 }

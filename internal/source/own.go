@@ -15,6 +15,9 @@ func (s *Finder) Own(img *image.Image, file *debuginfo.File) bool {
 	return file != nil && s.OwnPath(img, file.Path)
 }
 
+// MayOwn is false if none of an image's source is the user's, which spares reading its debug information.
+func (s *Finder) MayOwn(img *image.Image) bool { return len(s.OwnDirs) > 0 || !isSystem(img) }
+
 // OwnPath is [Finder.Own] for the path that the compiler saw, such as [File.Path].
 func (s *Finder) OwnPath(img *image.Image, path string) bool {
 	return path != "" && s.own.Get(fileKey{image: img, path: path}, func() bool {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/debuginfo"
@@ -24,7 +25,12 @@ type goFunction struct {
 	tree                     []byte
 	outermost                *debuginfo.Scope
 	scopes                   map[int32]*debuginfo.Scope
+	known                    map[int32]*debuginfo.File // by index, since the shared memo is slow to ask for every span
+	spans                    []debuginfo.Span
 }
+
+// goFunctions lets each function reuse the memory of another.
+var goFunctions = sync.Pool{New: func() any { return new(goFunction) }}
 
 // within yields the numbers of the functions that have code in [start, end).
 func (t *goTable) within(start, end disasm.Addr) iter.Seq[int] {
@@ -39,12 +45,14 @@ func (t *goTable) within(start, end disasm.Addr) iter.Seq[int] {
 }
 
 func (t *goTable) spans(start, end disasm.Addr) (spans []debuginfo.Span) {
+	fn := goFunctions.Get().(*goFunction)
+	defer goFunctions.Put(fn)
 	for i := range t.within(start, end) {
 		var all []debuginfo.Span
 		if end-start == 1 { // single addresses are asked about by the thousand, and a whole function once
-			all = t.decoded.Get(i, func() []debuginfo.Span { return t.function(i).spans() })
+			all = t.decoded.Get(i, func() []debuginfo.Span { return slices.Clone(fn.decode(t, i)) })
 		} else {
-			all = t.function(i).spans()
+			all = fn.decode(t, i)
 			spans = slices.Grow(spans, len(all))
 		}
 		spans = image.AppendClipped(spans, all, start, end)
@@ -87,17 +95,23 @@ func (t *goTable) mentions(start, end disasm.Addr, word []byte) bool {
 	return false
 }
 
-func (t *goTable) function(i int) *goFunction {
+// decode returns the spans of function i, which are good until the next call.
+func (fn *goFunction) decode(t *goTable, i int) []debuginfo.Span {
 	record := t.record(i)
-	fn := &goFunction{goTable: t, start: t.entry(i), unit: t.field(record, goUnit), scopes: map[int32]*debuginfo.Scope{}}
-	fn.fileRuns = t.appendRuns(nil, t.field(record, goFileTable), i)
-	fn.lines = t.appendRuns(nil, t.field(record, goLineTable), i)
-	fn.tree, fn.inlined = t.inlining(nil, i)
+	fn.goTable = t
+	fn.start = t.entry(i)
+	fn.unit = t.field(record, goUnit)
+	fn.scopes = map[int32]*debuginfo.Scope{}
+	fn.known = map[int32]*debuginfo.File{}
+	fn.fileRuns = t.appendRuns(fn.fileRuns[:0], t.field(record, goFileTable), i)
+	fn.lines = t.appendRuns(fn.lines[:0], t.field(record, goLineTable), i)
+	fn.tree, fn.inlined = t.inlining(fn.inlined[:0], i)
 	fn.outermost = &debuginfo.Scope{Name: t.name(t.field(record, goName)), Decl: fn.pos(fn.start)}
 	if !t.old {
 		fn.outermost.Decl.Line = debuginfo.Line(t.field(record, goStartLine))
 	}
-	return fn
+	fn.spans = fn.appendSpans(fn.spans[:0])
+	return fn.spans
 }
 
 // inlining returns the tree of the calls that were inlined into function i, and appends which of them each stretch of
@@ -134,8 +148,7 @@ func (t *goTable) inlinedCall(tree []byte, index int32) []byte {
 	return call[nameAt:]
 }
 
-func (fn *goFunction) spans() []debuginfo.Span {
-	spans := make([]debuginfo.Span, 0, len(fn.lines)+len(fn.inlined)/4)
+func (fn *goFunction) appendSpans(spans []debuginfo.Span) []debuginfo.Span {
 	lines, files, inlined := fn.lines, fn.fileRuns, fn.inlined
 	for at := fn.start; ; {
 		line, file, call := advance(&lines, at), advance(&files, at), advance(&inlined, at)
@@ -151,10 +164,12 @@ func (fn *goFunction) spans() []debuginfo.Span {
 
 // advance is [runAt] for rising addresses. It drops the runs that have been passed.
 func advance(runs *[]run, addr disasm.Addr) run {
-	for len(*runs) > 0 && (*runs)[0].end <= addr {
-		*runs = (*runs)[1:]
+	for ; len(*runs) > 0; *runs = (*runs)[1:] {
+		if r := (*runs)[0]; r.end > addr {
+			return r
+		}
 	}
-	return runAt((*runs)[:min(1, len(*runs))], addr)
+	return runAt(nil, addr)
 }
 
 // runAt returns the run that holds addr. Past the last one the value is -1.
@@ -173,11 +188,15 @@ func (fn *goFunction) pos(addr disasm.Addr) debuginfo.Pos {
 
 // file returns the file at an index among those of the function's unit, or nil.
 func (fn *goFunction) file(index int32) *debuginfo.File {
+	if file := fn.known[index]; file != nil {
+		return file
+	}
 	offset := fn.field(fn.units, 4*(uint64(fn.unit)+uint64(index)))
 	if index < 0 || int(offset) >= len(fn.files) {
 		return nil
 	}
-	return fn.sourceFiles.Get(offset, func() *debuginfo.File { return &debuginfo.File{Path: string(cstring(fn.files, uint64(offset)))} })
+	fn.known[index] = fn.sourceFiles.Get(offset, func() *debuginfo.File { return &debuginfo.File{Path: string(cstring(fn.files, uint64(offset)))} })
+	return fn.known[index]
 }
 
 // scope returns the inlined call at an index in the tree, given the file of some of its code. Each names an instruction
