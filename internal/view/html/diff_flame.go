@@ -5,6 +5,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/diff"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/short"
 )
 
@@ -21,12 +22,11 @@ type changedTree struct {
 // into the other, since noise takes the costs of every run.
 func packChangedTrees(calls *diff.Calls) []byte {
 	const finest = 4096 // parts of the whole
-	return packWithin(diffTreeRoom, "trees", finest, func(parts int) [2]changedTree {
+	directions := [2]func(*calltree.Graph) *calltree.Node{(*calltree.Graph).TopDown, (*calltree.Graph).BottomUp}
+	return packWithin(diffTreeRoom, "trees", finest, func(parts int) (trees [2]changedTree) {
 		least := 1 / float64(max(parts, 1))
-		return [2]changedTree{
-			changedTreeOf(calls.Tree((*calltree.Graph).TopDown, least)),
-			changedTreeOf(calls.Tree((*calltree.Graph).BottomUp, least)),
-		}
+		parallel.Each(2, func(i int) { trees[i] = changedTreeOf(calls.Tree(directions[i], least)) })
+		return trees
 	})
 }
 
