@@ -108,6 +108,9 @@ func compare(t *testing.T, b *debugtest.Binary, reference string, most uint64) {
 		for addr := start; addr < end; addr += disasm.Addr(total/most + 1) {
 			alone, _ := data.Spans(addr, addr+1)
 			got, other := spanAt(spans, addr), spanAt(alone, addr)
+			if scopes, _ := data.Scopes(addr, addr+1); spanAt(scopes, addr).Scope != got.Scope {
+				t.Errorf("%#x has another scope when its lines are not read", addr)
+			}
 			if got.Pos != other.Pos || got.Scope != other.Scope {
 				t.Errorf("%#x: %v in its function, but %v alone", addr, framesOf(got), framesOf(other))
 			}
