@@ -48,7 +48,7 @@ type Catalog struct {
 	Overview *Overview
 
 	calls    func() callIndex
-	findings func() findingIndex // or nil
+	findings func() []*Finding // or nil
 	all      map[entryKey]*Entry
 	someDSOs bool
 	branched bool

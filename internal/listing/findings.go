@@ -57,24 +57,10 @@ func (f *Finding) Spots() []Spot {
 // Kind implements [Remark].
 func (*Finding) Kind() RemarkKind { return FindingRemark }
 
-// findingIndex is some findings, the largest first, with the largest that stands beside each instruction.
-type findingIndex struct {
-	all []*Finding
-	at  map[Spot]*Finding
-}
-
 // WithFindings returns a catalog whose functions have some findings among their remarks. It calls find on first need.
 func (c *Catalog) WithFindings(find func() []*Finding) *Catalog {
 	other := *c
-	other.findings = sync.OnceValue(func() findingIndex {
-		x := findingIndex{all: find(), at: map[Spot]*Finding{}}
-		for _, finding := range slices.Backward(x.all) {
-			for _, spot := range finding.Spots() {
-				x.at[spot] = finding
-			}
-		}
-		return x
-	})
+	other.findings = sync.OnceValue(find)
 	return &other
 }
 
@@ -83,13 +69,19 @@ func (c *Catalog) Findings() []*Finding {
 	if c.findings == nil {
 		return nil
 	}
-	return c.findings().all
+	return c.findings()
+}
+
+// placeFindings gives each instruction the largest finding that stands beside it.
+func (f *Function) placeFindings() {
+	for _, finding := range slices.Backward(f.catalog.Findings()) {
+		for _, spot := range finding.Spots() {
+			if i, ok := f.Index(spot.Addr); ok && spot == (Spot{f.Image, f.Insts[i].Addr}) {
+				f.edit(i).finding = finding
+			}
+		}
+	}
 }
 
 // Finding returns the finding that stands beside instruction i, or nil.
-func (f *Function) Finding(i int) *Finding {
-	if f.catalog.findings == nil {
-		return nil
-	}
-	return f.catalog.findings().at[Spot{f.Image, f.Insts[i].Addr}]
-}
+func (f *Function) Finding(i int) *Finding { return f.Stats(i).finding }

@@ -45,6 +45,7 @@ type Stats struct {
 	// Branch is nil unless branch stacks show that the instruction ran.
 	Branch *BranchStats
 
+	finding *Finding
 	weights profile.Costs // as in a [Traffic]
 	blamed  profile.Costs
 	late    profile.Costs // the part of blamed that was recorded elsewhere
@@ -158,6 +159,7 @@ func (c *Catalog) fill(functions ...*Function) {
 // finish adds the samples and the source to a function that has its text.
 func (f *Function) finish() {
 	f.placeSamples()
+	f.placeFindings()
 	if f.catalog.Source != nil {
 		f.addFrames(f.Spans())
 	}
