@@ -16,6 +16,7 @@ import (
 	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
@@ -138,17 +139,28 @@ func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (d *diffFlags) compare(oldPaths, newPaths []string) (*diff.Diff, error) {
-	before, err := d.side(oldPaths, cmp.Or(d.oldPrefix, d.finder.Prefix))
+	chain, err := d.chain()
 	if err != nil {
 		return nil, err
 	}
-	after, err := d.side(newPaths, d.finder.Prefix)
-	if err != nil {
-		return nil, err
+	// The sides are read in turn, since reading takes the most memory.
+	var sides [2]diff.Side
+	var profiles [2]*profile.Profile
+	for i, paths := range [2][]string{oldPaths, newPaths} {
+		sides[i].Paths = paths
+		profiles[i], err = d.readSide(&sides[i])
+		if err != nil {
+			return nil, err
+		}
 	}
-	before.Vouched = d.oldPrefix != ""
+	prefixes := [2]string{cmp.Or(d.oldPrefix, d.finder.Prefix), d.finder.Prefix}
+	parallel.Each(2, func(i int) {
+		opts := listing.Options{Chain: chain, Names: &d.names, Source: d.sourceUnder(prefixes[i]), Skid: d.skid, Totals: d.opts.Children}
+		sides[i].Catalog = listing.New(profiles[i], d.dsos, opts)
+	})
+	sides[0].Vouched = d.oldPrefix != ""
 	d.opts.Filtered = d.choosesRuns() || d.caller != "" || len(d.filter.CPUs)+len(d.filter.Comms)+len(d.dsos) > 0
-	return diff.Compare(before, after, d.opts)
+	return diff.Compare(sides[0], sides[1], d.opts)
 }
 
 // choosesRuns reports whether the filters can pick out some runs of a recording.
@@ -156,13 +168,8 @@ func (d *diffFlags) choosesRuns() bool {
 	return len(d.filter.Times)+len(d.filter.PIDs)+len(d.filter.TIDs) > 0
 }
 
-// side reads recordings whose source is under prefix.
-func (d *diffFlags) side(paths []string, prefix string) (diff.Side, error) {
-	chain, err := d.chain()
-	if err != nil {
-		return diff.Side{}, err
-	}
-	side := diff.Side{Paths: paths}
+// readSide reads a side's recordings, and tells it what they mapped.
+func (d *diffFlags) readSide(side *diff.Side) (*profile.Profile, error) {
 	d.onRead = func(rec *opened) {
 		for _, object := range rec.Objects(input.File) {
 			side.Mapped = append(side.Mapped, diff.Mapping{Object: object, Resolver: rec.resolver})
@@ -175,17 +182,15 @@ func (d *diffFlags) side(paths []string, prefix string) (diff.Side, error) {
 	request := explain.Request()
 	request.Opens = d.dsos.Include
 	request.Labels |= profile.ByRun
-	p, err := d.read(paths, request, inspect)
+	p, err := d.read(side.Paths, request, inspect)
 	if err != nil {
-		return diff.Side{}, err
+		return nil, err
 	}
 	p = diff.LikeRuns(p, d.choosesRuns())
 	if p.Samples() == 0 {
-		return diff.Side{}, d.noSamples(paths...)
+		return nil, d.noSamples(side.Paths...)
 	}
-	opts := listing.Options{Chain: chain, Names: &d.names, Source: d.sourceUnder(prefix), Skid: d.skid, Totals: d.opts.Children}
-	side.Catalog = listing.New(p, d.dsos, opts)
-	return side, nil
+	return p, nil
 }
 
 func (d *diffFlags) sourceUnder(prefix string) *source.Finder {
