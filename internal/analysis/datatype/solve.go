@@ -142,7 +142,7 @@ func (a *analysis) forget(i int) {
 	clear(a.now.regs)
 	a.now.slots = a.now.slots[:0]
 	if base := a.locals.FrameBase; int(base) < a.registers && (i > 0 || a.locals.Entry != a.listing.Addr) {
-		a.now.regs[base] = value{kind: stack, origin: frameOrigin}
+		a.now.regs[base] = value{kind: stack, detail: detail{origin: frameOrigin}}
 	}
 	a.now.regs[a.sp] = newStack(i)
 	if a.machine == elf.EM_PPC64 {
@@ -156,7 +156,9 @@ func (a *analysis) forget(i int) {
 const frameOrigin = 1
 
 // newStack returns a stack pointer that is an unknown distance from those before instruction i.
-func newStack(i int) value { return value{kind: stack, origin: uint8(frameOrigin + 1 + i%251)} }
+func newStack(i int) value {
+	return value{kind: stack, detail: detail{origin: uint8(frameOrigin + 1 + i%251)}}
+}
 
 // adopt starts a block that no edge reaches. It is a landing pad or the way back from a cold part, whose ignorance
 // is not allowed to spoil the rest of the function.

@@ -20,10 +20,15 @@ const (
 
 // value is what a register holds: its kind's base, plus off, plus some multiple of stride.
 type value struct {
-	typ    *debuginfo.Type // of a pointer's object
-	off    int64
+	typ *debuginfo.Type // of a pointer's object
+	off int64
+	detail
+	kind kind
+}
+
+// detail qualifies a value. It is apart because Go keeps a struct in registers only up to four fields.
+type detail struct {
 	stride uint32
-	kind   kind
 	// origin tells apart stack pointers whose distance is not known, as after alloca. Zero is the CFA.
 	origin uint8
 	flags  flags
@@ -44,7 +49,7 @@ func (v value) is(f flags) bool { return v.flags&f != 0 }
 
 // variableAt returns a pointer to an offset in a variable, which varies as an address does.
 func variableAt(t *debuginfo.Type, off int64, addr value) value {
-	return value{kind: pointer, typ: t, off: off, stride: addr.stride, flags: addr.flags | whole}
+	return value{kind: pointer, typ: t, off: off, detail: detail{stride: addr.stride, flags: addr.flags | whole}}
 }
 
 func constant(n int64) value { return value{kind: number, off: n} }
@@ -52,7 +57,9 @@ func constant(n int64) value { return value{kind: number, off: n} }
 func (v value) isConstant() bool { return v.kind == number && v.stride == 0 }
 
 // multipleOf returns an index that was not followed, times a factor.
-func multipleOf(factor uint32) value { return value{kind: number, stride: factor, flags: loose} }
+func multipleOf(factor uint32) value {
+	return value{kind: number, detail: detail{stride: factor, flags: loose}}
+}
 
 // pointerOf returns the value that a variable or a field of a type holds.
 func pointerOf(t *debuginfo.Type) value {

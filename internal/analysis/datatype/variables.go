@@ -118,10 +118,10 @@ func (a *analysis) implied(b *debuginfo.Binding) (v value) {
 	switch {
 	case b.Reg == debuginfo.CFA || b.Reg == a.sp || b.Reg == a.locals.FrameBase:
 	case b.InMemory && b.Size == 0:
-		v = value{kind: pointer, typ: b.Type, flags: whole}
+		v = value{kind: pointer, typ: b.Type, detail: detail{flags: whole}}
 	case b.InMemory || b.Size != 0 && b.Size != wordSize:
 	case isAggregate(b.Type): // such as a slice or a smart pointer
-		found, _ := locate(value{kind: pointer, typ: b.Type, off: int64(b.Part), flags: whole}, wordSize)
+		found, _ := locate(value{kind: pointer, typ: b.Type, off: int64(b.Part), detail: detail{flags: whole}}, wordSize)
 		v = pointerOf(found.leaf)
 	default:
 		v = pointerOf(b.Type)
@@ -239,7 +239,7 @@ func (a *analysis) inSlot(addr value) value {
 	case g == nil || g.Addr == sym.Addr && !g.PerThread:
 		return value{}
 	case g.PerThread:
-		return value{kind: pointer, typ: g.Type, flags: whole}
+		return value{kind: pointer, typ: g.Type, detail: detail{flags: whole}}
 	default:
 		return value{kind: address, off: int64(g.Addr)}
 	}
