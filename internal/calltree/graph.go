@@ -77,7 +77,7 @@ func (b *Builder) Of(counts []*profile.Count) *Graph {
 	g := &Graph{Frames: b.frames, profile: b.profile, stepTable: b.stepTable, counts: counts, leaves: make([]vertexID, len(counts))}
 	var table intern.Table[edge, vertex]
 	if len(counts) == len(b.profile.Counts) {
-		table.Reserve(b.profile.Stacks() + len(counts)) // which is enough unless there are inlined frames
+		table.Reserve(b.allSteps())
 	}
 	table.Number(0, edge{parent: -1, step: step{tag: NoTag, own: NoTag}})
 	descend := func(v vertexID, steps []step) vertexID {
@@ -109,6 +109,17 @@ func (b *Builder) Of(counts []*profile.Count) *Graph {
 	return g
 }
 
+// allSteps returns about the most vertices that a graph can have.
+func (b *Builder) allSteps() (steps int) {
+	for id := range profile.StackID(b.profile.Stacks()) {
+		steps += len(b.steps[b.profile.Stack(id+1).Location])
+	}
+	for i := range b.profile.Counts {
+		steps += len(b.steps[b.profile.Counts[i].Location])
+	}
+	return steps
+}
+
 func (g *Graph) vertex(v vertexID) *vertex { return &g.vertices[v].Value }
 func (g *Graph) edge(v vertexID) *edge     { return &g.vertices[v].Key }
 
@@ -137,6 +148,9 @@ func (g *Graph) depthFirst(enter, leave func(vertexID)) {
 		v = next
 	}
 }
+
+// Size returns the number of vertices.
+func (g *Graph) Size() int { return len(g.vertices) }
 
 // Total returns the cost of all the graph's samples.
 func (g *Graph) Total() profile.Cost { return g.vertex(0).total }

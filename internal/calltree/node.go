@@ -3,6 +3,7 @@ package calltree
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/hotasm/hotasm/internal/profile"
@@ -164,22 +165,39 @@ func (n *Node) Path() Path {
 	return path
 }
 
-// Leaves returns a new tree like [Graph.TopDown], and yields each count of the graph with its node in that.
-func (g *Graph) Leaves() (*Node, iter.Seq2[*profile.Count, *Node]) {
-	top := g.TopDown()
-	nodes := make([]*Node, len(g.vertices))
-	for work := []*Node{top}; len(work) > 0; {
-		n := work[len(work)-1]
-		work = append(work[:len(work)-1], n.Children()...)
-		for _, c := range n.cursors {
-			nodes[c.at] = n
-		}
+// Collapse frees the node's children, which are worked out again if they are asked for.
+func (n *Node) Collapse() { n.children, n.expanded = nil, false }
+
+// Number tells apart the nodes of [Graph.TopDown]. It is zero at the top, and less than [Graph.Size].
+func (n *Node) Number() int {
+	if len(n.cursors) == 0 {
+		return 0
 	}
-	return top, func(yield func(*profile.Count, *Node) bool) {
+	return int(n.cursors[0].at)
+}
+
+// Leaves yields each count of the graph with the [Node.Number] of its node.
+func (g *Graph) Leaves() iter.Seq2[*profile.Count, int] {
+	return func(yield func(*profile.Count, int) bool) {
 		for i, count := range g.counts {
-			if !yield(count, nodes[g.leaves[i]]) {
+			if !yield(count, int(g.leaves[i])) {
 				return
 			}
 		}
 	}
+}
+
+// Floor returns the fewest samples that no more than n nodes of [Graph.TopDown] exceed, without making any.
+func (g *Graph) Floor(n int) uint64 {
+	nodes := map[uint64]int{} // by their samples
+	for i := range g.vertices[1:] {
+		nodes[g.vertex(vertexID(i+1)).total.Samples]++
+	}
+	for _, samples := range slices.Backward(slices.Sorted(maps.Keys(nodes))) {
+		n -= nodes[samples]
+		if n < 0 {
+			return samples
+		}
+	}
+	return 0
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
 )
@@ -17,10 +18,12 @@ type callIndex struct {
 	to   map[*resolve.Function][]profile.Call
 	// named holds the entries by the names of their symbols, without versions.
 	named map[string][]*Entry
+	// wrapped has the answers of [Catalog.wrapped], which decodes the callee.
+	wrapped parallel.Memo[entryKey, []*Entry]
 }
 
-func (c *Catalog) indexCalls() callIndex {
-	x := callIndex{map[*resolve.Function][]profile.Call{}, map[*resolve.Function][]profile.Call{}, map[string][]*Entry{}}
+func (c *Catalog) indexCalls() *callIndex {
+	x := &callIndex{from: map[*resolve.Function][]profile.Call{}, to: map[*resolve.Function][]profile.Call{}, named: map[string][]*Entry{}}
 	locations := c.Locations()
 	for _, call := range c.SumCalls() {
 		from, to := locations[call.At].Function, locations[call.Callee].Function
@@ -36,6 +39,9 @@ func (c *Catalog) indexCalls() callIndex {
 	}
 	return x
 }
+
+// IndexCalls does now what the first question about callers or destinations would have every worker wait for.
+func (c *Catalog) IndexCalls() { c.calls() }
 
 // Caller is a call through which samples reached a function.
 type Caller struct {
@@ -139,7 +145,7 @@ func (c *Catalog) beyond(img *image.Image, addr disasm.Addr) (d Destination, for
 	if name, _, _ := strings.Cut(sym.Name, "@"); forwards && name != "" {
 		actual = c.calls().named[name]
 	} else if d.Entry != nil && addr == sym.Addr {
-		actual = c.wrapped(d.Entry)
+		actual = c.calls().wrapped.Get(entryKey{img, addr}, func() []*Entry { return c.wrapped(d.Entry) })
 	}
 	if len(actual) == 1 {
 		d = Destination{Entry: actual[0], Addr: actual[0].Symbol.Addr}

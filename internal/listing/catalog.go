@@ -47,7 +47,7 @@ type Catalog struct {
 	// Overview is set with Hot.
 	Overview *Overview
 
-	calls    func() callIndex
+	calls    func() *callIndex
 	findings func() []*Finding // or nil
 	all      map[entryKey]*Entry
 	someDSOs bool

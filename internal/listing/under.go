@@ -13,7 +13,7 @@ func (f *Function) callSets() iter.Seq2[[]int, profile.Costs] {
 	return func(yield func([]int, profile.Costs) bool) {
 		locations := f.profile.Locations()
 		shared := map[int]profile.Costs{}
-		var calls []int
+		calls := make([]int, 0, 1)
 		for _, count := range f.nested {
 			calls = calls[:0]
 			for id := range f.profile.Calls(count.Callers) {
@@ -36,7 +36,7 @@ func (f *Function) callSets() iter.Seq2[[]int, profile.Costs] {
 			}
 		}
 		for i := range f.Insts {
-			if under := f.Stats(i).Under; under != nil && !yield([]int{i}, under.Without(shared[i])) {
+			if under := f.Stats(i).Under; under != nil && !yield(append(calls[:0], i), under.Without(shared[i])) {
 				return
 			}
 		}

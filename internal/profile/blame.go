@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -89,6 +90,8 @@ func (p *Profile) BlamedIn(skid resolve.Skid, wanted func(*resolve.Function) boo
 // Causes returns the address to blame for each count.
 func (p *Profile) Causes(skid resolve.Skid) []disasm.Addr { return p.causesIn(skid, everywhere) }
 
+var spareBodies = sync.Pool{New: func() any { return new(resolve.Body) }}
+
 func (p *Profile) causesIn(skid resolve.Skid, wanted func(*resolve.Function) bool) []disasm.Addr {
 	type stretch struct{ first, end int }
 	var functions []stretch
@@ -99,13 +102,14 @@ func (p *Profile) causesIn(skid resolve.Skid, wanted func(*resolve.Function) boo
 	}
 	causes := make([]disasm.Addr, len(p.Counts))
 	parallel.InParts([][]stretch{functions}, func(part []stretch) {
-		var body resolve.Body
+		body := spareBodies.Get().(*resolve.Body)
+		defer spareBodies.Put(body)
 		for _, s := range part {
 			here := skid
 			if f := p.Locations()[p.Counts[s.first].Location].Function; f == nil || !wanted(f) {
 				here = resolve.SkidNone
 			}
-			p.AppendCauses(causes[s.first:s.first], p.Counts[s.first:s.end], here, &body)
+			p.AppendCauses(causes[s.first:s.first], p.Counts[s.first:s.end], here, body)
 		}
 	})
 	return causes

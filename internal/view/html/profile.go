@@ -57,7 +57,9 @@ type cost [][2]float64
 
 // Write writes a profile's page, and returns how many functions are on it.
 func Write(out io.Writer, c *listing.Catalog, opts Options) (int, error) {
-	w := &writer{Options: opts, catalog: c}
+	building := c.Options
+	building.PlainFrames = true // the costs on a page are those of excerpts
+	w := &writer{Options: opts, catalog: c.With(building)}
 	head, tail := w.prepare()
 	const bufferSize = 64 << 10
 	buffered := bufio.NewWriterSize(out, bufferSize) // which keeps its first error for Flush
@@ -81,6 +83,7 @@ func (w *writer) prepare() (head, tail []byte) {
 	var types []byte
 	var parts sync.WaitGroup
 	parts.Go(func() { c.Findings() })
+	parts.Go(c.IndexCalls)
 	parts.Go(func() { head = profilePage.appendHead(nil) })
 	if c.Types {
 		parts.Go(func() {

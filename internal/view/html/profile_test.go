@@ -92,8 +92,8 @@ func TestPrunedTreeKeepsEachFunctionsSamples(t *testing.T) {
 		c := catalogOf(profiletest.Read(request, samples...))
 		w := &writer{catalog: c}
 		w.choose(w.byPriority(c.Entries))
-		root, leaves := calltree.New(c.Profile, 0, calltree.Options{Inlined: true}).Leaves()
-		tree := w.tree(root, leaves, rapid.IntRange(0, 30).Draw(t, "nodes"))
+		graph := calltree.New(c.Profile, 0, calltree.Options{Inlined: true})
+		tree := w.tree(graph, rapid.IntRange(0, 30).Draw(t, "nodes"))
 
 		want, got := map[int]uint64{}, map[int]uint64{}
 		want[-1] = c.Events[0].Total.Samples

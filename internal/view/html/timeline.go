@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hotasm/hotasm/internal/calltree"
 	"github.com/hotasm/hotasm/internal/profile"
 )
 
@@ -38,12 +39,12 @@ type thread struct {
 type threadID struct{ pid, tid int32 }
 
 // timeline is coarser for a tree that has had to make do with fewer nodes.
-func (w *writer) timeline(all leaves, nodes int) timeline {
+func (w *writer) timeline(graph *calltree.Graph, nodes int) timeline {
 	const mostRows = 64
 	detail := math.Sqrt(float64(nodes) / mostNodes)
 	threads := map[threadID]*thread{}
 	start, end := uint64(math.MaxUint64), uint64(0)
-	for count := range all {
+	for count := range graph.Leaves() {
 		labels := &w.catalog.Labels[count.Labels]
 		id := threadID{labels.PID, labels.TID}
 		if threads[id] == nil {

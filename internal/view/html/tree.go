@@ -3,7 +3,6 @@ package html
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -49,9 +48,6 @@ type cell struct {
 // A time line has at most some hundreds of rows and slices.
 const nodeShift, threadShift = 32, 16
 
-// leaves yields each count with its node.
-type leaves = iter.Seq2[*profile.Count, *calltree.Node]
-
 // packTrees returns an element for each event.
 func (w *writer) packTrees(graphs *calltree.Builder) (dst []byte) {
 	byEvent := make([][]*profile.Count, len(w.catalog.Events))
@@ -59,9 +55,9 @@ func (w *writer) packTrees(graphs *calltree.Builder) (dst []byte) {
 		byEvent[count.Event] = append(byEvent[count.Event], count)
 	}
 	for event, counts := range byEvent {
-		root, leaves := graphs.Of(counts).Leaves()
+		graph := graphs.Of(counts)
 		dst = append(dst, packWithin(w.room(treeShare)/len(byEvent), "tree"+strconv.Itoa(event), mostNodes, func(n int) *tree {
-			return w.tree(root, leaves, n)
+			return w.tree(graph, n)
 		})...)
 	}
 	return dst
@@ -92,16 +88,16 @@ func (w *writer) counts() iter.Seq[*profile.Count] {
 
 // tree keeps at most n of the nodes. The samples of the others go to the function that they were taken in, under a
 // node for what is left out, so that the functions' own costs stay exact.
-func (w *writer) tree(root *calltree.Node, all leaves, n int) *tree {
-	floor := floorOf(root, n)
+func (w *writer) tree(graph *calltree.Graph, n int) *tree {
+	floor := graph.Floor(n)
 	kept := func(node *calltree.Node) []*calltree.Node {
 		return slices.DeleteFunc(slices.Clone(node.Children()), func(child *calltree.Node) bool { return child.Total.Samples <= floor })
 	}
-	p, nodes := encodePaths(root, kept, func(node *calltree.Node) frame { return w.frame(node.Frame) })
-	t := &tree{paths: p, Why: map[int]string{}, timeline: w.timeline(all, n)}
-	ids := make(map[*calltree.Node]int, len(nodes))
+	p, nodes := encodePaths(graph.TopDown(), kept, func(node *calltree.Node) frame { return w.frame(node.Frame) })
+	t := &tree{paths: p, Why: map[int]string{}, timeline: w.timeline(graph, n)}
+	ids := make([]int, graph.Size()) // by the number of a node
 	for id, node := range nodes {
-		ids[node] = id
+		ids[node.Number()] = id
 		t.place(w, node.Place())
 		if t.Parent[id] != 0 && node.Call().Function != nil {
 			t.Call[id] = node.Call().Within()
@@ -112,35 +108,18 @@ func (w *writer) tree(root *calltree.Node, all leaves, n int) *tree {
 	cold := coldNodes{w, t, map[coldKey]int{}}
 	for id, node := range nodes {
 		for _, child := range node.Children() {
-			if _, isKept := ids[child]; !isKept {
+			if child.Total.Samples <= floor {
 				cold.gather(ids, id, child, nil)
 			}
 		}
 	}
 	placed := make([]cell, 0, len(w.catalog.Counts))
-	for count, node := range all {
+	for count, node := range graph.Leaves() {
 		thread, slice := t.locate(&w.catalog.Labels[count.Labels])
 		placed = append(placed, cell{uint64(ids[node])<<nodeShift | uint64(thread)<<threadShift | uint64(slice), count.Cost})
 	}
 	t.Cells = w.cells(placed)
 	return t
-}
-
-// floorOf returns the fewest samples that no more than n nodes exceed.
-func floorOf(root *calltree.Node, n int) uint64 {
-	nodes := map[uint64]int{} // by their samples
-	for work := slices.Clone(root.Children()); len(work) > 0; {
-		node := work[len(work)-1]
-		work = append(work[:len(work)-1], node.Children()...)
-		nodes[node.Total.Samples]++
-	}
-	for _, samples := range slices.Backward(slices.Sorted(maps.Keys(nodes))) {
-		n -= nodes[samples]
-		if n < 0 {
-			return samples
-		}
-	}
-	return 0
 }
 
 // place adds the columns of the next node.
@@ -171,16 +150,17 @@ type coldKey struct {
 }
 
 // gather numbers a node and all under it. function is the nearest of them that is not inlined.
-func (c coldNodes) gather(ids map[*calltree.Node]int, kept int, node, function *calltree.Node) {
+func (c coldNodes) gather(ids []int, kept int, node, function *calltree.Node) {
 	if !node.Inlined {
 		function = node
 	}
 	if node.Self.Samples > 0 {
-		ids[node] = c.standIn(kept, function)
+		ids[node.Number()] = c.standIn(kept, function)
 	}
 	for _, child := range node.Children() {
 		c.gather(ids, kept, child, function)
 	}
+	node.Collapse() // most of a large tree is cold
 }
 
 func (c coldNodes) standIn(kept int, function *calltree.Node) int {
