@@ -21,16 +21,20 @@ func findAtomic(s *search) {
 				s.report(c)
 				continue
 			}
-			seen := r.addresses(i)
-			c.text = fmt.Sprintf("An atomic update%s waits for its cache line and for earlier writes.", of(r.variableAt(i, seen)))
-			c.advice = "Do it less often: sum in a local variable, or take the lock once for a batch."
-			if threads := contenders(s, r, i, seen); threads > 1 {
-				c.text += fmt.Sprintf(" %d threads update the same bytes at the same time, so padding would not help.", threads)
-				c.advice = "Give each thread its own copy, and combine them at the end."
-			}
+			c.words = func() (text, advice string) { return r.describeAtomic(s, i) }
 			s.report(c)
 		}
 	}
+}
+
+func (r *region) describeAtomic(s *search, i int) (text, advice string) {
+	seen := r.addresses(i)
+	text = fmt.Sprintf("An atomic update%s waits for its cache line and for earlier writes.", of(r.variableAt(i, seen)))
+	if threads := contenders(s, r, i, seen); threads > 1 {
+		text += fmt.Sprintf(" %d threads update the same bytes at the same time, so padding would not help.", threads)
+		return text, "Give each thread its own copy, and combine them at the end."
+	}
+	return text, "Do it less often: sum in a local variable, or take the lock once for a batch."
 }
 
 // contenders returns the most threads that were seen on the same bytes at the same time.

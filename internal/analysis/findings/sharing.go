@@ -104,6 +104,9 @@ func (b *body) variableAt(i int, seen []sighting) string {
 
 // byCacheLine groups touches by process and line, each group in order of time.
 func byCacheLine(touches []touch) [][]touch {
+	if !slices.ContainsFunc(touches, func(t touch) bool { return t.TID != touches[0].TID }) {
+		return nil // one thread shares with none, and the sort is costly
+	}
 	compare := func(a, b touch) int {
 		return cmp.Or(cmp.Compare(a.PID, b.PID), cmp.Compare(a.value/cacheLine, b.value/cacheLine))
 	}
