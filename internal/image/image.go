@@ -26,9 +26,9 @@ type Image struct {
 	File   string // where its code was found, if in a file
 	Arch   disasm.Arch
 	Kernel bool
-	// Patched is set if some instructions were replaced before they ran, as a kernel's are. Where samples fell then
-	// tells nothing about where these start.
-	Patched bool
+	// Patched reports whether the code at an address may have been changed before it ran, as a kernel's is. Where
+	// samples fell then tells nothing about where instructions start. It is nil if all the code is as it ran.
+	Patched func(disasm.Addr) bool
 	// Built is the time after which a source file counts as edited since. It is zero if that is unknown.
 	Built time.Time
 	// Foreign is set if it came from someone else, so that the paths in it are no reason to read this machine's files.

@@ -41,7 +41,7 @@ func (f *Function) Code(executed []disasm.Addr) (disasm.Code, error) {
 	if len(code.Bytes) == 0 || len(executed) > 0 && slices.Max(executed)-code.Addr >= disasm.Addr(len(code.Bytes)) {
 		return disasm.Code{}, fmt.Errorf("%s ends before the code that was sampled; it may be cut short, so copy it again", f.Image.File)
 	}
-	if !f.Image.Patched {
+	if f.Image.Patched == nil || !f.Image.Patched(code.Addr) {
 		code.Starts = executed
 	}
 	return code, nil

@@ -56,7 +56,9 @@ func NewImage(name string, f *File, companions Companions) *image.Image {
 
 	img := &image.Image{Name: name, Arch: f.Arch, Layout: f, Symbols: b, Text: b, Debug: b, Pointer: f.pointer, Rules: newRules(b, name)}
 	img.Constant = f.constant
-	img.Patched = b.patched
+	if b.patched {
+		img.Patched = func(disasm.Addr) bool { return true }
+	}
 	if f.Info != nil {
 		img.File, img.Built = f.Path, f.Info.ModTime()
 	}

@@ -104,7 +104,9 @@ type running struct {
 // supply gives an image the code in memory, in place of any that it has.
 func (c *kcore) supply(img *image.Image, slide disasm.Addr) {
 	img.Text = running{c, slide, img.Text}
-	img.Patched = false
+	if img.Patched != nil { // what the memory lacks still comes from the file
+		img.Patched = func(addr disasm.Addr) bool { return c.has(addr+slide) != nil }
+	}
 	if img.File == "" {
 		img.File, img.Arch = c.path, c.arch
 	}

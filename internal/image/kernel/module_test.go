@@ -39,6 +39,23 @@ func TestModuleFromItsFile(t *testing.T) {
 	}
 }
 
+func TestOnlyCodeFromTheFileIsPatched(t *testing.T) {
+	m := newMachine(t)
+	m.installModule()
+	img := m.disk()
+	start, _ := img.Address(0)
+	if !img.Patched(start) {
+		t.Error("the file is taken for the code that ran")
+	}
+	m.attachKcore()
+	img = m.disk()
+	start, _ = img.Address(0)
+	freed := start + 2*pageSize
+	if img.Patched(start) || !img.Patched(freed) {
+		t.Errorf("it is %t for what kcore has, and %t for what it lacks", img.Patched(start), img.Patched(freed))
+	}
+}
+
 func TestCompressedModule(t *testing.T) {
 	for tool, suffix := range map[string]string{"xz": ".xz", "zstd": ".zst", "gzip": ".gz"} {
 		t.Run(tool, func(t *testing.T) {
