@@ -55,11 +55,15 @@ func (r *Reader) readOther(src io.Reader) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if _, err := r.readMagic(start); err != nil {
-		if packed.cut || len(start) == 0 { // xz takes a cut in its first header for the end
-			return damagedCompression(io.ErrUnexpectedEOF)
-		}
+	_, err = r.readMagic(start)
+	switch {
+	case err == nil:
+	case packed.cut:
+		return damagedCompression(io.ErrUnexpectedEOF)
+	case errors.Is(err, ErrNotRecording):
 		return whatItIs(start)
+	default:
+		return err
 	}
 	file, err := r.spool(out)
 	if packed.err != nil {

@@ -46,6 +46,15 @@ func TestCompressedAsAWhole(t *testing.T) {
 	}
 }
 
+func TestCompressedEmptyFile(t *testing.T) {
+	for _, tool := range []string{"gzip", "xz", "zstd", "bzip2"} {
+		_, err := perfdata.NewReader(strings.NewReader(testenv.Run(t, tool, "-c")))
+		if !strings.Contains(fmt.Sprint(err), "is empty") {
+			t.Errorf("%s: got %v", tool, err)
+		}
+	}
+}
+
 func TestCompressionBomb(t *testing.T) {
 	start := testenv.Must(os.ReadFile(testenv.Recording("x86_64", "perf.data")))[:16]
 	bomb := append(zstd.EncodeTo(nil, start), bytes.Repeat(zstd.EncodeTo(nil, make([]byte, 8<<20)), 100)...)
