@@ -10,6 +10,7 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/input/perf"
+	"github.com/hotasm/hotasm/internal/load"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/testenv"
 	"github.com/hotasm/hotasm/perfdata"
@@ -85,5 +86,44 @@ func TestRememberedChainsAreThoseOfANewWalker(t *testing.T) {
 	})
 	if err != nil || recalled < 5000 {
 		t.Errorf("%d numbers were recalled: %v", recalled, err)
+	}
+}
+
+// unlinked is a process as if its link register had not been recorded.
+type unlinked struct {
+	input.Context
+	input.Process
+}
+
+func (p unlinked) SplitChain(chain []input.PC, t *input.Thread) []input.PC {
+	chain = p.Process.SplitChain(chain, t)
+	t.Registers.Clear()
+	return chain
+}
+
+func TestRememberedChainsDependOnTheLinkRegister(t *testing.T) {
+	rec := testenv.Must(perf.Open(testenv.Recording("stacks/arm64", "perf-fp.data.xz")))
+	defer rec.Close()
+	r := resolve.New(load.New(rec, load.Options{Symfs: testenv.Recording("stacks/arm64", "symfs"), BuildIDDir: t.TempDir()}), new(resolve.Names))
+	walker := r.NewWalker()
+	check := func(s *input.Sample) []input.PC {
+		got, want := walker.AppendChain(nil, s), r.NewWalker().AppendChain(nil, s)
+		if !slices.Equal(got, want) {
+			t.Fatalf("at time %d: got %v, want %v", s.Time, got, want)
+		}
+		return got
+	}
+	differing := 0
+	err := rec.Replay(input.Pass{Fields: input.ChainFields}, func(s *input.Sample) error {
+		other := *s
+		other.Context = unlinked{s.Context, s.Context.(input.Process)}
+		with, without := check(s), check(&other)
+		if !slices.Equal(with, without) {
+			differing++
+		}
+		return nil
+	})
+	if err != nil || differing == 0 {
+		t.Errorf("the register made a difference to %d chains: %v", differing, err)
 	}
 }

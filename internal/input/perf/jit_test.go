@@ -71,6 +71,27 @@ func TestJITClocks(t *testing.T) {
 	}
 }
 
+// A chain that was remembered by its layout would name the old tenant of an address.
+func TestLayoutOfACompilerIsChanging(t *testing.T) {
+	rec := made(t, header(0), func(r recorder) {
+		r.at(1, &perfdata.Comm{PID: 1, TID: 1, Exec: true})
+		r.at(2, mmap(1, page, page, page, "//anon"))
+		r.sample(3, 1, 0x1001)
+		r.at(4, mmap(1, 0x9000, page, 0, compiled(t, jittest.Header{}, 1)))
+		r.sample(15, 1, 0x1001)
+		r.at(16, mmap(1, 0xa000, page, 0, "/library"))
+		r.at(17, &perfdata.Fork{PID: 2, TID: 2, ParentPID: 1, ParentTID: 1})
+		r.sample(25, 1, 0x1001)
+		r.sample(26, 2, 0x1001)
+	})
+	changing := func(s *input.Sample) string {
+		var thread input.Thread
+		s.Context.(input.Process).SplitChain(nil, &thread)
+		return fmt.Sprint(thread.Layout == input.Changing)
+	}
+	expect(t, collect(t, rec, input.Pass{}, changing), "false", "true", "true", "true")
+}
+
 func TestForkedChildrenInheritCode(t *testing.T) {
 	h := header(0)
 	h.Events[0].Attr.Flags |= perfdata.AttrUseClockID
