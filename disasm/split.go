@@ -36,9 +36,9 @@ func (l *Listing) split(run []byte, addr Addr, mode Mode) {
 func (l *Listing) link() {
 	switch l.Arch.Machine {
 	case elf.EM_AARCH64:
-		l.resolvePairs(pairRules{adrpMask, adrpBits, arm64Half, isARM64Nop})
+		l.resolvePairs(pairRules{firstMask: adrpMask, firstBits: adrpBits, describe: arm64Half, isPadding: isARM64Nop})
 	case elf.EM_RISCV:
-		l.resolvePairs(pairRules{riscvOpcode, riscvAuipc, riscvHalf, isRISCVNop})
+		l.resolvePairs(pairRules{firstMask: riscvOpcode, firstBits: riscvAuipc, describe: riscvHalf, isPadding: isRISCVNop})
 	default:
 	}
 }

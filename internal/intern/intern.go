@@ -52,7 +52,7 @@ func (t *Table[K, V]) Number(hash uint64, key K) int32 {
 	}
 }
 
-// At returns the value of a key, which starts as zero. The pointer is good until another key is added.
+// At returns the value of a key, which starts as zero. The pointer is good until the next look-up.
 func (t *Table[K, V]) At(hash uint64, key K) *V {
 	number := t.Number(hash, key)
 	return &t.Entries[number].Value
@@ -86,6 +86,7 @@ const Batch = 128
 // FitsCache reports whether the table is so small that [Table.Prefetch] gains nothing.
 func (t *Table[K, V]) FitsCache() bool { return len(t.Entries) < cached }
 
+// cached is how many entries stay in the cache anyway.
 const cached = 4096
 
 // grow quadruples a small table, so that its entries are seldom copied, and doubles a large one.
@@ -104,7 +105,9 @@ func (t *Table[K, V]) Reserve(entries int) {
 		return
 	}
 	old := t.slots
-	log := bits.Len(uint(max(2*entries, min(8*entries, 2*cached)) - 1))
+	// While the slots fit the cache they are kept sparse, so that a look-up seldom needs a second.
+	sparse := min(8*entries, 2*cached)
+	log := bits.Len(uint(max(2*entries, sparse) - 1))
 	size := 1 << log
 	t.slots = scattered[slot](size)
 	t.shift = uint8(32 - log)

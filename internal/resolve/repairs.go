@@ -55,7 +55,9 @@ func (w *Walker) appendRepaired(chain []input.PC) ([]input.PC, ending) {
 			slot.repair = new(repair)
 		}
 		r := slot.repair
-		*r = repair{context, append(r.linked[:0], t.Linked...), append(r.chain[:0], chain[start:]...), ending, 0}
+		*r = repair{context: context, linked: r.linked[:0], chain: r.chain[:0], ending: ending}
+		r.linked = append(r.linked, t.Linked...)
+		r.chain = append(r.chain, chain[start:]...)
 		slot.kept = hash
 	}
 	slot.missed = hash

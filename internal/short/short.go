@@ -153,7 +153,8 @@ var spareNames = sync.Pool{New: func() any { return new(name) }}
 // isIdentifier reports whether a name is one word with no qualifiers, as all of C's are.
 func isIdentifier(whole string) bool {
 	for _, c := range []byte(whole) {
-		if c != '_' && c-'0' > 9 && c|0x20-'a' > 'z'-'a' {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !isLetter && c != '_' && (c < '0' || c > '9') {
 			return false
 		}
 	}

@@ -24,7 +24,7 @@ func (f *File) fits(file *debuginfo.File, spans []debuginfo.Span) bool {
 			position(&spans[i].Pos)
 		}
 		for scope := spans[i].Scope; scope != nil; scope = scope.Caller {
-			slot := &recent[int(scope.Call.Line)%len(recent)]
+			slot := &recent[uint(scope.Call.Line)%uint(len(recent))]
 			if *slot == scope {
 				break
 			}

@@ -33,6 +33,7 @@ func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
 			arrows = append(arrows, Arrow{To: to, From: from, Top: min(to, from[0]), Bottom: max(to, from[len(from)-1])})
 		}
 	}
+	// By length, and then by the first jump.
 	slices.SortFunc(arrows, func(a, b Arrow) int {
 		return ((a.Bottom-a.Top)-(b.Bottom-b.Top))*len(g.insts) + a.From[0] - b.From[0]
 	})

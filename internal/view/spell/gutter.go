@@ -104,7 +104,11 @@ func (g *Gutter) Append(dst []byte, i int) []byte {
 // AppendAbove appends the gutter of a row that stands just above instruction i.
 func (g *Gutter) AppendAbove(dst []byte, i int) []byte {
 	for _, s := range g.row(i) {
-		dst = (s & up * (up | down)).append(dst)
+		var passing stroke
+		if s&up != 0 {
+			passing = up | down
+		}
+		dst = passing.append(dst)
 	}
 	return dst
 }
