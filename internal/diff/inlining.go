@@ -112,7 +112,7 @@ func (d *Diff) blame(s, other *Side) {
 			images[e.Image] = true
 		}
 	}
-	mayHoldCopies := func(f *resolve.Function) bool { return images[f.Image] && f.Image.ScopeAt(f.Symbol.Addr) != nil }
+	mayHoldCopies := func(f *resolve.Function) bool { return images[f.Image] && isDescribed(f) }
 	s.blamed = s.compared
 	if !d.Children {
 		s.blamed = s.blamed.WithoutStacks()
@@ -120,6 +120,12 @@ func (d *Diff) blame(s, other *Side) {
 	if slices.ContainsFunc(s.Catalog.Entries, func(e *listing.Entry) bool { return mayHoldCopies(e.Function) }) {
 		s.blamed = s.blamed.BlamedIn(s.Catalog.Skid, mayHoldCopies)
 	}
+}
+
+// isDescribed reports whether debug information has any of a function. It may leave out the nops at the start.
+func isDescribed(f *resolve.Function) bool {
+	spans, _ := f.Image.Scopes(f.Symbol.Addr, f.Symbol.End()) // damage is reported when a function is listed
+	return len(spans) > 0
 }
 
 // rebuiltImages returns the side's images that the other does not have in the same build.

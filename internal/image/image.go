@@ -94,13 +94,17 @@ func (img *Image) Positions(start, end disasm.Addr) ([]debuginfo.Span, error) {
 	return img.Spans(start, end)
 }
 
+// Scopes is as in [Shortcuts].
+func (img *Image) Scopes(start, end disasm.Addr) ([]debuginfo.Span, error) {
+	if quick, ok := img.Debug.(Shortcuts); ok {
+		return quick.Scopes(start, end)
+	}
+	return img.Spans(start, end)
+}
+
 // ScopeAt returns the innermost function or inlined copy at an address, or nil. It does not report damage.
 func (img *Image) ScopeAt(addr disasm.Addr) *debuginfo.Scope {
-	lookUp := img.Spans
-	if quick, ok := img.Debug.(Shortcuts); ok {
-		lookUp = quick.Scopes
-	}
-	spans, _ := lookUp(addr, addr+1)
+	spans, _ := img.Scopes(addr, addr+1)
 	if len(spans) == 0 {
 		return nil
 	}
