@@ -39,13 +39,19 @@ type Locals struct {
 }
 
 // Read makes l, whose memory is reused, the variables that the code in [start, end) can see, in the function that
-// holds start and in all that was inlined into it. It reports whether a function is described there. Damage costs
-// the variables that it hits.
+// holds its start or else its end, and in all that was inlined into that. It reports whether a function is described
+// there. Damage costs the variables that it hits.
 func (l *Locals) Read(d *Data, start, end disasm.Addr) bool {
 	*l = Locals{Entry: start, Bindings: l.Bindings[:0], FrameBase: disasm.NoReg, callees: l.callees}
 	clear(l.callees)
 	mapped.Try(func() {
-		if f := d.functionAt(start); f != nil {
+		f := d.functionAt(start)
+		if f != nil {
+			l.Entry = f.entryPoint()
+		} else {
+			f = d.functionAt(end - 1) // GCC 12 on arm64 leaves out the nops of -fpatchable-function-entry
+		}
+		if f != nil {
 			l.data = d
 			l.read(f.entry, extent{uint64(start), uint64(end)})
 		}
@@ -92,7 +98,7 @@ const tagGNUCallSite dwarf.Tag = 0x4109
 const maxLocations = 1 << 21
 
 func (l *Locals) read(f entry, x extent) {
-	l.Entry, l.Go = f.entryPoint(), f.unit.isGo()
+	l.Go = f.unit.isGo()
 	base := f.unit.wholePiece(f.attr(dwarf.AttrFrameBase))
 	if base.storage == computed || base.storage == inMemory {
 		l.FrameBase = base.reg

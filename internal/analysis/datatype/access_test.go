@@ -145,6 +145,7 @@ func TestC(t *testing.T) {
 			builds[triple+" clang"+level] = []string{"clang-19 -fuse-ld=lld --target=" + triple + level + cSources}
 		}
 	}
+	builds["patchable"] = []string{"aarch64-linux-gnu-gcc -O2 -fpatchable-function-entry=2" + cSources} // as Linux is built
 	builds["POWER10"] = []string{"powerpc64le-linux-gnu-gcc -O2 -mcpu=power10" + cSources}
 	for name, commands := range builds {
 		t.Run(name, func(t *testing.T) {
