@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -116,14 +117,7 @@ func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
 		d.aligned = html.MostAligned
 	}
 	if !d.markdown {
-		go result.Findings() // this and aligning each have stretches that keep only one processor busy
-	}
-	switch {
-	case d.markdown:
-	case d.opts.Symbol != "":
-		result.Align(result.Functions)
-	default:
-		result.Align(result.Changed(int(min(d.aligned, math.MaxInt32))))
+		d.examine(result)
 	}
 	if err := d.write(result, slices.Concat(oldPaths, newPaths)); err != nil {
 		return err
@@ -136,6 +130,18 @@ func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("no function of %s and %s could be compared", result.Old.Name(), result.New.Name())
 	}
 	return nil
+}
+
+// examine aligns functions and finds causes at once, since each has stretches that keep only one processor busy.
+func (d *diffFlags) examine(result *diff.Diff) {
+	var finding sync.WaitGroup
+	defer finding.Wait()
+	finding.Go(func() { result.Findings() })
+	if d.opts.Symbol != "" {
+		result.Align(result.Functions)
+	} else {
+		result.Align(result.Changed(int(min(d.aligned, math.MaxInt32))))
+	}
 }
 
 func (d *diffFlags) compare(oldPaths, newPaths []string) (*diff.Diff, error) {
