@@ -88,6 +88,32 @@ func TestNodesAreTheSamplesAlongTheirPaths(t *testing.T) {
 	})
 }
 
+func TestLeavesAndFloorAgreeWithTheNodes(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		g := calltree.New(profiletest.Read(profiletest.Everything, profiletest.Draw(t)...), 0, calltree.Options{Inlined: true})
+		self := make([]uint64, g.Size())
+		for count, number := range g.Leaves() {
+			self[number] += count.Samples
+		}
+		var totals []uint64
+		for work := g.TopDown().Children(); len(work) > 0; work = work[1:] {
+			n := work[0]
+			if self[n.Number()] != n.Self.Samples {
+				t.Fatalf("%s: its leaves have %d samples", draw(n), self[n.Number()])
+			}
+			totals = append(totals, n.Total.Samples)
+			work = append(work, n.Children()...)
+		}
+		slices.Sort(totals)
+		slices.Reverse(totals)
+		for n, want := range append(totals, 0) {
+			if got := g.Floor(n); got != want {
+				t.Fatalf("the floor for %d of %v is %d", n, totals, got)
+			}
+		}
+	})
+}
+
 func TestStacksAreThoseOfTheSamples(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		samples := profiletest.Draw(t)

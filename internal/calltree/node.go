@@ -168,7 +168,8 @@ func (n *Node) Path() Path {
 // Collapse frees the node's children, which are worked out again if they are asked for.
 func (n *Node) Collapse() { n.children, n.expanded = nil, false }
 
-// Number tells apart the nodes of [Graph.TopDown]. It is zero at the top, and less than [Graph.Size].
+// Number tells apart the nodes of [Graph.TopDown], which without [Options.Tag] are one for each vertex. It is zero at
+// the top, and less than [Graph.Size].
 func (n *Node) Number() int {
 	if len(n.cursors) == 0 {
 		return 0
@@ -190,8 +191,8 @@ func (g *Graph) Leaves() iter.Seq2[*profile.Count, int] {
 // Floor returns the fewest samples that no more than n nodes of [Graph.TopDown] exceed, without making any.
 func (g *Graph) Floor(n int) uint64 {
 	nodes := map[uint64]int{} // by their samples
-	for i := range g.vertices[1:] {
-		nodes[g.vertex(vertexID(i+1)).total.Samples]++
+	for v := vertexID(1); int(v) < g.Size(); v++ {
+		nodes[g.vertex(v).total.Samples]++
 	}
 	for _, samples := range slices.Backward(slices.Sorted(maps.Keys(nodes))) {
 		n -= nodes[samples]

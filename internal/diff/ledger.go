@@ -45,7 +45,7 @@ type spot struct {
 	*resolve.Location
 	// own is that of the instruction itself, and under that of what it called.
 	own, under Amount
-	// first is the row's first spot, whose latest is the last count that the row was charged.
+	// first is the row's first spot, whose latest is the last count that the row was charged. A map by row is slower.
 	first  *spot
 	latest *profile.Count
 }

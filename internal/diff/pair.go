@@ -14,10 +14,12 @@ func pairUp[T any, K comparable](before, after []*T, keys ...func(*T) K) (pairs 
 	for _, key := range keys {
 		for _, h := range holdersOf(oldRest, newRest, key) {
 			if h.counts == [2]int32{1, 1} {
-				partner[h.before], partner[h.after] = h.after, h.before
+				partner[h.before] = h.after
+				partner[h.after] = h.before
 			}
 		}
-		oldRest, newRest = slices.DeleteFunc(oldRest, paired), slices.DeleteFunc(newRest, paired)
+		oldRest = slices.DeleteFunc(oldRest, paired)
+		newRest = slices.DeleteFunc(newRest, paired)
 	}
 	for _, item := range after {
 		pairs = append(pairs, pair[T]{partner[item], item})
@@ -34,7 +36,7 @@ type holders[T any] struct {
 	counts [2]int32
 }
 
-// holdersOf returns the holders of each key that the old side has.
+// holdersOf returns the holders of each key that the old side has, among some that are empty.
 func holdersOf[T any, K comparable](before, after []*T, key func(*T) K) []holders[T] {
 	all := make([]holders[T], len(before))
 	byKey := make(map[K]*holders[T], len(before))

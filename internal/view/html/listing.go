@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
 	"sync"
 
 	"github.com/segmentio/encoding/json"
@@ -46,7 +45,7 @@ type function struct {
 	Excerpts []excerpt `json:"excerpts,omitempty"`
 
 	lines []line // of all the excerpts
-	extra extra  // the one being encoded
+	extra extra  // the one being encoded, which anywhere else would be allocated
 }
 
 // digest is what the index needs to know of a listing.
@@ -112,6 +111,7 @@ func (l *function) reset(f *listing.Function) {
 	}
 }
 
+// addExtra gives x to the row that is about to be added.
 func (l *function) addExtra(x extra) {
 	if len(l.Extra) > len("{") {
 		l.Extra = append(l.Extra, ',')
@@ -184,14 +184,15 @@ func (w *writer) addAccesses(l *function, f *listing.Function, rowOf []int) {
 		l.Data = append(l.Data, -1)
 	}
 	accesses := f.Accesses()
-	numbers := slices.Repeat([]int{-1}, len(accesses.Distinct))
-	byText := map[string]int{} // a read and a write of one member are worded alike
+	numbers := slices.Repeat([]int{-1}, len(accesses.Distinct)) // of each in l.Accesses
+	byText := map[string]int{}                                  // a read and a write of one member are worded alike
 	var text []byte
 	for i, row := range rowOf {
-		a, number := accesses.At(i), &numbers[accesses.Of[i]]
+		a := accesses.At(i)
 		if row < 0 || a.Type == nil {
 			continue
 		}
+		number := &numbers[accesses.Of[i]]
 		if *number < 0 {
 			text = spell.AppendRemark(text[:0], listing.DataUse{Access: a}, false)
 			if _, known := byText[string(text)]; !known {

@@ -5,9 +5,8 @@ import (
 	"encoding/base64"
 	"sync"
 
-	"github.com/segmentio/encoding/json"
-
 	"github.com/klauspost/compress/gzip"
+	"github.com/segmentio/encoding/json"
 )
 
 // packer is the memory for making an element. A compressor's tables are larger than most of what it is given.
@@ -19,6 +18,7 @@ type packer struct {
 
 var sparePackers = sync.Pool{New: func() any { return &packer{compressor: gzip.NewWriter(nil)} }}
 
+// appendJSON does not escape HTML, so its text must not go into a page unpacked.
 func appendJSON[Data any](dst []byte, data Data) []byte {
 	dst, err := json.Append(dst, data, json.SortMapKeys|json.TrustRawMessage)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -40,6 +41,25 @@ func element[Data any](t *testing.T, page, id string) (data Data) {
 		t.Fatalf("%s: %v", id, err)
 	}
 	return data
+}
+
+func TestAnyTextIsEncodedAsTheStandardLibraryWould(t *testing.T) {
+	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"</script>", "<!--", `"`, `\`, "\u2028", "\x00", "\xff", "\xe2\x80", "\xed\xa0\x80"}))
+	rapid.Check(t, func(r *rapid.T) {
+		text := strings.Join(rapid.SliceOf(pieces).Draw(r, "text"), "")
+		data := map[string]string{text: text}
+		var want map[string]string
+		if err := json.Unmarshal(testenv.Must(json.Marshal(data)), &want); err != nil {
+			r.Fatal(err)
+		}
+		page := string(appendPacked(nil, "text", data))
+		if got := element[map[string]string](t, page, "text"); !maps.Equal(got, want) || !utf8.Valid(appendJSON(nil, data)) {
+			r.Fatalf("got %q, want %q", got, want)
+		}
+		if strings.Count(page, "<") != 2 {
+			r.Fatalf("the element is %s", page)
+		}
+	})
 }
 
 func TestPageKeepsToItsLimitAndSaysHow(t *testing.T) {

@@ -99,7 +99,8 @@ func (w *writer) pack(round []*listing.Entry, spare int) []packedListing {
 		list := func(trimmed bool) {
 			w.list(l, f)
 			l.Trimmed = trimmed
-			p.digest, p.element = l.digest, appendPacked(nil, "f"+strconv.Itoa(p.id), l)
+			p.digest = l.digest
+			p.element = appendPacked(nil, "f"+strconv.Itoa(p.id), l)
 		}
 		if leastBytes*len(f.Insts) <= spare {
 			list(false)
