@@ -85,6 +85,7 @@ func ending(text string, width int) string {
 
 // Scope returns the start of a name that comes before its last segment, such as a method's class with the :: after it.
 func Scope(text string) string {
+	text, _, _ = strings.Cut(text, " in ") // what follows is a binary or another function
 	at := lastSegment(text)
 	if at == 0 {
 		return ""

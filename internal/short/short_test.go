@@ -148,3 +148,19 @@ func TestIdentifiersNeedNoParsing(t *testing.T) {
 		}
 	})
 }
+
+func TestScope(t *testing.T) {
+	for text, want := range map[string]string{
+		"parse":                          "",
+		"parse.cold":                     "",
+		"std::vector<a::b>::push_back":   "std::vector<a::b>::",
+		"http.(*Server).Serve":           "http.(*Server).",
+		"_start in ld-linux-x86-64.so.2": "",
+		"Table::find in libstore.so.1":   "Table::",
+		"hash inlined in Table::find":    "",
+	} {
+		if got := Scope(text); got != want {
+			t.Errorf("the scope of %q is %q, want %q", text, got, want)
+		}
+	}
+}
