@@ -32,8 +32,8 @@ type Listing struct {
 
 	text      []byte
 	backends  []string
-	described int      // how many instructions have text
-	bits      []uint64 // memory for inStep
+	described int    // how many instructions have text
+	starts    []bool // memory for inStep
 }
 
 // Decode splits code into instructions, which have no text until a [Chain] fills it in. It cannot fail:
@@ -46,7 +46,7 @@ func Decode(code Code) *Listing {
 
 // Reset decodes other code into the listing's memory.
 func (l *Listing) Reset(code Code) {
-	*l = Listing{Code: code, Insts: l.Insts[:0], text: l.text[:0], backends: l.backends[:0], bits: l.bits}
+	*l = Listing{Code: code, Insts: l.Insts[:0], text: l.text[:0], backends: l.backends[:0], starts: l.starts}
 	if want := len(code.Bytes)/4 + 4; cap(l.Insts) < want {
 		l.Insts = make([]Inst, 0, 2*want)
 	}

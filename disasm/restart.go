@@ -46,30 +46,20 @@ func (l *Listing) inStep() bool {
 	if wordsOnly && len(l.Starts) == 0 {
 		return true
 	}
-	n := len(l.Bytes)/64 + 1
-	l.bits = slices.Grow(l.bits[:0], 2*n)[:2*n]
-	clear(l.bits)
-	found, wanted := l.bits[:n], l.bits[n:]
+	// The last byte stands for all that is outside the listing, which spares branches that could not be predicted.
+	l.starts = append(l.starts[:0], make([]bool, size+1)...)
+	starts := l.starts
+	starts[size] = true
+	for i := range l.Insts {
+		starts[l.Insts[i].Addr-l.Addr] = l.Insts[i].Mode != Data
+	}
 	for i := range l.Insts {
 		in := &l.Insts[i]
-		if at := in.Addr - l.Addr; in.Mode != Data {
-			found[at/64] |= 1 << (at % 64)
-		}
-		if at := in.Target - l.Addr; in.Ref == Branch && at < size {
-			wanted[at/64] |= 1 << (at % 64)
-		}
-	}
-	for _, addr := range l.Starts {
-		if at := addr - l.Addr; at < size {
-			wanted[at/64] |= 1 << (at % 64)
-		}
-	}
-	for i := range wanted {
-		if wanted[i]&^found[i] != 0 {
+		if !starts[min(in.Target-l.Addr, size)] && in.Ref == Branch {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(l.Starts, func(addr Addr) bool { return !starts[min(addr-l.Addr, size)] })
 }
 
 // claim is what is known of a byte of code.

@@ -186,7 +186,7 @@ func (s *Side) inst(f *listing.Function, i int) *Inst {
 	in.shape = in.mnemonic + " " + string(operands)
 	if ref := f.Insts[i].Ref; ref == disasm.Operand {
 		in.shape = withoutNumbers(in.shape) + stem(f.Target(i).Name)
-	} else if ref == disasm.Branch && !f.Target(i).Local {
+	} else if ref == disasm.Branch && !f.Holds(f.Insts[i].Target) {
 		in.shape += stem(f.Target(i).Name)
 	}
 	return in

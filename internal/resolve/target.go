@@ -14,13 +14,12 @@ type Target struct {
 	Addr   disasm.Addr
 	Name   string // of the symbol that holds Addr, or ""
 	Offset uint64 // from the start of that symbol
-	Local  bool   // in the function that refers to it
 }
 
 // Target names an address that the function refers to.
 func (f *Function) Target(addr disasm.Addr) Target {
 	if f.Holds(addr) {
-		return Target{Addr: addr, Name: f.Name(), Offset: uint64(addr - f.Symbol.Addr), Local: true}
+		return Target{Addr: addr, Name: f.Name(), Offset: uint64(addr - f.Symbol.Addr)}
 	}
 	return f.names.Target(f.Image, addr)
 }

@@ -45,10 +45,11 @@ func (a Asm) Append(dst []byte, f *listing.Function, i int) []byte {
 		return dst
 	}
 	target := f.Target(i)
-	if in.Ref == disasm.Branch && target.Local && a.Labels && in.Flow == disasm.Jump {
+	local := f.Holds(in.Target)
+	if in.Ref == disasm.Branch && local && a.Labels && in.Flow == disasm.Jump {
 		return a.AppendLabel(dst, f, target.Addr)
 	}
-	if a.Short != nil && target.Local && in.Flow == disasm.Jump {
+	if a.Short != nil && local && in.Flow == disasm.Jump {
 		return AppendHex(dst, target.Addr)
 	}
 	if a.Short != nil && target.Name != "" {
@@ -61,7 +62,7 @@ func (a Asm) Append(dst []byte, f *listing.Function, i int) []byte {
 		return AppendTarget(append(dst, "  # "...), target)
 	case in.Ref == disasm.Operand:
 		dst = append(dst, "  # "...)
-	case target.Name != "" && target.Offset == 0 && (!target.Local || in.Flow == disasm.Call):
+	case target.Name != "" && target.Offset == 0 && (!local || in.Flow == disasm.Call):
 		return printable.Append(dst, target.Name)
 	}
 	dst = AppendHex(dst, target.Addr)

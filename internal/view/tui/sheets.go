@@ -123,7 +123,7 @@ func (m *model) showWholeNames() {
 		return
 	case m.current() != nil && l.ready():
 		i := l.row().First
-		if l.doc.Insts[i].Ref != disasm.NoRef && !l.doc.Target(i).Local && l.doc.Target(i).Name != "" {
+		if in := &l.doc.Insts[i]; in.Ref != disasm.NoRef && !l.doc.Holds(in.Target) && l.doc.Target(i).Name != "" {
 			entries = append(entries, entry{"Target", l.doc.Target(i).Name})
 		}
 		for frame := l.doc.Frame(i); frame != nil && frame.Caller != nil; frame = frame.Caller {
