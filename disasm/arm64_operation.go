@@ -1,5 +1,7 @@
 package disasm
 
+import "github.com/hotasm/hotasm/disasm/internal/arm64"
+
 // arm64Operation adds to the effects of w its class and size, and its use of flags and vectors. Decoding leaves
 // this out, since it needs only the general registers.
 func (e *Effects) arm64Operation(w word) {
@@ -71,7 +73,8 @@ func (e *Effects) arm64ImmediateOperation(w word) {
 		}
 	case 4:
 		e.arm64Bitwise(w)
-		e.Immediate, e.HasImmediate = arm64Bitmask(w), true
+		mask, ok := arm64.BitmaskImmediate(w)
+		e.Immediate, e.HasImmediate = int64(mask), ok
 	case 5:
 		e.Class = Move
 		if w.U(29, 2) == 3 && rd != NoReg {
@@ -83,21 +86,6 @@ func (e *Effects) arm64ImmediateOperation(w word) {
 	case 7:
 		e.Class = Shift
 	}
-}
-
-// arm64Bitmask returns the immediate of a bitwise operation: a run of ones, rotated and repeated.
-func arm64Bitmask(w word) int64 {
-	period := int64(64)
-	for pattern := w.U(22, 1)<<6 | ^w.U(10, 6)&63; period > 2 && pattern&period == 0; {
-		period /= 2
-	}
-	ones := uint64(1)<<(w.U(10, 6)&(period-1)+1) - 1
-	rotation := w.U(16, 6) & (period - 1)
-	mask := (ones>>rotation | ones<<(period-rotation)) & (1<<period - 1)
-	for ; period < 32<<w.U(31, 1); period *= 2 {
-		mask |= mask << period
-	}
-	return int64(mask)
 }
 
 func (e *Effects) arm64BitField(w word) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strconv"
 
+	"github.com/hotasm/hotasm/disasm/internal/arm64"
 	"github.com/hotasm/hotasm/disasm/internal/form"
 )
 
@@ -134,25 +135,17 @@ func appendExtended(b []byte, w word, _ int64) []byte {
 	return b
 }
 
-func registerMask(w word) uint64 { return math.MaxUint64 >> (32 - 32*w.U(31, 1)) }
-
 func appendHex(b []byte, n uint64) []byte { return strconv.AppendUint(append(b, "0x"...), n, 16) }
 
-// appendBitmask adds a logical immediate: a rotated run of ones, repeated. As an operand of mov it must not be
-// a constant that movz or movn could have made.
+// appendBitmask adds a logical immediate. As an operand of mov it must not be a constant that movz or movn could have
+// made.
 func appendBitmask(b []byte, w word, inMov int64) []byte {
-	size := int64(1) << bits.Len64(uint64(w.U(22, 1)<<6|w.U(10, 6)^63)) >> 1
-	ones, rotation := w.U(10, 6)&(size-1)+1, w.U(16, 6)&(size-1)
-	if size < 2 || ones == size || size == 64 && !w.Bit(31) {
+	value, ok := arm64.BitmaskImmediate(w)
+	if !ok {
 		return nil
 	}
-	value := uint64(1)<<ones - 1
-	for ; size < 64; size *= 2 {
-		value |= value << size
-	}
-	value = bits.RotateLeft64(value, -int(rotation)) & registerMask(w)
 	oneHalfword := func(n uint64) bool { return n>>(bits.TrailingZeros64(n)&^15) <= 0xffff }
-	if inMov != 0 && w.U(0, 5) != 31 && (oneHalfword(value) || oneHalfword(value^registerMask(w))) {
+	if inMov != 0 && w.U(0, 5) != 31 && (oneHalfword(value) || oneHalfword(value^arm64.RegisterMask(w))) {
 		return nil
 	}
 	return appendHex(b, value)
@@ -169,7 +162,7 @@ func appendMoved(b []byte, w word, _ int64) []byte {
 	}
 	n <<= shift
 	if inverted {
-		n ^= registerMask(w)
+		n ^= arm64.RegisterMask(w)
 	}
 	return appendHex(b, n)
 }

@@ -35,7 +35,10 @@ func (g *Graph) Arrows(lanes int, keep func(from, to int) bool) []Arrow {
 	}
 	// By length, and then by the first jump.
 	slices.SortFunc(arrows, func(a, b Arrow) int {
-		return ((a.Bottom-a.Top)-(b.Bottom-b.Top))*len(g.insts) + a.From[0] - b.From[0]
+		if longer := (a.Bottom - a.Top) - (b.Bottom - b.Top); longer != 0 {
+			return longer
+		}
+		return a.From[0] - b.From[0]
 	})
 
 	taken := make([]uint16, len(g.insts))
