@@ -16,6 +16,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/hotasm/hotasm/internal/testenv"
+	"github.com/hotasm/hotasm/internal/testenv/corpus"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
@@ -51,10 +52,13 @@ func TestEveryOutputIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	program := build(t, "gcc", "-O2", "-g", testenv.Recording("src", "workload.c"))
 	// Stack dumps make the file large enough for several workers.
 	recording := perfRecord(t, "-F", "999", "--call-graph", "dwarf", "--", program, "0.3")
-	for _, args := range []string{"--html -", "--pprof -", "--json --children", "report -g", "report --folded", "report -s tgid,time,srcline --json", "explain"} {
+	for _, args := range []string{
+		"--html - -i", "--pprof - -i", "--json --children -i", "--hot -i", "report -g -i", "report --folded -i", "report -s tgid,time,srcline --json -i",
+		"explain -i", "script --caller main -i", "diff --children --html - " + recording,
+	} {
 		var first result
 		for _, cores := range []string{"1", "7"} {
-			cmd := command(t, append(strings.Fields(args), "-i", recording)...)
+			cmd := command(t, append(strings.Fields(args), recording)...)
 			cmd.Env = append(cmd.Env, "GOMAXPROCS="+cores)
 			r := finish(t, cmd)
 			if first = cmp.Or(first, r); r != first || r.stdout == "" {
@@ -79,6 +83,44 @@ func TestSeveralInputs(t *testing.T) {
 	if n := once["walk_list"]; n == 0 || twice["walk_list"] != 2*n || uint64(listed) != 2*n {
 		t.Errorf("walk_list has %d samples once, %d twice, and %d lines", n, twice["walk_list"], listed)
 	}
+}
+
+// mustMergeWithItself checks that a recording has the same shares when it is read twice.
+func mustMergeWithItself(t *testing.T, recording string, flags ...string) {
+	t.Helper()
+	once := append([]string{"-i", recording}, flags...)
+	twice := append([]string{"-i", recording}, once...)
+	for _, args := range []string{"report -q", "report -q -g graph,0,callee --no-children -s sym"} {
+		want := hotasm(t, append(strings.Fields(args), once...)...).stdout
+		if got := hotasm(t, append(strings.Fields(args), twice...)...).stdout; got != want {
+			t.Errorf("%s: got\n%s\nwant\n%s", args, got, want)
+		}
+	}
+	if got, want := len(annotated(t, twice...).Functions), len(annotated(t, once...).Functions); got != want {
+		t.Errorf("%d functions are listed, want %d", got, want)
+	}
+}
+
+func TestMergingChainsThatStopShort(t *testing.T) {
+	mustMergeWithItself(t, testenv.Recording("stacks", "armhf", "perf.data.xz"), "--symfs", testenv.Recording("stacks", "armhf", "symfs"))
+	a, b := testenv.Recording("stacks", "armhf", "perf.data.xz"), testenv.Recording("stacks", "x86_64", "perf.data.xz")
+	if hotasm(t, "--pprof", "-", "-i", a, "-i", b) != hotasm(t, "--pprof", "-", "-i", b, "-i", a) {
+		t.Error("the export depends on the order of its inputs")
+	}
+}
+
+func TestMergingKernels(t *testing.T) {
+	corpus.EachKcore(t, func(t *testing.T, kcore corpus.Kcore) {
+		mustMergeWithItself(t, kcore.Dir)
+
+		bare := filepath.Join(t.TempDir(), "bare.data")
+		if err := os.WriteFile(bare, testenv.Must(os.ReadFile(filepath.Join(kcore.Dir, "data"))), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if hotasm(t, "--json", "-i", kcore.Dir, "-i", bare).stdout != hotasm(t, "--json", "-i", bare, "-i", kcore.Dir).stdout {
+			t.Error("the listing depends on whether the recording with the code comes first")
+		}
+	})
 }
 
 func TestCallerWorksEverywhere(t *testing.T) {

@@ -11,9 +11,10 @@ type binaryID int32
 
 // binaryTable numbers binaries, taking those of several recordings for one if they have the same path and build.
 type binaryTable struct {
-	ids    map[binaryKey]binaryID
-	first  []*resolve.Binary // the one that came first, which stands for the rest meanwhile
-	joined []*resolve.Binary // all of them as one, which does so in the end
+	merging bool // the binaries are those of several recordings
+	ids     map[binaryKey]binaryID
+	first   []*resolve.Binary // the one that came first, which stands for the rest meanwhile
+	joined  []*resolve.Binary // all of them as one, which does so in the end
 }
 
 type binaryKey struct {
@@ -23,6 +24,9 @@ type binaryKey struct {
 
 func (t *binaryTable) id(b *resolve.Binary) binaryID {
 	key := binaryKey{b.Path, b.Build()}
+	if t.merging {
+		key.build = b.SharedBuild()
+	}
 	id, known := t.ids[key]
 	if known {
 		t.joined[id] = t.joined[id].Join(b)

@@ -10,7 +10,7 @@ import (
 // Merge adds profiles together, with the same result in whatever order they come. Events are matched by name and
 // binaries by build, so what is kept does not grow with the number of recordings of the same programs.
 func Merge(profiles iter.Seq[*Profile]) *Profile {
-	var b Builder
+	b := Builder{binaries: binaryTable{merging: true}}
 	for p := range profiles {
 		b.merge(p)
 	}

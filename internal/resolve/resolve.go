@@ -4,7 +4,6 @@
 package resolve
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -82,34 +81,6 @@ type Binary struct {
 	listed bool // the image is only the object's own names
 }
 
-// Build is equal for binaries that have the same code at hand, whichever recordings and paths they come from.
-type Build struct {
-	kind   input.Kind
-	listed bool
-	id     string
-	lack   string        // why there is no code
-	only   *input.Object // for code that existed in one recording alone
-}
-
-// Build returns what tells the binary's code from all other.
-func (b *Binary) Build() Build {
-	build := Build{kind: b.Kind, listed: b.listed}
-	if err := b.noCode(); err != nil {
-		build.lack = err.Error()
-	}
-	switch {
-	case b.Image == nil, b.listed:
-		build.id = b.Path
-	case b.BuildID != "":
-		build.id = string(b.BuildID)
-	case b.Kind == input.File:
-		build.id = b.Image.File // it has passed as this recording's file
-	default:
-		build.only = b.Object
-	}
-	return build
-}
-
 // noCode returns the reason why none of the binary's code can be shown, or nil.
 func (b *Binary) noCode() error {
 	if b.Image != nil {
@@ -126,26 +97,6 @@ func (b *Binary) WhyUnnamed() string {
 		return err.Error()
 	}
 	return "the addresses are in none of its functions; if it was stripped, install its debug symbols"
-}
-
-// Compare orders binaries by what they are, and never by when they were opened.
-func (b *Binary) Compare(other *Binary) int {
-	return cmp.Or(
-		cmp.Compare(b.Path, other.Path),
-		cmp.Compare(b.BuildID, other.BuildID),
-		cmp.Compare(b.Start, other.Start),
-		cmp.Compare(b.Born, other.Born),
-		cmp.Compare(b.file(), other.file()),
-		cmp.Compare(b.WhyUnnamed(), other.WhyUnnamed()),
-		cmp.Compare(b.PID, other.PID),
-	)
-}
-
-func (b *Binary) file() string {
-	if b.Image == nil {
-		return ""
-	}
-	return b.Image.File
 }
 
 // ShortName returns what perf's tables call an object.
