@@ -185,7 +185,9 @@ func (d *Diff) placements(s *Side) map[sourceKey]*placement {
 			things[id] = append(things[id], numbers[sum])
 		}
 	}
-	profile.Inclusive(p, len(sums), things, things, func(count *profile.Count, thing int32) { count.AddTo(sums[thing]) })
+	profile.Inclusive(p, len(sums), things, things, func(count *profile.Count, thing int32, _ profile.LocationID) {
+		count.AddTo(sums[thing])
+	})
 	return placements
 }
 

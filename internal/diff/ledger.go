@@ -45,9 +45,6 @@ type spot struct {
 	*resolve.Location
 	// own is that of the instruction itself, and under that of what it called.
 	own, under Amount
-	// first is the row's first spot, whose latest is the last count that the row was charged. A map by row is slower.
-	first  *spot
-	latest *profile.Count
 }
 
 // wholes are the rows that stand for a binary, and not a function.
@@ -95,36 +92,16 @@ func (d *Diff) charge(s *Side) (total Amount) {
 		spots[id] = here
 		last = l
 	}
-	own := d.ownRows(s, spots)
 	for i := range p.Counts {
 		count := &p.Counts[i]
 		s.addCount(&total, count)
 		for _, at := range spots[count.Location] {
 			s.addCount(&at.own, count)
 		}
-		if !d.Children {
-			continue
-		}
-		for _, at := range spots[count.Location] {
-			at.first.latest = count
-		}
-		direct := own[count.Location]
-		for call := range p.Calls(count.Callers) {
-			for _, at := range spots[call] {
-				// The stray addresses of broken chains are in no function, and no callers.
-				if at.first.latest != count && at.row.Reason == "" {
-					at.first.latest = count
-					s.addCount(&at.under, count)
-				}
-			}
-			if direct == nil {
-				direct = own[call]
-			}
-		}
-		if direct == nil && spots[count.Location] != nil {
-			direct = spots[count.Location][0].row
-		}
-		s.direct[direct] += s.mean(s.periodOf(count.Cost)).Period
+	}
+	if d.Children {
+		s.chargeCalls(spots)
+		s.chargeDirect(spots)
 	}
 	for row, spots := range s.spots { // an outer call of a function that recurses has no cost
 		s.spots[row] = slices.DeleteFunc(spots, func(at *spot) bool { return at.own.Samples+at.under.Samples == 0 })
@@ -132,12 +109,52 @@ func (d *Diff) charge(s *Side) (total Amount) {
 	return total
 }
 
+// chargeCalls gives each sample to the calls that it was taken under.
+func (s *Side) chargeCalls(spots [][]*spot) {
+	numbers := map[*Function]int32{}
+	rows := make([][]int32, len(spots))
+	for id, here := range spots {
+		for _, at := range here {
+			if _, known := numbers[at.row]; !known {
+				numbers[at.row] = int32(len(numbers))
+			}
+			rows[id] = append(rows[id], numbers[at.row])
+		}
+	}
+	profile.Inclusive(s.blamed, len(numbers), rows, rows, func(count *profile.Count, row int32, call profile.LocationID) {
+		if call == profile.NoCall {
+			return
+		}
+		// The stray addresses of broken chains are in no function, and no callers.
+		if at := spots[call][slices.Index(rows[call], row)]; at.row.Reason == "" {
+			s.addCount(&at.under, count)
+		}
+	})
+}
+
+// chargeDirect gives each sample to the innermost row of its stack that is the user's own code, or else to its own.
+func (s *Side) chargeDirect(spots [][]*spot) {
+	own := s.ownRows(spots)
+	for _, count := range s.blamed.Counts {
+		direct := own[count.Location]
+		for call := range s.blamed.Calls(count.Callers) {
+			if direct != nil {
+				break
+			}
+			direct = own[call]
+		}
+		if direct == nil && spots[count.Location] != nil {
+			direct = spots[count.Location][0].row
+		}
+		s.direct[direct] += s.mean(s.periodOf(count.Cost)).Period
+	}
+}
+
 func (l *ledger) addSpots(location *resolve.Location, rows []*Function) (spots []*spot) {
 	for _, row := range rows {
 		at := &spot{row: row, Location: location}
 		spots = append(spots, at)
 		l.spots[row] = append(l.spots[row], at)
-		at.first = l.spots[row][0]
 	}
 	return spots
 }
@@ -154,9 +171,9 @@ func (d *Diff) rowsAt(s *Side, l *resolve.Location) []*Function {
 }
 
 // ownRows returns, by location, the innermost row there if that is the user's own code.
-func (d *Diff) ownRows(s *Side, spots [][]*spot) []*Function {
+func (s *Side) ownRows(spots [][]*spot) []*Function {
 	own := make([]*Function, len(spots))
-	if !d.Children || s.Catalog.Source == nil {
+	if s.Catalog.Source == nil {
 		return own
 	}
 	for id, here := range spots {

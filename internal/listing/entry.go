@@ -178,7 +178,7 @@ func (g *gatherer) addCalls() {
 			sampled[id] = calling[id][:1]
 		}
 	}
-	profile.Inclusive(p, len(sums), sampled, calling, func(count *profile.Count, thing int32) {
+	profile.Inclusive(p, len(sums), sampled, calling, func(count *profile.Count, thing int32, _ profile.LocationID) {
 		count.AddTo(sums[thing].sum)
 		if caller := sums[thing].caller; caller != nil {
 			caller.pass(count)

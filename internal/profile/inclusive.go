@@ -9,24 +9,28 @@ import (
 	"github.com/hotasm/hotasm/internal/resolve"
 )
 
+// NoCall stands for the sampled instruction itself, among the calls of a stack.
+const NoCall LocationID = -1
+
 // Inclusive charges each count to the things that its stack passes through, such as functions or rows of a table,
 // which the caller numbers from zero up to n. sampled and calling give, by location, the things that a sample there
-// and a sample under a call there count for. With recursion a stack passes a thing many times, and counts once.
-func Inclusive[Thing ~int32](p *Profile, n int, sampled, calling [][]Thing, charge func(*Count, Thing)) {
+// and a sample under a call there count for. With recursion a stack passes a thing many times, and counts once, at the
+// innermost call.
+func Inclusive[Thing ~int32](p *Profile, n int, sampled, calling [][]Thing, charge func(count *Count, thing Thing, call LocationID)) {
 	latest := make([]*Count, n)
-	pass := func(count *Count, things []Thing) {
+	pass := func(count *Count, things []Thing, call LocationID) {
 		for _, thing := range things {
 			if latest[thing] != count {
 				latest[thing] = count
-				charge(count, thing)
+				charge(count, thing, call)
 			}
 		}
 	}
 	for i := range p.Counts {
 		count := &p.Counts[i]
-		pass(count, sampled[count.Location])
+		pass(count, sampled[count.Location], NoCall)
 		for call := range p.Calls(count.Callers) {
-			pass(count, calling[call])
+			pass(count, calling[call], call)
 		}
 	}
 }

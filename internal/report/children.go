@@ -45,7 +45,7 @@ func (b *builder) addChildren() {
 			b.misses.Unnamed(binary, 0, profile.Cost{})
 		}
 	}
-	profile.Inclusive(p, b.places.Len(), places, places, func(count *profile.Count, place placeID) {
+	profile.Inclusive(p, b.places.Len(), places, places, func(count *profile.Count, place placeID, _ profile.LocationID) {
 		row, column := b.row(count, place)
 		row.Total[column].Add(count.Cost)
 	})
