@@ -29,7 +29,6 @@ type annotateFlags struct {
 	pprof  string
 	symbol string
 	limit  float64
-	skid   resolve.Skid
 	types  typeFlags
 
 	hot, children, group, samples, period, browse bool

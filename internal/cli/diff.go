@@ -19,7 +19,6 @@ import (
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
-	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/source"
 	"github.com/hotasm/hotasm/internal/view/html"
 	"github.com/hotasm/hotasm/internal/view/json"
@@ -39,7 +38,6 @@ type diffFlags struct {
 	opts                  diff.Options
 	style                 text.DiffStyle
 	color                 colorMode
-	skid                  resolve.Skid
 	finder                source.Finder
 	page, oldPrefix       string
 	rows, aligned         uint

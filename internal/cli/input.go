@@ -32,6 +32,7 @@ type inputFlags struct {
 	filter   input.Filter
 	dsos     resolve.DSOs
 	caller   string
+	skid     resolve.Skid
 	modules  bool
 	quiet    bool
 	verbose  int

@@ -75,6 +75,7 @@ func (in *inputFlags) readOne(path string, request profile.Request, inspect func
 	}
 	request.Pass = rec.pass
 	request.Caller = in.caller
+	request.Skid = in.skid
 	p, err := profile.Read(rec.Recording, rec.resolver, request)
 	if in.onRead != nil {
 		in.onRead(rec)

@@ -80,7 +80,7 @@ func (r *reportFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.skipEmpty, "skip-empty", true, "leave out events that have no samples")
 	flags.StringVarP(&r.style.Separator, "field-separator", "t", "", "part the columns with this `text`")
 	parsed(flags, &r.style.Widths, "column-widths", "w", "fix the columns to this `list` of widths", parseWidths)
-	addSkidFlag(flags, &r.opts.Skid, "for source lines and data types, ")
+	addSkidFlag(flags, &r.skid, "for source lines and data types, ")
 	r.graphs.register(flags)
 	flags.BoolVar(&r.opts.Folded, "folded", false, "print a line for each distinct stack, for flame graph tools")
 	r.opts.Quantum = 100 * time.Millisecond
@@ -213,6 +213,7 @@ func (r *reportFlags) query(flags *pflag.FlagSet) *report.Query {
 	opts.Tasks = r.filter
 	opts.DSOs = r.dsos
 	opts.Symbols = r.symbols
+	opts.Skid = r.skid
 	opts.Inlined = r.inline
 	opts.Source = &r.finder
 	opts.KeepEmpty = !r.skipEmpty

@@ -62,6 +62,7 @@ func (s *scriptFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.delta, "deltatime", false, "count times from the previous sample")
 	flags.BoolVar(&s.style.KernelPath, "show-kernel-path", false, "name the kernel by the file that it was read from")
 	addSourceFlags(flags, &s.finder)
+	addSkidFlag(flags, &s.skid, "to select the samples of an inlined function, ")
 	ignore(flags, "all-cpus", "a", "")
 	refuseAll(flags, "no scripts are run; pipe --json into your own", "script/s gen-script/g list/l dlfilter dlarg list-dlfilters")
 	refuseAll(flags, "hardware traces are not decoded; convert them with perf inject --itrace -i FILE -o NEW", "call-trace call-ret-trace insn-trace graph-function")
@@ -103,6 +104,7 @@ func (s *scriptFlags) scriptOptions() (opts script.Options, err error) {
 	opts.DSOs = s.dsos
 	opts.Symbols = s.symbols
 	opts.Caller = s.caller
+	opts.Skid = s.skid
 	opts.Inline = s.inline
 	opts.Source = &s.finder
 	if s.relative {

@@ -50,7 +50,7 @@ func (r *reportFlags) browse(flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-	opts.Source, opts.Skid, opts.Totals = &r.finder, r.opts.Skid, true
+	opts.Source, opts.Skid, opts.Totals = &r.finder, r.skid, true
 	code.style.FullPaths = r.fullPaths
 	code.style.Grouping = groupingOf(flags, r.group)
 	code.style.Value = valueOf(r.period, r.samples)

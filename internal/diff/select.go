@@ -22,13 +22,14 @@ func (d *Diff) selectFunctions(notFound error) ([]*Function, error) {
 		isNamed := func(e *listing.Entry) bool { return slices.Contains(named, e) }
 		return f.Name != d.Symbol && !slices.ContainsFunc(slices.Concat(f.OldParts, f.NewParts), isNamed)
 	})
+	functions := listing.Functions(named)
 	copies := slices.DeleteFunc(named, func(e *listing.Entry) bool { return e.Inlined == "" })
 	if len(rows) <= 1 && len(copies) > 0 {
 		if len(rows) == 0 {
 			rows = []*Function{{Name: d.Symbol, Image: copies[0].Image.Name}}
 		}
 		d.adoptions.selected = rows[0]
-		d.adoptions.pattern = resolve.NewPattern(d.Symbol)
+		d.adoptions.pattern = resolve.NewPattern(d.Symbol).Fit(functions)
 		for _, e := range copies {
 			d.adoptions.images[e.Image] = true
 		}

@@ -20,6 +20,8 @@ type Recording interface {
 	// Scan gives each sample that the filter keeps to one of several visitors, in parallel and in no order. It makes
 	// the visitors before it calls any, and calls each from one goroutine.
 	Scan(pass Pass, newVisitor func() func(*Sample)) error
+	// Rereadable reports whether there can be more than one scan.
+	Rereadable() bool
 	// Objects returns the objects of one kind, sampled or not, in the order of their appearance.
 	Objects(Kind) []*Object
 	// Runs returns the runs of the recorded command in order, if they are known. A pipe tells of them only at its end.

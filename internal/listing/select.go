@@ -3,7 +3,6 @@ package listing
 import (
 	"slices"
 
-	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -57,6 +56,9 @@ func (c *Catalog) named(entries []*Entry, pattern resolve.Pattern) ([]*Entry, er
 			homes[e.Image] = true
 		}
 	}
+	if len(homes) == 0 {
+		pattern = pattern.Fit(Functions(entries))
+	}
 	// A function that has a symbol is inlined in its own image, which spares reading the DWARF of the others.
 	parallel.Each(len(found), func(i int) {
 		e := entries[i]
@@ -64,7 +66,7 @@ func (c *Catalog) named(entries []*Entry, pattern resolve.Pattern) ([]*Entry, er
 			return
 		}
 		spans := e.Spans()
-		if len(homes) == 0 && len(spans) > 0 && pattern.NamesScope(outermost(spans[0].Scope)) {
+		if len(homes) == 0 && len(spans) > 0 && pattern.NamesHost(spans[0].Scope) {
 			found[i] = e // the name in the source can be less than the symbol's
 		} else {
 			found[i] = c.copiesIn(e, pattern.String(), spans, pattern.NamesScope)
@@ -78,24 +80,24 @@ func (c *Catalog) named(entries []*Entry, pattern resolve.Pattern) ([]*Entry, er
 	return found, nil
 }
 
-func outermost(scope *debuginfo.Scope) *debuginfo.Scope {
-	for scope != nil && scope.Caller != nil {
-		scope = scope.Caller
+// Functions returns the function of each entry.
+func Functions(entries []*Entry) []*resolve.Function {
+	functions := make([]*resolve.Function, len(entries))
+	for i, e := range entries {
+		functions[i] = e.Function
 	}
-	return scope
+	return functions
 }
 
 func (c *Catalog) notFound(entries []*Entry, pattern resolve.Pattern) error {
-	functions := make([]*resolve.Function, len(entries))
 	asked := map[*image.Image]bool{}
-	for i, e := range entries {
-		functions[i] = e.Function
+	for _, e := range entries {
 		if !asked[e.Image] {
 			asked[e.Image] = true
 			e.Spans() // which notes a binary that has no lines, since the name may have been inlined there
 		}
 	}
-	err := pattern.NotFound(functions)
+	err := pattern.NotFound(Functions(entries))
 	err.Unsampled = len(c.Events) == 0
 	return err
 }

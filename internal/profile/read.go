@@ -14,8 +14,9 @@ import (
 // Request says what a profile must hold. The less it asks for, the less time and memory that takes.
 type Request struct {
 	input.Pass
-	// Caller keeps only the samples that were taken in or under this function.
+	// Caller keeps only the samples that were taken in or under this function. Skid says which are in its inlined copies.
 	Caller string
+	Skid   resolve.Skid
 	// Stacks and Branches keep call chains and the sums of branch stacks, where they were recorded.
 	Stacks, Branches bool
 	// Snapshots keeps some of the sampled registers and data addresses.
@@ -45,6 +46,7 @@ const (
 type reader struct {
 	Request
 	resolver    *resolve.Resolver
+	selection   *resolve.Selection // by Caller
 	events      []input.Event
 	commandRuns []perfdata.Run // those that were known before the first sample
 	counters    []*counter
@@ -57,7 +59,21 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 	if request.Caller != "" && !d.HasChains() {
 		return nil, input.NoChains(d.Path)
 	}
-	r := &reader{Request: request.fit(d), resolver: resolver, events: d.Events, commandRuns: rec.Runs()}
+	selection := resolver.SelectUnder(request.Caller, d.Events, request.Skid)
+	p, err := read(rec, resolver, request, selection)
+	if err == nil && rec.Rereadable() && selection.Widen() {
+		resolver.Rewind()
+		p, err = read(rec, resolver, request, selection)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, selection.Check()
+}
+
+func read(rec input.Recording, resolver *resolve.Resolver, request Request, selection *resolve.Selection) (*Profile, error) {
+	d := rec.Describe()
+	r := &reader{Request: request.fit(d), resolver: resolver, selection: selection, events: d.Events, commandRuns: rec.Runs()}
 	err := rec.Scan(r.Pass, func() func(*input.Sample) {
 		c := r.newCounter()
 		r.counters = append(r.counters, c)
@@ -74,24 +90,20 @@ func Read(rec input.Recording, resolver *resolve.Resolver, request Request) (*Pr
 	resolver.EndWalks()
 	if r.Labels&ByRun != 0 && len(rec.Runs()) > max(1, len(r.commandRuns)) {
 		resolver.Rewind()
-		return Read(rec, resolver, request) // in the form of a pipe, the runs come after their samples
+		return read(rec, resolver, request, selection) // in the form of a pipe, the runs come after their samples
 	}
 
 	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, Quantum: r.Quantum, VectorSize: d.VectorSize, Lost: rec.Lost()}}
 	binaries := r.addBinaries(&b)
 	events := r.addEvents(&b, d)
 	r.makeRoom(&b)
-	var filters []*resolve.CallerFilter
 	for _, c := range r.counters {
 		c.pour(&b, binaries, events)
-		if c.caller != nil {
-			filters = append(filters, c.caller)
-		}
 		*c = counter{} // so that its memory can serve the builder
 	}
 	b.CommandRuns = commandRuns(rec.Runs(), d.Events)
 	b.Notes = resolver.Notes(rec)
-	return b.Profile(), resolve.CheckCallers(filters...)
+	return b.Profile(), nil
 }
 
 // fit drops from a request what a recording lacks, and asks for the fields that the rest takes.

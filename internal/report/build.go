@@ -41,26 +41,24 @@ type rowKey struct {
 // Build sums a profile, which must hold what the query requests. If it is the names of functions that leave the report
 // empty, it returns a [resolve.NotFoundError] too.
 func Build(p *profile.Profile, q *Query) (*Report, error) {
-	if q.sumsSource(p) {
+	fitted := *q
+	if len(q.Symbols) > 0 {
+		fitted.Symbols = q.Symbols.Fit(p.Functions())
+	}
+	switch {
+	case q.sumsSource(p):
 		p = p.Blamed(q.Skid)
+	case fitted.Symbols.Wide() && !slices.Contains(q.Keys, SymOff):
+		p = p.BlamedIn(q.Skid, fitted.Symbols.HoldPartOf)
 	}
-	symbols := q.Symbols
-	if len(symbols) > 1 && !q.hasInlinedRows(p) { // one name may be a symbol and another only inlined
-		symbols = symbols.Widen(p.Functions())
-	}
-	r := build(p, *q, symbols)
-	if r.HasRows() || len(symbols) == 0 {
-		return r, nil
-	}
-	r = build(p, *q, symbols.Widen(nil))
+	r := build(p, fitted)
 	if r.HasRows() {
 		return r, nil
 	}
-	return r, q.Symbols.Check(p.Functions())
+	return r, fitted.Symbols.Check(p.Functions())
 }
 
-func build(p *profile.Profile, q Query, symbols resolve.Patterns) *Report {
-	q.Symbols = symbols
+func build(p *profile.Profile, q Query) *Report {
 	b := &builder{Query: &q, profile: p, locations: p.Locations(), keys: setOf(q.Keys)}
 	b.report = Report{Keys: q.Keys, Children: q.wantsChildren() && p.HasStacks, Skid: q.Skid, Lost: p.Lost}
 	b.tasks, b.taskOf = q.sortTasks(p.Labels)

@@ -87,8 +87,7 @@ func (p *placer) moveTo(id profile.LocationID) bool {
 		p.kept = p.DSOs.Include(l.Binary.Object)
 	}
 	if last == nil || l.Function != last.Function || p.Symbols.Wide() {
-		p.selected = p.kept && (p.SymbolPart == "" || strings.Contains(l.Name(), p.SymbolPart)) &&
-			(len(p.Symbols) == 0 || p.Symbols.Hold(l))
+		p.selected = p.kept && (p.SymbolPart == "" || strings.Contains(l.Name(), p.SymbolPart)) && p.named()
 	}
 	switch {
 	case !p.kept:
@@ -98,6 +97,18 @@ func (p *placer) moveTo(id profile.LocationID) bool {
 		p.lines = append(p.lines[:0], resolve.Line{Frame: resolve.Frame{Pos: l.Position()}})
 	}
 	return true
+}
+
+// named reports whether the names of functions select the location. An inlined copy that has a row of its own does not
+// bring in that of its host.
+func (p *placer) named() bool {
+	switch {
+	case len(p.Symbols) == 0:
+		return true
+	case p.hasInlinedRows(p.profile):
+		return p.Symbols.HoldHost(p.Location)
+	}
+	return p.Symbols.Hold(p.Location)
 }
 
 // selectsInlined reports whether the filters keep the row of an inlined function.

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/short"
@@ -18,9 +17,8 @@ type Pattern struct {
 	// path is the name as [plain] would leave it, unless the user gave arguments.
 	path string
 	// word is an identifier that the linker's name must hold, which spares demangling nearly all of them.
-	word string
-	// bySource has debug information searched too, which takes in inlined copies and names with no path at all.
-	bySource bool
+	word  string
+	reach reach
 }
 
 // NewPattern returns the pattern for a name.
@@ -40,31 +38,12 @@ func NewPattern(name string) Pattern {
 
 func (p Pattern) String() string { return p.name }
 
-// Holds reports whether a location is in a function of that name.
-func (p Pattern) Holds(l *Location) bool {
-	if l.Function == nil {
-		return false
-	}
-	return p.Names(l.Function) ||
-		p.bySource && slices.ContainsFunc(l.Lines(), func(line Line) bool { return p.NamesScope(line.Scope) })
-}
-
 // Names reports whether the pattern is one of the names of a function's symbol.
 func (p Pattern) Names(f *Function) bool {
 	if f.Symbol.Name == "" {
 		return f.Name() == p.name
 	}
 	return p.namesSymbol(f.Symbol.Name) || slices.ContainsFunc(f.Image.Aliases(f.Symbol), p.namesSymbol)
-}
-
-// NamesScope reports whether the pattern is the name of a function, or of an inlined copy, in debug information.
-func (p Pattern) NamesScope(scope *debuginfo.Scope) bool {
-	return scope != nil && (p.namesSymbol(scope.Name) || p.namesSymbol(scope.Linkage))
-}
-
-// MayNameScopeOf is false if [Pattern.NamesScope] holds for none of a function's scopes.
-func (p Pattern) MayNameScopeOf(f *Function) bool {
-	return p.word == "" || f.Image.Mentions(f.Symbol, p.word)
 }
 
 func (p Pattern) namesSymbol(symbol string) bool {
@@ -176,21 +155,10 @@ func ParsePatterns(list string) (patterns Patterns) {
 	return patterns
 }
 
-// Hold reports whether a location is in a function of one of the names.
-func (ps Patterns) Hold(l *Location) bool {
-	return slices.ContainsFunc(ps, func(p Pattern) bool { return p.Holds(l) })
-}
-
-// Widen returns the patterns, with those that name none of some functions made to search debug information too.
-func (ps Patterns) Widen(functions []*Function) Patterns {
-	wide := slices.Clone(ps)
+func (ps Patterns) String() string {
+	names := make([]string, len(ps))
 	for i, p := range ps {
-		wide[i].bySource = !slices.ContainsFunc(functions, p.Names)
+		names[i] = p.name
 	}
-	return wide
-}
-
-// Wide reports whether the patterns can hold a part of a function and not the rest.
-func (ps Patterns) Wide() bool {
-	return slices.ContainsFunc(ps, func(p Pattern) bool { return p.bySource })
+	return strings.Join(names, ",")
 }

@@ -42,7 +42,7 @@ func TestPattern(t *testing.T) {
 
 func TestCommasWithinNames(t *testing.T) {
 	got := ParsePatterns("main, pair<int, long>::swap,f(int, int),operator>,g")
-	if fmt.Sprintf("%q", got) != `["main" "pair<int, long>::swap" "f(int, int)" "operator>" "g"]` {
+	if fmt.Sprintf("%q", []Pattern(got)) != `["main" "pair<int, long>::swap" "f(int, int)" "operator>" "g"]` {
 		t.Errorf("got %q", got)
 	}
 }

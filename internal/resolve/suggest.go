@@ -66,7 +66,7 @@ func (e *NotFoundError) Error() string {
 // Check returns a [NotFoundError] if none of some functions has any of the names.
 func (ps Patterns) Check(functions []*Function) error {
 	for _, p := range ps {
-		if slices.ContainsFunc(functions, p.Names) {
+		if p.finds(functions) {
 			return nil
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -77,6 +78,7 @@ type Witnesses interface {
 type trial struct {
 	binary atomic.Pointer[Binary]
 
+	mu                          sync.Mutex
 	executed, returns, branches score
 	names                       score // of the functions, in a recording that has them
 	stray                       bool  // some sampled address was in no function
@@ -121,9 +123,11 @@ func (t *trial) confirmed() bool {
 func (b *Binary) Unproven() bool { return b.Image != nil && b.Image.Unproven }
 
 // Vet holds an unproven image to more evidence, and returns the binary. If that shows the image to be another
-// build, the object has none from then on. Calls for one object must not overlap.
+// build, the object has none from then on.
 func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 	t := r.trial(object)
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	b := t.binary.Load()
 	if !b.Unproven() {
 		return b

@@ -36,10 +36,11 @@ type batch struct {
 type collector struct {
 	*Options
 	*batch
-	rec    *perf.Recording
-	spots  intern.Table[key, *Spot]
-	spare  []Spot
-	caller *resolve.CallerFilter // nil unless there is one
+	rec   *perf.Recording
+	spots intern.Table[key, *Spot]
+	spare []Spot
+
+	inside, under *resolve.Filter // by Symbols and by Caller
 }
 
 func (c *collector) start(b *batch) {
@@ -71,11 +72,14 @@ func (c *collector) spot(k key) *Spot {
 	return *spot
 }
 
+func (c *collector) keeps(s *input.Sample, chain []input.PC) bool {
+	return c.DSOs.Include(s.Site.Object) &&
+		(c.under == nil || c.under.Keeps(s, resolve.CallersOf(s, chain))) &&
+		(c.inside == nil || c.inside.Keeps(s, nil))
+}
+
 func (c *collector) add(s *input.Sample, chain []input.PC) {
 	fields := c.Fields[s.Event]
-	if c.caller != nil && !c.caller.Keeps(s, resolve.CallersOf(s, chain)) {
-		return
-	}
 	if len(c.samples) == cap(c.samples) {
 		c.samples = slices.Grow(c.samples, max(batchSamples, (freshScale-1)*len(c.samples)))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/image"
@@ -22,12 +21,6 @@ type filler struct {
 	view     View
 	// doubted holds the spots that rest on an unproven image, which later samples may show to be another build.
 	doubted map[*input.Object][]*Spot
-	others  sync.Map // of functionKey to a *resolve.Function that Symbols rejects
-}
-
-type functionKey struct {
-	image *image.Image
-	start disasm.Addr
 }
 
 // fill works out the spots that are new in a batch.
@@ -82,7 +75,7 @@ func (f *filler) vet(spots []*Spot) *resolve.Binary {
 var proofs = [...]resolve.Proof{Sampled: resolve.Executed, Return: resolve.Called, BranchEnd: resolve.Executed, Straight: resolve.Executed}
 
 func (f *filler) locates(s *Spot) bool {
-	return s.wantsName() || s.Use == Sampled && len(f.Symbols) > 0 || (s.Use == Frame || s.Use == Return) && len(f.StopAt) > 0
+	return s.wantsName() || (s.Use == Frame || s.Use == Return) && len(f.StopAt) > 0
 }
 
 // fillSpots works on spots of one object. It is quickest if they come in order.
@@ -95,11 +88,8 @@ func (f *filler) fillSpots(spots []*Spot) {
 		f.locate(s, &locator)
 		switch s.Use {
 		case Sampled:
-			s.hidden = !f.selects(s)
-			if !s.hidden {
-				f.addSource(s)
-			}
-			if !s.hidden && s.Fields.Has(AnyInsn) {
+			f.addSource(s)
+			if s.Fields.Has(AnyInsn) {
 				code.add(f, spots[i:], s.Fields.Has(Disasm))
 			}
 		case Straight:
@@ -139,29 +129,6 @@ func (f *filler) locate(s *Spot, locator *resolve.Locator) {
 	}
 	s.Addr += disasm.Addr(s.site.Offset - site.Offset)
 	s.Offset = s.site.Offset
-}
-
-// selects reports whether the filters keep the samples at a spot.
-func (f *filler) selects(s *Spot) bool {
-	if !f.DSOs.Include(s.site.Object) {
-		return false
-	}
-	if len(f.Symbols) == 0 || f.Symbols.Hold(&s.Location) {
-		return true
-	}
-	if s.Function != nil {
-		f.others.LoadOrStore(functionKey{s.Image, s.Function.Symbol.Addr}, s.Function)
-	}
-	return false
-}
-
-// rejected returns the functions that Symbols has rejected, by name.
-func (f *filler) rejected() (functions []*resolve.Function) {
-	for _, function := range f.others.Range {
-		functions = append(functions, function.(*resolve.Function))
-	}
-	slices.SortFunc(functions, func(a, b *resolve.Function) int { return cmp.Compare(a.Name(), b.Name()) })
-	return functions
 }
 
 func (f *filler) addSource(s *Spot) {

@@ -6,6 +6,7 @@
 package script
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -24,10 +25,11 @@ type Options struct {
 	input.Pass
 	Fields []Fields // by event, from [Choice.Settle]
 	// DSOs and Symbols keep only the samples taken there, and Caller those taken in or under a function, unless they
-	// are empty.
+	// are empty. Skid says which samples are in an inlined copy.
 	DSOs    resolve.DSOs
 	Symbols resolve.Patterns
 	Caller  string
+	Skid    resolve.Skid
 	// StopAt cuts a call chain after any of these functions, and MaxStack after so many entries unless it is 0.
 	StopAt   resolve.Patterns
 	MaxStack int
@@ -108,20 +110,24 @@ func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view Vi
 		if err != nil {
 			return Result{}, err
 		}
-		opts.Symbols = opts.Symbols.Widen(p.Functions())
+		opts.Symbols = opts.Symbols.Fit(p.Functions())
+	}
+	if opts.Inline {
+		opts.StopAt = opts.StopAt.WithCopies()
 	}
 	opts.Pass.Fields = opts.needs()
 	out := &writer{filler: filler{Options: &opts, resolver: resolver, view: view}, w: w}
+	out.inside = resolver.Select(opts.Symbols, rec.Events, opts.Skid)
+	out.under = resolver.SelectUnder(opts.Caller, rec.Events, opts.Skid)
 	err := out.replay(rec)
-	if err == nil && out.listed == 0 && len(opts.Symbols) > 0 && rec.Rereadable() {
-		opts.Symbols = opts.Symbols.Widen(nil) // nothing has been written, so there is time for a second look
-		resolver.Rewind()
+	for err == nil && rec.Rereadable() && (out.under.Widen() || out.inside.Widen()) {
+		resolver.Rewind() // nothing has been written, so there is time for another look
 		err = out.replay(rec)
 	}
-	if err == nil && out.listed == 0 {
-		err = opts.Symbols.Check(out.rejected())
+	if len(opts.StopAt) > 0 && out.listed > 0 && !out.stopped {
+		resolver.Names.Note(rec.Path + ": no call chain passes through " + opts.StopAt.String() + ", so none is cut")
 	}
-	return Result{out.listed, out.misses.Sorted()}, err
+	return Result{out.listed, out.misses.Sorted()}, cmp.Or(err, out.under.Check(), out.inside.Check())
 }
 
 func (o *writer) replay(rec *perf.Recording) error {
@@ -144,11 +150,11 @@ func (o *writer) replay(rec *perf.Recording) error {
 		}
 	}()
 
-	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}}
-	if o.Caller != "" {
-		c.caller = o.resolver.NewCallerFilter(resolve.NewPattern(o.Caller))
-	}
+	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}, inside: o.inside.NewFilter(), under: o.under.NewFilter()}
 	send := func() {
+		if err := cmp.Or(o.under.Vet(), o.inside.Vet()); err != nil {
+			failed.Store(&err)
+		}
 		if len(c.samples) > 0 {
 			full <- c.batch
 			c.start(<-empty)
@@ -159,7 +165,9 @@ func (o *writer) replay(rec *perf.Recording) error {
 		newFinder = func() perf.ChainFinder { return o.resolver.NewWalker().AppendChain }
 	}
 	err := rec.ReplayChains(o.Pass, send, newFinder, func(s *input.Sample, chain []input.PC) error {
-		c.add(s, chain)
+		if c.keeps(s, chain) {
+			c.add(s, chain)
+		}
 		if c.isFull() {
 			send()
 		}
@@ -173,9 +181,6 @@ func (o *writer) replay(rec *perf.Recording) error {
 	<-done
 	if late := failed.Load(); err == nil && late != nil {
 		err = *late
-	}
-	if err == nil && c.caller != nil {
-		err = resolve.CheckCallers(c.caller)
 	}
 	return err
 }

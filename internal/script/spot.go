@@ -37,8 +37,7 @@ type Spot struct {
 	Source string         // the text of the line, or ""
 	Code   []Inst         // empty if it cannot be had; only that of a block outlasts [View.Describe]
 
-	hidden bool // the filters reject a sample here
-	stops  bool // a call chain ends here
+	stops bool // a call chain ends here
 }
 
 // Inst is an instruction.

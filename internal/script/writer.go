@@ -6,17 +6,21 @@ import (
 
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/profile"
+	"github.com/hotasm/hotasm/internal/resolve"
 )
 
 // A writer does what depends on the order of samples.
 type writer struct {
 	filler
-	w      io.Writer
-	text   []byte
-	listed uint64
-	misses profile.Misses
-	origin uint64
-	lines  map[int32]line // by thread
+	inside, under *resolve.Selection // by Symbols and by Caller
+
+	w       io.Writer
+	text    []byte
+	listed  uint64
+	stopped bool // some chain has met StopAt
+	misses  profile.Misses
+	origin  uint64
+	lines   map[int32]line // by thread
 }
 
 // flushAt is large enough to make system calls rare, and small enough to stay in the processor's cache.
@@ -31,9 +35,6 @@ func (o *writer) write(b *batch) error {
 	}
 	for i := range b.samples {
 		s := &b.samples[i]
-		if s.At.hidden {
-			continue
-		}
 		if s.At.Function == nil && s.At.wantsName() {
 			o.misses.Unnamed(s.At.Binary, s.Event, profile.Cost{Samples: 1, Period: s.Period})
 		}
@@ -63,6 +64,7 @@ func (o *writer) finish(s *Sample) {
 	if len(o.StopAt) > 0 {
 		if at := slices.IndexFunc(s.Chain, func(r Ref) bool { return r.stops }); at >= 0 {
 			s.Chain = s.Chain[:at+1]
+			o.stopped = true
 		}
 	}
 	if s.Fields.Has(SrcCode) && s.At.Source != "" {

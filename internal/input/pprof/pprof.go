@@ -210,6 +210,9 @@ func (*Recording) Notes() []string { return nil }
 // Close implements [input.Recording].
 func (*Recording) Close() {}
 
+// Rereadable is true, since the profile is held whole.
+func (*Recording) Rereadable() bool { return true }
+
 // context is the [input.Context] of one sample.
 type context struct {
 	rec    *Recording

@@ -60,6 +60,7 @@ func (rec *recording) Runs() []perfdata.Run               { return nil }
 func (rec *recording) Lost() uint64                       { return 0 }
 func (rec *recording) Notes() []string                    { return nil }
 func (rec *recording) Objects(input.Kind) []*input.Object { return nil }
+func (rec *recording) Rereadable() bool                   { return true }
 func (rec *recording) Close()                             {}
 
 // Scan deals the samples to two visitors, so that there is something to put together.

@@ -1,0 +1,163 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/intern"
+)
+
+// A Selection chooses a recording's samples by the names of functions, as they stream past its filters. One with no
+// names keeps them all.
+type Selection struct {
+	resolver *Resolver
+	patterns Patterns
+	events   []input.Event
+	skid     Skid
+	filters  []*Filter
+}
+
+// Select returns a selection of the resolver's recording. A sample is in an inlined copy if its cause is.
+func (r *Resolver) Select(patterns Patterns, events []input.Event, skid Skid) *Selection {
+	return &Selection{resolver: r, patterns: patterns, events: events, skid: skid}
+}
+
+// SelectUnder is [Resolver.Select] for a caller, which takes in its inlined copies whether or not it has a symbol.
+func (r *Resolver) SelectUnder(caller string, events []input.Event, skid Skid) *Selection {
+	if caller == "" {
+		return r.Select(nil, events, skid)
+	}
+	return r.Select(Patterns{NewPattern(caller)}.WithCopies(), events, skid)
+}
+
+// A Filter applies a [Selection]. Each goroutine needs its own.
+type Filter struct {
+	*Selection
+	locator  Locator
+	verdicts intern.Table[filterKey, bool]
+	bodies   map[*Function]*Body         // nil for a function that is held whole or not at all
+	holders  map[*input.Object]bool      // those with a place that is held
+	evidence map[*input.Object]*Evidence // in unproven binaries, which the samples that are kept may never reach
+}
+
+type filterKey struct {
+	input.Site
+	late bool // the cause is an earlier instruction
+}
+
+// NewFilter returns one more filter, or nil if there are no names.
+func (s *Selection) NewFilter() *Filter {
+	if len(s.patterns) == 0 {
+		return nil
+	}
+	f := &Filter{Selection: s, bodies: map[*Function]*Body{}, holders: map[*input.Object]bool{}, evidence: map[*input.Object]*Evidence{}}
+	s.filters = append(s.filters, f)
+	return f
+}
+
+// Keeps reports whether a sample, or one of some of its callers, is in one of the functions.
+func (f *Filter) Keeps(s *input.Sample, callers []input.PC) bool {
+	late := !s.ExactIP && f.skid.Shifts(f.events[s.Event].Trigger)
+	return f.holds(filterKey{s.Site, late}, Executed) || slices.ContainsFunc(callers, func(pc input.PC) bool {
+		return f.holds(filterKey{Site: pc.Instruction()}, ProofOf(pc.Role))
+	})
+}
+
+func (f *Filter) holds(key filterKey, proof Proof) bool {
+	held, added := f.verdicts.Add(key.Hash(0), key)
+	if !added {
+		return *held
+	}
+	l := f.locator.Code(f.resolver.Binary(key.Object), key.Offset)
+	if key.late && l.Function != nil {
+		f.moveToCause(&l)
+	}
+	*held = f.patterns.Hold(&l)
+	if *held {
+		f.holders[key.Object] = true
+	}
+	if l.Binary.Unproven() {
+		f.evidence[key.Object] = cmp.Or(f.evidence[key.Object], new(Evidence))
+		f.evidence[key.Object].Add(key.Offset, proof)
+	}
+	return *held
+}
+
+// moveToCause decodes only the functions in which it matters.
+func (f *Filter) moveToCause(l *Location) {
+	body, known := f.bodies[l.Function]
+	if !known {
+		if f.patterns.HoldPartOf(l.Function) {
+			body = new(Body)
+			_ = body.Decode(l.Function, nil) // with no code, a sample stays where it was recorded
+		}
+		f.bodies[l.Function] = body
+	}
+	if body == nil {
+		return
+	}
+	if i, ok := body.Index(l.Addr); ok {
+		l.Addr = body.Insts[SkidOne.Blame(body, i, input.Timer, false)].Addr
+	}
+}
+
+// Vet returns an error if the filters have gone by the names of a wrong build. They must be at rest.
+func (s *Selection) Vet() error {
+	var wrong []*Binary
+	for _, f := range s.filters {
+		for object, evidence := range f.evidence {
+			s.resolver.Vet(object, *evidence)
+		}
+		clear(f.evidence)
+	}
+	for _, f := range s.filters {
+		for object := range f.holders {
+			if b := s.resolver.Binary(object); b.Err != nil {
+				wrong = append(wrong, b)
+			}
+		}
+	}
+	if len(wrong) == 0 {
+		return nil
+	}
+	b := slices.MinFunc(wrong, (*Binary).Compare)
+	return fmt.Errorf("the samples of %s cannot be told: %s: %w", s.patterns, b.Path, b.Err)
+}
+
+// Widen is for when the filters have seen every sample. If they kept none, but would with the names taken more
+// widely, it starts afresh with those and returns true.
+func (s *Selection) Widen() bool {
+	if s.kept() {
+		return false
+	}
+	wider := s.patterns.Fit(s.seen())
+	if slices.Equal(wider, s.patterns) {
+		return false
+	}
+	s.patterns, s.filters = wider, nil
+	return true
+}
+
+// Check is [Selection.Vet], but also returns a [NotFoundError] if the filters met no function of the names.
+func (s *Selection) Check() error {
+	if err := s.Vet(); err != nil || s.kept() {
+		return err
+	}
+	return s.patterns.Check(s.seen())
+}
+
+func (s *Selection) kept() bool {
+	return slices.ContainsFunc(s.filters, func(f *Filter) bool { return len(f.holders) > 0 })
+}
+
+// seen returns the functions that the filters have met, by name.
+func (s *Selection) seen() (functions []*Function) {
+	for _, f := range s.filters {
+		functions = slices.AppendSeq(functions, maps.Values(f.locator.functions))
+	}
+	slices.SortFunc(functions, func(a, b *Function) int { return cmp.Compare(a.Name(), b.Name()) })
+	return functions
+}
