@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"debug/elf"
 	"encoding/binary"
 	"slices"
 )
@@ -177,6 +178,10 @@ func (s *armSplitter) a32(in *Inst, w word) {
 		in.Flow = Jump
 	case w.Is(0x0fff0000, 0x028f0000), w.Is(0x0fff0000, 0x024f0000): // adr
 		s.adr(in, rd, w.Bit(23), int64(uint32(w.U(0, 8)*(1<<32+1)>>(2*w.U(8, 4)))))
+	}
+	// Before Armv5, and to reach the kernel's helpers, a call is mov lr, pc and a jump.
+	if in.Flow == Jump && in.Ref != Branch && s.at >= 4 && readWord(s.run[s.at-4:], elf.ELFDATA2LSB).Is(0x0fffffff, 0x01a0e00f) {
+		in.Flow = Call
 	}
 	in.Conditional = in.Flow != Next && w.U(28, 4) < always
 }

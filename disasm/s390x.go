@@ -2,6 +2,8 @@ package disasm
 
 import "github.com/hotasm/hotasm/disasm/internal/bitfield"
 
+const s390ReturnAddress = 14
+
 // s390StubEnd starts the last 16 bytes of a PLT stub: lgf %r1,12(%r1), a jg, and the word of data that lgf reads.
 const s390StubEnd = "\xe3\x10\x10\x0c\x00\x14\xc0\xf4"
 
@@ -24,8 +26,29 @@ func (l *Listing) splitS390X(run []byte, addr Addr) {
 	}
 }
 
+// findS390Switches tells the jumps through %r14 from returns. Once LLVM has saved the return address, it uses that
+// register like any other.
+func (l *Listing) findS390Switches() {
+	for i := range l.Insts {
+		if l.Insts[i].Flow == Return && l.s390LoadsCase(i) {
+			l.Insts[i].Flow = Jump
+		}
+	}
+}
+
+// s390LoadsCase reports whether %r14 comes from a table just before instruction i.
+func (l *Listing) s390LoadsCase(i int) bool {
+	const reach, lgdr = 8, 0xb3cd
+	for at := i - 1; at >= max(0, i-reach) && l.Insts[at].Flow == Next; at-- {
+		w := bitfield.Top48(l.Encoding(at))
+		if idiom := s390Idiom(w); idiom == ClosesFrame || w.U(32, 16) == lgdr || w.U(36, 4) == s390ReturnAddress {
+			return idiom == Indexes
+		}
+	}
+	return false
+}
+
 func s390Flow(in *Inst, w word) {
-	const returnAddress = 14
 	mask, sub := w.U(36, 4), w.U(32, 4)
 	short, long := w.S(16, 16)*2, w.S(0, 32)*2
 	switch w.U(40, 8) {
@@ -44,7 +67,7 @@ func s390Flow(in *Inst, w word) {
 	case 0x46, 0x86, 0x87: // bct, bxh, bxle
 		in.Flow, in.Conditional = Jump, true
 	case 0x07: // bcr
-		if sub == returnAddress {
+		if sub == s390ReturnAddress {
 			s390Masked(in, Return, mask)
 		} else if sub != 0 {
 			s390Masked(in, Jump, mask)

@@ -32,13 +32,15 @@ func (l *Listing) split(run []byte, addr Addr, mode Mode) {
 	}
 }
 
-// link finds the targets that take more than one instruction to work out.
+// link finds the targets and the flow that take more than one instruction to work out.
 func (l *Listing) link() {
 	switch l.Arch.Machine {
 	case elf.EM_AARCH64:
 		l.resolvePairs(pairRules{firstMask: adrpMask, firstBits: adrpBits, describe: arm64Half, isPadding: isARM64Nop})
 	case elf.EM_RISCV:
 		l.resolvePairs(pairRules{firstMask: riscvOpcode, firstBits: riscvAuipc, describe: riscvHalf, isPadding: isRISCVNop})
+	case elf.EM_S390:
+		l.findS390Switches()
 	default:
 	}
 }

@@ -68,6 +68,7 @@ func TestWordFlow(t *testing.T) {
 		{"ldr pc,[sp],#4", ARM, words{0xe49df004}, Inst{Flow: Return}},
 		{"movne pc,lr", ARM, words{0x11a0f00e}, Inst{Flow: Return, Conditional: true}},
 		{"addls pc,pc,r3,lsl #2", ARM, words{0x908ff103}, Inst{Flow: Jump, Conditional: true}},
+		{"mov lr,pc; sub pc,r3,#31", ARM, words{0xe1a0e00f, 0xe243f01f}, Inst{Flow: Call}},
 		{"ldr pc,[ip,#4]!", ARM, words{0xe5bcf004}, Inst{Flow: Jump}},
 		{"cmp r3,#1; ldrls pc,[pc,r3,lsl #2]; b; two cases", ARM, words{0xe3530001, 0x979ff103, 0xea000001, 1, 2}, Inst{Mode: Data, Flow: Stop}},
 		{"ldr.w pc,[sp],#4", ARM, words{0xf85d, 0xfb04}, Inst{Mode: Thumb, Flow: Return}},

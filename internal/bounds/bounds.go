@@ -82,8 +82,8 @@ func (l listing) endsInSwitch(p *piece) bool {
 		return false
 	}
 	for i := p.end - 1; i >= max(p.first, p.end-reach); i-- {
-		effects, known := l.Effects(i)
-		if known && effects.Access == disasm.Read && effects.Mem.Index != disasm.NoReg {
+		idiom, known := l.Idiom(i)
+		if idiom == disasm.Indexes {
 			return true
 		}
 		if !known {
@@ -99,7 +99,7 @@ func (l listing) pieces() []piece {
 	for i := range l.Insts {
 		in := &l.Insts[i]
 		if !open {
-			if l.isPadding(i) {
+			if l.IsPadding(i) {
 				continue
 			}
 			pieces = append(pieces, piece{first: i, addr: in.Addr, afterCall: afterCall})

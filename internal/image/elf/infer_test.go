@@ -26,7 +26,7 @@ var noSymbols = image.TableOf()
 func TestInferredFunctionsAgreeWithUnwindTables(t *testing.T) {
 	for triple, leastPercent := range map[string]int{
 		"x86_64-linux-gnu": 90, "i686-linux-gnu": 90, "aarch64-linux-gnu": 83,
-		"powerpc64le-linux-gnu": 92, "s390x-linux-gnu": 70, "riscv64-linux-gnu": 70,
+		"powerpc64le-linux-gnu": 92, "s390x-linux-gnu": 70, "riscv64-linux-gnu": 77,
 	} {
 		t.Run(triple, func(t *testing.T) {
 			path := libc(t, triple)
