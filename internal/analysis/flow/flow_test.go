@@ -110,7 +110,7 @@ func FuzzGraph(f *testing.F) {
 	f.Add([]byte(arm64Switch), []byte{0, 20})
 	f.Fuzz(func(t *testing.T, text, table []byte) {
 		var reused Graph
-		for _, arch := range []disasm.Arch{disasm.AMD64, disasm.ARM64, disasm.PPC64LE, disasm.RISCV64} {
+		for _, arch := range []disasm.Arch{disasm.AMD64, disasm.I386, disasm.ARM64, disasm.ARM, disasm.PPC64LE, disasm.S390X, disasm.RISCV64} {
 			l := disasm.Decode(disasm.Code{Arch: arch, Bytes: text})
 			g, fresh := reused.Reset(l, repeated(table)), new(Graph).Reset(l, repeated(table))
 			if fmt.Sprint(g.Blocks, g.Loops, g.Indirect) != fmt.Sprint(fresh.Blocks, fresh.Loops, fresh.Indirect) {

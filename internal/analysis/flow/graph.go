@@ -14,8 +14,8 @@ type Graph struct {
 	Blocks []Block
 	// Loops are sorted by their first instruction, outer ones first.
 	Loops []Loop
-	// Indirect is set if the table of some indirect jump could not be read. Where the architecture has effects,
-	// such a jump is given edges to the blocks that nothing else leads to.
+	// Indirect is set if the table of some indirect jump could not be read. Where the architecture has idioms,
+	// such a jump is given edges to blocks that nothing else leads to.
 	Indirect bool
 
 	insts   []disasm.Inst

@@ -48,14 +48,24 @@ func (s *switches) effects(i int) disasm.Effects {
 
 // resolve gives edges to the indirect jumps, from their tables or else by a guess.
 func (s *switches) resolve(jumps []int) {
-	if _, ok := s.listing.Effects(0); !ok {
+	if _, ok := s.listing.Idiom(0); !ok {
 		s.Indirect = true
 		return
 	}
-	s.fuel = workPerInst * len(s.insts)
 	s.cases = map[int][]int{}
+	if _, ok := s.listing.Effects(0); ok && s.constants != nil {
+		s.findTables(jumps)
+	}
+	if unread := s.unread(jumps); len(unread) > 0 {
+		s.Indirect = true
+		s.guess(unread)
+	}
+}
+
+func (s *switches) findTables(jumps []int) {
+	s.fuel = workPerInst * len(s.insts)
 	tables := map[int]table{}
-	for round := 0; s.constants != nil && round < maxRounds; round++ {
+	for range maxRounds {
 		known := len(tables)
 		for _, jump := range jumps {
 			if _, done := tables[jump]; done {
@@ -70,11 +80,6 @@ func (s *switches) resolve(jumps []int) {
 		}
 		s.readTables(jumps, tables)
 		s.build()
-	}
-	jumps = slices.DeleteFunc(jumps, func(jump int) bool { return len(s.cases[jump]) > 0 || s.isTailCall(jump) })
-	if len(jumps) > 0 {
-		s.Indirect = true
-		s.guess(jumps)
 	}
 }
 
@@ -144,42 +149,10 @@ func (s *switches) targets(t table, limit int) []int {
 	return slices.Compact(targets)
 }
 
-// isTailCall reports whether an indirect jump goes through a fixed slot, or comes after the frame is taken down.
-func (s *switches) isTailCall(jump int) bool {
-	sp := s.listing.Arch.StackPointer()
-	for i := jump - 1; i >= s.Blocks[s.BlockOf(jump)].First && s.insts[i].Flow != disasm.Call; i-- {
-		if e := s.effects(i); e.Writes.Has(sp) {
-			return e.Op == disasm.Load || e.Op == disasm.Address && (e.Mem.Base != sp || e.Mem.Disp > 0)
-		}
-	}
-	return s.insts[jump].Ref == disasm.Operand
-}
-
-// guess leads the jumps whose tables could not be read to every block that nothing else leads to.
-func (s *switches) guess(jumps []int) {
-	padding := make([]bool, len(s.Blocks))
-	for b, block := range s.Blocks {
-		padding[b] = b > 0 && len(block.Preds) == 0 && s.isPadding(block.First, block.End)
-	}
-	var orphans []int
-	for b, block := range s.Blocks {
-		if b > 0 && !padding[b] && !slices.ContainsFunc(block.Preds, func(p int) bool { return !padding[p] && p != b }) {
-			orphans = append(orphans, block.First)
-		}
-	}
-	if len(orphans) == 0 || len(jumps)*len(orphans) > workPerInst*len(s.insts) {
-		return
-	}
-	for _, jump := range jumps {
-		s.cases[jump] = orphans
-	}
-	s.build()
-}
-
 // isPadding reports whether the instructions [first, end) are only there to fill space.
 func (s *switches) isPadding(first, end int) bool {
 	for i := first; i < end; i++ {
-		if s.insts[i].Flow != disasm.Stop && s.effects(i).Class != disasm.Nop {
+		if s.insts[i].Flow != disasm.Stop && !s.listing.IsPadding(i) {
 			return false
 		}
 	}
