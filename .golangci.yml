@@ -35,6 +35,7 @@ linters:
             - pkg: github.com/hotasm/hotasm/internal/locate
             - pkg: github.com/hotasm/hotasm/internal/source
             - pkg: github.com/hotasm/hotasm/internal/analysis/datatype
+            - pkg: github.com/hotasm/hotasm/internal/analysis/findings
             - pkg: github.com/hotasm/hotasm/internal/input
             - pkg: github.com/hotasm/hotasm/internal/load
             - pkg: github.com/hotasm/hotasm/internal/resolve
@@ -145,8 +146,8 @@ linters:
           deny:
             - pkg: github.com/hotasm/hotasm/internal/cli
         formats:
-          files: ["**/internal/resolve/**", "**/internal/profile/**", "**/internal/listing/**", "**/internal/report/**", "**/internal/calltree/**", "**/internal/explain/**", "**/internal/diff/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{input,load,record,pack,script,cli}/**", "!$test"]
           list-mode: lax
           deny:
             - pkg: github.com/hotasm/hotasm/internal/input/
-              desc: only input, load, script and pack know a format
+              desc: only input, load, record, pack, script and cli know a format

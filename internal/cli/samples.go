@@ -6,8 +6,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/resolve"
 	"github.com/hotasm/hotasm/internal/view/table"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // sampleFlags are those that script and report share.
@@ -38,7 +40,15 @@ func (s *sampleFlags) headerText(rec input.Recording) string {
 	if !s.header {
 		return ""
 	}
-	return table.Header(rec)
+	return headerOf(rec)
+}
+
+func headerOf(rec input.Recording) string {
+	header := new(perfdata.Header)
+	if recorded, ok := rec.(*perf.Recording); ok {
+		header = recorded.Header
+	}
+	return table.Header(rec.Describe(), header)
 }
 
 // writeHeaders does what --header-only asks for.
@@ -49,7 +59,7 @@ func (s *sampleFlags) writeHeaders() error {
 			return err
 		}
 		rec.Close()
-		if _, err := io.WriteString(s.progress, table.Header(rec.Recording)); err != nil {
+		if _, err := io.WriteString(s.progress, headerOf(rec.Recording)); err != nil {
 			return err
 		}
 	}

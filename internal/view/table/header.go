@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/internal/input"
-	"github.com/hotasm/hotasm/internal/input/perf"
 	"github.com/hotasm/hotasm/internal/printable"
 	"github.com/hotasm/hotasm/perfdata"
 )
 
 // Header returns comment lines that say where and how a recording was made, under the names that perf gives them.
-func Header(recording input.Recording) string {
+// h is empty for another format.
+func Header(rec *input.Description, h *perfdata.Header) string {
 	const rule = "# ========\n"
 	var b strings.Builder
 	line := func(known bool, name string, value any) {
@@ -23,10 +23,6 @@ func Header(recording input.Recording) string {
 	text := func(name, value string) { line(value != "", name, value) }
 	seconds := func(ns uint64) string { return fmt.Sprintf("%d.%06d", ns/1e9, ns%1e9/1e3) }
 
-	rec, h := recording.Describe(), new(perfdata.Header)
-	if recorded, ok := recording.(*perf.Recording); ok {
-		h = recorded.Header
-	}
 	line(!rec.Made.IsZero(), "captured on   ", rec.Made.Format(time.ANSIC))
 	text("hostname", h.Hostname)
 	text("os release", h.OSRelease)
