@@ -46,6 +46,23 @@ func (c *Catalog) Chosen() *profile.Profile {
 	return c.Filter(func(count *profile.Count) bool { return chosen[count.Location] })
 }
 
+// PassesEntry returns a test of whether a count was taken in or under one of the catalog's functions.
+func (c *Catalog) PassesEntry() func(*profile.Count) bool {
+	chosen := map[*resolve.Function]bool{}
+	for _, e := range c.Entries {
+		chosen[e.Function] = true
+	}
+	locations := c.Locations()
+	under := make([]bool, c.Stacks()+1)
+	for id := 1; id < len(under); id++ {
+		stack := c.Stack(profile.StackID(id))
+		under[id] = under[stack.Callers] || chosen[locations[stack.Location].Function]
+	}
+	return func(count *profile.Count) bool {
+		return under[count.Callers] || chosen[locations[count.Location].Function]
+	}
+}
+
 // named returns those of some entries that have a name, and the inlined copies of that name in the others.
 func (c *Catalog) named(entries []*Entry, pattern resolve.Pattern) ([]*Entry, error) {
 	found := make([]*Entry, len(entries))

@@ -2,7 +2,6 @@ package html
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strconv"
 
@@ -51,8 +50,11 @@ const nodeShift, threadShift = 32, 16
 // packTrees returns an element for each event.
 func (w *writer) packTrees(graphs *calltree.Builder) (dst []byte) {
 	byEvent := make([][]*profile.Count, len(w.catalog.Events))
-	for count := range w.counts() {
-		byEvent[count.Event] = append(byEvent[count.Event], count)
+	passes := w.catalog.PassesEntry()
+	for i := range w.catalog.Counts {
+		if count := &w.catalog.Counts[i]; !w.Narrow || passes(count) {
+			byEvent[count.Event] = append(byEvent[count.Event], count)
+		}
 	}
 	for event, counts := range byEvent {
 		graph := graphs.Of(counts)
@@ -61,29 +63,6 @@ func (w *writer) packTrees(graphs *calltree.Builder) (dst []byte) {
 		})...)
 	}
 	return dst
-}
-
-// counts yields the samples that the flame graph is of.
-func (w *writer) counts() iter.Seq[*profile.Count] {
-	c := w.catalog
-	chosen := map[*resolve.Function]bool{}
-	for _, e := range c.Entries {
-		chosen[e.Function] = true
-	}
-	locations := c.Locations()
-	under := make([]bool, c.Stacks()+1)
-	for id := 1; id < len(under); id++ {
-		stack := c.Stack(profile.StackID(id))
-		under[id] = under[stack.Callers] || chosen[locations[stack.Location].Function]
-	}
-	return func(yield func(*profile.Count) bool) {
-		for i := range c.Counts {
-			count := &c.Counts[i]
-			if (!w.Narrow || under[count.Callers] || chosen[locations[count.Location].Function]) && !yield(count) {
-				return
-			}
-		}
-	}
 }
 
 // tree keeps at most n of the nodes. The samples of the others go to the function that they were taken in, under a

@@ -1,118 +1,186 @@
 package json
 
 import (
-	"fmt"
 	"io"
 	"math"
-	"slices"
-	"strconv"
+	"time"
 
+	"github.com/hotasm/hotasm/internal/analysis/findings"
+	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/diff"
-	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
-// WriteDiff writes a comparison as one document.
+// In a comparison, a pair has the old side first.
+type comparison struct {
+	Schema     int               `json:"schema"`
+	Recordings [2]string         `json:"recordings"`
+	Runs       [2]int            `json:"runs"`
+	Elapsed    [2]time.Duration  `json:"elapsed,omitzero"`
+	Children   bool              `json:"children,omitempty"`
+	Event      string            `json:"event"`
+	Events     [2]string         `json:"events"`
+	Unit       string            `json:"unit"`
+	Total      change            `json:"total"`
+	Functions  []changedFunction `json:"functions"`
+	Findings   []changedFinding  `json:"findings,omitempty"`
+	Notes      []string          `json:"notes,omitempty"`
+}
+
+type change struct {
+	Samples     [2]uint64  `json:"samples"`
+	Period      [2]float64 `json:"period"`
+	Change      float64    `json:"change"`
+	Percent     *float64   `json:"percent,omitempty"`
+	Noise       float64    `json:"noise"`
+	Significant bool       `json:"significant"`
+}
+
+type changedFunction struct {
+	Name   string `json:"name"`
+	Image  string `json:"image,omitempty"`
+	File   string `json:"file,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	change
+	Inlined  [2]bool          `json:"inlined,omitzero"`
+	Symbols  [2][]string      `json:"symbols,omitzero"`
+	Sections []changedSection `json:"sections,omitzero"`
+}
+
+type changedSection struct {
+	change
+	Function string        `json:"function,omitempty"`
+	File     string        `json:"file,omitempty"`
+	Inlined  bool          `json:"inlined,omitempty"`
+	Lines    []changedLine `json:"lines"`
+}
+
+type changedLine struct {
+	change
+	Match        string       `json:"match"`
+	Minor        bool         `json:"minor,omitempty"`
+	Old          *sourceLine  `json:"old,omitempty"`
+	New          *sourceLine  `json:"new,omitempty"`
+	Instructions []changedRow `json:"instructions"`
+}
+
+type sourceLine struct {
+	Line   debuginfo.Line `json:"line"`
+	Source string         `json:"source,omitempty"`
+}
+
+type changedRow struct {
+	Old   *comparedInst `json:"old,omitempty"`
+	New   *comparedInst `json:"new,omitempty"`
+	Minor bool          `json:"minor,omitempty"`
+}
+
+type comparedInst struct {
+	Address     string   `json:"address"`
+	Text        string   `json:"text"`
+	Samples     uint64   `json:"samples,omitempty"`
+	Period      *float64 `json:"period,omitempty"`
+	LikelyCause bool     `json:"likely_cause,omitempty"`
+}
+
+type changedFinding struct {
+	Kind     findings.Kind `json:"kind"`
+	Came     bool          `json:"came"`
+	Function string        `json:"function,omitempty"`
+	File     string        `json:"file,omitempty"`
+	Line     int           `json:"line,omitempty"`
+	Text     string        `json:"text,omitempty"`
+	change
+}
+
+// WriteDiff writes the document that docs/diff.md describes.
 func WriteDiff(w io.Writer, d *diff.Diff) error {
-	_, err := w.Write(append(appendDiff(nil, d), '\n'))
-	return err
-}
-
-// appendDiff appends the document that docs/diff.md describes.
-func appendDiff(dst []byte, d *diff.Diff) []byte {
-	unit := "events"
+	doc := comparison{
+		Schema:     1,
+		Recordings: [2]string{d.Old.Name(), d.New.Name()},
+		Runs:       [2]int{d.Old.Runs(), d.New.Runs()},
+		Children:   d.Children,
+		Event:      d.New.Event(),
+		Events:     [2]string{d.Old.Event(), d.New.Event()},
+		Unit:       "events",
+		Total:      newChange(d.Total),
+		Functions:  each(d.Functions, newChangedFunction),
+		Findings:   each(d.Findings(), newChangedFinding),
+		Notes:      d.Notes(),
+	}
 	if d.Timer {
-		unit = "ns"
+		doc.Unit = "ns"
 	}
-	dst = AppendList(append(dst, `{"schema":1,"recordings":`...), []string{d.Old.Name(), d.New.Name()}, AppendString)
-	dst = fmt.Appendf(dst, `,"runs":[%d,%d]`, d.Old.Runs(), d.New.Runs())
 	if before, after := d.Old.Elapsed(), d.New.Elapsed(); before > 0 && after > 0 {
-		dst = fmt.Appendf(dst, `,"elapsed":[%d,%d]`, before, after)
+		doc.Elapsed = [2]time.Duration{before, after}
 	}
-	dst = AppendFlag(dst, `,"children":`, d.Children)
-	dst = AppendString(append(dst, `,"event":`...), d.New.Event())
-	dst = AppendList(append(dst, `,"events":`...), []string{d.Old.Event(), d.New.Event()}, AppendString)
-	dst = AppendString(append(dst, `,"unit":`...), unit)
-	dst = appendChange(append(dst, `,"total":{`...), d.Total)
-	dst = AppendList(append(dst, `},"functions":`...), d.Functions, appendChangedFunction)
-	dst = appendChangedFindings(dst, d)
-	if notes := d.Notes(); len(notes) > 0 {
-		dst = AppendList(append(dst, `,"notes":`...), notes, AppendString)
-	}
-	return append(dst, '}')
+	return writeValue(w, doc)
 }
 
-// appendMean appends a number after a prefix. That of a single run is whole.
-func appendMean(dst []byte, prefix string, mean float64) []byte {
-	if mean != math.Trunc(mean) {
-		mean = math.Round(100*mean) / 100
+func newChange(c diff.Change) change {
+	out := change{
+		Samples:     [2]uint64{c.Old.Samples, c.New.Samples},
+		Period:      [2]float64{rounded(c.Old.Period), rounded(c.New.Period)},
+		Change:      rounded(c.Delta()),
+		Noise:       math.Round(c.Noise),
+		Significant: c.Significant(),
 	}
-	return strconv.AppendFloat(append(dst, prefix...), mean, 'f', -1, 64)
-}
-
-// appendChange appends the first members of an object.
-func appendChange(dst []byte, c diff.Change) []byte {
-	dst = spell.AppendDecimal(spell.AppendDecimal(dst, `"samples":[`, c.Old.Samples), ",", c.New.Samples)
-	dst = appendMean(appendMean(dst, `],"period":[`, c.Old.Period), ",", c.New.Period)
-	dst = appendMean(dst, `],"change":`, c.Delta())
 	if percent, ok := c.Percent(); ok {
-		dst = strconv.AppendFloat(append(dst, `,"percent":`...), percent, 'f', 4, 64)
+		out.Percent = new(math.Round(1e4*percent) / 1e4)
 	}
-	dst = strconv.AppendFloat(append(dst, `,"noise":`...), c.Noise, 'f', 0, 64)
-	return strconv.AppendBool(append(dst, `,"significant":`...), c.Significant())
+	return out
 }
 
-func appendChangedFunction(dst []byte, f *diff.Function) []byte {
-	dst = AppendString(append(dst, "\n{\"name\":"...), f.Name)
-	dst = AppendKnown(AppendKnown(AppendKnown(dst, `,"image":`, f.Image), `,"file":`, f.File), `,"reason":`, f.Reason)
-	dst = appendChange(append(dst, ','), f.Change)
-	if f.OldInlined || f.NewInlined {
-		dst = AppendList(append(dst, `,"inlined":`...), []bool{f.OldInlined, f.NewInlined}, strconv.AppendBool)
-	}
+func newChangedFunction(f *diff.Function) changedFunction {
+	out := changedFunction{Name: f.Name, Image: f.Image, File: f.File, Reason: f.Reason, change: newChange(f.Change)}
+	out.Inlined = [2]bool{f.OldInlined, f.NewInlined}
 	if f.Reason == "" {
-		dst = AppendList(append(dst, `,"symbols":`...), [][]*listing.Entry{f.OldParts, f.NewParts}, func(dst []byte, parts []*listing.Entry) []byte {
-			return AppendList(dst, parts, func(dst []byte, e *listing.Entry) []byte { return AppendString(dst, spell.Title(e)) })
-		})
+		out.Symbols = [2][]string{each(f.OldParts, spell.Title), each(f.NewParts, spell.Title)}
 	}
 	if f.Sections != nil {
-		dst = AppendList(append(dst, `,"sections":`...), f.Sections, appendSection)
+		out.Sections = each(f.Sections, newChangedSection)
 	}
-	return append(dst, '}')
+	return out
 }
 
-func appendSection(dst []byte, s *diff.Section) []byte {
-	dst = appendChange(append(dst, "\n{"...), s.Change)
-	dst = AppendFlag(AppendKnown(AppendKnown(dst, `,"function":`, s.Name), `,"file":`, s.File), `,"inlined":`, s.Inlined)
-	return append(AppendList(append(dst, `,"lines":`...), s.Lines, appendChangedLine), '}')
+func newChangedSection(s *diff.Section) changedSection {
+	return changedSection{newChange(s.Change), s.Name, s.File, s.Inlined, each(s.Lines, newChangedLine)}
 }
 
-func appendChangedLine(dst []byte, line *diff.Line) []byte {
-	dst = appendChange(append(dst, "\n{"...), line.Change)
-	dst = AppendFlag(AppendString(append(dst, `,"match":`...), line.Match.String()), `,"minor":`, line.Minor)
-	for side, source := range []*diff.Source{line.OldSource, line.NewSource} {
-		if source != nil {
-			dst = spell.AppendDecimal(append(dst, sideKeys[side]...), `"line":`, uint64(source.Number))
-			dst = append(AppendKnown(dst, `,"source":`, source.Text), '}')
-		}
+func newChangedLine(line *diff.Line) changedLine {
+	return changedLine{
+		change:       newChange(line.Change),
+		Match:        line.Match.String(),
+		Minor:        line.Minor,
+		Old:          newSourceLine(line.OldSource),
+		New:          newSourceLine(line.NewSource),
+		Instructions: each(line.Rows, newChangedRow),
 	}
-	return append(AppendList(append(dst, `,"instructions":`...), line.Rows, appendChangedRow), '}')
 }
 
-var sideKeys = [2]string{`,"old":{`, `,"new":{`}
-
-func appendChangedRow(dst []byte, row diff.Row) []byte {
-	from := len(dst)
-	for side, in := range []*diff.Inst{row.OldInst, row.NewInst} {
-		if in == nil {
-			continue
-		}
-		dst = AppendAddress(append(append(dst, sideKeys[side]...), `"address":`...), in.Addr())
-		dst = AppendString(append(dst, `,"text":`...), spell.Asm{Labels: true}.Append(nil, in.Function, in.Index))
-		if in.Cost.Samples > 0 {
-			dst = appendMean(spell.AppendDecimal(dst, `,"samples":`, in.Cost.Samples), `,"period":`, in.Cost.Period)
-		}
-		dst = append(AppendFlag(dst, `,"likely_cause":`, in.LikelyCause), '}')
+func newSourceLine(source *diff.Source) *sourceLine {
+	if source == nil {
+		return nil
 	}
-	// The first member's comma becomes the brace.
-	return append(AppendFlag(slices.Replace(dst, from, from+1, '{'), `,"minor":`, row.Minor), '}')
+	return &sourceLine{source.Number, source.Text}
+}
+
+func newChangedRow(row diff.Row) changedRow {
+	return changedRow{newComparedInst(row.OldInst), newComparedInst(row.NewInst), row.Minor}
+}
+
+func newComparedInst(in *diff.Inst) *comparedInst {
+	if in == nil {
+		return nil
+	}
+	text := spell.Asm{Labels: true}.Append(nil, in.Function, in.Index)
+	out := &comparedInst{Address: hexAddress(in.Addr()), Text: string(text), Samples: in.Cost.Samples, LikelyCause: in.LikelyCause}
+	if out.Samples > 0 {
+		out.Period = new(rounded(in.Cost.Period))
+	}
+	return out
+}
+
+func newChangedFinding(f diff.Finding) changedFinding {
+	return changedFinding{f.Cause, f.Came, f.Function, f.File, f.Number, f.Text, newChange(f.Change)}
 }

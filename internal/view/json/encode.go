@@ -3,12 +3,14 @@ package json
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/hotasm/hotasm/internal/view/spell"
 )
 
-// A listing can have millions of instructions, so the document is appended piece by piece and not reflected.
+// A listing can have millions of instructions, so its document is appended piece by piece and not reflected.
 // A key is given as it is written, with the comma or brace before it and the colon after.
 
 // AppendString appends a JSON string.
@@ -33,10 +35,25 @@ func appendValue[T any](dst []byte, key string, value T) []byte {
 		if r >= 0x7f && r < 0xa0 {
 			dst = strconv.AppendInt(append(dst, `\u00`...), int64(r), 16)
 		} else {
-			dst = append(dst, string(r)...)
+			dst = utf8.AppendRune(dst, r)
 		}
 	}
 	return dst
+}
+
+// writeValue writes a whole document.
+func writeValue[T any](w io.Writer, doc T) error {
+	_, err := w.Write(append(appendValue(nil, "", doc), '\n'))
+	return err
+}
+
+// each converts the elements of a list. The result is an array in JSON even if it is empty.
+func each[From, To any](list []From, convert func(From) To) []To {
+	out := make([]To, len(list))
+	for i, element := range list {
+		out[i] = convert(element)
+	}
+	return out
 }
 
 // AppendAddress appends an address as a hex string.

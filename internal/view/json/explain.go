@@ -8,7 +8,6 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/analysis/findings"
-	"github.com/hotasm/hotasm/internal/diff"
 	"github.com/hotasm/hotasm/internal/explain"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
@@ -64,8 +63,7 @@ func WriteExplanation(w io.Writer, x *explain.Explanation) error {
 	for _, r := range x.Unexplained {
 		doc.Unexplained = append(doc.Unexplained, remainder{r.Function, r.Image, samplesByEvent(r.Costs, len(x.Events)), rounded(x.Share(r.Costs, x.Event))})
 	}
-	_, err := w.Write(append(appendValue(nil, "", doc), '\n'))
-	return err
+	return writeValue(w, doc)
 }
 
 func newFinding(f *listing.Finding, events int) finding {
@@ -86,7 +84,13 @@ func newFinding(f *listing.Finding, events int) finding {
 
 func hexAddress(addr disasm.Addr) string { return "0x" + strconv.FormatUint(uint64(addr), 16) }
 
-func rounded(percent float64) float64 { return math.Round(100*percent) / 100 }
+// rounded keeps two decimals, and leaves a whole number of any size as it is.
+func rounded(x float64) float64 {
+	if x == math.Trunc(x) {
+		return x
+	}
+	return math.Round(100*x) / 100
+}
 
 func samplesByEvent(costs profile.Costs, events int) []uint64 {
 	samples := make([]uint64, events)
@@ -94,22 +98,4 @@ func samplesByEvent(costs profile.Costs, events int) []uint64 {
 		samples[event] = costs.At(event).Samples
 	}
 	return samples
-}
-
-// appendChangedFindings appends the member of a comparison that lists the causes which came and went, if any did.
-func appendChangedFindings(dst []byte, d *diff.Diff) []byte {
-	changed := d.Findings()
-	if len(changed) == 0 {
-		return dst
-	}
-	return AppendList(append(dst, `,"findings":`...), changed, func(dst []byte, f diff.Finding) []byte {
-		dst = AppendString(append(dst, "\n{\"kind\":"...), string(f.Cause))
-		dst = strconv.AppendBool(append(dst, `,"came":`...), f.Came)
-		dst = AppendKnown(dst, `,"function":`, f.Function)
-		if f.File != "" {
-			dst = spell.AppendDecimal(AppendKnown(dst, `,"file":`, f.File), `,"line":`, uint64(f.Number))
-		}
-		dst = AppendKnown(dst, `,"text":`, f.Text)
-		return append(appendChange(append(dst, ','), f.Change), '}')
-	})
 }
