@@ -18,7 +18,7 @@ func needSampling(t *testing.T) {
 	testenv.Shell(t)
 	r := finish(t, command(t, "record", "-o", filepath.Join(t.TempDir(), "perf.data"), "true"))
 	if strings.Contains(r.stderr, "perf_event_paranoid") {
-		t.Skip(r.stderr)
+		testenv.Missing(t, "leave to sample: "+r.stderr)
 	}
 }
 

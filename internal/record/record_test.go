@@ -23,7 +23,7 @@ func setup(t *testing.T) Options {
 	testenv.Shell(t)
 	rings, err := opener(perfEventOpen).openRings([]int{0}, os.Getpagesize(), perfdata.ClockMonotonic)
 	if err != nil {
-		t.Skip(err)
+		testenv.Missing(t, "leave to sample: "+err.Error())
 	}
 	closeRings(rings)
 	dir := t.TempDir()

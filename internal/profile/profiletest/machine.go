@@ -103,7 +103,11 @@ func (c context) Resolve(uint64) input.Site               { return c.chain[0].Si
 func (c context) AppendChain(chain []input.PC) []input.PC { return append(chain, c.chain...) }
 
 func (rec *recording) Image(object *input.Object) (*image.Image, error) {
-	b := binaries[object.Index]
+	at := slices.IndexFunc(binaries[:], func(b binary) bool { return b.path == object.Path })
+	if at < 0 {
+		return nil, errors.New("the machine has no such binary")
+	}
+	b := binaries[at]
 	var symbols []image.Symbol
 	for i, name := range b.functions {
 		linkage := strings.Replace(name, "spin<long>", "_Z4spinIlEvT_", 1)
