@@ -7,6 +7,7 @@ import (
 
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/short"
 )
 
@@ -19,6 +20,8 @@ type Pattern struct {
 	// word is an identifier that the linker's name must hold, which spares demangling nearly all of them.
 	word  string
 	reach reach
+	// verdicts remembers the symbols that took demangling, since each inlined copy has its function's.
+	verdicts *parallel.Memo[string, bool]
 }
 
 // NewPattern returns the pattern for a name.
@@ -28,12 +31,13 @@ func NewPattern(name string) Pattern {
 	word := head[strings.LastIndexAny(head, ":~ .")+1:]
 	// Operators have codes, and so do the best known names of the standard library, and D's constructors.
 	hasCode := func(r rune) bool { return r > '~' || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	if strings.Contains(head, "operator") || strings.Contains(head, "std::") || word == "this" || strings.ContainsFunc(word, hasCode) {
+	abbreviated := strings.Contains(head, "std::") && slices.Contains([]string{"allocator", "string", "istream", "ostream", "iostream"}, strings.TrimPrefix(word, "basic_"))
+	if strings.Contains(head, "operator") || abbreviated || word == "this" || strings.ContainsFunc(word, hasCode) {
 		word = ""
 	}
 	// Go's runtime writes [...] for the arguments of every instance, and a short name has its own marks for them.
 	path := strings.NewReplacer("[...]", "", "[…]", "", "::<…>", "", "<…>", "").Replace(name)
-	return Pattern{name: name, path: withoutReceiver(path), word: word}
+	return Pattern{name: name, path: withoutReceiver(path), word: word, verdicts: new(parallel.Memo[string, bool])}
 }
 
 func (p Pattern) String() string { return p.name }
@@ -50,9 +54,10 @@ func (p Pattern) namesSymbol(symbol string) bool {
 	if symbol == p.name {
 		return true
 	}
-	if !strings.Contains(symbol, p.word) {
-		return false
-	}
+	return strings.Contains(symbol, p.word) && p.verdicts.Get(symbol, func() bool { return p.namesDemangled(symbol) })
+}
+
+func (p Pattern) namesDemangled(symbol string) bool {
 	shown := image.Demangle(symbol)
 	return endsPath(shown, p.name) || endsPath(plain(shown), p.path) || short.Alone(shown) == p.name ||
 		strings.Contains(p.name, "(") && image.DemangleFull(symbol) == p.name

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -29,7 +30,7 @@ func appendValue[T any](dst []byte, key string, value T) []byte {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
-	dst = append(dst, key...)
+	dst = slices.Grow(append(dst, key...), encoded.Len())
 	// JSON lets DEL and the C1 controls stand, but a terminal would act on them.
 	for _, r := range string(bytes.TrimSpace(encoded.Bytes())) {
 		if r >= 0x7f && r < 0xa0 {
