@@ -18,6 +18,7 @@ func TestStem(t *testing.T) {
 		"_ZL5parsev.__uniq.2093847.llvm.77":       "_ZL5parsev",
 		"_ZN5words4main17h0123456789abcdefE":      "_ZN5words4mainE",
 		"_ZN1a1b17hfedcba9876543210E.llvm.123456": "_ZN1a1bE",
+		"runtime.memmove.abi0":                    "runtime.memmove",
 		"main.main.func1":                         "main.main.func1",
 		"os.init.0":                               "os.init.0",
 		"mime.part":                               "mime.part",

@@ -18,7 +18,7 @@ func cutClone(symbol string) (base string, suffixes []string) {
 			return symbol, suffixes
 		}
 		switch word := rest[dot+1:]; {
-		case word == "cold", word == "localalias",
+		case word == "cold", word == "localalias", word == "abi0",
 			numbered && slices.Contains([]string{"isra", "constprop", "part", "lto_priv", "llvm", "__uniq", "__part", "specialized"}, word):
 			symbol, suffixes = rest[:dot], append(suffixes, word)
 		default:

@@ -33,6 +33,9 @@ type Image struct {
 	Built time.Time
 	// Foreign is set if it came from someone else, so that the paths in it are no reason to read this machine's files.
 	Foreign bool
+	// Listed is set if it knows only the places that a recording lists. Where its functions start is then unknown, so
+	// their addresses, and distances from those, are not for showing.
+	Listed bool
 	// Unproven is set when the recording has nothing to prove that this is the code that ran, and the user
 	// has not vouched for it. Samples that miss the starts of its instructions then show that it is not.
 	Unproven bool

@@ -3,6 +3,7 @@ package input
 import (
 	"github.com/hotasm/hotasm/internal/image"
 	"github.com/hotasm/hotasm/internal/image/jit"
+	"github.com/hotasm/hotasm/internal/image/listed"
 	"github.com/hotasm/hotasm/internal/intern"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
@@ -62,21 +63,18 @@ type Object struct {
 	Dump *jit.Dump
 	Code *jit.Code
 
-	// Names are those that the recording itself has for places in the object, as a pprof profile does. Main is then set
-	// for the program, as against its libraries.
-	Names []Name
-	Main  bool
+	// Places returns what the recording itself says of places in the object, as a pprof profile does. It is nil if that
+	// is nothing.
+	Places func() []listed.Place
+	// MadeUp is set if the recording has no addresses for those, so that the offsets only tell them apart.
+	MadeUp bool
+	// Main marks the program, as against its libraries, in a format that says.
+	Main bool
 	// Mappings are how a File with a build id was mapped, in a format that knows them all beforehand.
 	Mappings []locate.Mapping
 
 	// Index numbers the objects of a recording, in no order that means anything.
 	Index uint32
-}
-
-// Name is the function that holds an offset.
-type Name struct {
-	Offset   image.Offset
-	Function string // as the linker saw it
 }
 
 // Site is a place in an object. Unlike a process address, it means the same in every process.

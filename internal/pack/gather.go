@@ -128,7 +128,7 @@ func (g *gatherer) visit(img *image.Image, functions []*resolve.Function) {
 		if err != nil {
 			g.gap("%s lacks some lines: %v", img.Name, err)
 		}
-		if g.Source != nil {
+		if g.Source != nil && !img.Listed { // no view has source without code
 			g.Source.Gather(sources, img, spans, nil)
 		}
 	}

@@ -21,8 +21,13 @@ type noImages struct{}
 
 func (noImages) Image(*input.Object) (*image.Image, error) { return nil, errors.New("not found") }
 
+type place struct {
+	Offset   image.Offset
+	Function string
+}
+
 // withoutBinary reads a pprof profile that has one sample at each of some named addresses.
-func withoutBinary(places ...input.Name) *profile.Profile {
+func withoutBinary(places ...place) *profile.Profile {
 	m := &format.Mapping{ID: 1, Limit: 0x1000, File: "/bin/prog", BuildID: "abcd"}
 	p := &format.Profile{SampleType: []*format.ValueType{{Type: "samples", Unit: "count"}}, Mapping: []*format.Mapping{m}}
 	for i, place := range places {
@@ -40,8 +45,8 @@ func withoutBinary(places ...input.Name) *profile.Profile {
 
 func TestMergingKeepsTheNamesOfEachRecording(t *testing.T) {
 	for _, unit := range []image.Offset{0x10, 0} { // a converted profile has no addresses
-		at := func(n image.Offset, function string) input.Name {
-			return input.Name{Offset: n * unit, Function: function}
+		at := func(n image.Offset, function string) place {
+			return place{Offset: n * unit, Function: function}
 		}
 		a := withoutBinary(at(1, "first"), at(2, "shared"))
 		b := withoutBinary(at(3, "shared"), at(4, "second"))

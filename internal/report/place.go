@@ -25,6 +25,7 @@ type Place struct {
 	Address  uint64
 	Offset   uint64
 	Inlined  bool // Function is an inlined one, and has no address
+	Listed   bool // its address is unknown, and so is Offset
 
 	File string
 	Line debuginfo.Line
@@ -130,16 +131,19 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 	if p.keys.has(1<<Sym | 1<<SymOff) {
 		place.Mode = modeOf(p.Location)
 		place.Inlined = inlined
+		place.Listed = p.Function != nil && p.Image.Listed
 		switch {
 		case inlined:
 			place.Function = frame.Function
 		case p.Function == nil:
 			place.Address = uint64(p.Addr)
+		case place.Listed:
+			place.Function = p.Name()
 		default:
 			place.Function = p.Name()
 			place.Address = uint64(p.Function.Symbol.Addr)
 		}
-		if p.keys.has(1<<SymOff) && p.Function != nil {
+		if p.keys.has(1<<SymOff) && p.Function != nil && !place.Listed {
 			place.Offset = p.Within()
 		}
 	}
@@ -154,6 +158,8 @@ func (p *placer) place(depth int, inlined bool) (place Place) {
 		switch {
 		case frame.File != nil:
 			place.Line = frame.Line
+		case p.Function != nil && p.Image.Listed:
+			place.Near = cmp.Or(frame.Function, p.Name())
 		case p.Function != nil && p.Function.Symbol.Name != "":
 			place.Near = p.Name() + "+" + strconv.FormatUint(p.Within(), 10)
 		case p.Binary.Kind != input.Unmapped:

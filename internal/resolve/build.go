@@ -19,12 +19,12 @@ type Build struct {
 
 // Build returns what tells the binary's code from all other.
 func (b *Binary) Build() Build {
-	build := Build{kind: b.Kind, listed: b.listed}
+	build := Build{kind: b.Kind, listed: b.isListed()}
 	if err := b.noCode(); err != nil {
 		build.lack = err.Error()
 	}
 	switch {
-	case b.Image == nil, b.listed:
+	case b.Image == nil, build.listed:
 		build.id = b.Path
 	case b.BuildID != "":
 		build.id = string(b.BuildID)

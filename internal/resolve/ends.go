@@ -44,7 +44,10 @@ func cutImage(object *input.Object) *image.Image {
 		roots = append(roots, image.Symbol{Name: cuts[end].root, Addr: disasm.Addr(end), Size: 1})
 	}
 	roots = append(roots, image.Symbol{Name: gapName, Addr: disasm.Addr(gapOffset), Size: 1})
-	return namesOnly(object.Path, roots, errors.New("it is no code, but stands for the callers that some call chains lack"))
+	reason := errors.New("it is no code, but stands for the callers that some call chains lack")
+	return &image.Image{
+		Name: object.Path, Layout: image.Shifted(0), Symbols: image.TableOf(roots...), Text: image.NoText{Reason: reason}, Debug: image.NoDebug{},
+	}
 }
 
 // ends counts how the chains of one walker end.

@@ -1,56 +1,28 @@
 package resolve
 
-import (
-	"cmp"
-	"slices"
+import "github.com/hotasm/hotasm/internal/image/listed"
 
-	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/internal/image"
-	"github.com/hotasm/hotasm/internal/input"
-)
-
-// list gives a binary whose code cannot be had an image of the names that its recording has. A function reaches from
-// the first to the last of a run of places that have its name.
-func (b *Binary) list(reason error) {
-	names := slices.SortedFunc(slices.Values(b.Names), compareNames)
-	var functions []image.Symbol
-	for i, name := range names {
-		if i == 0 || name.Function != names[i-1].Function {
-			functions = append(functions, image.Symbol{Name: name.Function, Addr: disasm.Addr(name.Offset)})
-		}
-		last := &functions[len(functions)-1]
-		last.Size = uint64(name.Offset) - uint64(last.Addr) + 1
+// withoutCode returns the binary of an object whose code cannot be had. What its recording lists stands in, if anything.
+func (b *Binary) withoutCode(reason error) *Binary {
+	if b.Places == nil {
+		return &Binary{Object: b.Object, Err: reason, names: b.names}
 	}
-	b.Image = namesOnly(b.Path, functions, reason)
-	b.Err = nil
-	b.listed = true
+	return &Binary{Object: b.Object, Image: listed.Image(b.Path, b.Places(), reason), names: b.names}
 }
 
-func compareNames(a, b input.Name) int {
-	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Function, b.Function))
-}
+func (b *Binary) isListed() bool { return b.Image != nil && b.Image.Listed }
 
-// namesOnly returns an image that has functions, and a reason for having no code.
-func namesOnly(name string, functions []image.Symbol, reason error) *image.Image {
-	return &image.Image{
-		Name: name, Layout: image.Shifted(0), Symbols: image.TableOf(functions...), Text: image.NoText{Reason: reason}, Debug: image.NoDebug{},
-	}
-}
-
-// Join returns one binary for two of the same path and [Build], whichever comes first. Where their names are all that
-// they have, it has those of both.
+// Join returns one binary for two of the same path and [Build], whichever comes first. Where the places that their
+// recordings list are all that they have, it has those of both.
 func (b *Binary) Join(other *Binary) *Binary {
 	if other.Compare(b) < 0 {
 		b, other = other, b
 	}
-	if !b.listed || b == other {
+	if !b.isListed() || b == other {
 		return b
 	}
-	object := *b.Object
-	object.Names = slices.Concat(b.Names, other.Names)
-	slices.SortFunc(object.Names, compareNames)
-	object.Names = slices.Compact(object.Names)
-	both := &Binary{Object: &object, names: b.names}
-	both.list(b.noCode())
-	return both
+	places := listed.Join(b.Places(), other.Places())
+	both := Binary{Object: new(*b.Object), names: b.names}
+	both.Places = func() []listed.Place { return places }
+	return both.withoutCode(b.noCode())
 }

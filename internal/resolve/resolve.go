@@ -4,6 +4,7 @@
 package resolve
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -62,10 +63,10 @@ func (r *Resolver) trial(object *input.Object) *trial {
 		} else {
 			b.Image, b.Err = r.images.Image(object)
 		}
-		if b.Err != nil && len(object.Names) > 0 {
-			b.list(b.Err)
-		}
 		t := new(trial)
+		if err := cmp.Or(b.Err, t.testNames(b)); err != nil {
+			b = b.withoutCode(err)
+		}
 		t.binary.Store(b)
 		return t
 	})
@@ -77,8 +78,7 @@ type Binary struct {
 	Image *image.Image // nil if there is an Err, or if it was not looked for
 	Err   error        // the cause and the remedy
 
-	names  *Names
-	listed bool // the image is only the object's own names
+	names *Names
 }
 
 // noCode returns the reason why none of the binary's code can be shown, or nil.

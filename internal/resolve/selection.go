@@ -115,8 +115,8 @@ func (s *Selection) Vet() error {
 	}
 	for _, f := range s.filters {
 		for object := range f.holders {
-			if b := s.resolver.Binary(object); b.Err != nil {
-				wrong = append(wrong, b)
+			if s.resolver.trial(object).rejected {
+				wrong = append(wrong, s.resolver.Binary(object))
 			}
 		}
 	}
@@ -124,7 +124,7 @@ func (s *Selection) Vet() error {
 		return nil
 	}
 	b := slices.MinFunc(wrong, (*Binary).Compare)
-	return fmt.Errorf("the samples of %s cannot be told: %s: %w", s.patterns, b.Path, b.Err)
+	return fmt.Errorf("the samples of %s cannot be told: %s: %w", s.patterns, b.Path, b.noCode())
 }
 
 // Widen is for when the filters have seen every sample. If they kept none, but would with the names taken more

@@ -80,8 +80,9 @@ type trial struct {
 
 	mu                          sync.Mutex
 	executed, returns, branches score
-	names                       score // of the functions, in a recording that has them
+	names                       score // of the functions, in a recording that lists them
 	stray                       bool  // some sampled address was in no function
+	rejected                    bool  // the image was taken away after it had been in use
 }
 
 // score counts the places that were tested, those that were not what the recording says, and those that were and in
@@ -103,7 +104,7 @@ func (t *trial) disproved(img *image.Image) bool {
 		many                           = 16
 	)
 	switch {
-	case t.executed.failed(fewWrong), t.names.failed(someWrong), t.stray && t.executed.tested == 0:
+	case t.executed.failed(fewWrong), t.stray && t.executed.tested == 0:
 		return true
 	case t.executed.telling >= conclusive:
 		return false
@@ -116,7 +117,7 @@ func (t *trial) disproved(img *image.Image) bool {
 // confirmed reports whether other code would hardly have passed. By chance about one address in three starts an
 // instruction where their lengths vary, and one instruction in ten is a branch or a call.
 func (t *trial) confirmed() bool {
-	return t.executed.telling+2*(t.returns.telling+t.branches.telling) >= 4
+	return t.executed.telling+2*(t.returns.telling+t.branches.telling+t.names.telling) >= 4
 }
 
 // Unproven reports whether a binary's image is in use though nothing proves that it is the code that ran.
@@ -132,7 +133,6 @@ func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 	if !b.Unproven() {
 		return b
 	}
-	t.names = testNames(b)
 	t.stray = test(b, evidence[Executed].with(nil), &t.executed, startsInstruction, hasSeveralLengths) || t.stray
 	if t.executed.telling < conclusive {
 		var calls, branches []image.Offset
@@ -149,10 +149,10 @@ func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 	r.notes.remove(doubt)
 	switch {
 	case t.disproved(b.Image):
-		rejected := r.Unopened(object)
-		rejected.Err = cmp.Or(b.Image.Doubt, fmt.Errorf("the recording has no build id for %s, and its samples, calls or branches do not fall on "+
-			"that file's instructions, so it is another build; supply the recorded one with --symfs, or use --trust-files", b.Image.File))
-		t.binary.Store(rejected)
+		reason := cmp.Or(b.Image.Doubt, fmt.Errorf("the recording has no build id for %s, and its samples, calls or branches do not fall on "+
+			"that file's instructions, so it is another build; supply the recorded one with --binary or --symfs, or use --trust-files", b.Image.File))
+		t.binary.Store(b.withoutCode(reason))
+		t.rejected = true
 	case b.Image.Guessed && t.executed.tested > 0 && !t.confirmed():
 		r.notes.add(doubt)
 	}
@@ -215,21 +215,34 @@ func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing
 	return stray
 }
 
-// testNames scores the names that the recording has for places in a binary. A symbol may add a suffix, such as .abi0.
-func testNames(b *Binary) (s score) {
+// testNames returns an error if an unproven binary's functions are not those that the recording lists. A symbol may add
+// a suffix, such as .abi0.
+func (t *trial) testNames(b *Binary) error {
+	const someWrong = 4
+	if !b.Unproven() || b.Places == nil {
+		return nil
+	}
 	var locator Locator
-	for i := 0; i < len(b.Names); i += 1 + len(b.Names)/maxTested {
-		name := b.Names[i]
-		f := locator.Code(b, name.Offset).Function
-		if f == nil || f.Symbol.Name == "" {
-			continue
+	places := b.Places()
+	for i := 0; i < len(places); i += 1 + len(places)/maxTested {
+		name := places[i].Function()
+		l := locator.Code(b, places[i].Offset)
+		f := l.Function
+		if l.Image != nil && (f == nil || f.Symbol.Name == "") {
+			continue // it may only be stripped
 		}
-		s.tested++
-		if !strings.HasPrefix(f.Name(), name.Function) && !NewPattern(name.Function).Names(f) {
-			s.wrong++
+		t.names.tested++
+		if f != nil && (strings.HasPrefix(f.Name(), name) || NewPattern(name).Names(f)) {
+			t.names.telling++
+		} else {
+			t.names.wrong++
 		}
 	}
-	return s
+	if !t.names.failed(someWrong) {
+		return nil
+	}
+	return fmt.Errorf("the profile has no build id, and %s does not have its functions at its addresses, so that is another build; "+
+		"name the one that ran with --binary FILE, or use --trust-files", b.Image.File)
 }
 
 // hasSeveralLengths reports whether an aligned address can miss the starts of the instructions. On arm64 none can.

@@ -35,9 +35,15 @@ func trimmed(path string) string {
 	return filepath.Clean(path)
 }
 
+// isGo reports whether the go command may have compiled a file.
+func isGo(path string) bool {
+	ext := filepath.Ext(path)
+	return ext == ".go" || ext == ".s" || strings.HasPrefix(path, cgoRoot)
+}
+
 // goBuildOf returns nil unless the go command compiled the file.
 func (s *Finder) goBuildOf(img *image.Image, path string) *goBuild {
-	if ext := filepath.Ext(path); ext != ".go" && ext != ".s" && !strings.HasPrefix(path, cgoRoot) {
+	if !isGo(path) {
 		return nil
 	}
 	return s.goBuilds.Get(img, func() *goBuild {

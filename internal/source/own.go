@@ -2,6 +2,7 @@ package source
 
 import (
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -75,7 +76,14 @@ func (s *Finder) guessOwn(img *image.Image, path string) bool {
 	if isMadeUp(path) || isSystem(img) {
 		return false
 	}
-	if build := s.goBuildOf(img, path); build != nil {
+	build := s.goBuildOf(img, path)
+	if img.Listed && isGo(path) { // with no binary to tell of the build, a version in the path marks a dependency
+		if strings.Contains(path, "@v") {
+			return false
+		}
+		build = &goBuild{BuildInfo: new(debug.BuildInfo)}
+	}
+	if build != nil {
 		if _, file, ok := build.inGoroot(trimmed(path)); ok {
 			return strings.HasPrefix(file, "cmd/") && !has(file, bundled)
 		}

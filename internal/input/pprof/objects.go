@@ -3,11 +3,15 @@ package pprof
 import (
 	"cmp"
 	"encoding/hex"
+	"fmt"
 	"hash/fnv"
+	"sync"
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/image"
+	"github.com/hotasm/hotasm/internal/image/listed"
 	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/locate"
 	"github.com/hotasm/hotasm/perfdata"
@@ -40,28 +44,63 @@ func (rec *Recording) placeLocations() {
 			object.Mappings = append(object.Mappings, locate.Mapping{Start: m.Start, Size: m.Limit - m.Start, Offset: m.Offset})
 		}
 	}
+	unplaced := &input.Object{Kind: input.Unmapped, Path: rec.nowhere.Object.Path, MadeUp: true, Index: uint32(len(objects) + 1)}
+	locations, sites := p.Location, rec.sites // an object outlives the samples, and must not keep them
+	places := sync.OnceValue(func() map[*input.Object][]listed.Place { return placesOf(locations, sites) })
 	for _, l := range p.Location {
 		site := input.Site{Object: rec.nowhere.Object, Offset: image.Offset(l.Address)}
-		if m := l.Mapping; m != nil {
+		switch m := l.Mapping; {
+		case l.Address == 0 && isNamed(l): // the profile was converted from a format with no addresses
+			site = input.Site{Object: unplaced, Offset: madeUp(framesOf(l))}
+		case m != nil:
 			site = input.Site{Object: objects[objectKey{m.File, m.BuildID}], Offset: image.Offset(l.Address - m.Start + m.Offset)}
 		}
-		if last := len(l.Line) - 1; last >= 0 && l.Line[last].Function != nil {
-			name := cmp.Or(l.Line[last].Function.SystemName, l.Line[last].Function.Name)
-			if l.Address == 0 { // the profile was converted from a format with no addresses
-				site = input.Site{Object: rec.nowhere.Object, Offset: madeUp(name)}
-			}
-			site.Object.Names = append(site.Object.Names, input.Name{Offset: site.Offset, Function: name})
+		if object := site.Object; object.Places == nil && isNamed(l) {
+			object.Places = func() []listed.Place { return places()[object] }
 		}
 		rec.sites[l] = site
 	}
 }
 
-// madeUp returns an offset for a function that is the same in every profile, so that those can be merged. It is in the
-// lower half of the address space, as a process's are.
-func madeUp(function string) image.Offset {
-	hash := fnv.New64a()
-	hash.Write([]byte(function))
-	return image.Offset(hash.Sum64() >> 1)
+// placesOf returns the named locations of each object.
+func placesOf(locations []*pprof.Location, sites map[*pprof.Location]input.Site) map[*input.Object][]listed.Place {
+	places := map[*input.Object][]listed.Place{}
+	for _, l := range locations {
+		if isNamed(l) {
+			site := sites[l]
+			places[site.Object] = append(places[site.Object], listed.Place{Offset: site.Offset, Frames: framesOf(l)})
+		}
+	}
+	return places
+}
+
+func isNamed(l *pprof.Location) bool {
+	return len(l.Line) > 0 && nameOf(l.Line[len(l.Line)-1].Function) != ""
+}
+
+func nameOf(f *pprof.Function) string { return cmp.Or(f.SystemName, f.Name) }
+
+// framesOf takes the lines as they are. Those of a caller are already its call's.
+func framesOf(l *pprof.Location) []listed.Frame {
+	frames := make([]listed.Frame, len(l.Line))
+	for i, line := range l.Line {
+		f := line.Function
+		frames[i] = listed.Frame{
+			Function: nameOf(f), File: f.Filename,
+			Start: debuginfo.Line(max(f.StartLine, 0)), Line: debuginfo.Line(max(line.Line, 0)), Column: uint32(max(line.Column, 0)),
+		}
+	}
+	return frames
+}
+
+// madeUp returns an offset for some frames that is the same in every profile, so that those can be merged. It is in the
+// lower half of the address space, as a process's are, and near the others of its function.
+func madeUp(frames []listed.Frame) image.Offset {
+	hash := fnv.New32a()
+	fmt.Fprint(hash, frames[len(frames)-1].Function)
+	function := hash.Sum32()
+	fmt.Fprint(hash, frames)
+	return image.Offset(function)<<31 | image.Offset(hash.Sum32()>>1)
 }
 
 func objectOf(m *pprof.Mapping) *input.Object {

@@ -10,6 +10,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/parallel"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/resolve"
@@ -100,11 +101,14 @@ func (e *exporter) addLocations(withLines bool) {
 	e.locations = make([]*pprof.Location, len(all))
 	for i, id := range reached {
 		l := &all[id]
-		out := &pprof.Location{ID: uint64(i + 1), Address: uint64(l.Addr), Mapping: e.mapping(l)}
+		out := &pprof.Location{ID: uint64(i + 1)}
+		if !l.Binary.MadeUp {
+			out.Address, out.Mapping = uint64(l.Addr), e.mapping(l)
+		}
 		if l.Function != nil {
 			out.Line = e.lines(l.Function, lines[id])
 		}
-		if m := out.Mapping; slices.ContainsFunc(out.Line, func(l pprof.Line) bool { return l.Line != 0 }) {
+		if m := out.Mapping; m != nil && slices.ContainsFunc(out.Line, func(l pprof.Line) bool { return l.Line != 0 }) {
 			m.HasFilenames, m.HasLineNumbers, m.HasInlineFrames = true, true, true
 		}
 		e.locations[id] = out
@@ -126,7 +130,11 @@ func (e *exporter) mapping(l *resolve.Location) *pprof.Mapping {
 		e.mappings[key] = m
 		e.out.Mapping = append(e.out.Mapping, m)
 	}
-	m.Limit = max(addr, addr+1)
+	last := addr
+	if l.Binary.Kind == input.File && l.Image != nil && !l.Image.Listed {
+		last |= page - 1 // like a loader's, it can then place a copy whose code has moved within the file
+	}
+	m.Limit = max(last, last+1)
 	return m
 }
 

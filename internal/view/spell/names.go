@@ -69,10 +69,8 @@ func tellApart(group []*resolve.Function) []string {
 	spellings := []func(*resolve.Function) string{
 		withParameters,
 		func(f *resolve.Function) string { return f.Name() + " in " + filepath.Base(f.Image.Name) },
-		func(f *resolve.Function) string { return fmt.Sprintf("%s at %x", f.Name(), f.Symbol.Addr) },
-		func(f *resolve.Function) string {
-			return fmt.Sprintf("%s at %x in %s", f.Name(), f.Symbol.Addr, f.Image.Name)
-		},
+		withAddress,
+		func(f *resolve.Function) string { return withAddress(f) + " in " + f.Image.Name },
 	}
 	wholes := make([]string, len(group))
 	for _, spelling := range spellings {
@@ -86,6 +84,13 @@ func tellApart(group []*resolve.Function) []string {
 		}
 	}
 	return wholes
+}
+
+func withAddress(f *resolve.Function) string {
+	if f.Image.Listed {
+		return f.Name()
+	}
+	return fmt.Sprintf("%s at %x", f.Name(), f.Symbol.Addr)
 }
 
 func withParameters(f *resolve.Function) string {

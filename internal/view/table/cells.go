@@ -26,9 +26,9 @@ func (s *Style) cell(key report.Column, r *report.Row) string {
 	case report.Comm:
 		return printable.String(r.Comm)
 	case report.PID, report.TID:
-		return fmt.Sprintf("%7d:%s", r.TID, printable.String(r.ThreadName))
+		return task(r.TID, r.ThreadName)
 	case report.TGID:
-		return fmt.Sprintf("%7d:%s", r.PID, printable.String(r.ProcessName))
+		return task(r.PID, r.ProcessName)
 	case report.CPU:
 		if r.CPU < 0 {
 			return "n/a"
@@ -72,12 +72,19 @@ func (s *Style) ownLine(l *report.OwnLine) string {
 	return fmt.Sprintf("%s:%d  %s", spell.Path(l.File, s.FullPaths), l.Line, printable.String(l.Function))
 }
 
+func task(id int32, name string) string {
+	if id < 0 {
+		return "    n/a:" + printable.String(name)
+	}
+	return fmt.Sprintf("%7d:%s", id, printable.String(name))
+}
+
 func function(p *report.Place, withOffset bool) string {
 	if p.Function == "" {
 		return fmt.Sprintf("[%c] %#016x", p.Mode, p.Address)
 	}
 	text := "[" + string(p.Mode) + "] " + printable.String(p.Function)
-	if withOffset {
+	if withOffset && !p.Listed {
 		text += fmt.Sprintf("+%#x", p.Offset)
 	}
 	if p.Inlined {

@@ -218,7 +218,7 @@ func (g *grapher) appendName(dst []byte, frame *calltree.Frame) []byte {
 	case g.Detail < calltree.ByLine, l.Binary.Kind == input.Cut:
 	case frame.Pos.File != nil:
 		dst = spell.AppendDecimal(append(dst, " "+spell.Path(frame.Pos.File.Path, g.fullPaths)...), ":", uint64(frame.Pos.Line))
-	case l.Function != nil:
+	case l.Function != nil && !l.Image.Listed:
 		dst = spell.AppendDecimal(dst, " +", l.Within())
 	}
 	if frame.Inlined {

@@ -49,24 +49,24 @@ func appendRow(dst []byte, r *report.Report, row *report.Row) []byte {
 	has := r.Has
 	dst = json.AppendKnown(dst, `,"comm":`, row.Comm)
 	if has(report.TGID) {
-		dst = json.AppendKnown(json.AppendID(dst, `,"pid":`, row.PID), `,"process":`, row.ProcessName)
+		dst = json.AppendKnown(appendKnownID(dst, `,"pid":`, row.PID), `,"process":`, row.ProcessName)
 	}
 	if has(report.PID, report.TID) {
-		dst = json.AppendKnown(json.AppendID(dst, `,"tid":`, row.TID), `,"thread":`, row.ThreadName)
+		dst = json.AppendKnown(appendKnownID(dst, `,"tid":`, row.TID), `,"thread":`, row.ThreadName)
 	}
 	if has(report.Time) {
 		dst = fmt.Appendf(dst, `,"time":%d.%09d`, row.Time/1e9, row.Time%1e9)
 	}
-	if has(report.CPU) && row.CPU >= 0 {
-		dst = json.AppendID(dst, `,"cpu":`, row.CPU)
+	if has(report.CPU) {
+		dst = appendKnownID(dst, `,"cpu":`, row.CPU)
 	}
 	dst = json.AppendKnown(json.AppendKnown(dst, `,"dso":`, row.Path), `,"sym":`, row.Function)
 	if row.Inlined {
 		dst = append(dst, `,"inlined":true`...)
-	} else if has(report.Sym, report.SymOff) {
+	} else if has(report.Sym, report.SymOff) && !row.Listed {
 		dst = json.AppendAddress(append(dst, `,"address":`...), row.Address)
 	}
-	if has(report.SymOff) && row.Function != "" {
+	if has(report.SymOff) && row.Function != "" && !row.Listed {
 		dst = spell.AppendDecimal(dst, `,"symoff":`, row.Offset)
 	}
 	dst = json.AppendKnown(dst, `,"file":`, row.File)
@@ -98,4 +98,11 @@ func appendOwnLine(dst []byte, l *report.OwnLine, nested bool) []byte {
 		return append(dst, fields...)
 	}
 	return fmt.Appendf(dst, `,"own":{%s}`, bytes.TrimPrefix(fields, []byte(",")))
+}
+
+func appendKnownID(dst []byte, key string, id int32) []byte {
+	if id < 0 {
+		return dst
+	}
+	return json.AppendID(dst, key, id)
 }

@@ -77,7 +77,10 @@ func (m *model) placeChoice(figures string, l *resolve.Location) choice {
 	c := choice{figures: figures, binary: spell.Path(l.Binary.Path, m.FullPaths)}
 	target := resolve.Target{Addr: l.Addr}
 	if l.Function != nil {
-		target.Name, target.Offset = m.names.Function(l.Function), l.Within()
+		target.Name = m.names.Function(l.Function)
+		if !l.Image.Listed {
+			target.Offset = l.Within()
+		}
 		c.take = func() { m.enter(m.catalog.EntryAt(l.Image, l.Addr), l.Addr) }
 	}
 	c.name = string(spell.AppendTarget(nil, target))
