@@ -120,7 +120,7 @@ func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if err := d.write(result, slices.Concat(oldPaths, newPaths)); err != nil {
 		return err
 	}
-	d.warnAll(result.Notes())
+	d.warnAll(append(d.unusedBinaries(), result.Notes()...))
 	switch {
 	case result.Exceeds(d.limit):
 		return &failure{exitSlower, fmt.Errorf("the total changed by %s, which is above the limit of %g%%", spell.Relative(result.Total), d.limit)}
@@ -186,7 +186,7 @@ func (d *diffFlags) readSide(side *diff.Side) (*profile.Profile, error) {
 	request := explain.Request()
 	request.Opens = d.dsos.Include
 	request.Labels |= profile.ByRun
-	p, err := d.read(side.Paths, request, inspect)
+	p, err := d.merge(side.Paths, request, inspect)
 	if err != nil {
 		return nil, err
 	}

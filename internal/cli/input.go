@@ -39,6 +39,7 @@ type inputFlags struct {
 	progress *progress
 	onRead   func(*opened) // if set, it is told of each recording that has been read
 	notFound error         // for a name that some recording lacks
+	unused   []error       // for each --binary, why no recording so far has had a use for it, or nil
 }
 
 // filterShorts holds the short forms of filters, in which perf's commands differ.
@@ -81,6 +82,7 @@ func (in *inputFlags) registerFiles(flags *pflag.FlagSet) {
 // opened is an open recording with the means to find its code.
 type opened struct {
 	input.Recording
+	loader   *load.Loader
 	resolver *resolve.Resolver
 	files    load.Options // those of the resolver
 	// pass holds the filters and the rest of the options for reading it.
@@ -108,7 +110,42 @@ func (in *inputFlags) open(path string) (*opened, error) {
 		files.Progress = in.progress.update
 		pass.Progress = func(done, total int64) { in.progress.update("reading "+path, done, total) }
 	}
-	return &opened{rec, resolve.New(load.New(rec, files), &in.names), files, pass}, nil
+	loader := load.New(rec, files)
+	if err := loader.CheckNamed(); err != nil {
+		rec.Close()
+		return nil, err
+	}
+	return &opened{rec, loader, resolve.New(loader, &in.names), files, pass}, nil
+}
+
+// countUses notes which files of --binary a recording had a use for, once it has been read.
+func (in *inputFlags) countUses(rec *opened) {
+	reasons := rec.loader.Unused(func(object *input.Object) error {
+		// Where the recording's own names stand in, no sample lacks a function, so nothing else need tell of it.
+		if object.Places == nil {
+			return nil
+		}
+		if b := rec.resolver.Binary(object); b.Image.Listed {
+			return errors.New(b.WhyUnnamed())
+		}
+		return nil
+	})
+	for i, earlier := range in.unused {
+		if reasons[i] != nil {
+			reasons[i] = earlier
+		}
+	}
+	in.unused = reasons
+}
+
+// unusedBinaries is for when every recording has been read, since a file need serve only one.
+func (in *inputFlags) unusedBinaries() (notes []string) {
+	for i, reason := range in.unused {
+		if reason != nil {
+			notes = append(notes, fmt.Sprintf("--binary %s is not used: %v", in.Binaries[i], reason))
+		}
+	}
+	return notes
 }
 
 // warnAll prints notes, unless the user asked for quiet.

@@ -87,7 +87,8 @@ func (p *packFlags) run(recording string) error {
 	if err != nil {
 		return err
 	}
-	p.warnAll(gaps)
+	p.countUses(rec)
+	p.warnAll(append(p.unusedBinaries(), gaps...))
 	if p.quiet {
 		return nil
 	}

@@ -43,9 +43,21 @@ func (s *sources) title() string {
 	return strings.Join(names, ", ")
 }
 
-// read resolves each recording against its own images, and merges them. If it is set, inspect sees each one first, and
-// may refuse it.
+// read is [inputFlags.merge] for all of a command's recordings.
 func (in *inputFlags) read(paths []string, request profile.Request, inspect func(input.Recording) error) (*profile.Profile, error) {
+	p, err := in.merge(paths, request, inspect)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range in.unusedBinaries() {
+		in.names.Note(note)
+	}
+	return p, nil
+}
+
+// merge resolves each recording against its own images, and merges them. If it is set, inspect sees each one first, and
+// may refuse it.
+func (in *inputFlags) merge(paths []string, request profile.Request, inspect func(input.Recording) error) (*profile.Profile, error) {
 	if len(paths) == 1 {
 		return in.readOne(paths[0], request, inspect)
 	}
@@ -77,6 +89,7 @@ func (in *inputFlags) readOne(path string, request profile.Request, inspect func
 	request.Caller = in.caller
 	request.Skid = in.skid
 	p, err := profile.Read(rec.Recording, rec.resolver, request)
+	in.countUses(rec)
 	if in.onRead != nil {
 		in.onRead(rec)
 	}

@@ -92,7 +92,7 @@ func (s *scriptFlags) run() error {
 		}
 		listed += samples
 	}
-	s.warnAll(s.names.Notes())
+	s.warnAll(append(s.unusedBinaries(), s.names.Notes()...))
 	if listed == 0 {
 		return s.noSamples(s.paths...)
 	}
@@ -148,6 +148,7 @@ func (s *scriptFlags) list(path string, opts script.Options) (uint64, error) {
 	if err := s.excuse(err); err != nil {
 		return 0, err
 	}
+	s.countUses(opened)
 	s.sumUp(opened.resolver.Notes(rec), result.Misses, result.Samples, text.NoFunction)
 	return result.Samples, nil
 }

@@ -45,9 +45,12 @@ func (l *Loader) file(object *input.Object) (*image.Image, error) {
 		want.Recorded = time.Time{} // perf makes these after the recording
 	}
 	binary, err := l.finder.Find(want)
-	if err != nil && object.Main {
+	switch {
+	case err != nil && object.Main && len(l.opts.Binaries) > 0:
+		return nil, fmt.Errorf("%w; no file named with --binary is that build", err)
+	case err != nil && object.Main:
 		return nil, fmt.Errorf("%w; or name the program with --binary FILE", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	img := binary.Image(object.Path)

@@ -42,12 +42,14 @@ func (o *Options) Search() locate.Options {
 type Loader struct {
 	recorded *input.Description
 	rec      *perf.Recording // nil for a format that knows only files
+	objects  func(input.Kind) []*input.Object
 	opts     Options
 	finder   *locate.Finder
 	images   parallel.Memo[*input.Object, loaded]
 	builds   sync.Map // of build to found
 	noted    sync.Map // the set of *mapped.File that the finder has been told of
 
+	named    func() ([]*locate.Binary, error) // of opts.Binaries
 	kernel   func() *kernel.Kernel
 	programs programs
 }
@@ -59,8 +61,9 @@ type loaded struct {
 
 // New returns a loader, which opens nothing until it is asked.
 func New(rec input.Recording, opts Options) *Loader {
-	l := &Loader{recorded: rec.Describe(), opts: opts, finder: locate.New(opts.Search())}
+	l := &Loader{recorded: rec.Describe(), objects: rec.Objects, opts: opts, finder: locate.New(opts.Search())}
 	l.rec, _ = rec.(*perf.Recording)
+	l.named = sync.OnceValues(l.openNamed)
 	l.kernel = sync.OnceValue(l.openKernel)
 	return l
 }
@@ -97,6 +100,9 @@ func (l *Loader) open(object *input.Object) (*image.Image, error) {
 	case input.Guest:
 		return nil, errors.New("the samples are in a virtual machine or its hypervisor, whose code the recording does not describe; record inside the guest")
 	case input.Unmapped:
+		if object.MadeUp {
+			return nil, errors.New("the profile has names and no addresses, so no code goes with it; use hotasm report")
+		}
 		if l.rec == nil {
 			return nil, errors.New("the profile has no mapping for these addresses; make it with a profiler that records its binaries")
 		}

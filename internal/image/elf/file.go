@@ -47,6 +47,11 @@ type File struct {
 	externs   disasm.Addr // in a relocatable object, where the undefined symbols are put
 	placement *Placement  // nil unless the caller chose the addresses of its sections
 	relative  func() relocations
+
+	digest struct {
+		sync.Once
+		id BuildID // empty if the file cannot be read
+	}
 }
 
 // Open opens a regular file, which may be compressed whole, as kernel modules are.

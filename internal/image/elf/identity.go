@@ -44,8 +44,12 @@ func (f *File) Is(recorded BuildID) bool {
 	if f.BuildID != "" || !recorded.IsDigest() {
 		return f.BuildID.Matches(recorded)
 	}
-	digest, err := f.Digest()
-	return err == nil && NewBuildID(digest) == recorded
+	f.digest.Do(func() {
+		if sum, err := f.Digest(); err == nil {
+			f.digest.id = NewBuildID(sum)
+		}
+	})
+	return f.digest.id == recorded
 }
 
 func (f *File) readBuildID() BuildID {
