@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hotasm/hotasm/internal/explain"
+	"github.com/hotasm/hotasm/internal/input"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/profile"
 	"github.com/hotasm/hotasm/internal/source"
@@ -97,7 +98,9 @@ func (x *explainFlags) write(explanation *explain.Explanation) error {
 	}
 	x.style.Color = x.color.enabled()
 	err := text.WriteExplanation(x.progress, explanation, x.style, x.verbose > 0)
-	if !explanation.HasRegisters() {
+	// Registers would say nothing of what a runtime counts, such as allocations.
+	sampled := slices.ContainsFunc(explanation.Events, func(e profile.Event) bool { return e.Trigger != input.Runtime })
+	if sampled && !explanation.HasRegisters() {
 		x.warnAll([]string{"the samples have no registers, so less can be said of memory and branches; record with `hotasm record -g` or `perf record -g --user-regs`"})
 	}
 	return err

@@ -182,8 +182,12 @@ func ownNotes(sums *report.Report, p *profile.Profile) []string {
 // admit refuses a recording that lacks what the keys need. It lets -g pass without call chains, as perf does.
 func (r *reportFlags) admit(rec input.Recording, query *report.Query) error {
 	d := rec.Describe()
-	if slices.Contains(query.Keys, report.Time) && !d.Has(perfdata.FieldTime) {
-		return fmt.Errorf("%s: the samples have no times; record with perf record --timestamp", d.Path)
+	needed := query.Tasks.Fields()
+	if slices.Contains(query.Keys, report.Time) {
+		needed |= perfdata.FieldTime
+	}
+	if err := d.Require(needed); err != nil {
+		return fmt.Errorf("%s: %w", d.Path, err)
 	}
 	if r.graphs.wanted && !d.HasChains() {
 		r.warnAll([]string{input.NoChains(d.Path).Error()})

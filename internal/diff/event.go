@@ -41,9 +41,15 @@ func (d *Diff) chooseEvent() error {
 		}
 		return nil
 	}
-	return fmt.Errorf("%s has %s but %s has %s; record both with the same -e",
-		d.Old.Name(), strings.Join(names[0], ", "), d.New.Name(), strings.Join(names[1], ", "))
+	remedy := "record both with the same -e"
+	if d.Old.Summed() || d.New.Summed() {
+		remedy = "compare profiles of the same kind"
+	}
+	return fmt.Errorf("%s has %s but %s has %s; %s", d.Old.Name(), strings.Join(names[0], ", "), d.New.Name(), strings.Join(names[1], ", "), remedy)
 }
+
+// Summed is as in [input.Event].
+func (s *Side) Summed() bool { return s.Catalog.Events[s.event].Summed }
 
 // differOnlyInKernel reports whether the sides have one event but for :u, which [Diff.settleKernel] makes up for.
 // It does not in a run where some other event did sample the kernel.

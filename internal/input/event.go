@@ -18,6 +18,7 @@ type Event struct {
 	Chains   bool            // they say who called
 	Branches BranchRecord
 	UserOnly bool // it was not sampled in the kernel
+	Summed   bool // it comes from a pprof profile, which has sums, and no flag of perf's has a say in it
 	Dummy    bool // it counts nothing, and is there only to collect mappings and the like
 }
 

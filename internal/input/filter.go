@@ -1,7 +1,6 @@
 package input
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -83,6 +82,20 @@ func (ids IDs) admits(id int32) bool {
 	return len(ids) == 0
 }
 
+// Fields returns those of a sample that the filter selects by.
+func (f *Filter) Fields() (fields perfdata.Fields) {
+	if len(f.Times) > 0 {
+		fields |= perfdata.FieldTime
+	}
+	if len(f.CPUs) > 0 {
+		fields |= perfdata.FieldCPU
+	}
+	if len(f.PIDs)+len(f.TIDs) > 0 {
+		fields |= perfdata.FieldTID
+	}
+	return fields
+}
+
 // Sieve is a filter that has been fitted to a recording.
 type Sieve struct {
 	filter Filter
@@ -93,13 +106,11 @@ type Sieve struct {
 // Fit returns nil for a filter that keeps everything. It calls extent, for the times of the first sample and the
 // last, only if a range of time is a share of them.
 func (f Filter) Fit(d *Description, extent func() (Interval, error)) (*Sieve, error) {
-	switch {
-	case len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0:
+	if len(f.CPUs)+len(f.PIDs)+len(f.TIDs)+len(f.Comms)+len(f.Times)+len(f.Events) == 0 {
 		return nil, nil
-	case len(f.CPUs) > 0 && !d.Has(perfdata.FieldCPU):
-		return nil, errors.New("the samples do not say which CPU they are from; record with --sample-cpu")
-	case len(f.Times) > 0 && !d.Has(perfdata.FieldTime):
-		return nil, errors.New("the samples have no times; record with --timestamp")
+	}
+	if err := d.Require(f.Fields()); err != nil {
+		return nil, err
 	}
 	times, err := intervals(f.Times, extent)
 	if err != nil {

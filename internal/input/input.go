@@ -53,6 +53,25 @@ func (d *Description) Has(fields perfdata.Fields) bool {
 	return slices.ContainsFunc(d.Events, func(e Event) bool { return e.Fields&fields != 0 && !e.Dummy })
 }
 
+// Require returns the cause and the remedy if the samples lack their times, their CPUs or their threads, and those are
+// among the fields.
+func (d *Description) Require(fields perfdata.Fields) error {
+	summed := slices.ContainsFunc(d.Events, func(e Event) bool { return e.Summed })
+	for _, need := range []struct {
+		field      perfdata.Fields
+		what, flag string
+	}{{perfdata.FieldTime, "times", "--timestamp"}, {perfdata.FieldCPU, "CPUs", "--sample-cpu"}, {perfdata.FieldTID, "process or thread ids", ""}} {
+		switch {
+		case fields&need.field == 0, d.Has(need.field):
+		case summed:
+			return fmt.Errorf("it is a pprof profile, whose samples have no %s; a recording from `hotasm record` can have them", need.what)
+		case need.flag != "":
+			return fmt.Errorf("the samples have no %s; record with perf record %s", need.what, need.flag)
+		}
+	}
+	return nil
+}
+
 // HasChains reports whether any event records who called the sampled code.
 func (d *Description) HasChains() bool {
 	return slices.ContainsFunc(d.Events, func(e Event) bool { return e.Chains && !e.Dummy })

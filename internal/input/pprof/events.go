@@ -7,6 +7,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/perfdata"
 )
 
 // valueIndexes places an event's figures among the values of a sample. count is -1 if the profile has none.
@@ -24,6 +25,10 @@ func (at valueIndexes) of(s *pprof.Sample) (count, period uint64) {
 // or contentions and delay.
 func eventsOf(p *pprof.Profile) (events []input.Event, values []valueIndexes) {
 	chains := slices.ContainsFunc(p.Sample, func(s *pprof.Sample) bool { return len(s.Location) > 1 })
+	var fields perfdata.Fields
+	if slices.ContainsFunc(p.Sample, func(s *pprof.Sample) bool { return len(s.NumLabel["pid"])+len(s.NumLabel["tid"]) > 0 }) {
+		fields = perfdata.FieldTID
+	}
 	for i := 0; i < len(p.SampleType); i++ {
 		at := valueIndexes{count: -1, period: i}
 		if p.SampleType[i].Unit == "count" {
@@ -33,7 +38,8 @@ func eventsOf(p *pprof.Profile) (events []input.Event, values []valueIndexes) {
 			i++
 			at.period = i
 		}
-		event := input.Event{Name: p.SampleType[i].Type, Unit: p.SampleType[i].Unit, Trigger: triggerOf(p, p.SampleType[i]), Chains: chains}
+		t := p.SampleType[i]
+		event := input.Event{Name: t.Type, Unit: t.Unit, Trigger: triggerOf(p, t), Fields: fields, Chains: chains, Summed: true}
 		if at.count < 0 && event.Name == "cpu" && repeats(p, i, values) {
 			continue // our export repeats its clock under Go's name
 		}

@@ -166,9 +166,6 @@ func unpack(file *bufio.Reader) ([]byte, error) {
 
 // Scan implements [input.Recording], with one visitor.
 func (rec *Recording) Scan(pass input.Pass, newVisitor func() func(*input.Sample)) error {
-	if len(pass.Filter.CPUs)+len(pass.Filter.Times) > 0 {
-		return fmt.Errorf("%s is a pprof profile, whose samples have no times and no CPUs to select by", rec.Path)
-	}
 	sieve, err := pass.Filter.Fit(&rec.Description, nil)
 	if err != nil {
 		return fmt.Errorf("%s: %w", rec.Path, err)

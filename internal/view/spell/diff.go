@@ -88,9 +88,13 @@ func Measured(s *diff.Side, total diff.Amount) string {
 
 // Legend says, in lines that fit 80 columns, what the figures are and what noise is taken from.
 func (c *Comparison) Legend() []string {
+	remedy := "record with --repeat 5."
+	if c.New.Summed() {
+		remedy = "give several profiles a side."
+	}
 	lines := []string{
 		"~ marks a change that is within sampling noise. With one run a side the spread",
-		"between runs is unknown, and may be far wider: record with --repeat 5.",
+		"between runs is unknown, and may be far wider: " + remedy,
 	}
 	if c.Repeated() {
 		lines = []string{"Costs are the mean of a run. ~ marks a change within the spread between runs."}
