@@ -292,6 +292,25 @@ func libraryOf(t *testing.T, recording string) string {
 	return annotated(t, "-i", recording).Functions[0].Image
 }
 
+func TestDiffPairsInstructionsHoweverTheyAreSpelled(t *testing.T) {
+	testenv.Tool(t, "objdump")
+	build := func(code string) string {
+		source := filepath.Join(t.TempDir(), "f.s")
+		if err := os.WriteFile(source, []byte(".type f,@function; f: "+code+"; ret; .size f,.-f; .lcomm flag,4\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return sampled(t, []string{source}, nil, 10)
+	}
+	// LLVM and Capstone spell the first loads alike, though one has a displacement of zero. Only the returns are the same.
+	before := build("{disp8} mov 0(%rdi),%eax; movl $1,flag(%rip)")
+	after := build("mov (%rdi),%eax; movl $2,flag(%rip)")
+	for _, flag := range []string{"-Matt", "-Mintel", "--disassembler=llvm", "--disassembler=capstone", "--disassembler=objdump"} {
+		if rows := compared(t, flag, "-s", "f", before, after).Functions[0].lines()[0].Instructions; len(rows) != 5 {
+			t.Errorf("with %s the rows are %v", flag, rows)
+		}
+	}
+}
+
 func TestDiffFollowsARenamedFile(t *testing.T) {
 	names := []string{"parse", "parse.cold", "grow", "grow.part.0", "twin"}
 	before := sampled(t, []string{"-g"}, [][]string{{"twin"}, names}, 1, 100, 10, 50, 5, 20)

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/builtin"
 	"github.com/hotasm/hotasm/internal/debuginfo"
 	"github.com/hotasm/hotasm/internal/listing"
 	"github.com/hotasm/hotasm/internal/source"
@@ -27,7 +29,8 @@ type Inst struct {
 
 	// caused is its part of the cost of its line.
 	caused Amount
-	// shape is its text without the addresses, which change in every build.
+	// shape is its text without the addresses, which change in every build. Only text tells all instructions apart
+	// and yet is the same for a jump of any reach.
 	mnemonic, shape string
 }
 
@@ -91,9 +94,10 @@ func (d *Diff) gather(s *Side, row *Function, parts []*listing.Entry) (*code, er
 // instsOf returns those of a function's instructions that count for a row.
 func (d *Diff) instsOf(s *Side, row *Function, f *listing.Function) []*Inst {
 	insts := make([]*Inst, len(f.Insts))
+	plain := s.plainListing(f)
 	for i := range f.Insts {
 		if slices.Contains(d.rowsIn(s, f.Function, f.Insts[i].Addr), row) {
-			insts[i] = s.inst(f, i)
+			insts[i] = s.inst(f, plain, i)
 		}
 	}
 	for i, count := range f.Counts() {
@@ -105,7 +109,7 @@ func (d *Diff) instsOf(s *Side, row *Function, f *listing.Function) []*Inst {
 	for _, at := range s.spots[row] {
 		if i, inside := f.Index(at.Addr); inside && at.Image == f.Image && at.under.Samples > 0 {
 			if insts[i] == nil { // debug information can change its mind within a call
-				insts[i] = s.inst(f, i)
+				insts[i] = s.inst(f, plain, i)
 			}
 			insts[i].Cost.add(at.under)
 			insts[i].caused.add(at.under)
@@ -180,19 +184,38 @@ func (x *excerpt) add(line *listing.SourceLine, in *Inst) {
 	x.lines[at].insts = append(x.lines[at].insts, in)
 }
 
-func (s *Side) inst(f *listing.Function, i int) *Inst {
+// plainListing returns a function as the built-in backend spells it by default, so that what is paired does not depend
+// on how it is shown.
+func (s *Side) plainListing(f *listing.Function) *disasm.Listing {
+	chain := disasm.Chain{Backends: []disasm.Backend{builtin.Backend{}}}
+	if shown := s.Catalog.Chain; shown.Syntax == chain.Syntax && slices.Index(shown.Backends, chain.Backends[0]) == 0 {
+		return &f.Listing
+	}
+	plain := disasm.Decode(f.Listing.Code)
+	if plain.Provisional() { // only an outside backend can even cut it into instructions
+		return &f.Listing
+	}
+	_ = chain.Fill(plain) // this backend never fails
+	return plain
+}
+
+func (s *Side) inst(f *listing.Function, plain *disasm.Listing, i int) *Inst {
 	mnemonic, operands := f.Text(i)
+	if plain.Backend(i) != disasm.Raw {
+		mnemonic, operands = plain.Text(i)
+	}
 	in := &Inst{Function: f, Index: i, LikelyCause: f.LikelyCause(i, s.event), Cost: s.cost(f.Stats(i).Costs), mnemonic: string(mnemonic)}
 	in.shape = in.mnemonic + " " + string(operands)
 	if ref := f.Insts[i].Ref; ref == disasm.Operand {
-		in.shape = withoutNumbers(in.shape) + stem(f.Target(i).Name)
+		e, _ := f.Effects(i)
+		in.shape = withoutNumbers(in.shape) + stem(f.Target(i).Name) + " " + strconv.FormatInt(e.Immediate, 10)
 	} else if ref == disasm.Branch && !f.Holds(f.Insts[i].Target) {
 		in.shape += stem(f.Target(i).Name)
 	}
 	return in
 }
 
-// withoutNumbers drops the displacement from an instruction that reaches a symbol from where it stands.
+// withoutNumbers drops the displacement, and any constant, from an instruction that reaches a symbol from where it stands.
 func withoutNumbers(text string) string {
 	return strings.Join(slices.DeleteFunc(words(text), func(word string) bool { return word[0] >= '0' && word[0] <= '9' }), " ")
 }

@@ -1,5 +1,6 @@
 // Package diff compares two profiles: which functions cost more or less, and within one, which source lines and
-// instructions. It does not know how the profiles were made or how the result is drawn.
+// instructions. It pairs instructions by their text, and takes no meaning from that. It does not know how the profiles
+// were made or how the result is drawn.
 package diff
 
 import (
