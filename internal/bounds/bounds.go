@@ -1,5 +1,5 @@
-// Package bounds infers the functions of code that has neither symbols nor unwind tables. Like disasm it reads
-// instructions' bytes, and knows nothing of files.
+// Package bounds infers the functions of code that has neither symbols nor unwind tables. It knows the marks at a
+// function's entry by their bytes, and nothing of files.
 package bounds
 
 import (

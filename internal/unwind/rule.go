@@ -2,7 +2,7 @@
 // the chains that a kernel reads from frame pointers. A chain is right as far as it goes, and says why it ends.
 //
 // Every format of unwind table is read into one kind of [Rule]. The package does no I/O, and knows nothing of
-// recordings or of the files that hold the tables.
+// recordings or of the files that hold the tables. The only code that it knows by its bytes is Python's trampoline.
 package unwind
 
 import "github.com/hotasm/hotasm/disasm"

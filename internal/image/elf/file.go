@@ -1,7 +1,8 @@
 // Package elf makes an [image.Image] of an ELF file: an executable, a library, a kernel or a relocatable object.
 //
 // Files are mapped and read in place, and opening one reads only its headers. The package does not know where
-// files are kept: it asks a [Companions] for debug files, and leaves DWARF itself to package debuginfo.
+// files are kept: it asks a [Companions] for debug files, and leaves DWARF itself to package debuginfo. It matches
+// instructions' bytes only where an ABI fixes them, as in PLT stubs, and to tell stripped Thumb code from Arm.
 package elf
 
 import (
