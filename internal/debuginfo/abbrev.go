@@ -67,7 +67,7 @@ const maxRereads = 16
 
 // abbrevTable returns a whole table, which units can share.
 func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
-	return o.abbrevs.get(key, newLazy).get(func() (*abbrevTable, error) {
+	return readOnce(o.abbrevs.At(key), func() (*abbrevTable, error) {
 		r := o.reader(secAbbrev, key.offset)
 		if o.abbrevsRead.Load() > maxRereads*int64(len(r.data)) {
 			r.fail()

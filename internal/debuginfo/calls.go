@@ -43,7 +43,7 @@ func (l *Locals) Callee(target, returnAddr disasm.Addr) (callee Callee) {
 			}
 			e = f.entry
 		}
-		callee = e.unit.callees.get(e.offset, newLazy).must(e.readCallee)
+		callee = e.unit.callees.Get(e.offset, e.readCallee)
 	})
 	return callee
 }

@@ -109,7 +109,7 @@ func (c catalog) define(def definition) {
 
 // findDefinition returns the struct that an entry only declares.
 func (e entry) findDefinition() (entry, bool) {
-	name, declared := e.unit.declared.must(func() declarations {
+	name, declared := tryOnce(&e.unit.declared, func() declarations {
 		declared, _ := e.unit.surveyStructs()
 		return declared
 	})[e.offset]
@@ -117,6 +117,6 @@ func (e entry) findDefinition() (entry, bool) {
 		return entry{}, false
 	}
 	d := e.unit.object.data
-	def, ok := d.catalog.must(d.readCatalog)[name]
+	def, ok := tryOnce(&d.catalog, d.readCatalog)[name]
 	return def.entry, ok && !def.ambiguous
 }

@@ -3,7 +3,11 @@
 // caller.
 package debuginfo
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/hotasm/hotasm/internal/parallel"
+)
 
 // Sections supplies the sections of one file. It must be safe for concurrent use.
 type Sections interface {
@@ -44,17 +48,17 @@ type Data struct {
 	bigEndian bool
 	main      *object
 
-	supplement lazy[*object]
-	dwp        lazy[*splitPackage]
-	listed     lazy[unitIndex] // the units that .debug_aranges lists
-	complete   lazy[unitIndex] // those and all the others
+	supplement parallel.Once[result[*object]]
+	dwp        parallel.Once[result[*splitPackage]]
+	listed     parallel.Once[result[unitIndex]] // the units that .debug_aranges lists
+	complete   parallel.Once[result[unitIndex]] // those and all the others
 
-	catalog lazy[catalog]
-	globals lazy[globals]
-	named   lazy[map[string]*global]
+	catalog parallel.Once[catalog]
+	globals parallel.Once[globals]
+	named   parallel.Once[map[string]*global]
 
-	identities memo[typeKey, *Type]
-	sources    memo[sourceKey, *File]
+	identities parallel.Memo[typeKey, *Type]
+	sources    parallel.Memo[sourceKey, *File]
 }
 
 // ThreadBlock describes the segment that holds thread-local variables. An executable's code reaches them at

@@ -89,7 +89,7 @@ type cursor struct {
 }
 
 func (u *unit) abbrevTable() (*abbrevTable, error) {
-	return u.abbrevs.get(func() (*abbrevTable, error) { return u.object.abbrevTable(abbrevKey{u.abbrevOffset, u.format}) })
+	return readOnce(&u.abbrevs, func() (*abbrevTable, error) { return u.object.abbrevTable(abbrevKey{u.abbrevOffset, u.format}) })
 }
 
 func (u *unit) entryAt(offset uint64) (entry, error) {

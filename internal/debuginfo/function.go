@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // function is a subprogram that has code.
 type function struct {
 	entry
-	tree lazy[*inlineTree]
+	tree parallel.Once[result[*inlineTree]]
 }
 
 // functionsAt returns the unit's functions that have code in x. Most are found without looking inside types
@@ -20,7 +22,7 @@ type function struct {
 func (u *unit) functionsAt(x extent) (found intervals[*function], err error) {
 	for pass := range u.functions {
 		var all intervals[*function]
-		all, err = u.functions[pass].get(func() (intervals[*function], error) { return u.findFunctions(pass > 0) })
+		all, err = readOnce(&u.functions[pass], func() (intervals[*function], error) { return u.findFunctions(pass > 0) })
 		found = all.overlapping(x)
 		if found.cover(x) {
 			return found, nil
@@ -32,10 +34,17 @@ func (u *unit) functionsAt(x extent) (found intervals[*function], err error) {
 func (u *unit) findFunctions(thorough bool) (intervals[*function], error) {
 	var list []interval[*function]
 	var faults firstError
+	if u.found == nil {
+		u.found = map[int]*function{}
+	}
 	c := u.root.walk()
 	for c.next() {
 		if c.hasCode && c.tag == dwarf.TagSubprogram {
-			f := u.found.get(c.offset, func() *function { return &function{entry: c.entry} })
+			f := u.found[c.offset]
+			if f == nil {
+				f = &function{entry: c.entry}
+				u.found[c.offset] = f
+			}
 			var err error
 			list, err = appendRanges(list, c.entry, f)
 			faults.note(err)
@@ -151,7 +160,7 @@ func isBlock(tag dwarf.Tag) bool {
 
 // appendScopes appends the innermost scope of each stretch of x.
 func (f *function) appendScopes(scopes intervals[*Scope], x extent) (intervals[*Scope], error) {
-	t, err := f.tree.get(f.readTree)
+	t, err := readOnce(&f.tree, f.readTree)
 	if t == nil {
 		return scopes, err
 	}
@@ -202,7 +211,7 @@ func (e entry) describe() (Scope, error) {
 	if err != nil {
 		return Scope{}, err
 	}
-	return origin.unit.origins.get(origin.offset, newLazy).get(origin.readDescription)
+	return readOnce(origin.unit.origins.At(origin.offset), origin.readDescription)
 }
 
 func (e entry) readDescription() (s Scope, err error) {

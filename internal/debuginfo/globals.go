@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/internal/mapped"
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // Static is a place that a variable has for the whole run.
@@ -37,11 +38,11 @@ type Global struct {
 type global struct {
 	Static
 	entry
-	resolved lazy[*Global]
+	resolved parallel.Once[*Global]
 }
 
 func (g *global) resolve() *Global {
-	return g.resolved.must(func() *Global {
+	return tryOnce(&g.resolved, func() *Global {
 		return &Global{g.Static, string(g.inheritedText(dwarf.AttrName)), g.typeOf(0).Definition()}
 	})
 }
@@ -83,7 +84,7 @@ type unitGlobals struct {
 }
 
 func (u *unit) ownGlobals() unitGlobals {
-	return u.globals.must(func() (found unitGlobals) {
+	return tryOnce(&u.globals, func() (found unitGlobals) {
 		function := math.MaxInt // the depth of the one that the walk is in
 		for c := u.root.walk(); c.next(); {
 			if c.depth <= function {
@@ -108,7 +109,7 @@ func (u *unit) ownGlobals() unitGlobals {
 }
 
 func (d *Data) allGlobals() globals {
-	return d.globals.must(func() (all globals) {
+	return tryOnce(&d.globals, func() (all globals) {
 		units := gatherUnits(d.main, func(u *unit) []unitGlobals { return []unitGlobals{u.ownGlobals()} })
 		seen := make(map[*unit]bool)
 		for i := 0; i < len(units); i++ {
@@ -152,7 +153,7 @@ func (d *Data) Global(place Static) *Global { return d.allGlobals().holding(plac
 // GlobalNamed returns the variable with a symbol's name, or nil if there is not just one. The first call reads
 // every unit.
 func (d *Data) GlobalNamed(symbol string) *Global {
-	named := d.named.must(func() map[string]*global {
+	named := tryOnce(&d.named, func() map[string]*global {
 		all := d.allGlobals()
 		named := make(map[string]*global, len(all))
 		for _, g := range all {

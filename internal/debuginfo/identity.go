@@ -7,7 +7,7 @@ import (
 )
 
 // Name returns the type's name as perf spells it: "struct node", "size_t" or "char*".
-func (t *Type) Name() string { return t.name.must(func() string { return t.spell(0) }) }
+func (t *Type) Name() string { return tryOnce(&t.name, func() string { return t.spell(0) }) }
 
 func (t *Type) spell(depth int) string {
 	if t.alias.unit != nil {
@@ -80,7 +80,7 @@ func (t *Type) Identity() *Type {
 			}
 			key.members = hash.Sum64()
 		}
-		return t.source.unit.object.data.identities.get(key, func() *Type { return t.plain })
+		return t.source.unit.object.data.identities.Get(key, func() *Type { return t.plain })
 	})
 }
 

@@ -14,11 +14,11 @@ type unitIndex = intervals[uint64]
 // unitsAt returns the units that describe the code in x. Only if .debug_aranges leaves a gap there is every
 // unit asked what it covers.
 func (d *Data) unitsAt(x extent) (unitIndex, error) {
-	index, _ := d.listed.get(d.readAranges) // damage there costs only time
+	index, _ := readOnce(&d.listed, d.readAranges) // damage there costs only time
 	if found := index.overlapping(x); found.cover(x) {
 		return found, nil
 	}
-	index, err := d.complete.get(func() (unitIndex, error) { return d.addUnlisted(index) })
+	index, err := readOnce(&d.complete, func() (unitIndex, error) { return d.addUnlisted(index) })
 	found := index.overlapping(x)
 	if found.cover(x) {
 		return found, nil

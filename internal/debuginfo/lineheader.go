@@ -41,7 +41,7 @@ const (
 // lineHeader returns nil for a unit with no line table.
 func (u *unit) lineHeader() (*lineHeader, error) {
 	u = u.linked()
-	return u.header.get(u.readLineHeader)
+	return readOnce(&u.header, u.readLineHeader)
 }
 
 func (u *unit) readLineHeader() (*lineHeader, error) {
@@ -162,7 +162,7 @@ func (h *lineHeader) source(index uint64) (*File, error) {
 	if p.md5 != 0 {
 		copy(key.md5[:], h.program.data[p.md5:])
 	}
-	f := h.unit.object.data.sources.get(key, func() *File {
+	f := h.unit.object.data.sources.Get(key, func() *File {
 		return &File{Path: key.path, MD5: key.md5, HasMD5: key.md5 != [16]byte{}}
 	})
 	h.sources[index].Store(f)

@@ -146,7 +146,7 @@ func (u *unit) appendLines(spans []Span, x extent) ([]Span, error) {
 		return spans, err
 	}
 	faults := firstError{err}
-	chunks, err := u.lines.get(h.chunks)
+	chunks, err := readOnce(&u.lines, h.chunks)
 	faults.note(err)
 	for _, chunk := range chunks.overlapping(x) {
 		want := chunk.within(x)

@@ -21,7 +21,7 @@ type Member struct {
 // Members returns the parts of a struct or a union, by offset. The tag and the variants of a Rust enum are its
 // members, and overlap. Virtual bases have no fixed offset and are left out.
 func (t *Type) Members() []Member {
-	return t.members.must(func() []Member {
+	return tryOnce(&t.members, func() []Member {
 		if t.Kind != Struct && t.Kind != Union {
 			return nil
 		}

@@ -48,14 +48,14 @@ type object struct {
 	name   string // for messages; empty for the binary itself
 	split  bool
 
-	sections    [sectionCount]lazy[[]byte]
+	sections    [sectionCount]parallel.Once[result[[]byte]]
 	rangesKept  atomic.Int64
 	abbrevsRead atomic.Int64 // bytes
-	abbrevs     memo[abbrevKey, *lazy[*abbrevTable]]
-	units       memo[unitKey, *lazy[*unit]]
-	signed      memo[uint64, *lazy[*unit]] // the type units of a package
-	typeUnits   lazy[map[uint64]*unit]
-	starts      [secTypes + 1]lazy[[]uint64]
+	abbrevs     parallel.Memo[abbrevKey, result[*abbrevTable]]
+	units       parallel.Memo[unitKey, result[*unit]]
+	signed      parallel.Memo[uint64, result[*unit]] // the type units of a package
+	typeUnits   parallel.Once[result[map[uint64]*unit]]
+	starts      [secTypes + 1]parallel.Once[result[[]uint64]]
 }
 
 func (o *object) sectionName(id section) string {
@@ -66,7 +66,7 @@ func (o *object) sectionName(id section) string {
 }
 
 func (o *object) section(id section) ([]byte, error) {
-	return o.sections[id].get(func() ([]byte, error) { return o.source.Section(o.sectionName(id)) })
+	return readOnce(&o.sections[id], func() ([]byte, error) { return o.source.Section(o.sectionName(id)) })
 }
 
 // prefetch gets sections side by side, since inflating them takes longer than reading them.
@@ -110,7 +110,7 @@ func (o *object) damaged(id section, offset uint64) error {
 
 // unitStarts returns the offset of each unit in .debug_info or .debug_types.
 func (o *object) unitStarts(id section) ([]uint64, error) {
-	return o.starts[id].get(func() (starts []uint64, err error) {
+	return readOnce(&o.starts[id], func() (starts []uint64, err error) {
 		data, err := o.section(id)
 		for r := o.data.reader(data, 0); r.more(); {
 			start := uint64(r.pos)
@@ -142,7 +142,7 @@ var errNoOpener = errors.New("the debug information continues in another file, w
 
 // openSupplement returns the file that dwz moved shared entries and strings to.
 func (d *Data) openSupplement() (*object, error) {
-	return d.supplement.get(func() (*object, error) {
+	return readOnce(&d.supplement, func() (*object, error) {
 		r := d.main.reader(secAltLink, 0)
 		link := r.cstring()
 		id := r.bytes(r.left())

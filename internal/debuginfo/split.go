@@ -10,7 +10,7 @@ import (
 // full returns the unit that holds u's entries: the split one if u is a skeleton, or else u. If that cannot be
 // had it is u too, since a skeleton can have inline frames of its own.
 func (u *unit) full() (*unit, error) {
-	split, err := u.split.get(u.openSplit)
+	split, err := readOnce(&u.split, u.openSplit)
 	return cmp.Or(split, u), err
 }
 
@@ -51,7 +51,7 @@ func (u *unit) openSplit() (*unit, error) {
 type splitPackage struct{ *object }
 
 func (d *Data) openPackage() (*splitPackage, error) {
-	return d.dwp.get(func() (*splitPackage, error) {
+	return readOnce(&d.dwp, func() (*splitPackage, error) {
 		source, err := d.opener.DWP()
 		if source == nil || err != nil {
 			return nil, err

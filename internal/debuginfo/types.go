@@ -4,6 +4,8 @@ import (
 	"debug/dwarf"
 	"math/bits"
 	"slices"
+
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // Kind is the sort of a type.
@@ -28,7 +30,7 @@ type Type struct {
 	Size uint64 // zero if it is unknown, as for a flexible array
 
 	alias entry // the typedef that names it, if any
-	name  lazy[string]
+	name  parallel.Once[string]
 	*shape
 }
 
@@ -37,10 +39,10 @@ type shape struct {
 	source entry
 	plain  *Type // the type with no typedef, unless it has no name but that
 
-	elem       lazy[*Type]
-	members    lazy[[]Member]
-	definition lazy[*Type]
-	identity   lazy[*Type]
+	elem       parallel.Once[*Type]
+	members    parallel.Once[[]Member]
+	definition parallel.Once[*Type]
+	identity   parallel.Once[*Type]
 }
 
 const (
@@ -94,11 +96,11 @@ func (u *unit) typeAt(ref value, depth int) *Type {
 
 // asType holds no lock while it reads, since a damaged type can lead back to itself.
 func (e entry) asType(depth int) *Type {
-	if t, ok := e.unit.types.find(e.offset); ok {
-		return t
+	t, ok := e.unit.types.Load(e.offset)
+	if !ok {
+		t, _ = e.unit.types.LoadOrStore(e.offset, e.readType(depth))
 	}
-	t := e.readType(depth)
-	return e.unit.types.get(e.offset, func() *Type { return t })
+	return t.(*Type)
 }
 
 func (e entry) readType(depth int) *Type {
@@ -185,7 +187,7 @@ func (e entry) readArray(depth int) *Type {
 			size = 0
 		}
 		t = newType(Array, size, e)
-		t.elem.set(elem)
+		t.elem.Get(func() *Type { return elem }) // settles it
 	}
 	return t
 }
@@ -201,9 +203,9 @@ func (t *Type) Elem() *Type {
 }
 
 // derived returns a type that is worked out once.
-func derived(l *lazy[*Type], read func() *Type) *Type {
-	if result := l.must(read); result != nil {
-		return result
+func derived(once *parallel.Once[*Type], read func() *Type) *Type {
+	if t := tryOnce(once, read); t != nil {
+		return t
 	}
 	return voidType()
 }

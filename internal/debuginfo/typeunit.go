@@ -17,10 +17,10 @@ func (o *object) typeUnit(signature uint64) (entry, error) {
 func (o *object) findTypeUnit(signature uint64) (*unit, error) {
 	share, packaged := o.source.(*packageShare)
 	if !packaged {
-		units, err := o.typeUnits.get(o.readTypeUnits)
+		units, err := readOnce(&o.typeUnits, o.readTypeUnits)
 		return units[signature], err
 	}
-	return share.whole.signed.get(signature, newLazy).get(func() (*unit, error) {
+	return readOnce(share.whole.signed.At(signature), func() (*unit, error) {
 		part := (&splitPackage{share.whole}).share(secTUIndex, signature)
 		if part == nil {
 			return nil, nil

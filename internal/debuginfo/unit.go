@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"debug/dwarf"
+	"sync"
+
+	"github.com/hotasm/hotasm/internal/parallel"
 )
 
 // The GNU attributes, most of which DWARF 5 later took in under other numbers.
@@ -45,23 +48,23 @@ type unit struct {
 	lowPC                                            uint64
 	addrBase, strOffsetsBase, rnglistsBase, locsBase uint64
 
-	split     lazy[*unit]
-	abbrevs   lazy[*abbrevTable]
-	header    lazy[*lineHeader]
-	lines     lazy[intervals[lineChunk]]
-	functions [2]lazy[intervals[*function]] // by thoroughness
-	found     memo[int, *function]          // by offset, so that both searches give the same ones
-	types     memo[int, *Type]
-	callees   memo[int, *lazy[Callee]]
-	globals   lazy[unitGlobals]
-	declared  lazy[declarations]
-	origins   memo[int, *lazy[Scope]]
+	split     parallel.Once[result[*unit]]
+	abbrevs   parallel.Once[result[*abbrevTable]]
+	header    parallel.Once[result[*lineHeader]]
+	lines     parallel.Once[result[intervals[lineChunk]]]
+	functions [2]parallel.Once[result[intervals[*function]]] // by thoroughness
+	found     map[int]*function                              // by offset, so that both searches, which run in turn, give the same ones
+	types     sync.Map                                       // of offset to *Type
+	callees   parallel.Memo[int, Callee]
+	globals   parallel.Once[unitGlobals]
+	declared  parallel.Once[declarations]
+	origins   parallel.Memo[int, result[Scope]]
 }
 
 // unit returns the unit whose header is at an offset.
 func (o *object) unit(id section, start uint64) (*unit, error) {
 	key := unitKey{id, start}
-	return o.units.get(key, newLazy).get(func() (*unit, error) { return o.readUnit(key) })
+	return readOnce(o.units.At(key), func() (*unit, error) { return o.readUnit(key) })
 }
 
 func (o *object) readUnit(key unitKey) (*unit, error) {
