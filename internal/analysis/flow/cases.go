@@ -17,7 +17,7 @@ func (g *Graph) Cases() []int {
 			continue
 		}
 		for _, start := range block.Succs {
-			if !isCase[start] {
+			if !isCase[start] && !g.onlyDispatches(g.Blocks[start]) {
 				isCase[start], owner[start] = true, start
 				work = append(work, start)
 			}
@@ -48,6 +48,9 @@ func (g *Graph) Cases() []int {
 	}
 	return owner
 }
+
+// onlyDispatches reports whether a block is just a jump through a table, which others may share.
+func (g *Graph) onlyDispatches(b Block) bool { return len(g.cases[b.First]) > 0 }
 
 func (g *Graph) jumpsIndirectly(b Block) bool {
 	last := &g.insts[b.End-1]

@@ -102,6 +102,19 @@ func (r repeated) Table(_ disasm.Addr, _, count int) (entries []uint64) {
 	return entries
 }
 
+// CPython's handlers get the address of their table from the stack.
+func TestThreadedCodeSharesTheTableThatWasRead(t *testing.T) {
+	const entry, handler = "\x53\xff\x24\xfd\x00\x10\x00\x00", "\x90\xff\x24\xfb" // push; jmp *table(,%rdi,8), and nop; jmp *(%rbx,%rdi,8)
+	l := disasm.Decode(disasm.Code{Arch: disasm.AMD64, Bytes: []byte(entry + handler + handler + handler + "\xc3")})
+	g := new(Graph).Reset(l, repeated{8, 12, 16, 20})
+	if want := []Loop{{Header: 1, First: 1, End: 8, Depth: 1, Parent: -1}}; !slices.Equal(g.Loops, want) {
+		t.Errorf("loops %v, want %v", g.Loops, want)
+	}
+	if got, want := g.Cases(), []int{-1, -1, 2, 3, 4, 5}; !slices.Equal(got, want) {
+		t.Errorf("cases %v, want %v", got, want)
+	}
+}
+
 // FuzzGraph wants blocks that cover any code, with edges that agree at both ends, whatever the graph held before.
 func FuzzGraph(f *testing.F) {
 	const x86Switch = "\x83\xff\x02\x77\x09\xff\x24\xfd\x00\x10\x00\x00\xeb\xf2\xc3"                                       // cmp; ja; jmp *table; jmp; ret

@@ -53,6 +53,13 @@ func (s *switches) opensFrame(end int) bool {
 // lead to a jump, as in threaded code.
 func (s *switches) guess(jumps []int) {
 	orphans := s.orphans()
+	// Jumps that are too many to have cases of their own, and are no tail calls, share a table that was read for another.
+	// Leading them to that jump, and not to each of its cases, keeps the edges few.
+	main, read := s.mainSwitch()
+	shared := read && len(jumps) > len(orphans)+1 && s.opensFrame(jumps[0])
+	if shared {
+		orphans = append(orphans, main)
+	}
 	if len(orphans) == 0 || len(jumps)*len(orphans) > workPerInst*len(s.insts) {
 		return
 	}
@@ -63,13 +70,24 @@ func (s *switches) guess(jumps []int) {
 		onward = slices.DeleteFunc(slices.Clone(onward), func(i int) bool { return leadsBack[s.BlockOf(i)] })
 		s.cases[jump] = onward
 	}
-	threaded := 2*len(onward) < len(orphans)
+	threaded := shared || 2*len(onward) < len(orphans)
 	for n, jump := range jumps {
 		if n == 0 || threaded {
 			s.cases[jump] = orphans
 		}
 	}
 	s.build()
+}
+
+// mainSwitch returns the jump with the most cases, if any table was read.
+func (s *switches) mainSwitch() (main int, ok bool) {
+	most := 0
+	for jump, cases := range s.cases {
+		if len(cases) > most || len(cases) == most && jump < main {
+			main, most = jump, len(cases)
+		}
+	}
+	return main, most > 0
 }
 
 // markAncestors marks block b and those that lead to it.
