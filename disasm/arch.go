@@ -7,7 +7,7 @@ import (
 )
 
 // Arch is an instruction set, in the terms of an ELF header. Any machine can be described; those that this
-// package has no decoder for depend on an outside backend.
+// package has no decoder for depend on an external backend.
 type Arch struct {
 	Machine elf.Machine
 	Class   elf.Class

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/internal/dl"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 )
 
 // Backend is Capstone. The zero value uses the newest version that is installed.
@@ -18,7 +18,7 @@ type Backend struct {
 	// Library names the file to load instead.
 	Library string
 
-	shared outside.Shared
+	shared external.Shared
 }
 
 // Name returns "capstone".
@@ -45,7 +45,7 @@ const (
 	operandsSize = 160
 )
 
-func load(file string) (outside.Binding, error) {
+func load(file string) (external.Binding, error) {
 	return dl.Load(file, []string{"libcapstone.so.5", "libcapstone.so.4"}, bind)
 }
 
@@ -67,7 +67,7 @@ func bind(so dl.Library) (*library, error) {
 	default: // each major version changes the structure, and 6 renumbers the constants too
 		return nil, fmt.Errorf("it is version %d, and only 4 and 5 are supported", lib.major)
 	}
-	if decode := lib.Open(outside.ISA{Arch: disasm.AMD64, Syntax: disasm.Intel}); decode != nil {
+	if decode := lib.Open(external.ISA{Arch: disasm.AMD64, Syntax: disasm.Intel}); decode != nil {
 		if text, _ := decode([]byte{0x48, 0x01, 0xd8}, 0); bytes.Equal(text, []byte("add rax, rbx")) {
 			return lib, nil
 		}
@@ -87,18 +87,18 @@ type handle struct {
 	left   uintptr
 	addr   uint64
 	insn   [512]byte // a struct cs_insn with no detail, and room to spare
-	code   [outside.MaxLen]byte
+	code   [external.MaxLen]byte
 	text   []byte
 	args   [5]uintptr // of cs_disasm_iter, kept because a call would allocate them each time
 }
 
-func (lib *library) Open(isa outside.ISA) outside.Decoder {
+func (lib *library) Open(isa external.ISA) external.Decoder {
 	arch, mode, ok := target(isa, lib.major)
 	h := &handle{library: lib}
 	if !ok || uint32(lib.open.Call(arch, mode, uintptr(unsafe.Pointer(&h.engine)))) != 0 {
 		return nil
 	}
-	if outside.IsX86(isa.Arch) && isa.Syntax == disasm.ATT && uint32(lib.option.Call(h.engine, optSyntax, syntaxATT)) != 0 {
+	if external.IsX86(isa.Arch) && isa.Syntax == disasm.ATT && uint32(lib.option.Call(h.engine, optSyntax, syntaxATT)) != 0 {
 		return nil
 	}
 	// Some global tables are sorted by the first instruction printed, which must not happen on two threads.

@@ -4,7 +4,7 @@ import (
 	"debug/elf"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 )
 
 // Values of cs_arch, cs_mode and cs_opt_type, which versions 4 and 5 share.
@@ -33,7 +33,7 @@ const (
 	syntaxATT = 2
 )
 
-func target(isa outside.ISA, major int32) (arch, mode uintptr, ok bool) {
+func target(isa external.ISA, major int32) (arch, mode uintptr, ok bool) {
 	if isa.BigEndian() {
 		mode = modeBigEndian
 	}
@@ -71,10 +71,10 @@ func target(isa outside.ISA, major int32) (arch, mode uintptr, ok bool) {
 }
 
 // guarded makes decode decline what Capstone gives the right length but the wrong text.
-func guarded(decode outside.Decoder, isa outside.ISA) outside.Decoder {
+func guarded(decode external.Decoder, isa external.ISA) external.Decoder {
 	switch isa.Machine {
 	case elf.EM_X86_64, elf.EM_386:
-		return outside.Declining(outside.JoinPrefixes(decode), isa.Arch, misreadsX86)
+		return external.Declining(external.JoinPrefixes(decode), isa.Arch, misreadsX86)
 	case elf.EM_PPC64, elf.EM_PPC:
 		order := isa.ByteOrder()
 		return func(code []byte, addr disasm.Addr) ([]byte, int) {
@@ -89,7 +89,7 @@ func guarded(decode outside.Decoder, isa outside.ISA) outside.Decoder {
 	return decode
 }
 
-func misreadsX86(e outside.Escaped) bool {
+func misreadsX86(e external.Escaped) bool {
 	switch e.Opcode {
 	case 0x01, 0x09: // vmgexit as vmmcall, stui as wrpkru, wbnoinvd as wbinvd
 		return e.Selector != 0

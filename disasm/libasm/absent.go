@@ -2,10 +2,10 @@
 
 package libasm
 
-import "github.com/hotasm/hotasm/disasm/internal/outside"
+import "github.com/hotasm/hotasm/disasm/internal/external"
 
 const linked = false
 
 func version() string { return "" }
 
-func open(outside.ISA) outside.Decoder { return nil }
+func open(external.ISA) external.Decoder { return nil }

@@ -10,12 +10,12 @@ import (
 	"fmt"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 )
 
 // Backend is elfutils' disassembler. The zero value is ready for use.
 type Backend struct {
-	pool outside.Pool
+	pool external.Pool
 }
 
 // Name returns "libasm".

@@ -59,7 +59,7 @@ import (
 	"unsafe"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 )
 
 const linked = true
@@ -68,8 +68,8 @@ func version() string {
 	return fmt.Sprintf("%d.%d", C._ELFUTILS_VERSION/1000, C._ELFUTILS_VERSION%1000)
 }
 
-func open(isa outside.ISA) outside.Decoder {
-	x86 := outside.IsX86(isa.Arch)
+func open(isa external.ISA) external.Decoder {
+	x86 := external.IsX86(isa.Arch)
 	switch {
 	case x86 && isa.Syntax == disasm.ATT:
 	case isa.Arch == disasm.RISCV64:
@@ -89,14 +89,14 @@ func open(isa outside.ISA) outside.Decoder {
 		return bytes.TrimRight(text, ", "), int(length)
 	}
 	if x86 {
-		return outside.Declining(decode, isa.Arch, misreads)
+		return external.Declining(decode, isa.Arch, misreads)
 	}
 	return decode
 }
 
 // misreads reports what libasm gives the right length but the wrong text. What it prints as "pop %cs", such as
 // adcx and the SHA instructions, has the wrong length as well.
-func misreads(e outside.Escaped) bool {
+func misreads(e external.Escaped) bool {
 	switch e.Opcode {
 	case 0x01, 0x18, 0xc7: // rdtscp as invlpg, xgetbv as lgdt, rdrand as vmptrld
 		return e.Registers()

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hotasm/hotasm/disasm"
 	"github.com/hotasm/hotasm/disasm/internal/dl"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 	"github.com/hotasm/hotasm/disasm/internal/llvmtarget"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
 )
 
 // Backend is LLVM. The zero value uses the newest version that is installed.
@@ -20,7 +20,7 @@ type Backend struct {
 	// Library names the file to load instead.
 	Library string
 
-	shared outside.Shared
+	shared external.Shared
 }
 
 // Name returns "llvm".
@@ -46,7 +46,7 @@ var global struct {
 	configured map[dl.Library]bool
 }
 
-func load(file string) (outside.Binding, error) {
+func load(file string) (external.Binding, error) {
 	var names []string
 	if file == "" {
 		names = newestFirst(dl.Installed("libLLVM"))
@@ -77,7 +77,7 @@ func bind(so dl.Library) (*library, error) {
 	}
 	lib.configure(parseOptions)
 	// Not every build of LLVM has the x86 target.
-	if decode := lib.Open(outside.ISA{Arch: disasm.AMD64}); decode != nil {
+	if decode := lib.Open(external.ISA{Arch: disasm.AMD64}); decode != nil {
 		if text, _ := decode([]byte{0x48, 0x01, 0xd8}, 0); !bytes.Equal(text, []byte("\taddq\t%rbx, %rax")) {
 			return nil, errors.New("it decodes a known instruction wrongly")
 		}
@@ -117,12 +117,12 @@ const (
 type handle struct {
 	print   dl.Func
 	context uintptr
-	code    [outside.MaxLen]byte
+	code    [external.MaxLen]byte
 	text    [256]byte
 	args    [6]uintptr // of LLVMDisasmInstruction, kept because a call would allocate them each time
 }
 
-func (lib *library) Open(isa outside.ISA) outside.Decoder {
+func (lib *library) Open(isa external.ISA) external.Decoder {
 	target, ok := llvmtarget.For(isa, int(lib.major))
 	// Older SPARC decoders crash on ldstub and prefetch, by printing an operand that they never decoded.
 	if !ok || target.Name == "Sparc" && lib.major < 19 {
@@ -148,7 +148,7 @@ func (lib *library) Open(isa outside.ISA) outside.Decoder {
 	}
 	lib.setOptions.Call(context, hexImmediates)
 	h := &handle{print: lib.print, context: context}
-	if outside.IsX86(isa.Arch) {
+	if external.IsX86(isa.Arch) {
 		return llvmtarget.X86(h.decode, isa.Arch)
 	}
 	return h.decode

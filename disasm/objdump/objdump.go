@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 	"github.com/hotasm/hotasm/disasm/internal/llvmtarget"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
 )
 
 // Backend is objdump. The zero value picks, for each architecture, the first program in PATH that knows it.
@@ -26,8 +26,8 @@ type Backend struct {
 	Timeout time.Duration
 
 	mu     sync.Mutex
-	usable map[outside.ISA][]program // what is left to try, best first
-	broken map[string]bool           // by path
+	usable map[external.ISA][]program // what is left to try, best first
+	broken map[string]bool            // by path
 }
 
 // Name returns "objdump".
@@ -35,7 +35,7 @@ func (*Backend) Name() string { return "objdump" }
 
 // batch is the work in one instruction set.
 type batch struct {
-	isa      outside.ISA
+	isa      external.ISA
 	listings []*disasm.Listing
 }
 
@@ -44,8 +44,8 @@ type batch struct {
 func (b *Backend) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
 	var batches []batch
 	for _, l := range listings {
-		for mode := range outside.Modes(l) {
-			isa := outside.NewISA(l.Arch, mode, syntax)
+		for mode := range external.Modes(l) {
+			isa := external.NewISA(l.Arch, mode, syntax)
 			i := slices.IndexFunc(batches, func(b batch) bool { return b.isa == isa })
 			if i < 0 {
 				i = len(batches)
@@ -80,12 +80,12 @@ func (batch batch) fill(p program) error {
 	answers := make([]lines, len(batch.listings))
 	for i, l := range batch.listings {
 		answers[i].base = l.Addr
-		for from, to := range outside.Holes(l, batch.isa.Mode) {
+		for from, to := range external.Holes(l, batch.isa.Mode) {
 			start, end := l.Insts[from].Addr, l.Insts[to-1].End()
 			pieces = append(pieces, piece{start, l.Bytes[start-l.Addr : end-l.Addr], &answers[i]})
 			if p.flavour == llvm && batch.isa.Mode == disasm.Thumb {
 				// llvm-objdump would carry an unfinished IT block on into the next section.
-				pieces = append(pieces, piece{code: []byte(strings.Repeat(outside.ThumbNop, 4)), lines: new(lines)})
+				pieces = append(pieces, piece{code: []byte(strings.Repeat(external.ThumbNop, 4)), lines: new(lines)})
 			}
 		}
 	}
@@ -96,20 +96,20 @@ func (batch batch) fill(p program) error {
 	}
 	for i, l := range batch.listings {
 		decode := answers[i].decode
-		if p.flavour == llvm && outside.IsX86(l.Arch) {
+		if p.flavour == llvm && external.IsX86(l.Arch) {
 			decode = llvmtarget.X86(decode, l.Arch)
 		}
-		outside.Fill(l, batch.isa.Mode, decode)
+		external.Fill(l, batch.isa.Mode, decode)
 	}
 	return nil
 }
 
 // programs returns those worth trying for an instruction set.
-func (b *Backend) programs(isa outside.ISA) (programs []program, err error) {
+func (b *Backend) programs(isa external.ISA) (programs []program, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.usable == nil {
-		b.usable, b.broken = make(map[outside.ISA][]program), make(map[string]bool)
+		b.usable, b.broken = make(map[external.ISA][]program), make(map[string]bool)
 	}
 	if _, searched := b.usable[isa]; !searched && !b.broken[b.Program] {
 		b.usable[isa], err = b.search(isa)
@@ -120,7 +120,7 @@ func (b *Backend) programs(isa outside.ISA) (programs []program, err error) {
 	return slices.DeleteFunc(slices.Clone(b.usable[isa]), func(p program) bool { return b.broken[p.path] }), err
 }
 
-func (b *Backend) search(isa outside.ISA) ([]program, error) {
+func (b *Backend) search(isa external.ISA) ([]program, error) {
 	timeout := cmp.Or(b.Timeout, 20*time.Second)
 	if b.Program != "" {
 		// The user's program can have any name, so it has to be asked what it is.
@@ -148,7 +148,7 @@ func (b *Backend) search(isa outside.ISA) ([]program, error) {
 }
 
 // retire stops using a program, and returns the error to report unless another goroutine has had it.
-func (b *Backend) retire(p program, isa outside.ISA, err error) error {
+func (b *Backend) retire(p program, isa external.ISA, err error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	i := slices.Index(b.usable[isa], p)
@@ -170,7 +170,7 @@ func (b *Backend) retire(p program, isa outside.ISA, err error) error {
 func (b *Backend) Probe() (disasm.Installation, error) {
 	var found disasm.Installation
 	var failure error
-	found.Archs = outside.Survey(func(isa outside.ISA) bool {
+	found.Archs = external.Survey(func(isa external.ISA) bool {
 		zeros := disasm.Decode(disasm.Code{Arch: isa.Arch, Bytes: make([]byte, 8)})
 		p, err := b.fill(batch{isa, []*disasm.Listing{zeros}})
 		if p != nil && found.Path == "" {

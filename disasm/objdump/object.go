@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 )
 
 // maxPieces keeps section numbers below those that ELF reserves.
@@ -25,7 +25,7 @@ const sectionPrefix = ".text."
 // object returns an ELF file with a section for each piece, at the piece's own address. That is the one form
 // that both GNU's objdump and LLVM's read, and each starts afresh at a section. There are no symbols, since
 // GNU's sorts them all again for every section.
-func object(isa outside.ISA, pieces []piece, flavour flavour) []byte {
+func object(isa external.ISA, pieces []piece, flavour flavour) []byte {
 	order, wide := isa.ByteOrder(), isa.Class == elf.ELFCLASS64
 	headerSize, sectionSize := binary.Size(elf.Header32{}), binary.Size(elf.Section32{})
 	if wide {
@@ -79,7 +79,7 @@ func object(isa outside.ISA, pieces []piece, flavour flavour) []byte {
 }
 
 // headerFlags names the widest instruction set, on the machines where GNU's objdump goes by e_flags.
-func headerFlags(isa outside.ISA) uint32 {
+func headerFlags(isa external.ISA) uint32 {
 	switch isa.Machine {
 	case elf.EM_ARM:
 		return 0x05000000 // EABI version 5

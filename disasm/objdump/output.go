@@ -26,7 +26,7 @@ type line struct {
 	from, to       int // in lines.text
 }
 
-// decode is an [outside.Decoder].
+// decode is an [external.Decoder].
 func (ls *lines) decode(_ []byte, addr disasm.Addr) ([]byte, int) {
 	i := ls.next
 	if i >= len(ls.insts) || ls.insts[i].offset != addr-ls.base {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 	"github.com/hotasm/hotasm/disasm/internal/llvmtarget"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
 )
 
 // flavour is a family of programs that take the same options.
@@ -36,7 +36,7 @@ type program struct {
 var errUnknownMachine = errors.New("it does not know this architecture")
 
 // candidates returns the names of the programs that may know a machine, best first.
-func candidates(isa outside.ISA) []string {
+func candidates(isa external.ISA) []string {
 	var names []string
 	for triple := range strings.FieldsSeq(crossTriples(isa.Machine)) {
 		names = append(names, triple+"-objdump")
@@ -83,7 +83,7 @@ func crossTriples(machine elf.Machine) string {
 	return ""
 }
 
-func (p program) options(isa outside.ISA) []string {
+func (p program) options(isa external.ISA) []string {
 	args := []string{"-d", "-z", "--no-show-raw-insn"}
 	if isa.Syntax == disasm.Intel {
 		args = append(args, "-M", "intel")
@@ -105,7 +105,7 @@ func (p program) options(isa outside.ISA) []string {
 }
 
 // disassemble runs the program once, and leaves its answers in the pieces' lines.
-func (p program) disassemble(isa outside.ISA, pieces []piece) error {
+func (p program) disassemble(isa external.ISA, pieces []piece) error {
 	// llvm-objdump crashes on some of its experimental targets, and for BPF it prints no addresses.
 	if _, ok := llvmtarget.For(isa, llvmtarget.Newest); p.flavour == llvm && (!ok || isa.Machine == elf.EM_BPF) {
 		return errUnknownMachine

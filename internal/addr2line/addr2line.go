@@ -127,7 +127,7 @@ func (s *Server) find(question string) Answer {
 	}
 	if s.Data {
 		if sym, ok := s.img.Symbol(addr); ok {
-			a.Symbol, a.Offset = s.spell(sym.Name), uint64(addr-sym.Addr)
+			a.Symbol, a.Offset = s.display(sym.Name), uint64(addr-sym.Addr)
 		}
 		return a
 	}
@@ -149,12 +149,12 @@ func (s *Server) find(question string) Answer {
 		a.Frames = a.Frames[:min(1, len(a.Frames))]
 	}
 	for i := range a.Frames {
-		a.Frames[i].Function = s.spell(a.Frames[i].Function)
+		a.Frames[i].Function = s.display(a.Frames[i].Function)
 	}
 	return a
 }
 
-func (s *Server) spell(name string) string {
+func (s *Server) display(name string) string {
 	if s.Demangle {
 		return image.DemangleFull(name)
 	}

@@ -61,7 +61,7 @@ func TestCountsOfEveryArchitecture(t *testing.T) {
 }
 
 func TestEveryInstructionIsDecoded(t *testing.T) {
-	testenv.Tool(t, "llvm-objdump-19", "llvm-objdump") // Thumb and SVE come from an outside backend
+	testenv.Tool(t, "llvm-objdump-19", "llvm-objdump") // Thumb and SVE come from an external backend
 	for _, arch := range architectures {
 		for _, f := range annotated(t, fixture(arch, "-d", "workload")...).Functions {
 			for _, in := range f.Instructions {

@@ -99,7 +99,7 @@ func (x *explainFlags) write(explanation *explain.Explanation) error {
 	x.style.Color = x.color.enabled()
 	err := text.WriteExplanation(x.progress, explanation, x.style, x.verbose > 0)
 	// Registers would say nothing of what a runtime counts, such as allocations.
-	sampled := slices.ContainsFunc(explanation.Events, func(e profile.Event) bool { return e.Trigger != input.Runtime })
+	sampled := slices.ContainsFunc(explanation.Events, func(e profile.EventSum) bool { return e.Trigger != input.Runtime })
 	if sampled && !explanation.HasRegisters() {
 		x.warnAll([]string{"the samples have no registers, so less can be said of memory and branches; record with `hotasm record -g` or `perf record -g --user-regs`"})
 	}

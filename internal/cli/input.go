@@ -122,7 +122,7 @@ func (in *inputFlags) open(path string) (*opened, error) {
 func (in *inputFlags) countUses(rec *opened) {
 	reasons := rec.loader.Unused(func(object *input.Object) error {
 		// Where the recording's own names stand in, no sample lacks a function, so nothing else need tell of it.
-		if object.Places == nil {
+		if object.Locations == nil {
 			return nil
 		}
 		if b := rec.resolver.Binary(object); b.Image.Listed {

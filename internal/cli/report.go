@@ -118,7 +118,7 @@ func (r *reportFlags) run(flags *pflag.FlagSet) error {
 		return err
 	}
 	// perf makes up a group only where none was recorded.
-	if r.group && !r.json && slices.ContainsFunc(p.Events, func(e profile.Event) bool { return e.Group.Name != "" }) {
+	if r.group && !r.json && slices.ContainsFunc(p.Events, func(e profile.EventSum) bool { return e.Group.Name != "" }) {
 		query.Grouping = profile.AsRecorded
 	}
 	sums, notFound := report.Build(p, query)

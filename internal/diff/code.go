@@ -121,7 +121,7 @@ func (d *Diff) instsOf(s *Side, row *Function, f *listing.Function) []*Inst {
 // home returns the line that code with some innermost frame is shown under, and whether that was inlined into the
 // row's function. It is the innermost of the user's own, or failing that, of the function's file. Library code would
 // scatter a change over lines that nobody edits. What counts for another row too is under the line that calls it.
-func (d *Diff) home(row *Function, frame *listing.Frame) (home *listing.Frame, inlined bool) {
+func (d *Diff) home(row *Function, frame *listing.SourceFrame) (home *listing.SourceFrame, inlined bool) {
 	if frame == nil {
 		return nil, false
 	}
@@ -150,8 +150,8 @@ type place struct {
 	line *listing.SourceLine
 }
 
-func placesOf(f *listing.Function) map[*listing.Frame]place {
-	places := map[*listing.Frame]place{nil: {new(listing.Excerpt), new(listing.SourceLine)}}
+func placesOf(f *listing.Function) map[*listing.SourceFrame]place {
+	places := map[*listing.SourceFrame]place{nil: {new(listing.Excerpt), new(listing.SourceLine)}}
 	for _, x := range f.Excerpts(0) {
 		for _, line := range x.Lines {
 			for _, frame := range line.Frames {
@@ -192,7 +192,7 @@ func (s *Side) plainListing(f *listing.Function) *disasm.Listing {
 		return &f.Listing
 	}
 	plain := disasm.Decode(f.Listing.Code)
-	if plain.Provisional() { // only an outside backend can even cut it into instructions
+	if plain.Provisional() { // only an external backend can even cut it into instructions
 		return &f.Listing
 	}
 	_ = chain.Fill(plain) // this backend never fails

@@ -141,7 +141,7 @@ func (s *Side) nameOf(e *resolve.Function) string {
 		return e.Name()
 	}
 	base, _ := cutClone(e.Symbol.Name)
-	return s.Catalog.Names.Spell(e.Image, base)
+	return s.Catalog.Names.Display(e.Image, base)
 }
 
 // facing returns the parts to set against the other build's: those with samples, and those whose counterparts have

@@ -67,7 +67,7 @@ const samplePeriod = 250_000
 
 // profileOf returns a profile of runs that a timer sampled for some milliseconds each.
 func profileOf(runs []profile.CommandRun, sampled ...float64) *profile.Profile {
-	b := profile.Builder{Span: profile.Span{CommandRuns: runs}}
+	b := profile.Builder{Metadata: profile.Metadata{CommandRuns: runs}}
 	event := b.Events(input.Event{Name: "cpu-clock", Trigger: input.Timer})[0]
 	location := b.Location(&resolve.Binary{Object: &input.Object{Kind: input.File, Path: "/prog"}}, 0)
 	for run, ms := range sampled {

@@ -56,14 +56,14 @@ func Explain(c *listing.Catalog) *Explanation {
 }
 
 // chooseEvent returns the first event that stands for time and has samples, or else the first that has any.
-func chooseEvent(events []profile.Event) int {
-	isTime := func(e profile.Event) bool {
+func chooseEvent(events []profile.EventSum) int {
+	isTime := func(e profile.EventSum) bool {
 		return e.Total.Samples > 0 && (e.Timer() || e.Trigger == input.Hardware && strings.Contains(e.Name, "cycles"))
 	}
 	if event := slices.IndexFunc(events, isTime); event >= 0 {
 		return event
 	}
-	return max(0, slices.IndexFunc(events, func(e profile.Event) bool { return e.Total.Samples > 0 }))
+	return max(0, slices.IndexFunc(events, func(e profile.EventSum) bool { return e.Total.Samples > 0 }))
 }
 
 // isChosen reports whether a finding is about one of the catalog's functions.
@@ -82,9 +82,9 @@ func (t *translation) finding(f *findings.Finding) *listing.Finding {
 	out.Binary = f.Origin.Function.Image
 	origin := t.of[f.Origin.Function]
 	if origin.entry != nil {
-		out.Origin = listing.Spot{Image: origin.entry.Image, Addr: origin.entry.Symbol.Addr}
+		out.Origin = listing.Address{Image: origin.entry.Image, Addr: origin.entry.Symbol.Addr}
 		if at, ok := t.instruction(f.Origin); ok {
-			out.Origin = at.Spot()
+			out.Origin = at.Address()
 		}
 		if f.Line.File != "" {
 			line := t.frame(f.Origin)
@@ -100,7 +100,7 @@ func (t *translation) finding(f *findings.Finding) *listing.Finding {
 }
 
 // instruction returns the one that holds a place.
-func (t *translation) instruction(p findings.Place) (listing.Evidence, bool) {
+func (t *translation) instruction(p findings.Point) (listing.Evidence, bool) {
 	built := t.of[p.Function].build(t.catalog)
 	if built == nil {
 		return listing.Evidence{}, false

@@ -109,7 +109,7 @@ const (
 	data
 )
 
-func missesOf(e *profile.Event) missed {
+func missesOf(e *profile.EventSum) missed {
 	name := strings.ToLower(e.Name)
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
@@ -163,17 +163,17 @@ func (t *translation) callee(img *image.Image, in *disasm.Inst) *findings.Functi
 }
 
 // frame returns the innermost frame at a place that is the user's own, or else the innermost of all.
-func (t *translation) frame(p findings.Place) resolve.Frame {
+func (t *translation) frame(p findings.Point) resolve.InlineFrame {
 	f := t.of[p.Function]
 	if f.entry == nil || t.catalog.Source == nil || f.Kernel {
-		return resolve.Frame{}
+		return resolve.InlineFrame{}
 	}
 	if !f.readSpans {
 		f.spans, f.readSpans = f.entry.Spans(), true
 	}
 	at := sort.Search(len(f.spans), func(n int) bool { return f.spans[n].End > p.Addr })
 	if at == len(f.spans) || f.spans[at].Start > p.Addr {
-		return resolve.Frame{}
+		return resolve.InlineFrame{}
 	}
 	// Code that the compiler gave no line is taken to belong to the line before.
 	for at > 0 && f.spans[at].Line == 0 {
@@ -191,7 +191,7 @@ func (t *translation) frame(p findings.Place) resolve.Frame {
 }
 
 // lineAt implements [findings.Profile.Line].
-func (t *translation) lineAt(p findings.Place) findings.Line {
+func (t *translation) lineAt(p findings.Point) findings.Line {
 	f, frame := t.of[p.Function], t.frame(p)
 	if frame.File == nil {
 		return findings.Line{}
@@ -205,7 +205,7 @@ func (t *translation) lineAt(p findings.Place) findings.Line {
 
 // isOwn implements [findings.Profile.Own]. The system's libraries are told by their paths, since their debug
 // information is slow to read. Code with no source is told by its name.
-func (t *translation) isOwn(p findings.Place) bool {
+func (t *translation) isOwn(p findings.Point) bool {
 	f, finder := t.of[p.Function], t.catalog.Source
 	installed := hasAnyPrefix(f.Image, "/usr/lib", "/lib/", "/lib32/", "/lib64/", "[")
 	if f.entry == nil || f.Kernel || installed && (finder == nil || len(finder.OwnDirs) == 0) {

@@ -29,7 +29,7 @@ type translation struct {
 	of        map[*findings.Function]*function
 	stacks    []findings.Stack // by StackID
 	branches  map[*resolve.Function][]profile.Branch
-	places    []findings.Place // by LocationID, once they have been asked for
+	places    []findings.Point // by LocationID, once they have been asked for
 
 	misses     []missed // by event
 	missTotals [data + 1]uint64
@@ -52,7 +52,7 @@ func newTranslation(c *listing.Catalog, event int) *translation {
 	t.Faults = e.Trigger == input.Software && strings.Contains(e.Name, "faults")
 	t.Interval, t.VectorSize = t.interval(), c.VectorSize
 	t.Line, t.Own = t.lineAt, t.isOwn
-	t.places = make([]findings.Place, len(t.locations))
+	t.places = make([]findings.Point, len(t.locations))
 	for n := range c.Events {
 		what := missesOf(&c.Events[n])
 		t.misses = append(t.misses, what)
@@ -101,7 +101,7 @@ func (t *translation) addSamples() {
 	t.Samples = make([]findings.Sample, len(t.counts))
 	for n, count := range t.counts {
 		t.Samples[n] = findings.Sample{
-			Stack: findings.Stack{Place: t.place(count.Location), Caller: t.stack(count.Callers)},
+			Stack: findings.Stack{Point: t.place(count.Location), Caller: t.stack(count.Callers)},
 			Count: count.Samples, Weight: cmp.Or(count.Period, count.Samples), Late: late && !count.Exact,
 		}
 	}
@@ -121,23 +121,23 @@ func (t *translation) isNearChosen(count *profile.Count) bool {
 	return false
 }
 
-func (t *translation) place(id profile.LocationID) findings.Place {
+func (t *translation) place(id profile.LocationID) findings.Point {
 	if t.places[id].Function == nil {
 		t.places[id] = t.locate(&t.locations[id])
 	}
 	return t.places[id]
 }
 
-func (t *translation) locate(l *resolve.Location) findings.Place {
+func (t *translation) locate(l *resolve.Location) findings.Point {
 	if l.Function != nil {
-		return findings.Place{Function: &t.function(l.Image, l.Function.Symbol).Function, Addr: l.Addr}
+		return findings.Point{Function: &t.function(l.Image, l.Function.Symbol).Function, Addr: l.Addr}
 	}
 	key := functionKey{binary: l.Binary.Path}
 	if t.functions[key] == nil {
 		kernel := l.Binary.Kind == input.Kernel || l.Binary.Kind == input.Module
 		t.add(key, &function{Function: findings.Function{Image: l.Binary.Path, Kernel: kernel}})
 	}
-	return findings.Place{Function: &t.functions[key].Function}
+	return findings.Point{Function: &t.functions[key].Function}
 }
 
 func (t *translation) stack(id profile.StackID) *findings.Stack {
@@ -148,7 +148,7 @@ func (t *translation) stack(id profile.StackID) *findings.Stack {
 		if frame.Function != nil {
 			break
 		}
-		frame.Place = t.place(call.Location)
+		frame.Point = t.place(call.Location)
 		link, id = &frame.Caller, call.Callers
 	}
 	return innermost

@@ -13,8 +13,8 @@ type Naming struct {
 	DemangleKernel bool
 }
 
-// Spell returns a name from img as it should be shown.
-func (n Naming) Spell(img *Image, name string) string {
+// Display returns a name from img as it should be shown.
+func (n Naming) Display(img *Image, name string) string {
 	if img.Kernel && n.DemangleKernel || !img.Kernel && n.Demangle {
 		return Demangle(name)
 	}
@@ -26,7 +26,7 @@ func (n Naming) Of(img *Image, sym Symbol) string {
 	if sym.Name == "" {
 		return unnamedPrefix + strconv.FormatUint(uint64(sym.Addr), 16)
 	}
-	return n.Spell(img, sym.Name)
+	return n.Display(img, sym.Name)
 }
 
 // unnamedPrefix starts the name of a function of stripped code.

@@ -63,9 +63,9 @@ type Object struct {
 	Dump *jit.Dump
 	Code *jit.Code
 
-	// Places returns what the recording itself says of places in the object, as a pprof profile does. It is nil if that
+	// Locations returns what the recording itself says of places in the object, as a pprof profile does. It is nil if that
 	// is nothing.
-	Places func() []listed.Place
+	Locations func() []listed.Location
 	// MadeUp is set if the recording has no addresses for those, so that the offsets only tell them apart.
 	MadeUp bool
 	// Main marks the program, as against its libraries, in a format that says.

@@ -65,7 +65,7 @@ type entryKey struct {
 // New lists the functions of some binaries that have samples, make calls or take branches.
 func New(p *profile.Profile, dsos resolve.DSOs, opts Options) *Catalog {
 	c := &Catalog{Profile: p, Options: opts, all: map[entryKey]*Entry{}, someDSOs: len(dsos) > 0}
-	c.branched = slices.ContainsFunc(c.Events, func(e profile.Event) bool { return e.Branches != input.NoBranches })
+	c.branched = slices.ContainsFunc(c.Events, func(e profile.EventSum) bool { return e.Branches != input.NoBranches })
 	g := gatherer{catalog: c, locations: p.Locations(), dsos: dsos, unnamed: profile.Misses{ByImage: true}}
 	g.addCounts()
 	if opts.Totals && p.HasStacks {

@@ -22,7 +22,7 @@ type Excerpt struct {
 	Costs, Under profile.Costs
 	Lines        []*SourceLine // in order
 
-	frames []*Frame // of all its lines
+	frames []*SourceFrame // of all its lines
 }
 
 // SourceLine is a line of an [Excerpt].
@@ -32,7 +32,7 @@ type SourceLine struct {
 	// Costs and Under include what was inlined into the line.
 	Costs, Under profile.Costs
 	// Frames are the line's copies. There are none if it is only context.
-	Frames []*Frame
+	Frames []*SourceFrame
 }
 
 // Excerpts arranges the source of the function's regions as it was written: the function's own lines first, then
@@ -106,7 +106,7 @@ type linePlace struct {
 }
 
 // add files a frame, which may be nil, and its callers.
-func (x *excerpter) add(frame *Frame) {
+func (x *excerpter) add(frame *SourceFrame) {
 	if frame == nil || x.places[frame.Index].excerpt != nil {
 		return
 	}
@@ -145,7 +145,7 @@ func (x *excerpter) newLine(number debuginfo.Line, text string) *SourceLine {
 
 // makeLines groups an excerpt's frames into its lines.
 func (x *excerpter) makeLines(e *Excerpt) {
-	slices.SortStableFunc(e.frames, func(a, b *Frame) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(e.frames, func(a, b *SourceFrame) int { return cmp.Compare(a.Line, b.Line) })
 	for rest := e.frames; len(rest) > 0; {
 		line := x.newLine(rest[0].Line, rest[0].Text)
 		copies := 0

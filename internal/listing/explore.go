@@ -30,7 +30,7 @@ func (f *Function) Hottest(event int, calls bool) []int {
 
 // HottestOf returns the instruction that caused the most among those of a line and of what was inlined into it, or
 // the first if all are cold.
-func (f *Function) HottestOf(line *Frame, event int) int {
+func (f *Function) HottestOf(line *SourceFrame, event int) int {
 	cost := func(i int) profile.Cost { return together(f.Blamed(i), f.Stats(i).Under).At(event) }
 	best := -1
 	for i := range f.Insts {

@@ -19,7 +19,7 @@ type Finding struct {
 	// Percent is of the whole of the event that was explained.
 	Percent float64
 	// Origin is the instruction to blame in the user's own code, if any is known.
-	Origin Spot
+	Origin Address
 	Binary string
 	findings.Line
 	// Source is the text of the line, if that can be had.
@@ -28,8 +28,8 @@ type Finding struct {
 	Evidence     []Evidence
 }
 
-// Spot is an instruction, or with no image a place in no known code.
-type Spot struct {
+// Address is an instruction, or with no image a place in no known code.
+type Address struct {
 	Image *image.Image
 	Addr  disasm.Addr
 }
@@ -40,18 +40,18 @@ type Evidence struct {
 	Index int
 }
 
-// Spot returns where the instruction is.
-func (e Evidence) Spot() Spot { return Spot{e.Image, e.Insts[e.Index].Addr} }
+// Address returns where the instruction is.
+func (e Evidence) Address() Address { return Address{e.Image, e.Insts[e.Index].Addr} }
 
 // IsBeside reports whether another instruction is in the same function.
-func (e Evidence) IsBeside(other Spot) bool { return e.Image == other.Image && e.Holds(other.Addr) }
+func (e Evidence) IsBeside(other Address) bool { return e.Image == other.Image && e.Holds(other.Addr) }
 
-// Spots returns the instructions that the finding stands beside.
-func (f *Finding) Spots() []Spot {
+// Addresses returns the instructions that the finding stands beside.
+func (f *Finding) Addresses() []Address {
 	if len(f.Evidence) > 0 && !f.Evidence[0].IsBeside(f.Origin) {
-		return []Spot{f.Origin, f.Evidence[0].Spot()}
+		return []Address{f.Origin, f.Evidence[0].Address()}
 	}
-	return []Spot{f.Origin}
+	return []Address{f.Origin}
 }
 
 // Kind implements [Remark].
@@ -75,8 +75,8 @@ func (c *Catalog) Findings() []*Finding {
 // placeFindings gives each instruction the largest finding that stands beside it.
 func (f *Function) placeFindings() {
 	for _, finding := range slices.Backward(f.catalog.Findings()) {
-		for _, spot := range finding.Spots() {
-			if i, ok := f.Index(spot.Addr); ok && spot == (Spot{f.Image, f.Insts[i].Addr}) {
+		for _, at := range finding.Addresses() {
+			if i, ok := f.Index(at.Addr); ok && at == (Address{f.Image, f.Insts[i].Addr}) {
 				f.edit(i).finding = finding
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 // Folds says what source the views for people hide. It has a key for each line that has code inlined into it, and for
 // each run of library frames, which is true while that is folded. With nil Folds every frame shows, and no run does.
-type Folds map[*Frame]bool
+type Folds map[*SourceFrame]bool
 
 // LibraryFolds folds the runs of library frames, and nothing else.
 func (f *Function) LibraryFolds() Folds {
@@ -48,10 +48,10 @@ func (f *Function) findRuns() {
 	}
 	f.hasRuns = true
 	type runKey struct {
-		call  *Frame
+		call  *SourceFrame
 		scope *debuginfo.Scope
 	}
-	runs := map[runKey]*Frame{}
+	runs := map[runKey]*SourceFrame{}
 	for _, frame := range f.Frames {
 		call := frame.Caller
 		switch {
@@ -59,7 +59,7 @@ func (f *Function) findRuns() {
 		case call.Own && call.Text != "":
 			key := runKey{call, frame.Scope}
 			if runs[key] == nil {
-				runs[key] = &Frame{File: frame.File, Scope: frame.Scope, Caller: call, Depth: frame.Depth, Library: true}
+				runs[key] = &SourceFrame{File: frame.File, Scope: frame.Scope, Caller: call, Depth: frame.Depth, Library: true}
 			}
 			frame.run = runs[key]
 			frame.run.Costs.Add(frame.Costs)
@@ -78,7 +78,7 @@ func (f *Function) findRuns() {
 
 // Shown returns the row that stands for a frame: itself, or the outermost folded call or run that hides it. The
 // user's own code shows through a folded run.
-func (folds Folds) Shown(frame *Frame) *Frame {
+func (folds Folds) Shown(frame *SourceFrame) *SourceFrame {
 	if len(folds) == 0 || frame == nil {
 		return frame
 	}
@@ -95,7 +95,7 @@ func (folds Folds) Shown(frame *Frame) *Frame {
 }
 
 // Parent returns the row that one which is shown comes under, or nil.
-func (folds Folds) Parent(frame *Frame) *Frame {
+func (folds Folds) Parent(frame *SourceFrame) *SourceFrame {
 	call := frame.Caller
 	switch {
 	case len(folds) == 0 || call == nil:
@@ -109,7 +109,7 @@ func (folds Folds) Parent(frame *Frame) *Frame {
 }
 
 // Depth returns how many rows one which is shown comes under.
-func (folds Folds) Depth(frame *Frame) (depth int) {
+func (folds Folds) Depth(frame *SourceFrame) (depth int) {
 	if folds == nil {
 		return frame.Depth
 	}
@@ -120,17 +120,17 @@ func (folds Folds) Depth(frame *Frame) (depth int) {
 }
 
 // isBare reports whether a frame has nothing to show people but its position. Those of an open run were asked for.
-func (folds Folds) isBare(frame *Frame) bool {
+func (folds Folds) isBare(frame *SourceFrame) bool {
 	return folds != nil && frame.Text == "" && !frame.Library && frame.run == nil
 }
 
 // isLineless reports whether a frame stands for code that the compiler gave no line, which people read as the line before.
-func (folds Folds) isLineless(frame *Frame) bool {
+func (folds Folds) isLineless(frame *SourceFrame) bool {
 	return folds != nil && frame.Line == 0 && !frame.Library
 }
 
 // Within reports whether a frame, which may be nil, is a line or was inlined into it, or is part of a run.
-func (frame *Frame) Within(line *Frame) bool {
+func (frame *SourceFrame) Within(line *SourceFrame) bool {
 	for frame != nil && frame.Depth > line.Depth {
 		frame = frame.Caller
 	}

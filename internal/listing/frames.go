@@ -10,16 +10,16 @@ import (
 	"github.com/hotasm/hotasm/internal/source"
 )
 
-// Frame is a source line of a function or of one inlined copy within it. A function has one Frame for each, so
+// SourceFrame is a source line of a function or of one inlined copy within it. A function has one SourceFrame for each, so
 // they form a tree and pointers can be compared.
-type Frame struct {
+type SourceFrame struct {
 	File *source.File // nil if unknown
 	Line debuginfo.Line
 	Text string // "" if the source is not at hand
 	// Scope is the function or copy that the line belongs to. It is nil where there is only a line table.
 	Scope *debuginfo.Scope
 	// Caller is the line that the copy was inlined into, and Depth the number of such steps.
-	Caller *Frame
+	Caller *SourceFrame
 	Depth  int
 	// Index is its place in [Function.Frames].
 	Index int
@@ -31,15 +31,15 @@ type Frame struct {
 	// Library marks no line, but the row of [Folds] that stands for a run of library frames. Scope is the outermost.
 	Library bool
 
-	run *Frame // that the line is part of
+	run *SourceFrame // that the line is part of
 }
 
 // Run returns the row that stands for the run of library frames which the line is part of, or nil. Runs are found
 // when the function's first [Folds] are made.
-func (frame *Frame) Run() *Frame { return frame.run }
+func (frame *SourceFrame) Run() *SourceFrame { return frame.run }
 
 // OwnLine returns the innermost of the user's own lines among a frame, which may be nil, and its callers, or nil.
-func (frame *Frame) OwnLine() *Frame {
+func (frame *SourceFrame) OwnLine() *SourceFrame {
 	for frame != nil && !frame.Own {
 		frame = frame.Caller
 	}
@@ -47,7 +47,7 @@ func (frame *Frame) OwnLine() *Frame {
 }
 
 // Frame returns the innermost source line of instruction i, or nil.
-func (f *Function) Frame(i int) *Frame {
+func (f *Function) Frame(i int) *SourceFrame {
 	if len(f.frameOf) == 0 {
 		return nil
 	}
@@ -55,18 +55,20 @@ func (f *Function) Frame(i int) *Frame {
 }
 
 // FrameName returns the full name of the function that a line belongs to.
-func (f *Function) FrameName(frame *Frame) string { return f.NameOf(resolve.Frame{Scope: frame.Scope}) }
+func (f *Function) FrameName(frame *SourceFrame) string {
+	return f.NameOf(resolve.InlineFrame{Scope: frame.Scope})
+}
 
 // HotLines returns the lines directly under caller that have samples, hottest first. With a nil caller they are
 // the function's own lines.
-func (f *Function) HotLines(caller *Frame) []*Frame {
-	var lines []*Frame
+func (f *Function) HotLines(caller *SourceFrame) []*SourceFrame {
+	var lines []*SourceFrame
 	for _, frame := range f.Frames {
 		if frame.Caller == caller && (frame.Costs != nil || frame.Under != nil) {
 			lines = append(lines, frame)
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b *Frame) int {
+	slices.SortStableFunc(lines, func(a, b *SourceFrame) int {
 		return cmp.Or(together(a.Costs, a.Under).Hotter(together(b.Costs, b.Under)), cmp.Compare(a.Line, b.Line))
 	})
 	return lines
@@ -100,9 +102,9 @@ func (f *Function) addFrames(spans []debuginfo.Span) {
 	}
 	f.frameOf = slices.Grow(f.frameOf, len(f.Insts))[:len(f.Insts)]
 	clear(f.frameOf)
-	tree := frameTree{f: f, spans: spans, frames: make(map[frameKey]*Frame, len(spans)/2), files: map[*debuginfo.File]frameFile{}}
+	tree := frameTree{f: f, spans: spans, frames: make(map[frameKey]*SourceFrame, len(spans)/2), files: map[*debuginfo.File]frameFile{}}
 	var last *debuginfo.Span
-	var frame *Frame
+	var frame *SourceFrame
 	f.eachSpan(spans, func(i int, span *debuginfo.Span) {
 		if span != last {
 			last, frame = span, tree.frame(resolve.FrameOf(span))
@@ -131,7 +133,7 @@ func (f *Function) addFrameCosts() {
 type frameTree struct {
 	f      *Function
 	spans  []debuginfo.Span
-	frames map[frameKey]*Frame
+	frames map[frameKey]*SourceFrame
 	files  map[*debuginfo.File]frameFile
 }
 
@@ -146,7 +148,7 @@ type frameKey struct {
 	line  debuginfo.Line
 }
 
-func (t *frameTree) frame(at resolve.Frame) *Frame {
+func (t *frameTree) frame(at resolve.InlineFrame) *SourceFrame {
 	key := frameKey{at.Scope, at.File, at.Line}
 	if frame, ok := t.frames[key]; ok {
 		return frame
@@ -169,11 +171,11 @@ func (t *frameTree) frame(at resolve.Frame) *Frame {
 	return frame
 }
 
-func (f *Function) newFrame() *Frame {
+func (f *Function) newFrame() *SourceFrame {
 	if len(f.frameRoom) == cap(f.frameRoom) {
-		f.frameRoom = make([]Frame, 0, 16+2*cap(f.frameRoom))
+		f.frameRoom = make([]SourceFrame, 0, 16+2*cap(f.frameRoom))
 	}
-	f.frameRoom = append(f.frameRoom, Frame{})
+	f.frameRoom = append(f.frameRoom, SourceFrame{})
 	return &f.frameRoom[len(f.frameRoom)-1]
 }
 

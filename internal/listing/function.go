@@ -18,7 +18,7 @@ type Function struct {
 	// Regions are the parts to show, in order: everything, or the hot parts, or the copies of an inlined function.
 	Regions []Region
 	// Frames holds every source line of the function and of what was inlined into it, callers first.
-	Frames []*Frame
+	Frames []*SourceFrame
 	// Warnings say which source is withheld or may be out of date.
 	Warnings []string
 
@@ -26,8 +26,8 @@ type Function struct {
 	executed  []disasm.Addr
 	statsOf   []int32 // by instruction: one more than an index in stats, or zero
 	stats     []Stats
-	frameOf   []*Frame // by instruction; empty without source
-	frameRoom []Frame  // holds the latest frames
+	frameOf   []*SourceFrame // by instruction; empty without source
+	frameRoom []SourceFrame  // holds the latest frames
 	blamed    bool
 	hasRuns   bool
 	loopCosts []profile.Costs

@@ -16,7 +16,7 @@ type HotRow struct {
 func (f *Function) HotRows() iter.Seq[HotRow] {
 	return func(yield func(HotRow) bool) {
 		var announced []int
-		var current *Frame
+		var current *SourceFrame
 		for row := range f.FoldedRows(nil) {
 			if row.Kind == GapRow {
 				current = nil
@@ -77,7 +77,7 @@ func (f *Function) hotLoopsAround(i int) (loops []int) {
 
 // Telling returns the one line that says most about a frame, which may be nil: the innermost of the user's own, or
 // else the innermost. It returns nil if that has no text.
-func (frame *Frame) Telling() *Frame {
+func (frame *SourceFrame) Telling() *SourceFrame {
 	if own := frame.OwnLine(); own != nil {
 		frame = own
 	}
@@ -88,6 +88,6 @@ func (frame *Frame) Telling() *Frame {
 }
 
 // isSameLine reports whether two frames, of which the other may be nil, are copies of one line.
-func (frame *Frame) isSameLine(other *Frame) bool {
+func (frame *SourceFrame) isSameLine(other *SourceFrame) bool {
 	return other != nil && frame.File == other.File && frame.Line == other.Line
 }

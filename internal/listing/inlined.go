@@ -39,7 +39,7 @@ type inlinedKey struct {
 }
 
 func (e *Entry) inlinedKey(scope *debuginfo.Scope) inlinedKey {
-	return inlinedKey{e.Image, e.NameOf(resolve.Frame{Scope: scope}), scope.Decl.Line}
+	return inlinedKey{e.Image, e.NameOf(resolve.InlineFrame{Scope: scope}), scope.Decl.Line}
 }
 
 // InlinedFunctions returns the functions that were inlined into the entries and caused samples, hottest first. linesOf

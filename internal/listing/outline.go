@@ -10,7 +10,7 @@ import (
 // OutlineLine is a row of [Function.Outline].
 type OutlineLine struct {
 	// Frame is the line itself if Kind is CodeLine, and otherwise the next line that has code.
-	Frame  *Frame
+	Frame  *SourceFrame
 	Kind   OutlineKind
 	Number debuginfo.Line
 	Text   string
@@ -33,14 +33,14 @@ func (f *Function) Outline(folds Folds) []OutlineLine {
 		scope *debuginfo.Scope
 		path  string
 	}
-	stretchOf := func(frame *Frame) stretch {
+	stretchOf := func(frame *SourceFrame) stretch {
 		if frame.File == nil {
 			return stretch{scope: frame.Scope}
 		}
 		return stretch{frame.Scope, frame.File.Path}
 	}
-	under, order := map[*Frame][]*Frame{}, map[stretch]int{}
-	placed := map[*Frame]bool{}
+	under, order := map[*SourceFrame][]*SourceFrame{}, map[stretch]int{}
+	placed := map[*SourceFrame]bool{}
 	for _, frame := range f.Frames {
 		for row := folds.Shown(frame); row != nil && !placed[row]; row = folds.Parent(row) {
 			placed[row] = true
@@ -52,9 +52,9 @@ func (f *Function) Outline(folds Folds) []OutlineLine {
 	}
 
 	var lines []OutlineLine
-	var add func(frames []*Frame)
-	add = func(frames []*Frame) {
-		slices.SortFunc(frames, func(a, b *Frame) int {
+	var add func(frames []*SourceFrame)
+	add = func(frames []*SourceFrame) {
+		slices.SortFunc(frames, func(a, b *SourceFrame) int {
 			return cmp.Or(order[stretchOf(a)]-order[stretchOf(b)], cmp.Compare(a.Line, b.Line))
 		})
 		for i, frame := range frames {
@@ -76,7 +76,7 @@ func (f *Function) Outline(folds Folds) []OutlineLine {
 }
 
 // appendContext appends the lines from first up to a frame. Of a long run it keeps only the end.
-func appendContext(lines []OutlineLine, frame *Frame, first debuginfo.Line) []OutlineLine {
+func appendContext(lines []OutlineLine, frame *SourceFrame, first debuginfo.Line) []OutlineLine {
 	const longest, kept = 12, 3
 	if frame.File == nil || !frame.File.HasText() || first == 0 || first >= frame.Line {
 		return lines

@@ -87,7 +87,7 @@ func (f *Function) lines() (parts []Part) {
 	return parts
 }
 
-func (frame *Frame) outermost() *Frame {
+func (frame *SourceFrame) outermost() *SourceFrame {
 	for frame != nil && frame.Caller != nil {
 		frame = frame.Caller
 	}

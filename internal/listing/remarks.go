@@ -35,7 +35,7 @@ type (
 	// LoopCost is that of the loop which the instruction heads, with the loops inside it.
 	LoopCost profile.Costs
 	// Position is the instruction's innermost source line.
-	Position struct{ *Frame }
+	Position struct{ *SourceFrame }
 	// Backend names the disassembler that gave the instruction its text.
 	Backend string
 )

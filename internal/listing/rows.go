@@ -22,7 +22,7 @@ type Row struct {
 	Kind RowKind
 	// Region is the instructions left out by a gap. In other rows, First is the instruction.
 	Region
-	Frame *Frame // of a source row
+	Frame *SourceFrame // of a source row
 }
 
 // Rows yields the function's regions. Where the source changes it yields the lines that are new, callers first,
@@ -33,13 +33,13 @@ func (f *Function) Rows() iter.Seq[Row] { return f.FoldedRows(nil) }
 // its instructions would otherwise seem to come from the row above.
 func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
-		var fresh []*Frame
+		var fresh []*SourceFrame
 		shown := 0
 		for _, region := range f.Regions {
 			if region.First > shown && !yield(Row{Kind: GapRow, Region: Region{shown, region.First}}) {
 				return
 			}
-			var current *Frame
+			var current *SourceFrame
 			told := false // the last source row had more than a position
 			for i := region.First; i < region.End; i++ {
 				here := Region{i, i + 1}
@@ -69,7 +69,7 @@ func (f *Function) FoldedRows(folds Folds) iter.Seq[Row] {
 }
 
 // newFrames appends frame and those of its callers that are not also callers of old.
-func (folds Folds) newFrames(fresh []*Frame, frame, old *Frame) []*Frame {
+func (folds Folds) newFrames(fresh []*SourceFrame, frame, old *SourceFrame) []*SourceFrame {
 	fresh = append(fresh, frame)
 	for frame = folds.Parent(frame); frame != nil; frame = folds.Parent(frame) {
 		for old != nil && old.level() > frame.level() {
@@ -84,7 +84,7 @@ func (folds Folds) newFrames(fresh []*Frame, frame, old *Frame) []*Frame {
 }
 
 // level grows from each row to those under it. A run comes between its caller and its first frames.
-func (frame *Frame) level() int {
+func (frame *SourceFrame) level() int {
 	if frame.Library {
 		return 2*frame.Depth - 1
 	}

@@ -46,29 +46,29 @@ type Traffic struct {
 	Costs, Reads, Writes profile.Costs
 
 	weights profile.Costs // the samples that have a weight, with the sum of those for their period
-	sites   []Site        // with repeats
+	sites   []AccessSite  // with repeats
 }
 
-// Site is an instruction that made some accesses.
-type Site struct {
+// AccessSite is an instruction that made some accesses.
+type AccessSite struct {
 	*Entry
 	Addr  disasm.Addr
 	Costs profile.Costs
 }
 
-func byPlace(a, b Site) int {
+func byPlace(a, b AccessSite) int {
 	return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.Addr, b.Addr))
 }
 
 // Sites returns the instructions that made the accesses, hottest first.
-func (t *Traffic) Sites() (sites []Site) {
+func (t *Traffic) Sites() (sites []AccessSite) {
 	for _, site := range slices.SortedFunc(slices.Values(t.sites), byPlace) {
 		if len(sites) == 0 || byPlace(site, sites[len(sites)-1]) != 0 {
-			sites = append(sites, Site{Entry: site.Entry, Addr: site.Addr})
+			sites = append(sites, AccessSite{Entry: site.Entry, Addr: site.Addr})
 		}
 		sites[len(sites)-1].Costs.Add(site.Costs)
 	}
-	slices.SortStableFunc(sites, func(a, b Site) int { return a.Costs.Hotter(b.Costs) })
+	slices.SortStableFunc(sites, func(a, b AccessSite) int { return a.Costs.Hotter(b.Costs) })
 	return sites
 }
 
@@ -164,7 +164,7 @@ func (s *typeSummer) add(img *image.Image, access *datatype.Access, count *profi
 	}
 	count.AddTo(&t.Costs)
 	if last := len(t.sites) - 1; last < 0 || t.sites[last].Entry != f.Entry || t.sites[last].Addr != f.Insts[i].Addr {
-		t.sites = append(t.sites, Site{Entry: f.Entry, Addr: f.Insts[i].Addr})
+		t.sites = append(t.sites, AccessSite{Entry: f.Entry, Addr: f.Insts[i].Addr})
 	}
 	count.AddTo(&t.sites[len(t.sites)-1].Costs)
 	if access.Mode&disasm.Read != 0 {

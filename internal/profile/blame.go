@@ -38,7 +38,7 @@ func everywhere(*resolve.Function) bool { return true }
 
 // BlamedIn is like [Profile.Blamed], but moves only the samples of some functions, and decodes no others.
 func (p *Profile) BlamedIn(skid resolve.Skid, wanted func(*resolve.Function) bool) *Profile {
-	if !slices.ContainsFunc(p.Events, func(e Event) bool { return skid.Shifts(e.Trigger) }) {
+	if !slices.ContainsFunc(p.Events, func(e EventSum) bool { return skid.Shifts(e.Trigger) }) {
 		return p
 	}
 	old := p.Locations()

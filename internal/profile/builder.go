@@ -15,7 +15,7 @@ import (
 // A Builder makes a profile, summing what is equal. The numbers that it gives out are its own, and are not those of
 // the profile. The zero value is empty.
 type Builder struct {
-	Span
+	Metadata
 	HasStacks bool
 
 	events    []rankedEvent
@@ -135,7 +135,7 @@ func (b *Builder) AddRun(run Run) {
 
 // Profile returns what has been added, in an order that does not depend on the order of adding. It uses the builder up.
 func (b *Builder) Profile() *Profile {
-	p := &Profile{Span: b.Span, HasStacks: b.HasStacks, Labels: slices.Clone(b.labels)}
+	p := &Profile{Metadata: b.Metadata, HasStacks: b.HasStacks, Labels: slices.Clone(b.labels)}
 	binaries := b.binaries.settle()
 	events := b.sortEvents(p)
 	locations := b.sortSites(p, binaries)
@@ -172,7 +172,7 @@ func (b *Builder) sortEvents(p *Profile) []EventID {
 	ids := make([]EventID, len(b.events))
 	for _, old := range order(b.events, func(a, b rankedEvent) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.Name, b.Name)) }) {
 		ids[old] = EventID(len(p.Events))
-		p.Events = append(p.Events, Event{Event: b.events[old].Event})
+		p.Events = append(p.Events, EventSum{Event: b.events[old].Event})
 	}
 	return ids
 }

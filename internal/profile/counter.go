@@ -12,8 +12,8 @@ import (
 // counter is one worker's sums, by site. What was not asked for costs nothing.
 type counter struct {
 	*reader
-	walker *resolve.Walker // nil unless stacks are read
-	caller *resolve.Filter // nil unless there is one
+	walker *resolve.Walker   // nil unless stacks are read
+	caller *resolve.Selector // nil unless there is one
 
 	objects  []*input.Object // those that were reached, by their index
 	counts   intern.Table[countKey, Sum]
@@ -61,7 +61,7 @@ type numberedCall struct {
 }
 
 func (r *reader) newCounter() *counter {
-	c := &counter{reader: r, caller: r.selection.NewFilter(), labels: []Labels{{}}, labelIDs: map[Labels]LabelsID{{}: 0}}
+	c := &counter{reader: r, caller: r.selection.NewSelector(), labels: []Labels{{}}, labelIDs: map[Labels]LabelsID{{}: 0}}
 	if r.Stacks || r.Caller != "" {
 		c.walker = r.resolver.NewWalker()
 	}

@@ -2,15 +2,15 @@ package profile
 
 import "github.com/hotasm/hotasm/internal/input"
 
-// Event is one thing that was counted, with its sums.
-type Event struct {
+// EventSum is one thing that was counted, with its sums.
+type EventSum struct {
 	input.Event
 	Total Cost
 	Exact uint64 // how many of the samples the hardware vouches for
 }
 
 // Add adds a count to the event's sums.
-func (e *Event) Add(count *Count) {
+func (e *EventSum) Add(count *Count) {
 	e.Total.Add(count.Cost)
 	if count.Exact {
 		e.Exact += count.Samples
@@ -18,10 +18,10 @@ func (e *Event) Add(count *Count) {
 }
 
 // Timer reports whether the event is a clock, whose samples land one instruction late.
-func (e *Event) Timer() bool { return e.Trigger == input.Timer }
+func (e *EventSum) Timer() bool { return e.Trigger == input.Timer }
 
 // Precise reports whether the samples land on their cause. Even precise hardware takes a few that do not.
-func (e *Event) Precise() bool {
+func (e *EventSum) Precise() bool {
 	const tolerance = 20 // one sample in so many
 	if e.Trigger == input.Hardware {
 		return (e.Total.Samples-e.Exact)*tolerance <= e.Total.Samples
@@ -40,7 +40,7 @@ const (
 )
 
 // Sets parts the events into those that stand side by side, leaving out any with no samples if skipEmpty is set.
-func (g Grouping) Sets(events []Event, skipEmpty bool) (sets [][]int) {
+func (g Grouping) Sets(events []EventSum, skipEmpty bool) (sets [][]int) {
 	for i, e := range events {
 		if skipEmpty && e.Total.Samples == 0 {
 			continue

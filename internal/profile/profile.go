@@ -21,7 +21,7 @@ import (
 
 // Profile is the samples of one or more recordings, summed. Nothing that it holds may be changed.
 type Profile struct {
-	Events []Event
+	Events []EventSum
 	// Counts are in the order of their locations. Among those of one location, the order means nothing.
 	Counts []Count
 	// Labels is indexed by [LabelsID].
@@ -33,15 +33,15 @@ type Profile struct {
 	Snapshots map[LocationID][]findings.Snapshot
 	// HasStacks is set if call chains were read. If not, no count has callers.
 	HasStacks bool
-	Span
+	Metadata
 
 	stacks    []Stack // by StackID, less one
 	sites     []site  // by LocationID
 	locations func() []resolve.Location
 }
 
-// Span is what a profile's recordings say of themselves.
-type Span struct {
+// Metadata is what a profile's recordings say of themselves.
+type Metadata struct {
 	Made        time.Time     // when the last of them ended; zero if that is unknown
 	Duration    time.Duration // of them all together
 	Quantum     time.Duration // the longest slice of time that labels stand for
@@ -245,7 +245,7 @@ func (p *Profile) WithoutStacks() *Profile {
 // total sets the events' totals from the counts.
 func (p *Profile) total() {
 	for i := range p.Events {
-		p.Events[i] = Event{Event: p.Events[i].Event}
+		p.Events[i] = EventSum{Event: p.Events[i].Event}
 	}
 	for i := range p.Counts {
 		p.Events[p.Counts[i].Event].Add(&p.Counts[i])

@@ -103,7 +103,7 @@ func TestRecursionCountsOnceForACall(t *testing.T) {
 
 func TestOnlySamplesMakeHardwarePrecise(t *testing.T) {
 	for exact, want := range map[uint64]bool{0: false, 50: false, 99: true} {
-		e := profile.Event{Event: input.Event{Trigger: input.Hardware}, Total: profile.Cost{Samples: 100}, Exact: exact}
+		e := profile.EventSum{Event: input.Event{Trigger: input.Hardware}, Total: profile.Cost{Samples: 100}, Exact: exact}
 		if e.Precise() != want {
 			t.Errorf("with %d exact samples of 100, precise is %v", exact, !want)
 		}
@@ -111,10 +111,10 @@ func TestOnlySamplesMakeHardwarePrecise(t *testing.T) {
 }
 
 func TestSetsOfEvents(t *testing.T) {
-	event := func(group string, samples uint64) profile.Event {
-		return profile.Event{Event: input.Event{Group: input.Group{Name: group}}, Total: profile.Cost{Samples: samples}}
+	event := func(group string, samples uint64) profile.EventSum {
+		return profile.EventSum{Event: input.Event{Group: input.Group{Name: group}}, Total: profile.Cost{Samples: samples}}
 	}
-	events := []profile.Event{event("", 1), event("", 1), event("g", 1), event("g", 0), event("g", 1)}
+	events := []profile.EventSum{event("", 1), event("", 1), event("g", 1), event("g", 0), event("g", 1)}
 	expect(t, []string{
 		fmt.Sprint(profile.AsRecorded.Sets(events, false)), fmt.Sprint(profile.Together.Sets(events, true)), fmt.Sprint(profile.Apart.Sets(events, true)),
 	}, "[[0] [1] [2 3 4]]", "[[0 1 2 4]]", "[[0] [1] [2] [4]]")

@@ -93,7 +93,7 @@ func read(rec input.Recording, resolver *resolve.Resolver, request Request, sele
 		return read(rec, resolver, request, selection) // in the form of a pipe, the runs come after their samples
 	}
 
-	b := Builder{HasStacks: r.Stacks, Span: Span{Made: d.Made, Duration: d.Duration, Quantum: r.Quantum, VectorSize: d.VectorSize, Lost: rec.Lost()}}
+	b := Builder{HasStacks: r.Stacks, Metadata: Metadata{Made: d.Made, Duration: d.Duration, Quantum: r.Quantum, VectorSize: d.VectorSize, Lost: rec.Lost()}}
 	binaries := r.addBinaries(&b)
 	events := r.addEvents(&b, d)
 	r.makeRoom(&b)

@@ -62,7 +62,7 @@ func (o *Options) tracker() perfdata.Attr {
 }
 
 // attr returns what to ask the kernel for, for a member of a group.
-func (o *Options) attr(e Event, leads bool) perfdata.Attr {
+func (o *Options) attr(e EventSpec, leads bool) perfdata.Attr {
 	a := o.common()
 	a.Type, a.Config, a.Config1, a.Config2 = e.attr.Type, e.attr.Config, e.attr.Config1, e.attr.Config2
 	a.Flags |= e.flags(leads)
@@ -109,7 +109,7 @@ func (o *Options) attr(e Event, leads bool) perfdata.Attr {
 }
 
 // flags returns what the event's modifiers ask for.
-func (e Event) flags(leads bool) (flags perfdata.AttrFlags) {
+func (e EventSpec) flags(leads bool) (flags perfdata.AttrFlags) {
 	set := func(flag perfdata.AttrFlags, on bool) {
 		if on {
 			flags |= flag

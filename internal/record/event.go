@@ -11,8 +11,8 @@ import (
 	"github.com/hotasm/hotasm/perfdata"
 )
 
-// Event is something to sample.
-type Event struct {
+// EventSpec is something to sample.
+type EventSpec struct {
 	name      string        // without its modifiers
 	modifiers string        // other than those of precision
 	attr      perfdata.Attr // its unit and configs, and any period or frequency of its own
@@ -22,7 +22,7 @@ type Event struct {
 }
 
 // Group is events that are on the processor together. The first leads. Most have no other.
-type Group []Event
+type Group []EventSpec
 
 const (
 	maxPrecise = 3
@@ -77,7 +77,7 @@ func splitEvents(list string) (items []string) {
 }
 
 // parseEvent reads NAME[:MODIFIERS] or NAME/TERMS/[MODIFIERS], and adds the modifiers of its group.
-func (units pmus) parseEvent(text, shared string) (Event, error) {
+func (units pmus) parseEvent(text, shared string) (EventSpec, error) {
 	name, modifiers, _ := strings.Cut(text, ":")
 	var terms string
 	parts := strings.Split(text, "/")
@@ -86,21 +86,21 @@ func (units pmus) parseEvent(text, shared string) (Event, error) {
 		name, terms = parts[0], parts[1]
 		modifiers = strings.TrimPrefix(parts[2], ":")
 	} else if len(parts) > 1 {
-		return Event{}, errors.New("terms go between two slashes, as in cpu/event=0x3c/")
+		return EventSpec{}, errors.New("terms go between two slashes, as in cpu/event=0x3c/")
 	}
 	modifiers += shared
 	precise := strings.Count(modifiers, "p")
 	if strings.Trim(modifiers, knownModifiers) != "" || precise > maxPrecise {
-		return Event{}, fmt.Errorf("the known modifiers are %s; for a tracepoint or a breakpoint, use perf record", knownModifiers)
+		return EventSpec{}, fmt.Errorf("the known modifiers are %s; for a tracepoint or a breakpoint, use perf record", knownModifiers)
 	}
 	e, unit, err := units.lookUp(name, hasTerms)
 	if err != nil {
-		return Event{}, err
+		return EventSpec{}, err
 	}
 	if hasTerms {
 		e.name += "/" + terms + "/"
 		if err := unit.applyTerms(&e, terms); err != nil {
-			return Event{}, err
+			return EventSpec{}, err
 		}
 	}
 	e.modifiers = strings.NewReplacer("p", "", "P", "").Replace(modifiers)
@@ -115,14 +115,14 @@ func (units pmus) parseEvent(text, shared string) (Event, error) {
 }
 
 // lookUp finds what a name stands for, and the unit that gives meaning to its terms, if it has one.
-func (units pmus) lookUp(name string, hasTerms bool) (Event, pmu, error) {
+func (units pmus) lookUp(name string, hasTerms bool) (EventSpec, pmu, error) {
 	if e, ok := genericEvent(name); ok {
 		return e, "", nil
 	}
 	digits, isRaw := strings.CutPrefix(name, "r")
 	config, err := strconv.ParseUint(strings.TrimPrefix(digits, "0x"), 16, 64)
 	if isRaw && err == nil {
-		return Event{name: name, attr: perfdata.Attr{Type: perfdata.PMURaw, Config: config}}, "", nil
+		return EventSpec{name: name, attr: perfdata.Attr{Type: perfdata.PMURaw, Config: config}}, "", nil
 	}
 	if e, ok := units.named(name).event(name); ok && hasTerms {
 		return e, units.named(name), nil
@@ -131,7 +131,7 @@ func (units pmus) lookUp(name string, hasTerms bool) (Event, pmu, error) {
 		e, _ := unit.event(name)
 		return e, unit, unit.applyTerms(&e, name)
 	}
-	return Event{}, "", errors.New("it is not a generic event such as cycles or cpu-clock, nor in " + string(units) +
+	return EventSpec{}, "", errors.New("it is not a generic event such as cycles or cpu-clock, nor in " + string(units) +
 		"; give a processor's own event by number, as r01d1 or cpu/event=0xd1,umask=1/, which perf list --details shows")
 }
 
@@ -142,7 +142,7 @@ var synonyms = [...][2]string{
 }
 
 // genericEvent finds a hardware, software or cache event among all that the kernel numbers.
-func genericEvent(name string) (Event, bool) {
+func genericEvent(name string) (EventSpec, bool) {
 	for _, pair := range synonyms {
 		if strings.EqualFold(name, pair[0]) {
 			name = pair[1]
@@ -150,10 +150,10 @@ func genericEvent(name string) (Event, bool) {
 	}
 	for _, attr := range genericAttrs() {
 		if known := plainName(attr); strings.EqualFold(name, known) {
-			return Event{name: known, attr: attr}, true
+			return EventSpec{name: known, attr: attr}, true
 		}
 	}
-	return Event{}, false
+	return EventSpec{}, false
 }
 
 // EventNames lists the generic events.
@@ -186,21 +186,21 @@ func genericAttrs() (all []perfdata.Attr) {
 	return all
 }
 
-func (e Event) has(modifiers string) bool { return strings.ContainsAny(e.modifiers, modifiers) }
+func (e EventSpec) has(modifiers string) bool { return strings.ContainsAny(e.modifiers, modifiers) }
 
-func (e Event) isCycles() bool {
+func (e EventSpec) isCycles() bool {
 	return e.attr.Type == perfdata.PMUHardware && e.attr.Config == unix.PERF_COUNT_HW_CPU_CYCLES
 }
 
 // asTimer returns the event that stands in for cycles on a machine that cannot sample those.
-func (e Event) asTimer() Event {
+func (e EventSpec) asTimer() EventSpec {
 	e.name, e.minPrecise, e.maxPrecise = "cpu-clock", 0, 0
 	e.attr.Type, e.attr.Config = perfdata.PMUSoftware, unix.PERF_COUNT_SW_CPU_CLOCK
 	return e
 }
 
 // label returns perf's name for the event as it was opened.
-func (e Event) label(a *perfdata.Attr) string {
+func (e EventSpec) label(a *perfdata.Attr) string {
 	modifiers := e.modifiers + strings.Repeat("p", a.Precise())
 	if modifiers == "" || strings.HasSuffix(e.name, "/") {
 		return e.name + modifiers

@@ -74,13 +74,13 @@ func (unit pmu) read(path ...string) string {
 }
 
 // event returns one of the unit's events that has no config yet.
-func (unit pmu) event(name string) (Event, bool) {
+func (unit pmu) event(name string) (EventSpec, bool) {
 	number, err := strconv.ParseUint(unit.read("type"), 10, 32)
-	return Event{name: name, attr: perfdata.Attr{Type: perfdata.PMUType(number)}, cpus: parseCPUs(unit.read("cpus"))}, err == nil
+	return EventSpec{name: name, attr: perfdata.Attr{Type: perfdata.PMUType(number)}, cpus: parseCPUs(unit.read("cpus"))}, err == nil
 }
 
 // applyTerms sets what a list such as mem-loads,ldlat=30,period=1000 says.
-func (unit pmu) applyTerms(e *Event, terms string) error {
+func (unit pmu) applyTerms(e *EventSpec, terms string) error {
 	for term := range strings.FieldsSeq(strings.ReplaceAll(terms, ",", " ")) {
 		for plain := range strings.SplitSeq(cmp.Or(unit.read("events", term), term), ",") {
 			if err := unit.applyTerm(e, plain); err != nil {
@@ -91,7 +91,7 @@ func (unit pmu) applyTerms(e *Event, terms string) error {
 	return nil
 }
 
-func (unit pmu) applyTerm(e *Event, term string) error {
+func (unit pmu) applyTerm(e *EventSpec, term string) error {
 	key, text, hasValue := strings.Cut(term, "=")
 	switch {
 	case key == "name" && text != "":

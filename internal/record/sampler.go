@@ -97,7 +97,7 @@ func (s *sampler) add(group Group, result *Result) error {
 }
 
 // settle finds the best form of an event that the kernel accepts. That includes the kernel's own code if allowed.
-func (s *sampler) settle(e Event, leads bool) (*counter, error) {
+func (s *sampler) settle(e EventSpec, leads bool) (*counter, error) {
 	c := &counter{member: !leads, cpus: e.cpus}
 	if s.opts.CPUs != nil {
 		c.cpus = slices.DeleteFunc(slices.Clone(s.opts.CPUs), func(cpu int) bool { return !c.runsOn(cpu) })

@@ -76,7 +76,7 @@ type site struct {
 	offset image.Offset
 }
 
-// Hash implements [unwind.Place]. Files are few, so it leaves them out.
+// Hash implements [unwind.Site]. Files are few, so it leaves them out.
 func (s site) Hash(rest uint64) uint64 { return intern.Hash(uint64(s.offset), rest) }
 
 func (all mappings) place(addr uint64) (site, bool) {

@@ -96,7 +96,7 @@ func (b *builder) makeTables() {
 		}
 		for column, event := range set {
 			b.slots[event] = slot{int32(len(b.report.Tables)), int32(column)}
-			table.Events = append(table.Events, profile.Event{Event: events[event].Event})
+			table.Events = append(table.Events, profile.EventSum{Event: events[event].Event})
 		}
 		b.report.Tables = append(b.report.Tables, table)
 	}

@@ -95,7 +95,7 @@ func (p *placer) moveTo(id profile.LocationID) bool {
 	case p.inlined || p.keys.has(1<<Inline) || p.keys.has(lineKeys) && p.framed:
 		p.lines = l.Lines()
 	case p.keys.has(lineKeys):
-		p.lines = append(p.lines[:0], resolve.Line{Frame: resolve.Frame{Pos: l.Position()}})
+		p.lines = append(p.lines[:0], resolve.Line{InlineFrame: resolve.InlineFrame{Pos: l.Position()}})
 	}
 	return true
 }

@@ -114,7 +114,7 @@ func (r *Report) Has(columns ...Column) bool { return setOf(r.Keys).has(setOf(co
 type Table struct {
 	Group string // "" unless the events were recorded as one
 	// Events have the totals that percentages are of.
-	Events []profile.Event
+	Events []profile.EventSum
 	// Rows come hottest first, but for those under the limit, which come after the first Shown.
 	Rows  []*Row
 	Shown int

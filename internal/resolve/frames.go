@@ -8,23 +8,23 @@ import (
 	"github.com/hotasm/hotasm/internal/image"
 )
 
-// Frame is an inline frame: a place in the source of a function, or of one inlined copy of a function.
-type Frame struct {
+// InlineFrame is a place in the source of a function, or of one inlined copy of a function.
+type InlineFrame struct {
 	debuginfo.Pos
 	Scope *debuginfo.Scope // nil where there is only a line table
 }
 
 // FrameOf returns the innermost frame of a span of code.
-func FrameOf(span *debuginfo.Span) Frame { return Frame{span.Pos, span.Scope} }
+func FrameOf(span *debuginfo.Span) InlineFrame { return InlineFrame{span.Pos, span.Scope} }
 
 // Inlined reports whether the frame has a caller in the same code.
-func (f Frame) Inlined() bool { return f.Scope != nil && f.Scope.Caller != nil }
+func (f InlineFrame) Inlined() bool { return f.Scope != nil && f.Scope.Caller != nil }
 
 // Caller returns the place that an inlined frame was inlined into.
-func (f Frame) Caller() Frame { return Frame{f.Scope.Call, f.Scope.Caller} }
+func (f InlineFrame) Caller() InlineFrame { return InlineFrame{f.Scope.Call, f.Scope.Caller} }
 
 // Linkage returns the name of the frame's function as the linker saw it, or "" if debug information gives none.
-func (f Frame) Linkage() string {
+func (f InlineFrame) Linkage() string {
 	if f.Scope == nil {
 		return ""
 	}
@@ -33,7 +33,7 @@ func (f Frame) Linkage() string {
 
 // Line is a frame with the name of its function.
 type Line struct {
-	Frame
+	InlineFrame
 	Function string
 }
 
@@ -62,7 +62,7 @@ func (l *Location) Lines() []Line {
 	lines, err := Lines(l.Image, l.Addr)
 	names.noteDamage(l.Image, err)
 	for i := range lines {
-		lines[i].Function = cmp.Or(names.Spell(l.Image, lines[i].Function), l.Name())
+		lines[i].Function = cmp.Or(names.Display(l.Image, lines[i].Function), l.Name())
 	}
 	return lines
 }
@@ -91,9 +91,9 @@ func (f *Function) Spans() []debuginfo.Span {
 }
 
 // NameOf returns the name to show for one of the function's frames.
-func (f *Function) NameOf(frame Frame) string {
+func (f *Function) NameOf(frame InlineFrame) string {
 	if linkage := frame.Linkage(); linkage != "" {
-		return f.names.Spell(f.Image, linkage)
+		return f.names.Display(f.Image, linkage)
 	}
 	return f.Name()
 }

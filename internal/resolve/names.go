@@ -21,12 +21,12 @@ type Names struct {
 	lacks     lacks
 }
 
-// Spell returns a name from an image as it is shown.
-func (n *Names) Spell(img *image.Image, linkage string) string {
+// Display returns a name from an image as it is shown.
+func (n *Names) Display(img *image.Image, linkage string) string {
 	if img.Kernel || !image.Mangled(linkage) {
-		return n.Naming.Spell(img, linkage)
+		return n.Naming.Display(img, linkage)
 	}
-	return n.demangled.Get(linkage, func() string { return n.Naming.Spell(img, linkage) })
+	return n.demangled.Get(linkage, func() string { return n.Naming.Display(img, linkage) })
 }
 
 // Of returns the name to show for a symbol, which stripped code takes from its address.
@@ -34,7 +34,7 @@ func (n *Names) Of(img *image.Image, sym image.Symbol) string {
 	if sym.Name == "" {
 		return n.Naming.Of(img, sym)
 	}
-	return n.Spell(img, sym.Name)
+	return n.Display(img, sym.Name)
 }
 
 // Note keeps a warning for the user.

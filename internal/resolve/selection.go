@@ -10,14 +10,14 @@ import (
 	"github.com/hotasm/hotasm/internal/intern"
 )
 
-// A Selection chooses a recording's samples by the names of functions, as they stream past its filters. One with no
+// A Selection chooses a recording's samples by the names of functions, as they stream past its selectors. One with no
 // names keeps them all.
 type Selection struct {
-	resolver *Resolver
-	patterns Patterns
-	events   []input.Event
-	skid     Skid
-	filters  []*Filter
+	resolver  *Resolver
+	patterns  Patterns
+	events    []input.Event
+	skid      Skid
+	selectors []*Selector
 }
 
 // Select returns a selection of the resolver's recording. A sample is in an inlined copy if its cause is.
@@ -33,68 +33,68 @@ func (r *Resolver) SelectUnder(caller string, events []input.Event, skid Skid) *
 	return r.Select(Patterns{NewPattern(caller)}.WithCopies(), events, skid)
 }
 
-// A Filter applies a [Selection]. Each goroutine needs its own.
-type Filter struct {
+// A Selector applies a [Selection]. Each goroutine needs its own.
+type Selector struct {
 	*Selection
 	locator  Locator
-	verdicts intern.Table[filterKey, bool]
+	verdicts intern.Table[verdictKey, bool]
 	bodies   map[*Function]*Body         // nil for a function that is held whole or not at all
 	holders  map[*input.Object]bool      // those with a place that is held
 	evidence map[*input.Object]*Evidence // in unproven binaries, which the samples that are kept may never reach
 }
 
-type filterKey struct {
+type verdictKey struct {
 	input.Site
 	late bool // the cause is an earlier instruction
 }
 
-// NewFilter returns one more filter, or nil if there are no names.
-func (s *Selection) NewFilter() *Filter {
+// NewSelector returns one more selector, or nil if there are no names.
+func (s *Selection) NewSelector() *Selector {
 	if len(s.patterns) == 0 {
 		return nil
 	}
-	f := &Filter{Selection: s, bodies: map[*Function]*Body{}, holders: map[*input.Object]bool{}, evidence: map[*input.Object]*Evidence{}}
-	s.filters = append(s.filters, f)
-	return f
+	x := &Selector{Selection: s, bodies: map[*Function]*Body{}, holders: map[*input.Object]bool{}, evidence: map[*input.Object]*Evidence{}}
+	s.selectors = append(s.selectors, x)
+	return x
 }
 
 // Keeps reports whether a sample, or one of some of its callers, is in one of the functions.
-func (f *Filter) Keeps(s *input.Sample, callers []input.PC) bool {
-	late := !s.ExactIP && f.skid.Shifts(f.events[s.Event].Trigger)
-	return f.holds(filterKey{s.Site, late}, Executed) || slices.ContainsFunc(callers, func(pc input.PC) bool {
-		return f.holds(filterKey{Site: pc.Instruction()}, ProofOf(pc.Role))
+func (x *Selector) Keeps(s *input.Sample, callers []input.PC) bool {
+	late := !s.ExactIP && x.skid.Shifts(x.events[s.Event].Trigger)
+	return x.holds(verdictKey{s.Site, late}, Executed) || slices.ContainsFunc(callers, func(pc input.PC) bool {
+		return x.holds(verdictKey{Site: pc.Instruction()}, ProofOf(pc.Role))
 	})
 }
 
-func (f *Filter) holds(key filterKey, proof Proof) bool {
-	held, added := f.verdicts.Add(key.Hash(0), key)
+func (x *Selector) holds(key verdictKey, proof Proof) bool {
+	held, added := x.verdicts.Add(key.Hash(0), key)
 	if !added {
 		return *held
 	}
-	l := f.locator.Code(f.resolver.Binary(key.Object), key.Offset)
+	l := x.locator.Code(x.resolver.Binary(key.Object), key.Offset)
 	if key.late && l.Function != nil {
-		f.moveToCause(&l)
+		x.moveToCause(&l)
 	}
-	*held = f.patterns.Hold(&l)
+	*held = x.patterns.Hold(&l)
 	if *held {
-		f.holders[key.Object] = true
+		x.holders[key.Object] = true
 	}
 	if l.Binary.Unproven() {
-		f.evidence[key.Object] = cmp.Or(f.evidence[key.Object], new(Evidence))
-		f.evidence[key.Object].Add(key.Offset, proof)
+		x.evidence[key.Object] = cmp.Or(x.evidence[key.Object], new(Evidence))
+		x.evidence[key.Object].Add(key.Offset, proof)
 	}
 	return *held
 }
 
 // moveToCause decodes only the functions in which it matters.
-func (f *Filter) moveToCause(l *Location) {
-	body, known := f.bodies[l.Function]
+func (x *Selector) moveToCause(l *Location) {
+	body, known := x.bodies[l.Function]
 	if !known {
-		if f.patterns.HoldPartOf(l.Function) {
+		if x.patterns.HoldPartOf(l.Function) {
 			body = new(Body)
 			_ = body.Decode(l.Function, nil) // with no code, a sample stays where it was recorded
 		}
-		f.bodies[l.Function] = body
+		x.bodies[l.Function] = body
 	}
 	if body == nil {
 		return
@@ -104,17 +104,17 @@ func (f *Filter) moveToCause(l *Location) {
 	}
 }
 
-// Vet returns an error if the filters have gone by the names of a wrong build. They must be at rest.
+// Vet returns an error if the selectors have gone by the names of a wrong build. They must be at rest.
 func (s *Selection) Vet() error {
 	var wrong []*Binary
-	for _, f := range s.filters {
-		for object, evidence := range f.evidence {
+	for _, x := range s.selectors {
+		for object, evidence := range x.evidence {
 			s.resolver.Vet(object, *evidence)
 		}
-		clear(f.evidence)
+		clear(x.evidence)
 	}
-	for _, f := range s.filters {
-		for object := range f.holders {
+	for _, x := range s.selectors {
+		for object := range x.holders {
 			if s.resolver.trial(object).rejected {
 				wrong = append(wrong, s.resolver.Binary(object))
 			}
@@ -127,7 +127,7 @@ func (s *Selection) Vet() error {
 	return fmt.Errorf("the samples of %s cannot be told: %s: %w", s.patterns, b.Path, b.noCode())
 }
 
-// Widen is for when the filters have seen every sample. If they kept none, but would with the names taken more
+// Widen is for when the selectors have seen every sample. If they kept none, but would with the names taken more
 // widely, it starts afresh with those and returns true.
 func (s *Selection) Widen() bool {
 	if s.kept() {
@@ -137,11 +137,11 @@ func (s *Selection) Widen() bool {
 	if slices.Equal(wider, s.patterns) {
 		return false
 	}
-	s.patterns, s.filters = wider, nil
+	s.patterns, s.selectors = wider, nil
 	return true
 }
 
-// Check is [Selection.Vet], but also returns a [NotFoundError] if the filters met no function of the names.
+// Check is [Selection.Vet], but also returns a [NotFoundError] if the selectors met no function of the names.
 func (s *Selection) Check() error {
 	if err := s.Vet(); err != nil || s.kept() {
 		return err
@@ -150,13 +150,13 @@ func (s *Selection) Check() error {
 }
 
 func (s *Selection) kept() bool {
-	return slices.ContainsFunc(s.filters, func(f *Filter) bool { return len(f.holders) > 0 })
+	return slices.ContainsFunc(s.selectors, func(x *Selector) bool { return len(x.holders) > 0 })
 }
 
-// seen returns the functions that the filters have met, by name.
+// seen returns the functions that the selectors have met, by name.
 func (s *Selection) seen() (functions []*Function) {
-	for _, f := range s.filters {
-		functions = slices.AppendSeq(functions, maps.Values(f.locator.functions))
+	for _, x := range s.selectors {
+		functions = slices.AppendSeq(functions, maps.Values(x.locator.functions))
 	}
 	slices.SortFunc(functions, func(a, b *Function) int { return cmp.Compare(a.Name(), b.Name()) })
 	return functions

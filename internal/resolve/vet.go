@@ -219,14 +219,14 @@ func test(b *Binary, offsets []image.Offset, s *score, fits func(*disasm.Listing
 // a suffix, such as .abi0.
 func (t *trial) testNames(b *Binary) error {
 	const someWrong = 4
-	if !b.Unproven() || b.Places == nil {
+	if !b.Unproven() || b.Locations == nil {
 		return nil
 	}
 	var locator Locator
-	places := b.Places()
-	for i := 0; i < len(places); i += 1 + len(places)/maxTested {
-		name := places[i].Function()
-		l := locator.Code(b, places[i].Offset)
+	listed := b.Locations()
+	for i := 0; i < len(listed); i += 1 + len(listed)/maxTested {
+		name := listed[i].Function()
+		l := locator.Code(b, listed[i].Offset)
 		f := l.Function
 		if l.Image != nil && (f == nil || f.Symbol.Name == "") {
 			continue // it may only be stripped

@@ -40,7 +40,7 @@ type collector struct {
 	spots intern.Table[key, *Spot]
 	spare []Spot
 
-	inside, under *resolve.Filter // by Symbols and by Caller
+	inside, under *resolve.Selector // by Symbols and by Caller
 }
 
 func (c *collector) start(b *batch) {

@@ -150,7 +150,7 @@ func (o *writer) replay(rec *perf.Recording) error {
 		}
 	}()
 
-	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}, inside: o.inside.NewFilter(), under: o.under.NewFilter()}
+	c := collector{Options: o.Options, rec: rec, batch: &batch{forgets: true}, inside: o.inside.NewSelector(), under: o.under.NewSelector()}
 	send := func() {
 		if err := cmp.Or(o.under.Vet(), o.inside.Vet()); err != nil {
 			failed.Store(&err)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hotasm/hotasm/disasm"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 )
 
 // The major versions of LLVM whose names for extensions are known. A later one is given the newest names.
@@ -24,7 +24,7 @@ type Target struct {
 
 // For returns the target for one major version of LLVM, which complains on standard error of any name that it
 // does not know yet.
-func For(isa outside.ISA, version int) (t Target, ok bool) {
+func For(isa external.ISA, version int) (t Target, ok bool) {
 	wide := isa.Class == elf.ELFCLASS64
 	switch isa.Machine {
 	case elf.EM_X86_64:
@@ -57,8 +57,8 @@ func For(isa outside.ISA, version int) (t Target, ok bool) {
 }
 
 // X86 corrects the ways in which LLVM's x86 decoder differs from the others.
-func X86(decode outside.Decoder, arch disasm.Arch) outside.Decoder {
-	return outside.Declining(outside.JoinPrefixes(decode), arch, func(e outside.Escaped) bool {
+func X86(decode external.Decoder, arch disasm.Arch) external.Decoder {
+	return external.Declining(external.JoinPrefixes(decode), arch, func(e external.Escaped) bool {
 		// vmgexit as vmmcall, mcommit as monitorx
 		return e.Selector != 0 && e.Opcode == 0x01 && (e.ModRM == 0xd9 || e.ModRM == 0xfa)
 	})

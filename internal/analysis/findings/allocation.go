@@ -9,7 +9,7 @@ import (
 func findAllocation(s *search) {
 	const advice = "Allocate less often: reuse a buffer, reserve its size beforehand, or keep the value on the stack."
 	entry := func(sample *Sample) *Stack { return outermost(&sample.Stack, allocates) }
-	ownCaller := func(sample *Sample) Place { return placeOf(s.ownFrame(entry(sample).Caller)) }
+	ownCaller := func(sample *Sample) Point { return placeOf(s.ownFrame(entry(sample).Caller)) }
 	entered := func(sample *Sample) *Function { return entry(sample).Function }
 	samples := s.samplesWhere(func(sample *Sample) bool { return entry(sample) != nil })
 	if len(samples) == 0 {
@@ -35,11 +35,11 @@ func findCollection(s *search) {
 	if len(samples) == 0 {
 		return
 	}
-	at := Place{Function: heaviest(s, samples, func(sample *Sample) *Function { return entry(sample).Function })}
+	at := Point{Function: heaviest(s, samples, func(sample *Sample) *Function { return entry(sample).Function })}
 	c := claim{at: at, confidence: Certain, scope: "collector", label: "[garbage collector]"}
 	c.text = "The time is in the garbage collector."
 	c.advice = "Allocate less, keep fewer objects with pointers alive, or have the collector run less often."
-	caller := heaviest(s, samples, func(sample *Sample) Place { return placeOf(s.ownFrame(entry(sample).Caller)) })
+	caller := heaviest(s, samples, func(sample *Sample) Point { return placeOf(s.ownFrame(entry(sample).Caller)) })
 	line := s.allocatesMost()
 	switch {
 	case caller.Function != nil:

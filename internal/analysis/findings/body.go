@@ -111,7 +111,7 @@ func (b *body) before(i int) int {
 	return prev
 }
 
-func (b *body) place(i int) Place { return Place{b.Function, b.Insts[i].Addr} }
+func (b *body) place(i int) Point { return Point{b.Function, b.Insts[i].Addr} }
 
 func (b *body) countOf(samples []int) (count float64) {
 	for _, n := range samples {

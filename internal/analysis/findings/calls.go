@@ -20,7 +20,7 @@ func findCallOverhead(s *search) {
 			continue
 		}
 		guess := s.likelyCaller(callee)
-		calls := map[Place]site{}
+		calls := map[Point]site{}
 		for at, samples := range split(s, callee.samples, callerPlace) {
 			if s.matters(samples, minClaimShare) { // no code is read for fewer
 				calls[at] = s.loopingCaller(at, callee, guess)
@@ -52,7 +52,7 @@ func findCallOverhead(s *search) {
 	}
 }
 
-func callerPlace(sample *Sample) Place { return placeOf(sample.Caller) }
+func callerPlace(sample *Sample) Point { return placeOf(sample.Caller) }
 
 const indirectAdvice = "Let the compiler see the callee: use a concrete type or a generic, or group the items by type."
 
@@ -85,7 +85,7 @@ func (c site) canCall(callee *body) bool {
 
 // loopingCaller returns the call in a loop that a caller's place stands for. Frame pointers skip the caller of a function
 // that has no frame, so where the stack does not fit it falls back on a guess.
-func (s *search) loopingCaller(at Place, callee *body, guess site) site {
+func (s *search) loopingCaller(at Point, callee *body, guess site) site {
 	b, i, ok := s.instruction(at)
 	switch {
 	case !ok:

@@ -9,7 +9,7 @@ func findPageFault(s *search) {
 		return
 	}
 	for at, faults := range split(s, samples, userPlace) {
-		s.chargeTo(at, claim{samples: faults, evidence: []Place{at}, confidence: Certain, text: "This touches " + cost, advice: advice})
+		s.chargeTo(at, claim{samples: faults, evidence: []Point{at}, confidence: Certain, text: "This touches " + cost, advice: advice})
 	}
 	s.reportRest(heaviest(s, samples, functionOf), claim{samples: samples, text: "The program touches " + cost, advice: advice})
 }

@@ -28,10 +28,10 @@ type Finding struct {
 	Confidence Confidence
 	// Origin is the innermost place in the user's own code, or else the first of the evidence. Its address may
 	// be any in an instruction, or zero for the function as a whole.
-	Origin Place
+	Origin Point
 	Line   Line
 	// Evidence is the instructions that show it, the most telling first.
-	Evidence     []Place
+	Evidence     []Point
 	Text, Advice string
 	// Samples holds indexes in [Profile.Samples].
 	Samples       []int

@@ -35,13 +35,13 @@ func newProgram(arch disasm.Arch, text []byte) *program {
 	}}
 	p.function = &Function{Name: "f", Load: func() *Code { return p.Code }}
 	p.Interval = 250 * time.Microsecond
-	p.Line = func(Place) Line { return Line{} }
-	p.Own = func(Place) bool { return true }
+	p.Line = func(Point) Line { return Line{} }
+	p.Own = func(Point) bool { return true }
 	return p
 }
 
 func (p *program) sample(i int, count uint64) {
-	p.Samples = append(p.Samples, Sample{Stack: Stack{Place: Place{p.function, p.Insts[i].Addr}}, Count: count, Weight: count, Late: true})
+	p.Samples = append(p.Samples, Sample{Stack: Stack{Point: Point{p.function, p.Insts[i].Addr}}, Count: count, Weight: count, Late: true})
 }
 
 // assemble makes a program of instructions between semicolons. One that ends in @N has N timer samples.
@@ -239,10 +239,10 @@ func FuzzExplain(f *testing.F) {
 			}
 			for range min(len(p.Samples), random.IntN(4)) {
 				n := random.IntN(len(p.Samples))
-				p.Samples[n].Stack = Stack{Place: Place{Function: f}, Caller: new(p.Samples[n].Stack)}
+				p.Samples[n].Stack = Stack{Point: Point{Function: f}, Caller: new(p.Samples[n].Stack)}
 			}
 		}
-		p.Own = func(at Place) bool { return at.Function == p.function && seed%4 != 0 }
+		p.Own = func(at Point) bool { return at.Function == p.function && seed%4 != 0 }
 		var taken []int
 		for _, finding := range Explain(&p.Profile) {
 			taken = append(taken, finding.Samples...)

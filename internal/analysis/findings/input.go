@@ -18,8 +18,8 @@ type Profile struct {
 	// VectorSize is the bytes in a vector that the processor is known to have, or zero.
 	VectorSize uint8
 	// Line returns the line that stands for a place, and Own whether that is the user's own code.
-	Line func(Place) Line
-	Own  func(Place) bool
+	Line func(Point) Line
+	Own  func(Point) bool
 }
 
 // Sample is the samples that were recorded with one stack.
@@ -32,14 +32,14 @@ type Sample struct {
 
 // Stack is a place and its callers, in whose frames the address is some byte of the call.
 type Stack struct {
-	Place
+	Point
 	Caller *Stack
 
 	roles role
 }
 
-// Place is an address in a function.
-type Place struct {
+// Point is an address in a function.
+type Point struct {
 	Function *Function
 	Addr     disasm.Addr
 }

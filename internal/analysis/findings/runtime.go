@@ -21,7 +21,7 @@ func (s *search) samplesWhere(test func(*Sample) bool) []int {
 }
 
 // chargeTo charges the time that an allocator or the kernel spends on behalf of a place, if that is known.
-func (s *search) chargeTo(at Place, c claim) {
+func (s *search) chargeTo(at Point, c claim) {
 	if at.Function != nil {
 		c.at = at
 		s.charge(c)
@@ -42,7 +42,7 @@ func (s *search) reportRest(in *Function, c claim) {
 		}
 	}
 	c.label, c.scope, c.confidence = variousCallers, variousCallers, Certain
-	s.add(c, Place{Function: in}, c.samples)
+	s.add(c, Point{Function: in}, c.samples)
 }
 
 // role is what a function's name says that it does for the rest of the program. Roles are bits, so that one value can
@@ -96,17 +96,17 @@ func outermost(frame *Stack, roles role) (found *Stack) {
 }
 
 // placeOf returns the place of a frame, or none if that is nil.
-func placeOf(frame *Stack) Place {
+func placeOf(frame *Stack) Point {
 	if frame == nil {
-		return Place{}
+		return Point{}
 	}
-	return frame.Place
+	return frame.Point
 }
 
 // callerOf returns the call that led to a function, given the innermost place of the user's own that the stack has,
 // if any. Frame pointers skip the caller of a library function, and some samples have no stack. Then it guesses at
 // a call, of a function that passes a test, in the skipped function or in a dominant one.
-func (s *search) callerOf(reached *Function, own Place, samples []int, test func(name string) bool) (Place, Confidence) {
+func (s *search) callerOf(reached *Function, own Point, samples []int, test func(name string) bool) (Point, Confidence) {
 	if !s.matters(samples, minClaimShare) {
 		return own, Certain // no code is read for so few
 	}
@@ -127,7 +127,7 @@ func (s *search) dominant() []*body {
 }
 
 // skipped returns the functions that may be missing from a stack between a call and a function that it led to.
-func (s *search) skipped(call Place, reached *Function, test func(name string) bool) []*body {
+func (s *search) skipped(call Point, reached *Function, test func(name string) bool) []*body {
 	b, i, ok := s.instruction(call)
 	if !ok {
 		return nil
@@ -145,7 +145,7 @@ func (s *search) skipped(call Place, reached *Function, test func(name string) b
 }
 
 // likeliestCall returns, of the calls in the user's code of functions that pass a test, the first in the deepest loop.
-func (s *search) likeliestCall(suspects []*body, test func(name string) bool) (best Place, ok bool) {
+func (s *search) likeliestCall(suspects []*body, test func(name string) bool) (best Point, ok bool) {
 	for _, b := range suspects {
 		if b == nil || roleOf(b.Function) != ordinary {
 			continue
@@ -160,12 +160,12 @@ func (s *search) likeliestCall(suspects []*body, test func(name string) bool) (b
 			return best, true
 		}
 	}
-	return Place{}, false
+	return Point{}, false
 }
 
 func functionOf(sample *Sample) *Function { return sample.Function }
 
-func userPlace(sample *Sample) Place { return placeOf(userFrame(&sample.Stack)) }
+func userPlace(sample *Sample) Point { return placeOf(userFrame(&sample.Stack)) }
 
 // userFrame returns the innermost frame outside the kernel, or nil.
 func userFrame(frame *Stack) *Stack {

@@ -28,8 +28,8 @@ func flatProgram(functions int, chains bool, lineOf func(function int) int) (rea
 	malloc := &Function{Name: "malloc", Image: "libc", Load: func() *Code { return nil }}
 	lines := map[*Function]int{}
 	reads := make([]bool, functions)
-	p := Profile{Own: func(p Place) bool { return p.Function != malloc }}
-	p.Line = func(p Place) Line { return Line{p.Function.Name, "f.cc", lines[p.Function]} }
+	p := Profile{Own: func(p Point) bool { return p.Function != malloc }}
+	p.Line = func(p Point) Line { return Line{p.Function.Name, "f.cc", lines[p.Function]} }
 	for n := range functions {
 		f := &Function{Name: fmt.Sprintf("f<%d>", n), Load: func() *Code {
 			reads[n] = true
@@ -38,11 +38,11 @@ func flatProgram(functions int, chains bool, lineOf func(function int) int) (rea
 			return code
 		}}
 		lines[f] = lineOf(n)
-		inside := Stack{Place: Place{Function: malloc}}
+		inside := Stack{Point: Point{Function: malloc}}
 		if chains {
-			inside.Caller = &Stack{Place: Place{f, 4}}
+			inside.Caller = &Stack{Point: Point{f, 4}}
 		}
-		p.Samples = append(p.Samples, Sample{Stack: Stack{Place: Place{f, 5}}, Count: 10, Weight: 10}, Sample{Stack: inside, Count: 10, Weight: 10})
+		p.Samples = append(p.Samples, Sample{Stack: Stack{Point: Point{f, 5}}, Count: 10, Weight: 10}, Sample{Stack: inside, Count: 10, Weight: 10})
 	}
 	for _, f := range Explain(&p) {
 		found = append(found, fmt.Sprintf("%s %s %s:%d %d", f.Kind, f.Confidence, f.Line.Function, f.Line.Number, f.Count))
@@ -57,9 +57,9 @@ func TestLibraryWithNoChain(t *testing.T) {
 	p := assemble(t, disasm.AMD64, "1: nop; call 2f; jmp 1b @10; 2:")
 	p.Callee = func(int) *Function { return &Function{Name: "pthread_spin_lock@plt"} }
 	p.function.Image = "program"
-	p.Own = func(at Place) bool { return at.Function == p.function }
+	p.Own = func(at Point) bool { return at.Function == p.function }
 	p.Samples = append(p.Samples, library.Samples...)
-	if f := Explain(&p.Profile)[0]; f.Kind != "atomic" || f.Confidence != Likely || f.Origin != (Place{p.function, 1}) {
+	if f := Explain(&p.Profile)[0]; f.Kind != "atomic" || f.Confidence != Likely || f.Origin != (Point{p.function, 1}) {
 		t.Errorf("got %+v", f)
 	}
 }

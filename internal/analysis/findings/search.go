@@ -34,20 +34,20 @@ type group struct {
 type groupKey struct {
 	kind  Kind
 	line  Line
-	place Place  // where there is no line
+	place Point  // where there is no line
 	scope string // in place of both
 }
 
 // claim is a rule's account of some samples.
 type claim struct {
 	samples      []int
-	evidence     []Place // if nil, the place that is charged
+	evidence     []Point // if nil, the place that is charged
 	confidence   Confidence
 	text, advice string
 	// words takes their place where they need types, which are costly to read and mostly not needed in the end.
 	words func() (text, advice string)
 	// at is the place to charge. If it is not the user's own, each sample's callers are tried.
-	at Place
+	at Point
 	// label, if set, stands for the line.
 	label string
 	// scope, if set, makes one finding of all the claims that have it.
@@ -115,7 +115,7 @@ func (s *search) body(f *Function) *body {
 }
 
 // instruction returns the function and the instruction at a place.
-func (s *search) instruction(p Place) (*body, int, bool) {
+func (s *search) instruction(p Point) (*body, int, bool) {
 	b := s.body(p.Function)
 	if b == nil {
 		return nil, 0, false
@@ -134,7 +134,7 @@ func (s *search) ownFrame(stack *Stack) *Stack {
 			break
 		}
 		passed = append(passed, stack)
-		if s.Own(stack.Place) {
+		if s.Own(stack.Point) {
 			own = stack
 			break
 		}
@@ -207,7 +207,7 @@ func (s *search) charge(c claim) {
 		return
 	}
 	reached := c.at.Function
-	for own, samples := range split(s, c.samples, func(sample *Sample) Place { return placeOf(s.ownFrame(sample.Caller)) }) {
+	for own, samples := range split(s, c.samples, func(sample *Sample) Point { return placeOf(s.ownFrame(sample.Caller)) }) {
 		under := c
 		origin, confidence := s.callerOf(reached, own, samples, reached.goesBy)
 		if confidence == Likely {
@@ -220,13 +220,13 @@ func (s *search) charge(c claim) {
 }
 
 // add gives the finding at an origin those of some samples that no other has taken.
-func (s *search) add(c claim, origin Place, samples []int) {
+func (s *search) add(c claim, origin Point, samples []int) {
 	line := Line{Function: c.label}
 	if c.label == "" {
 		line = s.Line(origin)
 	}
 	if c.label == "" && c.evidence == nil {
-		c.evidence = []Place{origin}
+		c.evidence = []Point{origin}
 	}
 	key := groupKey{kind: s.kind}
 	switch {

@@ -35,7 +35,7 @@ func findSystemCall(s *search) {
 // systemCall is what a stack shows of one: its name, and the place that entered the kernel.
 type systemCall struct {
 	name  string
-	entry Place
+	entry Point
 }
 
 func systemCallOf(sample *Sample) systemCall {

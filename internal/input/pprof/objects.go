@@ -46,32 +46,32 @@ func (rec *Recording) placeLocations() {
 	}
 	unplaced := &input.Object{Kind: input.Unmapped, Path: rec.nowhere.Object.Path, MadeUp: true, Index: uint32(len(objects) + 1)}
 	locations, sites := p.Location, rec.sites // an object outlives the samples, and must not keep them
-	places := sync.OnceValue(func() map[*input.Object][]listed.Place { return placesOf(locations, sites) })
+	named := sync.OnceValue(func() map[*input.Object][]listed.Location { return locationsOf(locations, sites) })
 	for _, l := range p.Location {
 		site := input.Site{Object: rec.nowhere.Object, Offset: image.Offset(l.Address)}
 		switch m := l.Mapping; {
 		case l.Address == 0 && isNamed(l): // the profile was converted from a format with no addresses
-			site = input.Site{Object: unplaced, Offset: madeUp(framesOf(l))}
+			site = input.Site{Object: unplaced, Offset: madeUp(linesOf(l))}
 		case m != nil:
 			site = input.Site{Object: objects[objectKey{m.File, m.BuildID}], Offset: image.Offset(l.Address - m.Start + m.Offset)}
 		}
-		if object := site.Object; object.Places == nil && isNamed(l) {
-			object.Places = func() []listed.Place { return places()[object] }
+		if object := site.Object; object.Locations == nil && isNamed(l) {
+			object.Locations = func() []listed.Location { return named()[object] }
 		}
 		rec.sites[l] = site
 	}
 }
 
-// placesOf returns the named locations of each object.
-func placesOf(locations []*pprof.Location, sites map[*pprof.Location]input.Site) map[*input.Object][]listed.Place {
-	places := map[*input.Object][]listed.Place{}
+// locationsOf returns the named locations of each object.
+func locationsOf(locations []*pprof.Location, sites map[*pprof.Location]input.Site) map[*input.Object][]listed.Location {
+	named := map[*input.Object][]listed.Location{}
 	for _, l := range locations {
 		if isNamed(l) {
 			site := sites[l]
-			places[site.Object] = append(places[site.Object], listed.Place{Offset: site.Offset, Frames: framesOf(l)})
+			named[site.Object] = append(named[site.Object], listed.Location{Offset: site.Offset, Lines: linesOf(l)})
 		}
 	}
-	return places
+	return named
 }
 
 func isNamed(l *pprof.Location) bool {
@@ -80,26 +80,26 @@ func isNamed(l *pprof.Location) bool {
 
 func nameOf(f *pprof.Function) string { return cmp.Or(f.SystemName, f.Name) }
 
-// framesOf takes the lines as they are. Those of a caller are already its call's.
-func framesOf(l *pprof.Location) []listed.Frame {
-	frames := make([]listed.Frame, len(l.Line))
+// linesOf takes the lines as they are. Those of a caller are already its call's.
+func linesOf(l *pprof.Location) []listed.Line {
+	lines := make([]listed.Line, len(l.Line))
 	for i, line := range l.Line {
 		f := line.Function
-		frames[i] = listed.Frame{
+		lines[i] = listed.Line{
 			Function: nameOf(f), File: f.Filename,
 			Start: debuginfo.Line(max(f.StartLine, 0)), Line: debuginfo.Line(max(line.Line, 0)), Column: uint32(max(line.Column, 0)),
 		}
 	}
-	return frames
+	return lines
 }
 
-// madeUp returns an offset for some frames that is the same in every profile, so that those can be merged. It is in the
+// madeUp returns an offset for some lines that is the same in every profile, so that those can be merged. It is in the
 // lower half of the address space, as a process's are, and near the others of its function.
-func madeUp(frames []listed.Frame) image.Offset {
+func madeUp(lines []listed.Line) image.Offset {
 	hash := fnv.New32a()
-	fmt.Fprint(hash, frames[len(frames)-1].Function)
+	fmt.Fprint(hash, lines[len(lines)-1].Function)
 	function := hash.Sum32()
-	fmt.Fprint(hash, frames)
+	fmt.Fprint(hash, lines)
 	return image.Offset(function)<<31 | image.Offset(hash.Sum32()>>1)
 }
 

@@ -29,7 +29,7 @@ func (w *writer) findings(length int) (all []finding) {
 			listed.Source = strings.TrimSpace(f.Source)
 		}
 		for _, e := range f.Evidence {
-			t := w.target(e.Entry.Function, e.Spot().Addr)
+			t := w.target(e.Entry.Function, e.Address().Addr)
 			t.Name = string(w.appendInstruction(nil, e.Function, e.Index))
 			listed.Evidence = append(listed.Evidence, t)
 		}

@@ -33,7 +33,7 @@ type line struct {
 // addSource adds the excerpts and frames, and returns the number of each frame by its index.
 func (w *writer) addSource(l *function, f *listing.Function) []int {
 	numbers := make([]int, len(f.Frames))
-	frames := make([]*listing.Frame, 0, len(f.Frames))
+	frames := make([]*listing.SourceFrame, 0, len(f.Frames))
 	for _, e := range f.Excerpts(contextLines) {
 		out := excerpt{Name: short.Alone(e.Name), Inlined: e.Inlined, Own: e.Own, Cost: w.within(f, e.Costs), Under: w.under(f, e.Under)}
 		if e.File != nil {

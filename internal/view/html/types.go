@@ -90,7 +90,7 @@ func (w *writer) appendFields(dst []field, use *listing.TypeUse, f *listing.Fiel
 	}
 	if len(f.Fields) == 0 {
 		const most = 20
-		var sites []listing.Site
+		var sites []listing.AccessSite
 		sites, row.MoreSites = first(f.Sites(), most)
 		for _, site := range sites {
 			t := w.target(site.Function, site.Addr)

@@ -75,7 +75,7 @@ func (c *withoutFirstComma) Write(text []byte) (int, error) {
 }
 
 // AppendEvent appends an event with its totals.
-func AppendEvent(dst []byte, e profile.Event) []byte {
+func AppendEvent(dst []byte, e profile.EventSum) []byte {
 	dst = AppendString(append(dst, `{"name":`...), e.Name)
 	dst = spell.AppendDecimal(dst, `,"samples":`, e.Total.Samples)
 	return append(spell.AppendDecimal(dst, `,"period":`, e.Total.Period), '}')

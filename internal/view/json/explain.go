@@ -77,7 +77,7 @@ func newFinding(f *listing.Finding, events int) finding {
 	}
 	for _, e := range f.Evidence {
 		text := spell.Asm{}.Append(nil, e.Function, e.Index)
-		out.Evidence = append(out.Evidence, evidence{hexAddress(e.Spot().Addr), string(text), e.Name()})
+		out.Evidence = append(out.Evidence, evidence{hexAddress(e.Address().Addr), string(text), e.Name()})
 	}
 	return out
 }

@@ -26,7 +26,7 @@ func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 		dst = AppendList(append(dst, `,"warnings":`...), f.Warnings, AppendString)
 	}
 	if d.LineSums && len(f.Frames) > 0 {
-		dst = AppendList(append(dst, `,"lines":`...), f.HotLines(nil), func(dst []byte, line *listing.Frame) []byte {
+		dst = AppendList(append(dst, `,"lines":`...), f.HotLines(nil), func(dst []byte, line *listing.SourceFrame) []byte {
 			dst = d.appendSamples(appendFrame(dst, f, line), `,"samples":`, line.Costs)
 			if line.Under != nil {
 				dst = d.appendSamples(dst, `,"children":`, line.Under)
@@ -41,7 +41,7 @@ func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 	dst = append(dst, `,"instructions":[`...)
 	separator := "\n"
 	var text []byte
-	var last *listing.Frame
+	var last *listing.SourceFrame
 	var lastFrames []byte // a run of instructions shares its frames
 	for _, region := range f.Regions {
 		for i := region.First; i < region.End; i++ {
@@ -123,7 +123,7 @@ func appendBranch(dst []byte, in *disasm.Inst, stats *listing.BranchStats) []byt
 	return dst
 }
 
-func appendFrames(dst []byte, f *listing.Function, innermost *listing.Frame) []byte {
+func appendFrames(dst []byte, f *listing.Function, innermost *listing.SourceFrame) []byte {
 	dst = append(dst, `,"frames":[`...)
 	for frame := innermost; frame != nil; frame = frame.Caller {
 		dst = append(appendFrame(dst, f, frame), "},"...)
@@ -133,7 +133,7 @@ func appendFrames(dst []byte, f *listing.Function, innermost *listing.Frame) []b
 }
 
 // appendFrame leaves the object open.
-func appendFrame(dst []byte, f *listing.Function, frame *listing.Frame) []byte {
+func appendFrame(dst []byte, f *listing.Function, frame *listing.SourceFrame) []byte {
 	dst = AppendString(append(dst, `{"function":`...), f.FrameName(frame))
 	if frame.File != nil {
 		dst = AppendString(append(dst, `,"file":`...), frame.File.Path)

@@ -72,7 +72,7 @@ func (e *exporter) addTypes() {
 	e.out.PeriodType = e.out.SampleType[1]
 	periodic := events[0]
 
-	e.clock = slices.IndexFunc(events, func(e profile.Event) bool { return e.Timer() })
+	e.clock = slices.IndexFunc(events, func(e profile.EventSum) bool { return e.Timer() })
 	if e.clock >= 0 {
 		e.out.PeriodType = &pprof.ValueType{Type: "cpu", Unit: "nanoseconds"}
 		periodic = events[e.clock]

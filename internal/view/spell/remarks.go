@@ -30,7 +30,7 @@ func AppendRemark(dst []byte, remark listing.Remark, fullPaths bool) []byte {
 	case *listing.Finding:
 		return appendFinding(dst, r)
 	case listing.Position:
-		return AppendPosition(dst, r.Frame, fullPaths)
+		return AppendPosition(dst, r.SourceFrame, fullPaths)
 	case listing.Backend:
 		return append(dst, "["+r+"]"...)
 	}

@@ -68,6 +68,6 @@ func HasLabel(in *disasm.Inst, jumps int32, level int) bool {
 }
 
 // NeedsOrigin reports whether a source line cannot be placed without [AppendOrigin].
-func NeedsOrigin(f *listing.Function, frame *listing.Frame) bool {
+func NeedsOrigin(f *listing.Function, frame *listing.SourceFrame) bool {
 	return frame.Caller != nil || frame.File != f.Frames[0].File || strings.TrimSpace(frame.Text) == ""
 }

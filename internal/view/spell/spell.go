@@ -101,7 +101,7 @@ func Path(path string, full bool) string {
 }
 
 // AppendPosition appends file:line.
-func AppendPosition(dst []byte, frame *listing.Frame, fullPath bool) []byte {
+func AppendPosition(dst []byte, frame *listing.SourceFrame, fullPath bool) []byte {
 	if frame.File == nil {
 		return append(dst, "??:0"...)
 	}
@@ -110,7 +110,7 @@ func AppendPosition(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 }
 
 // AppendOrigin appends where a line is, and for an inlined one, in what.
-func AppendOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
+func AppendOrigin(dst []byte, frame *listing.SourceFrame, fullPath bool) []byte {
 	if frame.Library {
 		return append(append(dst, "library code: "...), scopeName(frame)...)
 	}
@@ -122,7 +122,7 @@ func AppendOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 }
 
 // AppendShortOrigin is [AppendOrigin] with a short name.
-func AppendShortOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
+func AppendShortOrigin(dst []byte, frame *listing.SourceFrame, fullPath bool) []byte {
 	if frame.Library || frame.Caller == nil {
 		return AppendOrigin(dst, frame, fullPath)
 	}
@@ -130,7 +130,7 @@ func AppendShortOrigin(dst []byte, frame *listing.Frame, fullPath bool) []byte {
 }
 
 // scopeName returns the short name of the function that a line belongs to.
-func scopeName(frame *listing.Frame) string { return short.Alone(frame.Scope.Name) }
+func scopeName(frame *listing.SourceFrame) string { return short.Alone(frame.Scope.Name) }
 
 // Title returns the name of an entry, which may stand for inlined copies.
 func Title(e *listing.Entry) string { return printable.String(e.Title()) }

@@ -13,7 +13,7 @@ import (
 
 func TestAScreenStartsAtTheTopAndFits(t *testing.T) {
 	const rows = 100
-	table := &report.Table{Events: []profile.Event{{Total: profile.Cost{Samples: rows, Period: rows}}}, Shown: rows}
+	table := &report.Table{Events: []profile.EventSum{{Total: profile.Cost{Samples: rows, Period: rows}}}, Shown: rows}
 	for i := range rows {
 		name := fmt.Sprintf("space::Container<%s, space::Key%d>::a_method_with_a_long_name", strings.Repeat("space::Argument, ", 20), i/2)
 		cost := profile.Costs{{Samples: 1, Period: 1}}

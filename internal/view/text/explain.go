@@ -56,7 +56,7 @@ func (s *Style) appendFinding(dst []byte, f *listing.Finding, all bool) []byte {
 			break
 		}
 		from := len(dst)
-		dst = fmt.Appendf(dst, "%s  %x:  ", findingIndent, e.Spot().Addr)
+		dst = fmt.Appendf(dst, "%s  %x:  ", findingIndent, e.Address().Addr)
 		dst = spell.Asm{Pad: true}.Append(dst, e.Function, e.Index)
 		if !e.IsBeside(f.Origin) {
 			dst = append(append(dst, "  in "...), short.Alone(e.Name())...)

@@ -107,7 +107,7 @@ func (l *layout) appendRemark(dst []byte, remark listing.Remark) []byte {
 }
 
 // appendSource appends a source line, indented by how deeply it is inlined.
-func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Frame, depth int, number bool) []byte {
+func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.SourceFrame, depth int, number bool) []byte {
 	const numberWidth, deepest, longestBrief = 5, 16, 90
 	from := len(dst)
 	if number && !frame.Library {
@@ -132,7 +132,7 @@ func (l *layout) appendSource(dst []byte, f *listing.Function, frame *listing.Fr
 	return append(dst, '\n')
 }
 
-func (l *layout) appendOrigin(dst []byte, frame *listing.Frame) []byte {
+func (l *layout) appendOrigin(dst []byte, frame *listing.SourceFrame) []byte {
 	if l.forPeople() {
 		return spell.AppendShortOrigin(dst, frame, l.FullPaths)
 	}
@@ -162,7 +162,7 @@ func (l *layout) appendLineSums(dst []byte, f *listing.Function) []byte {
 	return dst
 }
 
-func (l *layout) appendInlinedSums(dst []byte, f *listing.Function, caller *listing.Frame) []byte {
+func (l *layout) appendInlinedSums(dst []byte, f *listing.Function, caller *listing.SourceFrame) []byte {
 	if profile.HeatOf(max(l.peak(f.Entry, caller.Costs), l.peakUnder(f.Entry, caller.Under))) == profile.Cold {
 		return dst
 	}

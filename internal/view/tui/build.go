@@ -112,6 +112,6 @@ func build(p *listing.Catalog, r recipe) *document {
 			indirect[i] = destinations
 		}
 	}
-	hasText := slices.ContainsFunc(f.Frames, func(frame *listing.Frame) bool { return frame.Caller == nil && frame.Text != "" })
+	hasText := slices.ContainsFunc(f.Frames, func(frame *listing.SourceFrame) bool { return frame.Caller == nil && frame.Text != "" })
 	return &document{recipe: r, Function: f, hasText: hasText, gutter: spell.NewGutter(f, lanes), jumps: f.Graph().JumpsTo(), indirect: indirect}
 }

@@ -68,7 +68,7 @@ type drawing struct {
 	labelWidth int
 	// The jump under the cursor, if any, and its column in the gutter.
 	from, to, lane int
-	linked         *listing.Frame // the line that the source pane marks
+	linked         *listing.SourceFrame // the line that the source pane marks
 }
 
 func (d *drawing) heading() string {

@@ -3,7 +3,7 @@ package tui
 import "github.com/hotasm/hotasm/internal/listing"
 
 // line returns the source line under the cursor, or that its instruction is shown under, or nil.
-func (m *model) line() *listing.Frame {
+func (m *model) line() *listing.SourceFrame {
 	l := m.current()
 	switch row := l.row(); {
 	case m.inPane():
@@ -45,7 +45,7 @@ func (m *model) foldAll() {
 }
 
 // refold follows a change of folds. The pane's cursor goes to a line, and keeps its place on the screen.
-func (l *visit) refold(line *listing.Frame) {
+func (l *visit) refold(line *listing.SourceFrame) {
 	l.stale = true
 	if l.outline != nil {
 		from := l.pane.cursor

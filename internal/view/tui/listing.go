@@ -51,7 +51,7 @@ func (l *visit) adopt(doc *document) {
 		l.paneHasKeys = false
 		return
 	}
-	twins := map[*listing.Frame]*listing.Frame{}
+	twins := map[*listing.SourceFrame]*listing.SourceFrame{}
 	for i, frame := range old.Frames {
 		twins[frame] = doc.Frames[i]
 		twins[frame.Run()] = doc.Frames[i].Run()
@@ -105,7 +105,7 @@ func (l *visit) arrange(interleaved bool, event int, calls bool) {
 }
 
 // tells reports whether a line is worth a row. A bare number is not: the foot of the screen has that.
-func (l *visit) tells(line *listing.Frame) bool {
+func (l *visit) tells(line *listing.SourceFrame) bool {
 	_, foldable := l.folds[line]
 	return line.Text != "" || line.Caller != nil || foldable
 }

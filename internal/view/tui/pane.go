@@ -18,7 +18,7 @@ func (l *visit) makeOutline() {
 }
 
 // outlineRow returns the pane's row for a line, or -1.
-func (l *visit) outlineRow(line *listing.Frame) int {
+func (l *visit) outlineRow(line *listing.SourceFrame) int {
 	return slices.IndexFunc(l.outline, func(o listing.OutlineLine) bool { return o.Kind == listing.CodeLine && o.Frame == line })
 }
 

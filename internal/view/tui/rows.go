@@ -117,16 +117,18 @@ func (m *model) destinationsText(destinations []listing.Destination) string {
 	return "→ " + strings.Join(parts, ", ")
 }
 
-func (m *model) frameName(l *visit, frame *listing.Frame) string {
+func (m *model) frameName(l *visit, frame *listing.SourceFrame) string {
 	return m.names.Of(l.doc.FrameName(frame))
 }
 
 // runText stands for a run of library frames.
-func (m *model) runText(l *visit, run *listing.Frame) string { return "⋯ " + m.frameName(l, run) }
+func (m *model) runText(l *visit, run *listing.SourceFrame) string {
+	return "⋯ " + m.frameName(l, run)
+}
 
 func (t *theme) loopInk(depth int) ink { return t.loop[(depth-1)%len(t.loop)] }
 
-func (m *model) sourceRow(l *visit, frame *listing.Frame, t *theme) string {
+func (m *model) sourceRow(l *visit, frame *listing.SourceFrame, t *theme) string {
 	text := t.accent.on(l.foldMark(frame)) + " " + blanks(2*min(l.folds.Depth(frame), deepestIndent))
 	if frame.Library {
 		return text + t.library.on(m.runText(l, frame))
@@ -152,7 +154,7 @@ func sourceText(line string) string {
 	return printable.String(line[:min(len(line), longest)])
 }
 
-func (l *visit) foldMark(line *listing.Frame) string {
+func (l *visit) foldMark(line *listing.SourceFrame) string {
 	switch folded, foldable := l.folds[line]; {
 	case folded:
 		return "▸"
@@ -198,7 +200,7 @@ func (m *model) detail(l *visit) string {
 }
 
 // inlineChain words a frame, which may be nil, and those that it was inlined into, but for folded library code.
-func (m *model) inlineChain(l *visit, frame *listing.Frame) (chain []string) {
+func (m *model) inlineChain(l *visit, frame *listing.SourceFrame) (chain []string) {
 	if own := frame.OwnLine(); own != nil && l.folds.Shown(frame).Library {
 		frame = own
 	}

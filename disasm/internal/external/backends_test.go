@@ -1,4 +1,4 @@
-package outside_test
+package external_test
 
 import (
 	"debug/elf"

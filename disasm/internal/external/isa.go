@@ -1,7 +1,7 @@
-// Package outside is what the backends that other people's code stands behind have in common: which
+// Package external is what the backends that other people's code stands behind have in common: which
 // instructions to ask about, in what context, and how to bring the answers into one form. It knows none of
 // those disassemblers.
-package outside
+package external
 
 import (
 	"debug/elf"

@@ -1,4 +1,4 @@
-package outside
+package external
 
 import (
 	"debug/elf"

@@ -1,4 +1,4 @@
-package outside_test
+package external_test
 
 import (
 	"regexp"
@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
+	"github.com/hotasm/hotasm/disasm/internal/external"
 	"github.com/hotasm/hotasm/disasm/internal/objdumptest"
-	"github.com/hotasm/hotasm/disasm/internal/outside"
 	"github.com/hotasm/hotasm/internal/testenv"
 )
 
@@ -85,12 +85,12 @@ func TestSPARCThatCrashesOldLLVM(t *testing.T) {
 }
 
 // fake is a backend with a decoder of the test's own.
-type fake outside.Decoder
+type fake external.Decoder
 
 func (fake) Name() string { return "fake" }
 
 func (f fake) Fill(listings []*disasm.Listing, syntax disasm.Syntax) error {
-	new(outside.Pool).Fill(listings, syntax, func(outside.ISA) outside.Decoder { return outside.Decoder(f) })
+	new(external.Pool).Fill(listings, syntax, func(external.ISA) external.Decoder { return external.Decoder(f) })
 	return nil
 }
 
