@@ -58,7 +58,7 @@ func (d *Diff) findChanged() []Finding {
 			if f != alike[0] || found[1-i][findingKeyOf(f)] != nil {
 				continue
 			}
-			if f.Percent < minFindingPercent || s.cost(f.Costs).Samples == 0 || sides[1-i].lacksCode(f.Binary) {
+			if f.Percent < minFindingPercent || s.cost(f.Costs).Samples == 0 || sides[1-i].lacksCode(f) {
 				continue
 			}
 			var amounts [2]Amount
@@ -84,9 +84,15 @@ func (d *Diff) listed(side int) *listing.Catalog {
 	return &c
 }
 
-// lacksCode reports whether some of a side's samples in a binary could not have been explained.
-func (s *Side) lacksCode(binary string) bool {
+// lacksCode reports whether a side could not have shown a finding of the other, for want of the code of its binary, or
+// of its function in a binary of another name.
+func (s *Side) lacksCode(f *listing.Finding) bool {
+	isItsFunction := func(missed profile.MissedFunction) bool {
+		return stem(missed.Name) == stem(f.Function) ||
+			slices.ContainsFunc(f.Evidence, func(e listing.Evidence) bool { return stem(missed.Name) == stem(e.Name()) })
+	}
 	return slices.ContainsFunc(s.Catalog.Misses(), func(m profile.Miss) bool {
-		return filepath.Base(m.Image) == filepath.Base(binary) && s.Catalog.Share(m.Costs, s.event) >= minFindingPercent
+		return s.Catalog.Share(m.Costs, s.event) >= minFindingPercent &&
+			(filepath.Base(m.Image) == filepath.Base(f.Binary) || slices.ContainsFunc(m.Functions, isItsFunction))
 	})
 }
