@@ -153,11 +153,11 @@ func (s *Selection) kept() bool {
 	return slices.ContainsFunc(s.selectors, func(x *Selector) bool { return len(x.holders) > 0 })
 }
 
-// seen returns the functions that the selectors have met, by name.
-func (s *Selection) seen() (functions []*Function) {
+// seen returns the functions that the selectors have met, each once, by name.
+func (s *Selection) seen() []*Function {
+	functions := map[functionKey]*Function{}
 	for _, x := range s.selectors {
-		functions = slices.AppendSeq(functions, maps.Values(x.locator.functions))
+		maps.Copy(functions, x.locator.functions)
 	}
-	slices.SortFunc(functions, func(a, b *Function) int { return cmp.Compare(a.Name(), b.Name()) })
-	return functions
+	return slices.SortedFunc(maps.Values(functions), func(a, b *Function) int { return cmp.Compare(a.Name(), b.Name()) })
 }
