@@ -39,7 +39,7 @@ type Selector struct {
 	locator  Locator
 	verdicts intern.Table[verdictKey, bool]
 	bodies   map[*Function]*Body         // nil for a function that is held whole or not at all
-	holders  map[*input.Object]bool      // those with a place that is held
+	holders  map[*Binary]bool            // those with a place that is held, as they were then
 	evidence map[*input.Object]*Evidence // in unproven binaries, which the samples that are kept may never reach
 }
 
@@ -53,7 +53,7 @@ func (s *Selection) NewSelector() *Selector {
 	if len(s.patterns) == 0 {
 		return nil
 	}
-	x := &Selector{Selection: s, bodies: map[*Function]*Body{}, holders: map[*input.Object]bool{}, evidence: map[*input.Object]*Evidence{}}
+	x := &Selector{Selection: s, bodies: map[*Function]*Body{}, holders: map[*Binary]bool{}, evidence: map[*input.Object]*Evidence{}}
 	s.selectors = append(s.selectors, x)
 	return x
 }
@@ -77,7 +77,7 @@ func (x *Selector) holds(key verdictKey, proof Proof) bool {
 	}
 	*held = x.patterns.Hold(&l)
 	if *held {
-		x.holders[key.Object] = true
+		x.holders[l.Binary] = true
 	}
 	if l.Binary.Unproven() {
 		x.evidence[key.Object] = cmp.Or(x.evidence[key.Object], new(Evidence))
@@ -114,9 +114,9 @@ func (s *Selection) Vet() error {
 		clear(x.evidence)
 	}
 	for _, x := range s.selectors {
-		for object := range x.holders {
-			if s.resolver.trial(object).rejected {
-				wrong = append(wrong, s.resolver.Binary(object))
+		for holder := range x.holders {
+			if now := s.resolver.Binary(holder.Object); now != holder {
+				wrong = append(wrong, now)
 			}
 		}
 	}

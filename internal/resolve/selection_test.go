@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/hotasm/hotasm/disasm"
@@ -11,7 +12,7 @@ import (
 	"github.com/hotasm/hotasm/internal/input"
 )
 
-// onlyFunctions has an image for one path, with a function of one byte at each of its first offsets.
+// onlyFunctions has an unproven image for one path, with a function of one byte at each of its first offsets.
 type onlyFunctions struct {
 	path  string
 	names []string
@@ -25,7 +26,8 @@ func (o onlyFunctions) Image(object *input.Object) (*image.Image, error) {
 	for i, name := range o.names {
 		symbols[i] = image.Symbol{Name: name, Addr: disasm.Addr(i), Size: 1}
 	}
-	return &image.Image{Layout: image.Shifted(0), Symbols: image.TableOf(symbols...), Text: image.NoText{}, Debug: image.NoDebug{}}, nil
+	text := image.NoText{Reason: errors.New("it has no code")}
+	return &image.Image{Unproven: true, Layout: image.Shifted(0), Symbols: image.TableOf(symbols...), Text: text, Debug: image.NoDebug{}}, nil
 }
 
 // offer shows a new selector a sample at each of an object's first offsets.
@@ -48,5 +50,26 @@ func TestSuggestionsDoNotDependOnTheNumberOfSelectors(t *testing.T) {
 		if err := s.Check(); err == nil || !strings.HasSuffix(err.Error(), "the closest are zebra") {
 			t.Fatalf("with %d selectors: %v", len(s.selectors), err)
 		}
+	}
+}
+
+// Script's writer vets what it lists while the selectors go on.
+func TestSelectionLearnsOfAWrongBuildFromAnotherGoroutine(t *testing.T) {
+	program := &input.Object{Kind: input.File, Path: "/program"}
+	r := New(onlyFunctions{program.Path, []string{"main"}}, new(Names))
+	s := r.SelectUnder("main", make([]input.Event, 1), SkidOne)
+	offer(s, program, 1)
+	if err := s.Vet(); err != nil {
+		t.Fatal(err)
+	}
+
+	var stray Evidence
+	stray.Add(100, Executed)
+	var both sync.WaitGroup
+	both.Go(func() { r.Vet(program, stray) })
+	both.Go(func() { _ = s.Vet() }) // it may come too early to know
+	both.Wait()
+	if err := s.Vet(); err == nil || !strings.Contains(err.Error(), "another build") {
+		t.Errorf("got %v", err)
 	}
 }

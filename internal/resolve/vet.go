@@ -82,7 +82,6 @@ type trial struct {
 	executed, returns, branches score
 	names                       score // of the functions, in a recording that lists them
 	stray                       bool  // some sampled address was in no function
-	rejected                    bool  // the image was taken away after it had been in use
 }
 
 // score counts the places that were tested, those that were not what the recording says, and those that were and in
@@ -152,7 +151,6 @@ func (r *Resolver) Vet(object *input.Object, evidence Evidence) *Binary {
 		reason := cmp.Or(b.Image.Doubt, fmt.Errorf("the recording has no build id for %s, and its samples, calls or branches do not fall on "+
 			"that file's instructions, so it is another build; supply the recorded one with --binary or --symfs, or use --trust-files", b.Image.File))
 		t.binary.Store(b.withoutCode(reason))
-		t.rejected = true
 	case b.Image.Guessed && t.executed.tested > 0 && !t.confirmed():
 		r.notes.add(doubt)
 	}
