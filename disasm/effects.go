@@ -93,8 +93,8 @@ type Effects struct {
 	// Step is added to Mem.Base afterwards, by push and pop and by the forms that update their base.
 	Step int64
 
-	// Immediate is the constant operand, if HasImmediate. It is given for Product and Insert, and for the classes
-	// Compare and And.
+	// Immediate is the constant operand, if HasImmediate. It is given for Product and Insert, for the classes
+	// Compare and And, and on x86-64 for any instruction that has one.
 	Immediate    int64
 	HasImmediate bool
 	Position     uint8
