@@ -78,9 +78,13 @@ func (l *Loader) Unused(rejected func(*input.Object) error) []error {
 		return nil
 	}
 	files := l.objects(input.File)
+	meant := make([]int, len(files))
+	for at, object := range files {
+		meant[at] = l.meantFor(object, named)
+	}
 	reasons := make([]error, len(named))
 	for i, b := range named {
-		if at := slices.IndexFunc(files, func(o *input.Object) bool { return l.meantFor(o, named) == i }); at >= 0 {
+		if at := slices.Index(meant, i); at >= 0 {
 			reasons[i] = rejected(files[at])
 		} else {
 			reasons[i] = l.whyUnused(b, named, files)
