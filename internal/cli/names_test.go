@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -50,10 +51,25 @@ func TestCommandsAgreeOnNames(t *testing.T) {
 		t.Errorf("a list of names does not have the %d samples of its parts", want)
 	}
 
+	// Under host, work has only copies.
+	under := annotate("-s", "work") - bySymbol["work"] + step
+	if flags := []string{"--caller", "host", "-S", "work,step"}; listed(flags...) != under || reported(flags...) != under {
+		t.Errorf("script has %d samples of work and step under host, and report %d, want %d", listed(flags...), reported(flags...), under)
+	}
+	elsewhere := finish(t, command(t, with("script", "--caller", "grab", "--dsos", "ld-linux-x86-64.so.2,libc.so.6")...))
+	mustHold(t, elsewhere.stderr, "none that pass the filters")
+
 	for chain := range strings.SplitSeq(hotasm(t, with("script", "--stop-bt", "step")...).stdout, "\n\n") {
 		if strings.Contains(chain, " step") && strings.Contains(chain, " main") {
 			t.Fatalf("this goes on past an inlined function:\n%s", chain)
 		}
 	}
-	mustHold(t, hotasm(t, with("script", "--stop-bt", "stpe")...).stderr, "no call chain passes through stpe")
+	mustHold(t, hotasm(t, with("script", "--stop-bt", "stpe")...).stderr, "no listed call chain reaches stpe")
+
+	if err := os.Remove(program); err != nil {
+		t.Fatal(err)
+	}
+	for _, args := range []string{"script -S", "script --caller", "report -S", "report --caller", "annotate -s", "annotate --caller"} {
+		mustHold(t, finish(t, command(t, with(append(strings.Fields(args), "grab")...)...)).stderr, program+" does not exist")
+	}
 }

@@ -146,7 +146,28 @@ func (s *Selection) Check() error {
 	if err := s.Vet(); err != nil || s.kept() {
 		return err
 	}
+	s.noteUnsearched()
 	return s.patterns.Check(s.seen())
+}
+
+// noteUnsearched tells of the binary that most likely hides the names: of those with no image, the one with most places.
+func (s *Selection) noteUnsearched() {
+	places := map[*Binary]int{}
+	met := map[input.Site]bool{}
+	for _, x := range s.selectors {
+		for _, e := range x.verdicts.Entries {
+			site := e.Key.Site
+			if b := s.resolver.Binary(site.Object); b.Err != nil && b.Kind != input.Unmapped && !met[site] {
+				met[site] = true
+				places[b]++
+			}
+		}
+	}
+	if len(places) == 0 {
+		return
+	}
+	b := slices.MinFunc(slices.Collect(maps.Keys(places)), func(a, b *Binary) int { return cmp.Or(places[b]-places[a], a.Compare(b)) })
+	s.resolver.Names.Note(fmt.Sprintf("%s could not be searched for %s: %v", b.Path, s.patterns, b.Err))
 }
 
 func (s *Selection) kept() bool {

@@ -72,9 +72,10 @@ func (c *collector) spot(k key) *Spot {
 	return *spot
 }
 
+// keeps shows every sample to the caller's selector, as a profile does, since what that meets decides what the name means.
 func (c *collector) keeps(s *input.Sample, chain []input.PC) bool {
-	return c.DSOs.Include(s.Site.Object) &&
-		(c.under == nil || c.under.Keeps(s, resolve.CallersOf(s, chain))) &&
+	return (c.under == nil || c.under.Keeps(s, resolve.CallersOf(s, chain))) &&
+		c.DSOs.Include(s.Site.Object) &&
 		(c.inside == nil || c.inside.Keeps(s, nil))
 }
 

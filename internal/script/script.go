@@ -106,10 +106,11 @@ type Result struct {
 // [resolve.NotFoundError].
 func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view View, opts Options) (Result, error) {
 	if len(opts.Symbols) > 1 && rec.Rereadable() { // one name may be a symbol and another only inlined
-		p, err := profile.Read(rec, resolver, profile.Request{Pass: opts.Pass})
+		p, err := profile.Read(rec, resolver, profile.Request{Pass: opts.Pass, Caller: opts.Caller, Skid: opts.Skid, Opens: opts.DSOs.Include})
 		if err != nil {
 			return Result{}, err
 		}
+		resolver.Rewind()
 		opts.Symbols = opts.Symbols.Fit(p.Functions())
 	}
 	if opts.Inline {
@@ -125,7 +126,7 @@ func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view Vi
 		err = out.replay(rec)
 	}
 	if len(opts.StopAt) > 0 && out.listed > 0 && !out.stopped {
-		resolver.Names.Note(rec.Path + ": no call chain passes through " + opts.StopAt.String() + ", so none is cut")
+		resolver.Names.Note(rec.Path + ": no listed call chain reaches " + opts.StopAt.String() + ", so none is cut")
 	}
 	return Result{out.listed, out.misses.Sorted()}, cmp.Or(err, out.under.Check(), out.inside.Check())
 }
