@@ -192,6 +192,7 @@ func (d *diffFlags) readSide(side *diff.Side) (*profile.Profile, error) {
 	}
 	p = diff.LikeRuns(p, d.choosesRuns())
 	if p.Samples() == 0 {
+		d.warnAll(d.names.Notes())
 		return nil, d.noSamples(side.Paths...)
 	}
 	return p, nil

@@ -80,6 +80,7 @@ func (x *explainFlags) catalog() (*listing.Catalog, error) {
 		return nil, err
 	}
 	if p.Samples() == 0 {
+		x.warnAll(x.names.Notes())
 		return nil, x.noSamples(x.paths...)
 	}
 	c := listing.New(p, x.dsos, listing.Options{Chain: chain, Names: &x.names, Source: &x.finder, Totals: x.symbol != ""})

@@ -69,7 +69,10 @@ func TestCommandsAgreeOnNames(t *testing.T) {
 	if err := os.Remove(program); err != nil {
 		t.Fatal(err)
 	}
-	for _, args := range []string{"script -S", "script --caller", "report -S", "report --caller", "annotate -s", "annotate --caller"} {
-		mustHold(t, finish(t, command(t, with(append(strings.Fields(args), "grab")...)...)).stderr, program+" does not exist")
+	for _, args := range []string{
+		"script -S grab -i", "script --caller grab -i", "report -S grab -i", "report --caller grab -i", "-s grab -i", "--caller grab -i",
+		"explain --caller grab -i", "diff --caller grab " + input[1],
+	} {
+		mustHold(t, finish(t, command(t, append(strings.Fields(args), input[1])...)).stderr, program+" does not exist")
 	}
 }
