@@ -1,6 +1,6 @@
 package disasm
 
-// The architectures in this file get their flow and targets here, and their text from outside backends.
+// The architectures in this file get their flow and targets here, and their text from external backends.
 // On MIPS and SPARC a branch takes effect one instruction late; the flow is on the branch itself.
 
 func loongFlow(in *Inst, w word) {

@@ -14,7 +14,7 @@ import (
 // maxInstLen is that of x86, which has the longest instructions.
 const maxInstLen = 15
 
-// A codeReader decodes the instructions of spots, and saves up those that need text, since an outside disassembler
+// A codeReader decodes the instructions of spots, and saves up those that need text, since an external disassembler
 // works best on many at once.
 type codeReader struct {
 	spots    []*Spot

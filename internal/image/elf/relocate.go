@@ -196,7 +196,7 @@ func (p *place) changeULEB(keep, v uint64) {
 	}
 }
 
-// data applies the relocations that DWARF needs, for architectures whose code is left to outside backends.
+// data applies the relocations that DWARF needs, for architectures whose code is left to external backends.
 func (p *place) data(machine elf.Machine, kind uint32) {
 	const bpfAbs64, bpfAbs32 = 2, 3
 	var abs32, abs64 bool

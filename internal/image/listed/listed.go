@@ -27,7 +27,7 @@ type Line struct {
 }
 
 // Function returns the name of the function that holds the code.
-func (p Location) Function() string { return p.Lines[len(p.Lines)-1].Function }
+func (l Location) Function() string { return l.Lines[len(l.Lines)-1].Function }
 
 // Join returns the locations of some lists in order, one for each offset, whichever list comes first.
 func Join(lists ...[]Location) []Location {
