@@ -43,6 +43,17 @@ func TestPattern(t *testing.T) {
 	}
 }
 
+func TestSuggestsAmongManyFunctions(t *testing.T) {
+	var functions []*Function
+	for i := range 20_000 {
+		functions = append(functions, new(Names).Function(new(image.Image), image.Symbol{Name: fmt.Sprint("f", i)}))
+	}
+	functions = append(functions, new(Names).Function(new(image.Image), image.Symbol{Name: "runtime.mallocgc"}))
+	if got := NewPattern("mallocg").NotFound(functions).Closest; fmt.Sprint(got) != "[runtime.mallocgc]" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCommasWithinNames(t *testing.T) {
 	got := ParsePatterns("main, pair<int, long>::swap,f(int, int),operator>,g")
 	if fmt.Sprintf("%q", []Pattern(got)) != `["main" "pair<int, long>::swap" "f(int, int)" "operator>" "g"]` {

@@ -11,7 +11,10 @@ import (
 // NotFound returns the error for a pattern that names none of some functions. It suggests those whose names are
 // closest, and among equals the first.
 func (p Pattern) NotFound(functions []*Function) *NotFoundError {
-	const suggestions, candidates = 5, 5000
+	const (
+		suggestions = 5
+		candidates  = 50_000 // more than a compiler's profile has, and demangled within a second
+	)
 	type guess struct {
 		name     string
 		distance int
