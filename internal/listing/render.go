@@ -37,7 +37,10 @@ func (pg *page) room(size int) *[]byte {
 		}
 	}
 	chunk := spareChunks.Get().(*[]byte)
-	*chunk = slices.Grow((*chunk)[:0], max(size, chunkSize))
+	if cap(*chunk) < max(size, chunkSize) {
+		*chunk = make([]byte, 0, max(size, chunkSize)) // slices.Grow would clear it, and so touch the pages that stay unused
+	}
+	*chunk = (*chunk)[:0]
 	pg.chunks = append(pg.chunks, chunk)
 	return chunk
 }

@@ -45,6 +45,7 @@ func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 	var lastFrames []byte // a run of instructions shares its frames
 	for _, region := range f.Regions {
 		for i := region.First; i < region.End; i++ {
+			dst = keepAhead(dst)
 			text = spell.Asm{}.Append(text[:0], f, i)
 			dst = d.appendInstruction(append(dst, separator...), f, i, text)
 			if frame := f.Frame(i); frame != nil && d.Frames {
@@ -57,6 +58,15 @@ func (d *document) appendFunction(dst []byte, f *listing.Function) []byte {
 		}
 	}
 	return append(dst, "]}"...)
+}
+
+// keepAhead doubles the room of a long text that is about to run out, which append would grow by a quarter at a time.
+func keepAhead(dst []byte) []byte {
+	const long, margin = 1 << 20, 4 << 10
+	if len(dst) < long || cap(dst)-len(dst) > margin {
+		return dst
+	}
+	return append(make([]byte, 0, 2*cap(dst)), dst...)
 }
 
 // appendInstruction leaves the object open.
