@@ -2,9 +2,9 @@ package resolve
 
 import (
 	"cmp"
-	"hash/maphash"
 
 	"github.com/hotasm/hotasm/internal/input"
+	"github.com/hotasm/hotasm/internal/intern"
 )
 
 // Build is equal for binaries that have the same code at hand, whichever paths they come from.
@@ -36,8 +36,6 @@ func (b *Binary) Build() Build {
 	return build
 }
 
-var digestSeed = maphash.MakeSeed()
-
 // SharedBuild is [Binary.Build] between recordings. Code with neither a build id nor a file, as that of a module or a JIT
 // can be, is the same if it has the same functions with the same bytes at the same addresses. That takes reading it.
 func (b *Binary) SharedBuild() Build {
@@ -45,15 +43,14 @@ func (b *Binary) SharedBuild() Build {
 	if build.only == nil {
 		return build
 	}
-	var digest maphash.Hash
-	digest.SetSeed(digestSeed)
-	maphash.WriteComparable(&digest, [...]uint64{b.Start, b.RefAddr})
+	digest := intern.Hash(b.Start, b.RefAddr)
 	for _, f := range b.Image.Functions() {
-		maphash.WriteComparable(&digest, f)
 		code, _ := b.Image.Code(f.Addr, f.End()) // the lack of it is compared too
-		digest.Write(code.Bytes)
+		digest = intern.Hash(digest, intern.Hash(uint64(f.Addr), f.Size))
+		digest = intern.Text(f.Name, digest)
+		digest = intern.Text(string(code.Bytes), digest)
 	}
-	build.only, build.digest = nil, digest.Sum64()
+	build.only, build.digest = nil, digest
 	return build
 }
 

@@ -128,7 +128,10 @@ func Write(w io.Writer, rec *perf.Recording, resolver *resolve.Resolver, view Vi
 	if len(opts.StopAt) > 0 && out.listed > 0 && !out.stopped {
 		resolver.Names.Note(rec.Path + ": no listed call chain reaches " + opts.StopAt.String() + ", so none is cut")
 	}
-	return Result{out.listed, out.misses.Sorted()}, cmp.Or(err, out.under.Check(), out.inside.Check())
+	if err == nil {
+		err = cmp.Or(out.under.Check(), out.inside.Check())
+	}
+	return Result{out.listed, out.misses.Sorted()}, err
 }
 
 func (o *writer) replay(rec *perf.Recording) error {

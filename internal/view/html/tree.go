@@ -50,9 +50,12 @@ const nodeShift, threadShift = 32, 16
 // packTrees returns an element for each event.
 func (w *writer) packTrees(graphs *calltree.Builder) (dst []byte) {
 	byEvent := make([][]*profile.Count, len(w.catalog.Events))
-	passes := w.catalog.PassesEntry()
+	shown := func(*profile.Count) bool { return true }
+	if w.Narrow {
+		shown = w.catalog.PassesEntry()
+	}
 	for i := range w.catalog.Counts {
-		if count := &w.catalog.Counts[i]; !w.Narrow || passes(count) {
+		if count := &w.catalog.Counts[i]; shown(count) {
 			byEvent[count.Event] = append(byEvent[count.Event], count)
 		}
 	}

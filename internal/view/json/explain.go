@@ -70,16 +70,17 @@ func newFinding(f *listing.Finding, events int) finding {
 	out := finding{
 		Kind: f.Cause, Confidence: f.Confidence, Percent: rounded(f.Percent), Samples: samplesByEvent(f.Costs, events),
 		Function: f.Function, Image: f.Binary, File: f.File, Line: f.Number, Source: f.Source,
-		Text: f.Text, Advice: f.Advice, Evidence: []evidence{},
+		Text: f.Text, Advice: f.Advice, Evidence: each(f.Evidence, newEvidence),
 	}
 	if f.Origin.Image != nil {
 		out.Address = hexAddress(f.Origin.Addr)
 	}
-	for _, e := range f.Evidence {
-		text := spell.Asm{}.Append(nil, e.Function, e.Index)
-		out.Evidence = append(out.Evidence, evidence{hexAddress(e.Address().Addr), string(text), e.Name()})
-	}
 	return out
+}
+
+func newEvidence(e listing.Evidence) evidence {
+	text := spell.Asm{}.Append(nil, e.Function, e.Index)
+	return evidence{hexAddress(e.Address().Addr), string(text), e.Name()}
 }
 
 func hexAddress(addr disasm.Addr) string { return "0x" + strconv.FormatUint(uint64(addr), 16) }

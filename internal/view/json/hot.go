@@ -56,18 +56,15 @@ func (d *document) figuresOf(costs profile.Costs) figures {
 }
 
 func (d *document) appendOverview(dst []byte) []byte {
-	shares := func(all []listing.Share) []share {
-		out := make([]share, len(all))
-		for i, s := range all {
-			out[i] = share{Image: s.Image, figures: d.figuresOf(s.Costs)}
-			if s.Entry != nil {
-				out[i].Name = s.Entry.Title()
-			}
+	shareOf := func(s listing.Share) share {
+		out := share{Image: s.Image, figures: d.figuresOf(s.Costs)}
+		if s.Entry != nil {
+			out.Name = s.Entry.Title()
 		}
 		return out
 	}
 	o := d.catalog.Overview
-	return appendValue(dst, ",\n\"overview\":", overview{shares(o.Binaries), d.figuresOf(o.OtherBinaries), shares(o.Functions), d.figuresOf(o.OtherFunctions)})
+	return appendValue(dst, ",\n\"overview\":", overview{each(o.Binaries, shareOf), d.figuresOf(o.OtherBinaries), each(o.Functions, shareOf), d.figuresOf(o.OtherFunctions)})
 }
 
 // appendHotFunction appends to a function's object.
